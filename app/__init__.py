@@ -1,0 +1,1 @@
+"""The ways in: keeper, MCP server, command line and terminal app."""

@@ -1,0 +1,1 @@
+"""The one process that opens the vault, and how to talk to it."""

@@ -1,0 +1,121 @@
+"""Creating, unlocking and locking a vault, for the CLI and the TUI alike. Each of these blocks."""
+
+import fcntl
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+
+import lockleaf_launcher
+from app.keeper import wire
+from app.keeper.client import Client
+from vault.crypto.header import Header
+from vault.crypto.header_file import read_header, write_header
+from vault.crypto.keys import EverydayKey, Keyring, Passphrase
+from vault.crypto.recovery import RecoveryKey
+from vault.errors import Conflict, Invalid, Locked, NoVault, Unavailable, error_for
+from vault.files import make_private_folder
+from vault.home import HOME_VARIABLE, Home
+from vault.model.caller import Identity
+from vault.operations.base import Nothing
+from vault.operations.status import STATUS, Status
+
+SHORTEST_PASSPHRASE = 8
+_STOP_SECONDS = 60
+
+
+def check_new_passphrase(passphrase: Passphrase) -> None:
+    if len(passphrase.raw.strip()) < SHORTEST_PASSPHRASE:
+        raise Invalid(f"the passphrase needs at least {SHORTEST_PASSPHRASE} characters; try a few words")
+
+
+def create_vault(home: Home, passphrase: Passphrase) -> tuple[Keyring, RecoveryKey]:
+    """Writes the header. The keeper makes the database when it first starts."""
+    check_new_passphrase(passphrase)
+    keyring, recovery = Keyring.generate(), RecoveryKey.generate()
+    header = Header.wrapping(keyring, passphrase, recovery.public)
+    try:
+        make_private_folder(home.root)
+        folder = os.open(home.root, os.O_RDONLY)
+    except OSError as error:
+        raise Unavailable(f"cannot create {home.root} ({error.strerror}); check LOCKLEAF_HOME") from None
+    try:
+        # Two at once must not each print a recovery key.
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        if home.has_vault():
+            raise Conflict(f"there is a vault in {home.root} already; open it with `lockleaf unlock`")
+        write_header(home, header)
+    finally:
+        os.close(folder)
+    return keyring, recovery
+
+
+def recover(home: Home, recovery: RecoveryKey, new_passphrase: Passphrase) -> Keyring:
+    check_new_passphrase(new_passphrase)
+    keyring = read_header(home).recover(recovery)
+    write_header(home, Header.wrapping(keyring, new_passphrase, recovery.public))
+    return keyring
+
+
+def start_keeper(home: Home, key: EverydayKey) -> None:
+    """Returns once a keeper answers, whether this call started it or another did."""
+    if is_unlocked(home):
+        return
+    # The key goes through a pipe: arguments and the environment can be read by other processes.
+    keeper = subprocess.Popen(
+        [sys.executable, "-P", lockleaf_launcher.__file__, lockleaf_launcher.KEEPER_FLAG],
+        env={**os.environ, HOME_VARIABLE: str(home.root)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    assert keeper.stdin and keeper.stdout
+    with keeper.stdin:
+        keeper.stdin.write(key.raw)
+    with keeper.stdout:
+        answer = keeper.stdout.readline()
+    threading.Thread(target=keeper.wait, daemon=True, name="reap-keeper").start()
+    if not answer:
+        raise Unavailable(
+            f"the keeper stopped as it started; see {home.keeper_log}, or install Lockleaf again"
+        )
+    if failure := json.loads(answer).get("error"):
+        raise error_for(failure["code"], failure["message"])
+
+
+def lock(home: Home) -> bool:
+    """Ends the keeper and waits until it has let go of the vault. False if none was running."""
+    try:
+        with Client(home, Identity(agent="cli")) as client:
+            client.exchange({"op": wire.LOCK})
+    except Locked:
+        return False
+    deadline = time.monotonic() + _STOP_SECONDS
+    with home.keeper_lock.open("rb") as held:
+        while time.monotonic() < deadline:
+            try:
+                fcntl.flock(held, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(0.02)
+            else:
+                return True
+    raise Unavailable(f"the keeper has not stopped; end process {client.keeper_pid}, which loses nothing")
+
+
+def is_unlocked(home: Home) -> bool:
+    try:
+        Client(home, Identity(agent="cli")).close()
+    except (Locked, NoVault):
+        return False
+    return True
+
+
+def status(home: Home, identity: Identity) -> Status:
+    try:
+        with Client(home, identity) as client:
+            return client.call(STATUS, Nothing())
+    except (Locked, NoVault):
+        return Status(unlocked=False, exists=home.has_vault())

@@ -1,0 +1,64 @@
+"""A connection as the reviewer. The keys stay in this process: envelopes are opened here or nowhere."""
+
+from datetime import timedelta
+from typing import Any
+
+from app.keeper import wire
+from app.keeper.client import Client
+from vault.crypto.envelope import open_envelope
+from vault.crypto.keys import Purpose, ReviewerKeys
+from vault.crypto.signatures import sign, warrant_statement
+from vault.errors import Rejected, VaultError
+from vault.home import Home
+from vault.model.approvals import Approval, SealedSecret, SecretContent, VerifiedSecret
+from vault.model.caller import Identity
+from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, ApproveRequest, OneApproval
+from vault.operations.base import Operation
+from vault.operations.memory import OneMemory
+
+
+class Reviewer(Client):
+    def __init__(self, home: Home, identity: Identity, keys: ReviewerKeys) -> None:
+        super().__init__(home, identity)
+        self._keys = keys
+        try:
+            answer = sign(keys, Purpose.CHALLENGE, self._challenge.encode())
+            self.exchange({"op": wire.PROVE, "signature": answer.hex()})
+        except VaultError:
+            self.close()
+            raise
+
+    def call_raw(self, operation: Operation[Any, Any], arguments: Any) -> Any:
+        message = {"op": operation.name, "args": arguments}
+        if operation.reviewer_only:
+            statement = warrant_statement(operation.name, arguments, self._challenge)
+            message["signature"] = sign(self._keys, Purpose.WARRANT, statement).hex()
+        return self.exchange(message)
+
+    def examine(self, approval_id: str) -> tuple[Approval, VerifiedSecret | None]:
+        """A request, with what its envelope proves. Raises `Rejected` for a swapped envelope."""
+        case = self.call(APPROVAL_CASE, OneApproval(id=approval_id))
+        if case.secret is None:
+            return case.approval, None
+        return case.approval, _verified(case.secret, self._open(case.secret, case.approval.memory))
+
+    def approve(self, approval_id: str, shown: VerifiedSecret | None, duration: timedelta | None) -> None:
+        """Hands over the secret that `examine` showed, and no other."""
+        case = self.call(APPROVAL_CASE, OneApproval(id=approval_id))
+        content = None
+        if case.secret is not None:
+            content = self._open(case.secret, case.approval.memory)
+            if _verified(case.secret, content) != shown:
+                raise Rejected("the request changed after it was shown; look at it again")
+        self.call(APPROVE, ApproveRequest(id=approval_id, duration=duration, content=content))
+
+    def read_secret(self, memory_id: str) -> SecretContent:
+        """For the reviewer's own eyes. It is audited, and the keeper never sees the text."""
+        return self._open(self.call(ENVELOPE, OneMemory(id=memory_id)), memory_id.strip())
+
+    def _open(self, unverified: SealedSecret, expected_id: str | None) -> SecretContent:
+        return open_envelope(self._keys, unverified.model_copy(update={"id": expected_id}))
+
+
+def _verified(secret: SealedSecret, content: SecretContent) -> VerifiedSecret:
+    return VerifiedSecret(id=secret.id, store=content.store, stub=secret.stub)

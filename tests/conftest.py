@@ -1,0 +1,48 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Machine, RunningVault
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_users_vault(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOCKLEAF_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def model():
+    from vault.retrieval.embedding.model_files import fetch_model
+
+    return fetch_model()
+
+
+@pytest.fixture
+def vault(tmp_path, model):
+    """A real keeper on a thread of this process, with a clock that the test moves."""
+    running = RunningVault(tmp_path)
+    running.start()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def machine(tmp_path, model):
+    """The installed `lockleaf` command, with no vault yet."""
+    machine = Machine(tmp_path)
+    yield machine
+    machine.clean_up()

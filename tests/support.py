@@ -1,0 +1,187 @@
+"""Real parts, set up quickly."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from pathlib import Path
+
+from app.keeper import control
+from app.keeper.client import Client
+from app.keeper.reviewer import Reviewer
+from vault.checkout import find_checkout
+from vault.crypto.header import Header
+from vault.crypto.header_file import write_header
+from vault.crypto.keys import Keyring, Passphrase
+from vault.crypto.recovery import RecoveryKey
+from vault.errors import NoVault
+from vault.files import make_private_folder
+from vault.home import Home
+from vault.model.caller import Identity
+from vault.operations.registry import all_operations
+
+PASSPHRASE = "correct horse battery"
+START = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
+LOCKLEAF = str(Path(sys.executable).with_name("lockleaf"))
+
+
+class FakeClock:
+    def __init__(self, now=START):
+        self.now = now
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+def make_project(parent, name):
+    folder = parent / "projects" / name
+    (folder / ".lockleaf").mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+class Calls:
+    """`client.do("remember", text=...)`: JSON in, JSON out."""
+
+    def do(self, operation, /, **arguments):
+        return self.call_raw(all_operations()[operation], arguments)
+
+    def remember(self, text, **arguments):
+        return self.do("remember", text=text, **arguments)["id"]
+
+    def texts(self, query=None, **arguments):
+        return [result["text"] for result in self.do("recall", query=query, **arguments)["results"]]
+
+
+class TestAgent(Calls, Client):
+    __test__ = False
+
+
+class TestReviewer(Calls, Reviewer):
+    __test__ = False
+
+    def approve_next(self, duration=None):
+        request = wait_for(lambda: self.do("approvals.list")["approvals"])[0]
+        self.approve(request["id"], self.examine(request["id"])[1], duration)
+        return request
+
+
+@cache
+def _keys():
+    keyring, recovery = Keyring.generate(), RecoveryKey.generate()
+    return keyring, Header.wrapping(keyring, Passphrase(PASSPHRASE), recovery.public)
+
+
+@cache
+def _shared_embedder(model):
+    from vault.retrieval.embedding.embedder import load_embedder
+
+    return load_embedder(model)
+
+
+class RunningVault:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = Home(folder / "home")
+        self.clock = FakeClock()
+        self.load_embedder = _shared_embedder
+        self.keyring, header = _keys()
+        self.keeper = None
+        self._clients = []
+        make_private_folder(self.home.root)
+        write_header(self.home, header)
+
+    @property
+    def engine(self):
+        return self.keeper.engine
+
+    def start(self):
+        from app.keeper.server import Keeper
+
+        self.keeper = Keeper(self.home, self.keyring.everyday, self.clock, self.load_embedder)
+        self._thread = threading.Thread(target=self.keeper.serve, daemon=True)
+        self._thread.start()
+
+    def stop(self):
+        while self._clients:
+            self._clients.pop().close()
+        if self.keeper:
+            self.keeper.stop()
+            self._thread.join()
+            self.keeper = None
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def identity(self, name, project="shop", **claims):
+        """`project` is a name, a folder, or None for outside any project."""
+        folder = make_project(self.folder, project) if isinstance(project, str) else project
+        return Identity(agent=name, checkout=folder and find_checkout(folder), **claims)
+
+    def agent(self, name="coder", project="shop", **claims):
+        self._clients.append(TestAgent(self.home, self.identity(name, project, **claims)))
+        return self._clients[-1]
+
+    def reviewer(self, project="shop"):
+        identity = self.identity("reviewer", project)
+        self._clients.append(TestReviewer(self.home, identity, self.keyring.reviewer))
+        return self._clients[-1]
+
+    def sql(self, statement, *parameters):
+        """Looks into the database with the key."""
+        with self.engine.db.transaction():
+            return self.engine.db.rows(statement, parameters)
+
+
+class Machine:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = Home(folder / "home")
+        self.project = make_project(folder, "shop")
+        self.passphrase_file = folder / "passphrase"
+        self.passphrase_file.write_text(PASSPHRASE + "\n")
+        self.as_reviewer = ("--passphrase-file", str(self.passphrase_file))
+        self.temp = folder / "temp"
+        self.temp.mkdir()
+        self.env = {**os.environ, "LOCKLEAF_HOME": str(self.home.root), "TMPDIR": str(self.temp)}
+
+    def run(self, *arguments, cwd=None, env=None, input=""):
+        return subprocess.run(
+            [LOCKLEAF, *map(str, arguments)],
+            cwd=cwd or self.project,
+            env={**self.env, **(env or {})},
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            start_new_session=True,
+            timeout=120,
+        )
+
+    def json(self, *arguments, **options):
+        done = self.run(*arguments, "--json", **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def init(self):
+        return self.json("init", *self.as_reviewer)
+
+    def clean_up(self):
+        try:
+            control.lock(self.home)
+        except NoVault:
+            return

@@ -1,0 +1,1 @@
+"""Palettes and stylesheets. No colour is named anywhere else."""

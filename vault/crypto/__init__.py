@@ -1,0 +1,1 @@
+"""Keys and ciphertext. Every primitive comes from `cryptography`."""

@@ -1,0 +1,72 @@
+"""The header on disk. Losing it loses the vault, so it is kept twice, each copy with a checksum.
+
+The checksum tells damage from a wrong passphrase; it is no defence against tampering.
+"""
+
+import json
+from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
+
+from vault.crypto.header import HEADER_FORMAT, Header
+from vault.crypto.keys import Keyring, Passphrase, canonical
+from vault.errors import Damaged, Unavailable
+from vault.files import write_atomically
+from vault.home import Home
+
+_LARGEST_BYTES = 64 * 1024
+
+Notify = Callable[[str], None]
+
+
+def read_header(home: Home) -> Header:
+    home.require_vault()
+    header = _read_copy(home.header) or _read_copy(home.spare_header)
+    if header is None:
+        raise Damaged(
+            f"the header {home.header} and its spare are both damaged or missing. The memories are "
+            "untouched: put back a copy of either file from a backup of that folder"
+        )
+    return header
+
+
+def write_header(home: Home, header: Header) -> None:
+    fields = header.model_dump(mode="json")
+    data = json.dumps({**fields, "checksum": _checksum(fields)}, indent=2).encode() + b"\n"
+    try:
+        write_atomically(home.header, data)
+        write_atomically(home.spare_header, data)
+    except OSError as error:
+        raise Unavailable(
+            f"cannot write to {home.root} ({error.strerror}); check its space and rights"
+        ) from None
+
+
+def open_keyring(home: Home, passphrase: Passphrase, notify: Notify) -> Keyring:
+    """Also mends a damaged copy, once the passphrase has proved the other one."""
+    header = read_header(home)
+    keyring = header.open(passphrase)
+    for path in (home.header, home.spare_header):
+        if _read_copy(path) != header:
+            write_header(home, header)
+            notify(f"The header file {path.name} was damaged, and has been mended from its other copy.")
+    return keyring
+
+
+def _read_copy(path: Path) -> Header | None:
+    try:
+        with path.open("rb") as file:
+            fields = json.loads(file.read(_LARGEST_BYTES))
+        if not isinstance(fields, dict) or fields.pop("checksum", None) != _checksum(fields):
+            return None
+        if isinstance(fields.get("format"), int) and fields["format"] > HEADER_FORMAT:
+            raise Unavailable("a newer Lockleaf wrote this vault, so it was left untouched; upgrade Lockleaf")
+        return Header.model_validate_json(json.dumps(fields))
+    except (FileNotFoundError, ValueError, RecursionError):
+        return None
+    except OSError as error:
+        raise Unavailable(f"cannot read {path} ({error.strerror}); check its rights") from None
+
+
+def _checksum(fields: object) -> str:
+    return sha256(canonical(fields)).hexdigest()

@@ -1,0 +1,1 @@
+"""Who may read what, and for how long it is kept."""

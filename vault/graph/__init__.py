@@ -1,0 +1,1 @@
+"""The one data model: spaces, nodes and edges."""

@@ -1,0 +1,67 @@
+"""Every path that Lockleaf owns. Asking for a path creates nothing."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from vault.errors import NoVault
+
+HOME_VARIABLE = "LOCKLEAF_HOME"
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def from_environment(cls) -> "Home":
+        named = os.environ.get(HOME_VARIABLE, "").strip()
+        if not named:
+            from platformdirs import user_data_dir
+
+            named = user_data_dir("lockleaf")
+        # A client's JSON configuration reaches us with no shell to expand `~`.
+        return cls(Path(os.path.expanduser(named)).resolve())  # noqa: PTH111 (never raises)
+
+    @property
+    def header(self) -> Path:
+        return self.root / "header.json"
+
+    @property
+    def spare_header(self) -> Path:
+        return self.root / "header.spare.json"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "vault.db"
+
+    @property
+    def derived(self) -> Path:
+        return self.root / "derived"
+
+    @property
+    def vector_snapshot(self) -> Path:
+        return self.derived / "vectors.bin"
+
+    @property
+    def run(self) -> Path:
+        return self.root / "run"
+
+    @property
+    def socket(self) -> Path:
+        return self.run / "keeper.sock"
+
+    @property
+    def keeper_lock(self) -> Path:
+        return self.run / "keeper.lock"
+
+    @property
+    def keeper_log(self) -> Path:
+        return self.run / "keeper.log"
+
+    def has_vault(self) -> bool:
+        return any(path.exists() for path in (self.header, self.spare_header, self.database))
+
+    def require_vault(self) -> None:
+        if not self.has_vault():
+            raise NoVault(f"there is no vault in {self.root}. A person must create it with `lockleaf init`")

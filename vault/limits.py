@@ -1,0 +1,11 @@
+"""Fixed limits. Past one comes a `limit:` error, with nothing half-written."""
+
+TEXT_BYTES = 64 * 1024
+NAME_BYTES = 4 * 1024
+NAMES_PER_MEMORY = 200
+METADATA_BYTES = 16 * 1024
+METADATA_DEPTH = 16
+REQUEST_BYTES = 16 * 1024 * 1024
+REPLY_BYTES = 512 * 1024 * 1024
+REQUEST_ITEMS = 10_000
+TRAVERSAL_DEPTH = 10

@@ -1,0 +1,1 @@
+"""Plain data, light to import, shared by the engine and its clients."""

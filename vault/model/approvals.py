@@ -1,0 +1,65 @@
+"""Requests that wait for a person."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from vault.model.base import Model, omitted_if_empty
+
+ApprovalKind = Literal["secret", "sensitive"]
+
+
+class Approval(Model):
+    id: str
+    kind: ApprovalKind
+    agent: str
+    project: str | None
+    """Where the agent says that it works."""
+    memory: str | None
+    title: str
+    reason: str
+    requested_at: datetime
+    expires_at: datetime
+
+
+class Credential(Model):
+    """Where a credential stands in a sealed memory."""
+
+    field: str
+    rule: str
+    start: int
+    end: int
+
+
+class SecretContent(Model):
+    """All that an envelope holds."""
+
+    text: str
+    title: str | None = omitted_if_empty(None)
+    kind: str | None = omitted_if_empty(None)
+    about: list[str] = omitted_if_empty([])
+    tags: list[str] = omitted_if_empty([])
+    sessions: list[str] = omitted_if_empty([])
+    metadata: dict[str, Any] = omitted_if_empty({})
+    credentials: list[Credential] = []
+    store: str
+    """The store's name when it was sealed."""
+
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        return []
+
+
+class SealedSecret(Model):
+    """An envelope with the values that it claims to be bound to. Opening it proves them."""
+
+    id: str
+    space: str
+    stub: str
+    envelope: bytes
+
+
+class VerifiedSecret(Model):
+    """What the reviewer's own key has shown to be true of an envelope."""
+
+    id: str
+    store: str
+    stub: str

@@ -1,0 +1,39 @@
+"""What happened, for subscribers and for the audit log. Neither holds a memory's content."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from vault.model.base import Model, omitted_if_empty
+
+
+class EventType(StrEnum):
+    FACT_STORED = "FACT_STORED"
+    FACT_RETRIEVED = "FACT_RETRIEVED"
+    FACT_CHANGED = "FACT_CHANGED"
+    INDEX_REBUILT = "INDEX_REBUILT"
+    APPROVAL_REQUESTED = "APPROVAL_REQUESTED"
+    APPROVAL_GRANTED = "APPROVAL_GRANTED"
+    APPROVAL_DENIED = "APPROVAL_DENIED"
+    APPROVAL_EXPIRED = "APPROVAL_EXPIRED"
+    EVENTS_DROPPED = "EVENTS_DROPPED"
+    """The subscriber fell behind and should read the current state again."""
+
+
+class Event(Model):
+    type: EventType
+    at: datetime
+    agent: str | None = omitted_if_empty(None)
+    space: str | None = omitted_if_empty(None)
+    memory: str | None = omitted_if_empty(None)
+    details: dict[str, Any] = omitted_if_empty({})
+
+
+class AuditEntry(Model):
+    seq: int
+    at: datetime
+    event: str
+    agent: str
+    memory: str | None = None
+    space: str | None = None
+    details: dict[str, Any] = {}

@@ -1,0 +1,63 @@
+"""Bounded field types for requests."""
+
+import json
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+from pydantic_core import PydanticCustomError
+
+from vault import limits
+
+
+def _past_limit(message: str) -> PydanticCustomError:
+    return PydanticCustomError("limit", "{message}", {"message": message})
+
+
+def _bounded_text(most_bytes: int) -> AfterValidator:
+    def check(text: str) -> str:
+        if not text.strip():
+            raise ValueError("must not be empty")
+        try:
+            size = len(text.encode())
+        except UnicodeEncodeError:
+            raise ValueError("is not valid Unicode; send it as UTF-8") from None
+        if size > most_bytes:
+            raise _past_limit(f"is over the limit of {most_bytes // 1024} KiB; shorten or split it")
+        return text
+
+    return AfterValidator(check)
+
+
+def _check_depth(value: Any, room: int) -> None:
+    if isinstance(value, dict | list):
+        if room == 0:
+            raise _past_limit(f"is nested deeper than the limit of {limits.METADATA_DEPTH}; flatten it")
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_depth(inner, room - 1)
+
+
+def check_json_value(value: Any) -> Any:
+    _check_depth(value, limits.METADATA_DEPTH)
+    try:
+        size = len(json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode())
+    except (TypeError, ValueError):
+        raise ValueError("must be plain JSON in UTF-8, with finite numbers") from None
+    if size > limits.METADATA_BYTES:
+        raise _past_limit(f"is over the limit of {limits.METADATA_BYTES // 1024} KiB; shorten it")
+    return value
+
+
+def _check_context(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_.-]{1,100}", name) or not name.strip("."):
+        raise ValueError('only letters, digits, "_", "-", and "." are allowed, 100 at most')
+    return name
+
+
+Text = Annotated[str, _bounded_text(limits.TEXT_BYTES)]
+Name = Annotated[str, _bounded_text(limits.NAME_BYTES)]
+Names = Annotated[list[Name], Field(max_length=limits.NAMES_PER_MEMORY)]
+Id = Annotated[Name, AfterValidator(str.strip)]
+Metadata = Annotated[dict[str, Any], AfterValidator(check_json_value)]
+Context = Annotated[str, AfterValidator(_check_context)]
+Share = Annotated[float, Field(ge=0, le=1)]

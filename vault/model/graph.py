@@ -1,0 +1,132 @@
+"""Spaces, nodes and edges as they are stored.
+
+A field with `exclude=True` is this replica's own: it is kept beside the change log, not in it.
+"""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from pydantic import Field
+
+from vault.model.base import Model
+from vault.model.vocabulary import Fate, Level, Location, NodeType, State, Tier
+
+DEFAULT_CONTEXT = "default"
+
+# The edges that Lockleaf draws by itself, and their origin.
+ABOUT = "about"
+MENTIONS = "mentions"
+FOLLOWS = "follows"
+SUPERSEDES = "supersedes"
+AUTOMATIC = "automatic"
+
+
+class Project(Model):
+    id: str
+    name: str
+    remotes: list[str] = []
+
+
+class Space(Model):
+    id: str
+    kind: Literal["store", "run"] = "store"
+    project: str | None = None
+    name: str
+    """A store's context, or a run graph's id."""
+    created_at: datetime
+    creator: str
+    """In a run graph, the coordinator."""
+
+    @property
+    def location(self) -> Location:
+        return Location.GLOBAL if self.project is None else Location.PROJECT
+
+
+class Node(Model):
+    id: str
+    space: str
+    type: NodeType = NodeType.FACT
+    text: str
+    """A fact's text, another node's name, or a secret's stub."""
+    title: str | None = None
+    kind: str | None = None
+    """An entity's own type, such as `service`."""
+    about: list[str] = []
+    tags: list[str] = []
+    category: str | None = None
+    metadata: dict[str, Any] = {}
+    level: Level = Level.NORMAL
+    stub_level: Level = Level.NORMAL
+    envelope: bytes | None = None
+    tier: Tier = Tier.SEMANTIC
+    importance: float = 0.5
+    author: str
+    agents: list[str] = []
+    """Who else wrote it."""
+    sessions: list[str] = []
+    import_key: str | None = None
+    """Tells that an imported secret is already here, since secrets are never compared by value."""
+    placeholder: bool = False
+    """Named by an edge, but never added."""
+    created_at: datetime
+    updated_at: datetime | None = None
+    at: datetime | None = None
+    ttl_at: datetime | None = None
+    forgotten_at: datetime | None = None
+    superseded_at: datetime | None = None
+    superseded_by: str | None = None
+
+    key: int = Field(default=0, exclude=True)
+    used_at: datetime = Field(default=datetime.min.replace(tzinfo=UTC), exclude=True)
+    expires_at: datetime | None = Field(default=None, exclude=True)
+    fate: Fate = Field(default=Fate.DORMANT, exclude=True)
+
+    @property
+    def sealed(self) -> bool:
+        return self.envelope is not None
+
+    @property
+    def read_level(self) -> Level:
+        """The level of what is stored in the clear."""
+        return self.stub_level if self.sealed else self.level
+
+    @property
+    def happened_at(self) -> datetime:
+        return self.at or self.created_at
+
+    @property
+    def hidden(self) -> bool:
+        return self.forgotten_at is not None
+
+    def is_due(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
+
+    def is_gone(self, now: datetime) -> bool:
+        """What is due for deletion is never served, whether or not it has been collected."""
+        return self.hidden or (self.fate is Fate.DELETED and self.is_due(now))
+
+    def state(self, now: datetime) -> State:
+        if not self.is_due(now):
+            return State.ACTIVE
+        return State.DORMANT if self.fate is Fate.DORMANT else State.ARCHIVED
+
+
+class Edge(Model):
+    id: str
+    space: str
+    source: str
+    target: str
+    type: str
+    strength: float = 0.5
+    origin: str = "manual"
+    valid_from: datetime | None = None
+    valid_to: datetime | None = None
+    removed: bool = False
+
+    key: int = Field(default=0, exclude=True)
+    source_key: int = Field(default=0, exclude=True)
+    target_key: int = Field(default=0, exclude=True)
+
+    def is_valid(self, at: datetime) -> bool:
+        started = self.valid_from is None or self.valid_from <= at
+        return started and (self.valid_to is None or at < self.valid_to)

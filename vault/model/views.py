@@ -1,0 +1,72 @@
+"""What callers are shown. Built only from nodes that have passed the gate."""
+
+from datetime import datetime
+from typing import Any
+
+from vault.model.base import Model, omitted_if_empty
+from vault.model.vocabulary import Fate, Level, Location, Mode, NodeType, State, Tier
+
+
+class Memory(Model):
+    id: str
+    text: str
+    """For a sealed memory, its stub."""
+    level: Level
+    tier: Tier
+    sealed: bool
+    score: float = 0.0
+    modes: list[Mode] = []
+    metadata: dict[str, Any] = {}
+    location: Location
+    context: str
+    at: datetime
+    project: str | None = omitted_if_empty(None)
+    title: str | None = omitted_if_empty(None)
+    kind: str | None = omitted_if_empty(None)
+    about: list[str] = omitted_if_empty([])
+    tags: list[str] = omitted_if_empty([])
+    category: str | None = omitted_if_empty(None)
+    session: str | None = omitted_if_empty(None)
+    dormant: bool = omitted_if_empty(False)
+    superseded_by: str | None = omitted_if_empty(None)
+    shortened: bool = omitted_if_empty(False)
+    """The text was cut to fit the budget; asking by id gives all of it."""
+
+
+class Link(Model):
+    type: str
+    outgoing: bool
+    id: str
+    text: str
+    valid_from: datetime | None
+    valid_to: datetime | None
+
+
+class Revision(Model):
+    at: datetime
+    agent: str
+    change: str
+
+
+class MemoryDetail(Memory):
+    type: NodeType
+    space: str
+    importance: float
+    author: str
+    agents: list[str]
+    created_at: datetime
+    state: State
+    expires_at: datetime | None
+    fate: Fate
+    links: list[Link]
+    more_links: int
+    history: list[Revision]
+
+
+class SpaceSummary(Model):
+    id: str
+    kind: str
+    location: Location
+    project: str | None
+    name: str
+    nodes: int

@@ -1,0 +1,83 @@
+"""The fixed sets of names. Any letter case is understood."""
+
+from enum import StrEnum
+from typing import Self
+
+_ALIASES = {"internal": "normal", "restricted": "sensitive"}
+
+
+class Choice(StrEnum):
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        spelling = str(value).strip().lower()
+        return next((member for member in cls if member in (spelling, _ALIASES.get(spelling))), None)
+
+
+class Ranked(Choice):
+    """Declared from least to most. Compare by `rank`: `<` would compare the spelling."""
+
+    @property
+    def rank(self) -> int:
+        return self._member_names_.index(self.name)
+
+    def at_least(self, other: Self) -> Self:
+        return self if self.rank >= other.rank else other
+
+
+class Level(Ranked):
+    PUBLIC = "public"
+    NORMAL = "normal"
+    SENSITIVE = "sensitive"
+    SECRET = "secret"
+
+
+class Severity(Ranked):
+    INFO = "info"
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+
+class Tier(Choice):
+    EPISODIC = "episodic"
+    SEMANTIC = "semantic"
+    REFLECTION = "reflection"
+    GRAPH = "graph"
+    PROCEDURAL = "procedural"
+
+
+class NodeType(Choice):
+    ENTITY = "entity"
+    CONCEPT = "concept"
+    PROCESS = "process"
+    DATA = "data"
+    FINDING = "finding"
+    FACT = "fact"
+
+
+class Location(Choice):
+    PROJECT = "project"
+    GLOBAL = "global"
+
+
+class Mode(Choice):
+    KEYWORD = "keyword"
+    SEMANTIC = "semantic"
+    GRAPH = "graph"
+    PATTERN = "pattern"
+    COMMUNITY = "community"
+
+
+class State(Choice):
+    ACTIVE = "active"
+    DORMANT = "dormant"
+    ARCHIVED = "archived"
+
+
+class Fate(Choice):
+    """What happens when a countdown ends."""
+
+    DORMANT = "dormant"
+    ARCHIVED = "archived"
+    DELETED = "deleted"

@@ -1,0 +1,62 @@
+"""Asking for a secret, and the reviewer's answer."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from vault.model.approvals import Approval, SealedSecret, SecretContent
+from vault.model.base import Model, Request, omitted_if_empty
+from vault.model.fields import Id, Name
+from vault.model.times import Duration
+from vault.operations.base import Done, Nothing, Operation
+from vault.operations.memory import OneMemory
+
+
+class RevealRequest(OneMemory):
+    reason: Annotated[Name, Field(description="Why you need it. The person reads this.")]
+    wait_seconds: Annotated[float, Field(ge=0, le=3600)] = 45
+
+
+class Revealed(Model):
+    id: str
+    text: str
+    title: str | None = omitted_if_empty(None)
+    about: list[str] = omitted_if_empty([])
+    tags: list[str] = omitted_if_empty([])
+    metadata: dict[str, Any] = omitted_if_empty({})
+
+
+class Approvals(Model):
+    approvals: list[Approval]
+
+
+class OneApproval(Request):
+    id: Id
+
+
+class ApprovalCase(Model):
+    approval: Approval
+    secret: SealedSecret | None
+
+
+class ApproveRequest(OneApproval):
+    duration: Duration | None = None
+    """Without it, the approval is for one read."""
+    content: SecretContent | None = None
+    """What the reviewer's process found in the envelope."""
+
+
+class DenyRequest(OneApproval):
+    note: Name | None = None
+
+
+_DECISIONS = "vault.governance.approvals.decisions"
+
+REVEAL = Operation("reveal", RevealRequest, Revealed, "vault.memory.reveal:reveal", stepwise=True)
+LIST_APPROVALS = Operation("approvals.list", Nothing, Approvals, f"{_DECISIONS}:list_pending")
+APPROVAL_CASE = Operation(
+    "approvals.case", OneApproval, ApprovalCase, f"{_DECISIONS}:case", reviewer_only=True
+)
+APPROVE = Operation("approvals.approve", ApproveRequest, Done, f"{_DECISIONS}:approve", reviewer_only=True)
+DENY = Operation("approvals.deny", DenyRequest, Done, f"{_DECISIONS}:deny", reviewer_only=True)
+ENVELOPE = Operation("envelope", OneMemory, SealedSecret, "vault.memory.reveal:envelope", reviewer_only=True)

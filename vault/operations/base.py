@@ -1,0 +1,42 @@
+"""An operation is a request, a reply and a handler. Schemas, validation and dispatch all read this."""
+
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from vault.model.base import Model, Request
+from vault.model.fields import Context, Id
+from vault.model.vocabulary import Location
+
+RequestT = TypeVar("RequestT", bound=Request)
+ReplyT = TypeVar("ReplyT", bound=Model)
+
+
+@dataclass(frozen=True)
+class Operation(Generic[RequestT, ReplyT]):
+    name: str
+    request: type[RequestT]
+    reply: type[ReplyT]
+    handler: str
+    """`module:function`, taking a `Call` and the request. Only the keeper imports it."""
+    reviewer_only: bool = False
+    """Needs the reviewer's signature, which is kept with each change that it makes."""
+    stepwise: bool = False
+    """The handler opens its own short transactions, because it waits or computes between them."""
+
+
+class Nothing(Request):
+    pass
+
+
+class Done(Model):
+    pass
+
+
+class Scoped(Request):
+    location: Annotated[Location | None, Field(description="global is shared by all projects.")] = None
+    context: Annotated[Context | None, Field(description="A named part of the store.")] = None
+    space: SkipJsonSchema[Id | None] = None
+    """One space by its id, as the reviewer picks it."""

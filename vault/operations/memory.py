@@ -1,0 +1,100 @@
+"""Storing and forgetting."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from vault import limits
+from vault.model.base import Model, Request, omitted_if_empty
+from vault.model.fields import Id, Metadata, Name, Names, Share, Text
+from vault.model.times import Duration, Time
+from vault.model.views import MemoryDetail
+from vault.model.vocabulary import Level, Tier
+from vault.operations.base import Operation, Scoped
+
+
+class NoteFields(Request):
+    title: Annotated[Name | None, Field(description="Required with level secret; it stays visible.")] = None
+    about: Annotated[Names, Field(description="Names of the things that it concerns.")] = []
+    tags: Names = []
+    level: Annotated[Level | None, Field(description="Credentials are sealed whatever this says.")] = None
+    tier: Tier = Tier.SEMANTIC
+    importance: Share = 0.5
+    session: Annotated[Name | None, Field(description="Groups the memories of one task, in order.")] = None
+    at: Annotated[Time | None, Field(description="When it happened (ISO 8601).")] = None
+    ttl: Annotated[Duration | None, Field(description="Delete it after this long: 30s, 12h, 7d.")] = None
+    supersedes: Annotated[Id | None, Field(description="The id of the memory that this corrects.")] = None
+    metadata: Metadata = {}
+
+
+class Note(NoteFields):
+    text: Text
+
+
+class RememberRequest(Scoped, NoteFields):
+    text: Annotated[Text | None, Field(description="One fact that makes sense on its own.")] = None
+    items: Annotated[
+        list[Note] | None,
+        Field(max_length=limits.REQUEST_ITEMS, description="Several memories instead, stored all or none."),
+    ] = None
+
+    @model_validator(mode="after")
+    def _text_or_items(self) -> Self:
+        if self.text is None and not self.items:
+            raise ValueError("text: is required (or give a list of items)")
+        if self.text is not None and self.items:
+            raise ValueError("text: give either text or items, not both")
+        return self
+
+    def notes(self) -> list[Note]:
+        """Fields given beside `items` apply to each item that lacks them."""
+        shared = {
+            name: getattr(self, name) for name in self.model_fields_set & NoteFields.model_fields.keys()
+        }
+        if self.text is not None:
+            return [Note(text=self.text, **shared)]
+        return [
+            item.model_copy(update={name: shared[name] for name in shared.keys() - item.model_fields_set})
+            for item in self.items or []
+        ]
+
+
+class Stored(Model):
+    id: str
+    level: Level
+    status: Literal["stored", "duplicate"]
+    expires_at: datetime | None
+    warnings: list[str]
+
+
+class RememberReply(Model):
+    """One `Stored`, or `items` alone."""
+
+    id: str | None = omitted_if_empty(None)
+    level: Level | None = omitted_if_empty(None)
+    status: Literal["stored", "duplicate"] | None = omitted_if_empty(None)
+    expires_at: datetime | None = None
+    warnings: list[str] = []
+    items: list[Stored] = omitted_if_empty([])
+
+
+class OneMemory(Scoped):
+    id: Id
+
+
+class Forgotten(Model):
+    id: str
+    undo_until: datetime
+
+
+class Restored(Model):
+    id: str
+
+
+REMEMBER = Operation(
+    "remember", RememberRequest, RememberReply, "vault.memory.remember:remember", stepwise=True
+)
+SHOW = Operation("show", OneMemory, MemoryDetail, "vault.memory.show:show")
+FORGET = Operation("forget", OneMemory, Forgotten, "vault.memory.forget:forget")
+UNDO = Operation("undo", OneMemory, Restored, "vault.memory.forget:undo")

@@ -1,0 +1,46 @@
+"""Finding memories."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from vault import limits
+from vault.model.base import Model, omitted_if_empty
+from vault.model.fields import Id, Name, Names
+from vault.model.times import Time
+from vault.model.views import Memory
+from vault.model.vocabulary import Mode, Tier
+from vault.operations.base import Operation, Scoped
+
+
+class RecallRequest(Scoped):
+    query: Annotated[
+        str | None,
+        Field(max_length=limits.TEXT_BYTES, description="A question or keywords. Omit to browse the newest."),
+    ] = None
+    id: Annotated[Id | None, Field(description="Read one memory whole.")] = None
+    limit: Annotated[int, Field(ge=1, le=1000)] = 10
+    budget_tokens: Annotated[int, Field(ge=1, le=10_000_000)] = 2000
+    modes: Annotated[list[Mode], Field(description="All by default.")] = []
+    tier: Tier | None = None
+    session: Name | None = None
+    about: Annotated[Names, Field(description="Only memories about any of these.")] = []
+    tags: Annotated[Names, Field(description="Only memories with all of these.")] = []
+    since: Time | None = None
+    until: Time | None = None
+    as_of: Annotated[Time | None, Field(description="What held at that time, since corrected or not.")] = None
+    cursor: Annotated[Name | None, Field(description="A reply's next_cursor, to go on.")] = None
+
+
+class RecallReply(Model):
+    results: list[Memory]
+    withheld: int
+    """Stubs among the results, plus the memories in scope that the caller may not read at all."""
+    truncated: bool
+    degraded: bool
+    next_cursor: str | None
+    notes: list[str] = omitted_if_empty([])
+    """Why results are withheld, degraded or missing, and what to do about it."""
+
+
+RECALL = Operation("recall", RecallRequest, RecallReply, "vault.retrieval.recall:recall", stepwise=True)

@@ -1,0 +1,26 @@
+"""The state of the vault, as far as the caller may see it."""
+
+from vault.model.base import Model
+from vault.model.views import SpaceSummary
+from vault.operations.base import Nothing, Operation
+
+
+class Status(Model):
+    unlocked: bool
+    exists: bool = True
+    pid: int | None = None
+    nodes: int | None = None
+    unindexed: int | None = None
+    """Memories that can be found by keyword, but not yet by meaning."""
+    model: str | None = None
+    pending: int | None = None
+    project: str | None = None
+    problems: list[str] = []
+
+
+class Spaces(Model):
+    spaces: list[SpaceSummary]
+
+
+STATUS = Operation("status", Nothing, Status, "vault.memory.status:status")
+SPACES = Operation("spaces", Nothing, Spaces, "vault.memory.status:spaces")

@@ -1,0 +1,1 @@
+"""Finding memories. Every index here is derived from the database."""

@@ -1,0 +1,1 @@
+"""Textual widgets: given data, they draw it and post messages."""
