@@ -1,0 +1,1 @@
+"""Text to vectors: the model's files, and the embedder that runs it."""
