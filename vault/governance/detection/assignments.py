@@ -1,16 +1,169 @@
-"""A value given to a name that says it is a credential."""
+"""A value given to a name that promises a credential: in .env, JSON, YAML, TOML, XML, code, flags and URLs."""
 
-from vault.governance.detection.rule import holds, pattern_rule
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import partial
 
-_NAME = r"(?i:password|secret|token|api[_-]?key)"
+from vault.governance.detection.names import STEMS, Holds, classify
+from vault.governance.detection.rule import QUOTES, Rule, Span, compiled, fits, holds
+from vault.governance.detection.values import (
+    HEAD,
+    UUID,
+    is_key_like,
+    is_password_like,
+    is_stand_in,
+    is_strong_password,
+    is_technical,
+)
+from vault.governance.detection.vocabulary import is_ordinary_word, is_phrase_word
 
 
-def _is_literal(value: bytes) -> bool:
-    return holds(r"^[\w!+/-]{6,}$", value) and holds(r"\d", value)
+class _Setting(Enum):
+    """How sure the syntax makes it that the value is data, and not an identifier or the next word."""
+
+    QUOTED = auto()
+    LITERAL = auto()
+    LOOSE = auto()
+
+
+_NAME = rf"([\w.-]*{STEMS}[\w.-]*)"
+_QUOTE = r"""\\?["'`]"""
+_TYPE = r"(?::[ ]?&?(?:str|string|String|SecretStr|bytes)|[ ]string|\[\])"
+_FORMS = (
+    # name = value, "name": value, name => value, name: str = value, ${name:-value}, **name:** value
+    rf"{_NAME}(?:{_QUOTE}|\*\*)?\]?{_TYPE}?[ \t]*(?:=>|[:?=]?==?|:-|:\*\*|:)[ \t]*(?:[|>]-?\r?\n[ \t]+)?",
+    rf"<{_NAME}(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?",
+    # The name and the value as two fields, as in Kubernetes and .NET.
+    rf"""(?i:name|key)["']?[ ]?[:=][ ]?["']?{_NAME}["']?,?\s+["']?(?i:value)["']?[ ]?[:=][ ]?""",
+    # setPassword("value"), define("NAME", "value"), env.NAME || "value"
+    rf"""{_NAME}(?:\(|["'],[ ]?|(?:["'][\])])?[ ](?:\|\||\?\?|or)[ ])["']""",
+    rf"(?:(?:^|\s)--?|\b(?:ENV|setx?|setenv|export) ){_NAME}[ ]+",
+    r"(?m)^[ \t]*(requirepass|masterauth)[ ]+",
+)
+_SEPARATOR, _ELEMENT, _PAIR, _ARGUMENT, _FLAG, _DIRECTIVE = _FORMS
+_NAMES_A_CREDENTIAL = r"(?i)(?:^|[_.-])(?:pass(?:wo?r?d|phrase)?|pwd?|secrets?|token|key|creds|credentials|tls)$|[a-z](?:Password|Token|Secret|Key)$"
+
+
+def _quoted(data: bytes, start: int) -> Span | None:
+    opening = compiled(r'''[bfru@]?(\\?["'`]|""")''').match(data, start, start + 4)
+    if opening is None:
+        return None
+    quote, start = opening.group(1), opening.end()
+    if data.startswith(quote * 2, start):
+        start += 2
+    inside = r"[^\\\n]*" if len(quote) == 2 else rf"(?:[^\\\n{quote[:1].decode()}]|\\.)*"
+    end = compiled(inside).match(data, start).end()
+    if not data.startswith(quote, end):
+        end = compiled(r"\S*").match(data, start, end).end()
+    return start, end
+
+
+def trim(value: bytes) -> bytes:
+    """Drop the punctuation of the sentence or the code around an unquoted value."""
+    value = value.rstrip(b".,;:\"'`\\")
+    for opening, closing in (b"{}", b"[]", b"()"):
+        if value.endswith(bytes([closing])) and value.count(closing) > value.count(opening):
+            value = value.rstrip(bytes([closing])).rstrip(b".,;\"'`")
+    return value
+
+
+def _unquoted(form: str, lead: bytes) -> str:
+    """The pattern of a bare value, which depends on what it stands in."""
+    if form == _ELEMENT:
+        return r"[^<\]\s]*"
+    if lead in (b"?", b"&"):
+        return r"""[^\s&#"'`<>]*"""
+    return r"""[^\s;"'`]*""" if lead == b";" else r"""[^\s"`]*"""
+
+
+def _setting(form: str, name: bytes, separator: bytes, rest: bytes) -> _Setting:
+    if form in (_ELEMENT, _PAIR, _DIRECTIVE) or separator == b":-":
+        return _Setting.LITERAL
+    if separator == b"=":
+        is_argument = rest.startswith((b",", b")")) and not name.isupper()
+        return _Setting.LOOSE if is_argument else _Setting.LITERAL
+    ends_here = holds(r"^[ \t]*(?:$|[\r\n#]|--?[a-z])", rest)
+    return _Setting.LITERAL if ends_here else _Setting.LOOSE
+
+
+def _is_passphrase(value: bytes) -> bool:
+    """Words with spaces between them, which may as well be a form's label or an error message."""
+    parts = value[:HEAD].split()
+    if holds(r"(?i)pass(?:word|phrase)|secret|token|\bkey|^[,+)]", value[:HEAD]):
+        return False
+    return any(map(is_strong_password, parts)) or (len(parts) >= 3 and all(map(is_phrase_word, parts)))
+
+
+def _accepts(promise: Holds, value: bytes, setting: _Setting) -> bool:
+    head = value[:HEAD]
+    if promise is Holds.PIN:
+        return value.isdigit() and 4 <= len(value) <= 8
+    if len(value) < 3 or not holds(r"[A-Za-z0-9]|\pL", head):
+        return False
+    if promise is Holds.KEY:
+        return is_key_like(value)
+    if is_stand_in(value) or is_technical(value):
+        return False
+    if b" " in head:
+        return promise is not Holds.TOKEN and _is_passphrase(value)
+    if promise is Holds.TOKEN:
+        return is_key_like(value, 10) or is_strong_password(value) or fits(r"[a-z]{3,}\d+", head)
+    if is_password_like(value):
+        return promise is Holds.PASSWORD or not value.startswith((b"pk_", b"pk."))
+    if setting is _Setting.LOOSE or is_ordinary_word(head):
+        return False
+    if setting is _Setting.LITERAL and fits(r"[a-z]+(?:_[a-z]+)+|(?:[A-Z]?[a-z]+)(?:[A-Z][a-z]+)+", head):
+        return not holds(_NAMES_A_CREDENTIAL, head) and promise is Holds.PASSWORD
+    if holds(r"(?i)^\w*_(?:password|token|key|secret)$", head):
+        return False
+    return len(value) >= (4 if promise is Holds.PASSWORD else 8)
+
+
+def _is_wanted(name: bytes, promise: Holds, value: bytes, setting: _Setting) -> bool:
+    # Rows and sessions are keyed by UUIDs, but a vendor's key in the environment may be one too.
+    if promise is Holds.KEY and fits(UUID, value) and not (name.isupper() and name.endswith(b"KEY")):
+        return False
+    return _accepts(promise, value, setting)
+
+
+def _find(form: str, for_passwords: bool, data: bytes) -> Iterator[Span]:
+    covered = 0
+    for match in compiled(form).finditer(data):
+        name_start, name_end = match.span(1)
+        name = data[name_start:name_end]
+        promise = classify(name) if name_start >= covered else None
+        if promise is None or (promise in (Holds.PASSWORD, Holds.PIN)) != for_passwords:
+            continue
+        start = match.end() - (form == _ARGUMENT)
+        if span := _quoted(data, start):
+            setting = _Setting.LOOSE if form == _ARGUMENT and name.islower() else _Setting.QUOTED
+            value = data[span[0] : span[1]]
+            if _is_wanted(name, promise, value, setting):
+                covered = span[1]
+                yield span
+            continue
+        bare = compiled(_unquoted(form, data[name_start - 1 : name_start]))
+        # Only the head is read until the value is accepted, or "a_key=a_key=..." would be quadratic.
+        head = data[start : bare.match(data, start, start + HEAD).end()]
+        value = trim(head)
+        rest = data[start + len(value) : start + len(value) + 20]
+        if (value[:1] not in QUOTES) and _is_wanted(
+            name, promise, value, _setting(form, name, data[name_end:start], rest)
+        ):
+            covered = start + len(value if len(head) < HEAD else trim(bare.match(data, start).group()))
+            yield start, covered
 
 
 def rule_for_field(key: bytes, value: bytes) -> str | None:
-    return "api_key_generic" if holds(_NAME + "$", key) and _is_literal(value) else None
+    """The rule under which a whole metadata value is a credential, given its key."""
+    promise = classify(key)
+    if promise is None or not _is_wanted(key, promise, value, _Setting.QUOTED):
+        return None
+    return "password" if promise in (Holds.PASSWORD, Holds.PIN) else "api_key_generic"
 
 
-RULES = (pattern_rule("api_key_generic", _NAME + r"""\w*"?\s*(?:[:=]|is)\s*["']?([^\s"']+)""", _is_literal),)
+RULES = tuple(
+    Rule(name, form, partial(_find, form, name == "password"))
+    for name in ("password", "api_key_generic")
+    for form in _FORMS
+)

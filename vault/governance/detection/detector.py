@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from vault.governance.detection import assignments, personal, private_keys, tokens
+from vault.governance.detection import assignments, carriers, personal, private_keys, prose, tokens
 from vault.governance.detection.hits import CustomRule, Hit, Kind
 from vault.governance.detection.rule import MASKED, Rule, compiled, options
 from vault.governance.detection.values import looks_random
@@ -20,7 +20,9 @@ from vault.governance.detection.values import looks_random
 RULES: tuple[Rule, ...] = (
     *private_keys.RULES,
     *tokens.RULES,
+    *carriers.RULES,
     *assignments.RULES,
+    *prose.RULES,
     *personal.RULES,
 )
 # The vault refuses these by name, so nothing may rename them.
