@@ -1,0 +1,74 @@
+"""Tools are operations as an agent sees them. Nothing here imports the MCP SDK, which is slow to load."""
+
+import json
+import pkgutil
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from app.mcp import toolsets
+from app.mcp.schema import flat_schema
+from vault.errors import Invalid
+from vault.operations.base import Operation
+
+DEFAULT_SET = "memory"
+SET_NAMES = tuple(module.name.replace("_", "-") for module in pkgutil.iter_modules(toolsets.__path__))
+
+
+@dataclass(frozen=True)
+class Rendered:
+    text: str
+    structured: dict[str, Any] | None = None
+
+
+def as_json(reply: Any) -> Rendered:
+    return Rendered(json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    operation: Operation[Any, Any]
+    read_only: bool = False
+    destructive: bool = False
+    waits: bool = False
+    """It may wait for a person, so other calls must not queue behind it."""
+    render: Callable[[Any], Rendered] = as_json
+    """Turns the keeper's JSON reply into what the agent reads."""
+
+    def input_schema(self) -> dict[str, Any]:
+        return flat_schema(self.operation.request)
+
+
+def tools_of(set_names: Iterable[str]) -> list[Tool]:
+    return [tool for module in _load(set_names) for tool in module.TOOLS]
+
+
+def instructions_of(set_names: Iterable[str]) -> str:
+    return "\n\n".join(module.INSTRUCTIONS for module in _load(set_names))
+
+
+def find_tool(name: str) -> Tool:
+    known = []
+    for set_name in sorted(SET_NAMES, key=lambda candidate: candidate != DEFAULT_SET):
+        for tool in tools_of([set_name]):
+            if tool.name == name:
+                return tool
+            known.append(tool.name)
+    raise unknown_tool(known)
+
+
+def unknown_tool(known: Iterable[str]) -> Invalid:
+    return Invalid(f"there is no such tool; use one of {', '.join(known)}")
+
+
+def _load(set_names: Iterable[str]) -> list[ModuleType]:
+    spellings = (name.strip().lower().replace("_", "-") for name in set_names)
+    names = list(dict.fromkeys(filter(None, spellings))) or [DEFAULT_SET]
+    for name in names:
+        if name not in SET_NAMES:
+            raise Invalid(f"there is no tool set {name!r}; the sets are {', '.join(SET_NAMES)}")
+    return [import_module(f"{toolsets.__name__}.{name.replace('-', '_')}") for name in names]
