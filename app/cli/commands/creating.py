@@ -1,0 +1,83 @@
+"""Setting a passphrase: for a new vault, or for one whose passphrase is lost."""
+
+from pathlib import Path
+
+import click
+
+from app.cli import prompts, streams
+from app.cli.commands.model import fetch_with_progress
+from app.cli.options import PATH, command
+from app.cli.session import Session
+from app.keeper import control
+from vault.crypto.header_file import read_header
+from vault.crypto.keys import Passphrase
+from vault.crypto.recovery import RecoveryKey
+from vault.errors import Conflict, Unavailable
+
+_RECOVERY_NOTICE = """\
+Created a vault in {home}
+
+Recovery key: {key}
+
+It is shown only this once. Keep it away from this machine: it opens the vault if you lose
+the passphrase, and nothing else can.
+"""
+
+
+@command(example="lockleaf init")
+def init(session: Session) -> None:
+    """Create the vault, fetch the model and unlock.
+
+    It prints the recovery key, once. With no network the vault works too, by keyword alone.
+    """
+    home = session.home
+    if home.has_vault():
+        raise Conflict(f"there is a vault in {home.root} already; open it with `lockleaf unlock`")
+    keyring, recovery = control.create_vault(
+        home, new_passphrase(session.passphrase_file, "--passphrase-file")
+    )
+    warnings: list[str] = []
+    result = {"home": str(home.root), "recovery_key": recovery.printed(), "unlocked": False}
+    # The vault exists from here on, so the key must get out whatever fails or is interrupted next.
+    if not session.as_json:
+        streams.print_text(_RECOVERY_NOTICE.format(home=home.root, key=recovery.printed()))
+    try:
+        try:
+            fetch_with_progress()
+        except Unavailable as error:
+            warnings.append(f"Recall is keyword-only for now. {error.message}")
+            streams.tell(f"warning: {warnings[-1]}")
+        control.start_keeper(home, keyring.everyday)
+        result["unlocked"] = True
+    finally:
+        state = "The vault is unlocked." if result["unlocked"] else "Open the vault with `lockleaf unlock`."
+        session.print({**result, "warnings": warnings}, state)
+
+
+@command(
+    example="lockleaf recover\nlockleaf recover --recovery-key-file key.txt --new-passphrase-file new.txt"
+)
+@click.option("--recovery-key-file", type=PATH, metavar="FILE", help="Its first line is the recovery key.")
+@click.option(
+    "--new-passphrase-file", type=PATH, metavar="FILE", help="Its first line is the new passphrase."
+)
+def recover(session: Session, recovery_key_file: Path | None, new_passphrase_file: Path | None) -> None:
+    """Set a new passphrase with the recovery key, and unlock.
+
+    The recovery key stays valid.
+    """
+    header = read_header(session.home)
+    if recovery_key_file:
+        key = RecoveryKey.parse(prompts.first_line(recovery_key_file, "recovery key"))
+    else:
+        key = RecoveryKey.parse(prompts.ask_hidden("recovery key", "--recovery-key-file"))
+    # Refuses another vault's key before a new passphrase is typed twice.
+    header.recover(key)
+    keyring = control.recover(session.home, key, new_passphrase(new_passphrase_file, "--new-passphrase-file"))
+    streams.tell("The new passphrase is set.")
+    control.start_keeper(session.home, keyring.everyday)
+    session.print({"unlocked": True}, "The vault is unlocked.")
+
+
+def new_passphrase(file: Path | None, option: str) -> Passphrase:
+    return Passphrase(prompts.first_line(file, "passphrase") if file else prompts.ask_new_passphrase(option))

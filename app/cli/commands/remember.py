@@ -1,0 +1,39 @@
+"""Storing a memory."""
+
+from typing import Any
+
+import click
+
+from app.cli import streams
+from app.cli.options import command
+from app.cli.request_flags import request_flags
+from app.cli.session import Session
+from vault.model.vocabulary import Level
+from vault.operations.memory import REMEMBER, RememberReply, RememberRequest, Stored
+
+
+@command(
+    example='lockleaf remember "Staging listens on port 8443" --about staging --tags deploy,ports\n'
+    'lockleaf remember - --level secret --title "Staging database password" < password.txt'
+)
+@click.argument("text", required=False)
+@request_flags(RememberRequest, skip={"text"})
+def remember(session: Session, text: str | None, **flags: Any) -> None:
+    """Store a memory. Credentials in it are sealed.
+
+    With `-` as TEXT it reads standard input, which keeps a secret out of the shell's history.
+    """
+    if text is None and flags["items"] is None:
+        raise click.UsageError("Give the TEXT to remember, `-` for standard input, or --items.")
+    request = RememberRequest.parse({"text": text and streams.text_or_stdin(text), **flags})
+    reply = session.client.call(REMEMBER, request)
+    stored: list[Stored | RememberReply] = [*reply.items] or [reply]
+    if not session.as_json:
+        for warning in dict.fromkeys(warning for item in [reply, *stored] for warning in item.warnings):
+            streams.tell(f"warning: {warning}")
+    session.print(reply, "\n".join(map(_describe, stored)))
+
+
+def _describe(stored: Stored | RememberReply) -> str:
+    outcome = "Already known as" if stored.status == "duplicate" else "Stored"
+    return f"{outcome} {stored.id} ({'secret, sealed' if stored.level is Level.SECRET else stored.level})"

@@ -1,0 +1,77 @@
+"""Getting keys and answers from a person: from the terminal or a file, never from arguments."""
+
+import getpass
+import io
+import json
+import sys
+import termios
+from pathlib import Path
+
+from vault.errors import Invalid
+
+_TERMINAL = Path("/dev/tty")
+_LONGEST_LINE = 64 * 1024
+
+
+def has_terminal() -> bool:
+    """An agent's shell often inherits a terminal that it doesn't use; a prompt there would hang it."""
+    if sys.stdin.isatty():
+        return True
+    try:
+        with _TERMINAL.open("rb"):
+            return sys.stderr.isatty()
+    except OSError:
+        return False
+
+
+def ask_hidden(what: str, option: str) -> str:
+    """`option` is how a script gives the same thing."""
+    if not has_terminal():
+        raise Invalid(
+            f"this needs the {what}, and there is no terminal to ask on. A person must run it in a "
+            f"terminal, or give {option} FILE"
+        )
+    try:
+        return getpass.getpass(f"{what.capitalize()}: ")
+    except UnicodeError:
+        raise Invalid(
+            f"the terminal did not send valid text; fix its locale, or give {option} FILE"
+        ) from None
+    except (KeyboardInterrupt, EOFError):
+        print(file=sys.stderr)
+        raise
+
+
+def ask_new_passphrase(option: str) -> str:
+    from app.keeper.control import check_new_passphrase
+    from vault.crypto.keys import Passphrase
+
+    typed = ask_hidden("new passphrase", option)
+    check_new_passphrase(Passphrase(typed))
+    if ask_hidden("new passphrase again", option) != typed:
+        raise Invalid("the two passphrases differ, so nothing was changed; try again")
+    return typed
+
+
+def confirm(question: str) -> bool:
+    """Only a yes typed after the question counts."""
+    with Path("/dev/stdin" if sys.stdin.isatty() else _TERMINAL).open("rb", buffering=0) as terminal:
+        termios.tcflush(terminal, termios.TCIFLUSH)
+        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        return terminal.readline().strip().lower() in (b"y", b"yes")
+
+
+def first_line(path: Path, what: str) -> str:
+    """Spaces count, since they may be part of a passphrase; a byte order mark and the line ending don't."""
+    try:
+        with path.open("rb") as file:
+            encoding = json.detect_encoding(file.peek(4)[:4])
+            line = io.TextIOWrapper(file, encoding, "surrogateescape").readline(_LONGEST_LINE)
+        line.encode()
+    except OSError as error:
+        raise Invalid(f"cannot read the {what} file {path} ({error.strerror}); check its path") from None
+    except UnicodeError:
+        raise Invalid(f"the {what} file {path} is not UTF-8 text; save it as UTF-8") from None
+    if not line.strip():
+        raise Invalid(f"the first line of {path} is empty; put the {what} there")
+    return line.removesuffix("\n")

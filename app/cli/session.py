@@ -1,0 +1,94 @@
+"""What one command line asked for, and the connections that it opens. Each is made on first use."""
+
+import secrets
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from app.cli import prompts, streams
+from vault.errors import Invalid
+from vault.home import Home
+
+if TYPE_CHECKING:
+    from app.keeper.client import Client
+    from app.keeper.reviewer import Reviewer
+    from vault.crypto.keys import Keyring
+    from vault.model.caller import Identity
+
+DEFAULT_AGENT = "cli"
+
+
+class Session(ExitStack):
+    def __init__(self, as_json: bool = False) -> None:
+        super().__init__()
+        self.as_json = as_json
+        self.passphrase_file: Path | None = None
+        self.agent: str | None = None
+        self.project: Path | None = None
+        self.ticket = secrets.token_hex(12)
+        self.has_printed = False
+
+    @cached_property
+    def home(self) -> Home:
+        return Home.from_environment()
+
+    @cached_property
+    def identity(self) -> "Identity":
+        from vault.checkout import find_checkout
+        from vault.model.caller import Identity
+
+        try:
+            checkout = find_checkout(self.project or Path.cwd(), named=self.project is not None)
+        except FileNotFoundError:
+            raise Invalid("the working directory is gone; change to another, or give --project") from None
+        return Identity(agent=self.agent or DEFAULT_AGENT, checkout=checkout, ticket=self.ticket)
+
+    @cached_property
+    def keyring(self) -> "Keyring":
+        """Reads the passphrase file, or asks."""
+        from vault.crypto.header_file import open_keyring, read_header
+        from vault.crypto.keys import Passphrase
+
+        # Nobody should type a passphrase only to hear that the vault is missing or damaged.
+        read_header(self.home)
+        if self.passphrase_file:
+            typed = prompts.first_line(self.passphrase_file, "passphrase")
+        else:
+            typed = prompts.ask_hidden("passphrase", "--passphrase-file")
+        return open_keyring(self.home, Passphrase(typed), streams.tell)
+
+    @cached_property
+    def client(self) -> "Client":
+        """An agent's connection, or the reviewer's if a passphrase file was given. It never prompts."""
+        from app.keeper.client import Client
+
+        if self.passphrase_file:
+            return self.reviewer
+        return self.enter_context(Client(self.home, self.identity))
+
+    @cached_property
+    def reviewer(self) -> "Reviewer":
+        from app.keeper.client import Client
+        from app.keeper.reviewer import Reviewer
+
+        # Finds a locked vault before the passphrase is asked for.
+        Client(self.home, self.identity).close()
+        return self.enter_context(Reviewer(self.home, self.identity, self.keyring.reviewer))
+
+    def print(self, value: Any, text: str | Callable[[], str]) -> None:
+        """The command's one result: `value` (JSON, or a model) under --json, and else `text`."""
+        self.has_printed = True
+        if self.as_json:
+            from pydantic_core import to_jsonable_python
+
+            streams.print_json(to_jsonable_python(value))
+        elif readable := text() if callable(text) else text:
+            streams.print_text(readable)
+
+    def fail(self) -> None:
+        """Exit status 1, for a command whose result has already said what went wrong."""
+        raise click.exceptions.Exit(1)

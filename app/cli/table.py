@@ -1,0 +1,32 @@
+"""Every command, as `module:function` under `app.cli.commands`, in the order that help lists them."""
+
+SECTIONS: dict[str, dict[str, str]] = {
+    "Vault": {
+        "init": "creating:init",
+        "unlock": "locking:unlock",
+        "lock": "locking:lock",
+        "status": "locking:status",
+        "recover": "creating:recover",
+        "model": "model:model",
+        "demo": "tui:demo",
+    },
+    "Memories": {
+        "remember": "remember:remember",
+        "recall": "recall:recall",
+        "show": "show:show",
+        "forget": "forget:forget",
+        "undo": "forget:undo",
+        "import": "importing:import_files",
+    },
+    "Secrets": {
+        "reveal": "reveal:reveal",
+        "approvals": "approvals:approvals",
+        "audit": "audit:audit",
+    },
+    "Agents and scripts": {
+        "mcp": "mcp:mcp",
+        "call": "call:call",
+    },
+}
+
+COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}

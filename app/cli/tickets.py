@@ -1,0 +1,34 @@
+"""An approval given once belongs to the connection that asked. A ticket lets a later command be that one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from app.cli.options import into_session
+from app.cli.session import Session
+from vault.errors import ApprovalPending
+
+ticket_option = click.option(
+    "--ticket",
+    metavar="TICKET",
+    expose_value=False,
+    callback=into_session,
+    help="Pick up the outcome of a request that was still pending.",
+)
+
+
+class StillPending(ApprovalPending):
+    def __init__(self, message: str, ticket: str) -> None:
+        super().__init__(
+            f"{message.rstrip('.')}. To pick up the outcome, run this again with --ticket {ticket}"
+        )
+        self.ticket = ticket
+
+
+@contextmanager
+def offering_ticket(session: Session) -> Iterator[None]:
+    try:
+        yield
+    except ApprovalPending as error:
+        raise StillPending(error.message, session.ticket) from None
