@@ -66,7 +66,8 @@ class Command(click.Command):
         try:
             rest = super().parse_args(ctx, args)
         except click.NoSuchOption as error:
-            if error.option_name in args and re.fullmatch(r"--?[a-z][a-z_-]{0,30}", error.option_name):
+            is_whole = error.option_name in (argument.partition("=")[0] for argument in args)
+            if is_whole and re.fullmatch(r"--?[a-z][a-z_-]{0,30}", error.option_name):
                 raise
             ctx.fail("No such option. If that is text that starts with a dash, put `--` before it.")
         if rest and not takes_more and not ctx.resilient_parsing:

@@ -28,7 +28,10 @@ class StillPending(ApprovalPending):
 
 @contextmanager
 def offering_ticket(session: Session) -> Iterator[None]:
+    """Goes around a call that may wait for a person."""
     try:
         yield
     except ApprovalPending as error:
         raise StillPending(error.message, session.ticket) from None
+    except KeyboardInterrupt:
+        raise StillPending("stopped waiting for a decision", session.ticket) from None

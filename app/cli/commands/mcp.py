@@ -18,9 +18,6 @@ def mcp(session: Session, tools: tuple[str, ...]) -> None:
     """
     if session.passphrase_file:
         raise click.UsageError("The MCP server takes no passphrase; a person runs `lockleaf unlock`.")
-    tool_sets = [name.strip().lower() for names in tools for name in names.split(",") if name.strip()]
-    if not tool_sets:
-        raise click.UsageError("--tools names no tool set.")
     from app.mcp.server import serve
 
-    serve(session.home, tool_sets, session.agent, session.project)
+    serve(session.home, ",".join(tools).split(","), session.agent, session.project)

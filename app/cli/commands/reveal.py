@@ -9,7 +9,7 @@ from app.cli import streams
 from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
-from app.cli.tickets import StillPending, offering_ticket, ticket_option
+from app.cli.tickets import offering_ticket, ticket_option
 from vault.operations.approvals import REVEAL, Revealed, RevealRequest
 from vault.operations.memory import SHOW, OneMemory
 
@@ -39,11 +39,8 @@ def _ask(session: Session, arguments: dict[str, Any]) -> Revealed:
     client = session.client
     if request.wait_seconds and sys.stderr.isatty():
         streams.tell("Asking. A person decides in `lockleaf`, or with `lockleaf approvals`.")
-    try:
-        with offering_ticket(session):
-            return client.call(REVEAL, request)
-    except KeyboardInterrupt:
-        raise StillPending("stopped waiting for a decision", session.ticket) from None
+    with offering_ticket(session):
+        return client.call(REVEAL, request)
 
 
 def _open(session: Session, arguments: dict[str, Any]) -> Revealed:
