@@ -18,7 +18,10 @@ def flat_schema(request: type[BaseModel]) -> Schema:
     schema = _flatten(source, source.get("$defs", {}), ())
     # A class's docstring is written for developers.
     schema.pop("description", None)
-    properties = schema.setdefault("properties", {})
+    # The request's own arguments matter more than those that it inherits, so they come first.
+    fields = schema.get("properties", {})
+    own_first = sorted(fields, key=lambda name: name not in request.__annotations__)
+    properties = schema["properties"] = {name: fields[name] for name in own_first}
     for field in properties.values():
         _shorten_repeats(field.get("items", {}).get("properties", {}), properties)
     return schema
@@ -42,7 +45,7 @@ def _flatten(node: Schema, definitions: dict[str, Schema], entered: tuple[str, .
     if fields := node.get("properties"):
         flat["properties"] = {name: _flatten(field, definitions, entered) for name, field in fields.items()}
     if node.get("type") == "array":
-        item = node.get("items") or next(iter(node.get("prefixItems", [])), {})
+        item: Schema = node.get("items") or next(iter(node.get("prefixItems", [])), {})
         flat["items"] = _flatten(item, definitions, entered)
     return flat
 

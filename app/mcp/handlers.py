@@ -1,0 +1,124 @@
+"""Answers one MCP client.
+
+Calls reach the keeper in the order received. One that may wait for a person starts in its turn, on a line
+of its own, which is closed as soon as nobody is left to read the answer.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+
+from app.mcp.line import Line, hung_up
+from app.mcp.project import ProjectFinder
+from app.mcp.roots import Roots
+from app.mcp.stdio import Stdio
+from app.mcp.tools import Tool, unknown_tool
+from vault.errors import VaultError
+from vault.home import Home
+from vault.model.caller import Identity
+
+_LONGEST_NAME = 200
+
+
+class Handlers:
+    def __init__(self, home: Home, tools: Sequence[Tool], agent: str | None, projects: ProjectFinder) -> None:
+        self._home = home
+        self._tools = {tool.name: tool for tool in tools}
+        self._agent = agent
+        self._projects = projects
+        self._roots = Roots(projects)
+        self._identity: Identity | None = None
+        self._turn = asyncio.Lock()
+        self._line = Line(home)
+        self._waiting: set[Line] = set()
+        self._input_closed = False
+
+    async def serve(self, instructions: str) -> None:
+        server: Server[Any] = Server(
+            "lockleaf",
+            version=version("lockleaf"),
+            instructions=instructions,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        # The SDK's default middleware is its telemetry.
+        server.middleware.clear()
+        for method in ("notifications/initialized", "notifications/roots/list_changed"):
+            server.add_notification_handler(method, types.NotificationParams, self._roots.refresh)
+        try:
+            await Stdio(on_input_closed=self._stop_waiting).run(server)
+        finally:
+            self._line.close()
+
+    async def _list_tools(self, *_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listing(tool) for tool in self._tools.values()])
+
+    async def _call_tool(
+        self, context: ServerRequestContext, call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        try:
+            tool = self._tools.get(call.name)
+            if tool is None:
+                raise unknown_tool(self._tools)
+            if question := self._roots.question(context, call):
+                return question
+            rendered = tool.render(await self._ask_keeper(context, tool, call.arguments or {}))
+        except VaultError as error:
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        result = types.CallToolResult(content=[types.TextContent(text=rendered.text)])
+        if rendered.structured is not None:
+            result.structured_content = rendered.structured
+        return result
+
+    async def _ask_keeper(self, context: ServerRequestContext, tool: Tool, arguments: Any) -> Any:
+        async with self._turn:
+            await self._roots.settled()
+            identity = self._identify(context)
+            reply = self._line.drained() if tool.waits else self._line.submit(identity, tool, arguments)
+        if not tool.waits:
+            return await reply
+        await reply
+        return await self._ask_and_wait(identity, tool, arguments)
+
+    async def _ask_and_wait(self, identity: Identity, tool: Tool, arguments: Any) -> Any:
+        if self._input_closed:
+            raise hung_up()
+        line = Line(self._home)
+        self._waiting.add(line)
+        try:
+            return await line.submit(identity, tool, arguments)
+        finally:
+            self._waiting.remove(line)
+            line.close()
+
+    def _stop_waiting(self) -> None:
+        self._input_closed = True
+        for line in self._waiting:
+            line.close()
+
+    def _identify(self, context: ServerRequestContext) -> Identity:
+        """The name and the ticket last as long as the server; only the project may change."""
+        if self._identity is None:
+            client = context.session.client_params
+            name = _as_name(self._agent) or _as_name(client.client_info.name if client else None)
+            self._identity = Identity(agent=name or "agent")
+        return self._identity.model_copy(update={"checkout": self._projects.current()})
+
+
+def _as_name(claim: str | None) -> str:
+    return (claim or "").encode(errors="replace").decode().strip()[:_LONGEST_NAME]
+
+
+def _listing(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.input_schema(),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False
+        ),
+    )

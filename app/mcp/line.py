@@ -1,0 +1,74 @@
+"""A line to the keeper that outlives any one keeper. It carries calls one at a time, in order."""
+
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from app.keeper.client import Client, KeeperGone
+from app.mcp.tools import Tool
+from vault.errors import Locked, Unavailable
+from vault.home import Home
+from vault.model.caller import Identity
+
+
+class Line:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._worker = ThreadPoolExecutor(1, "keeper-line")
+        self._guard = threading.Lock()
+        self._client: Client | None = None
+        self._closed = False
+
+    def submit(self, identity: Identity, tool: Tool, arguments: Any) -> asyncio.Future[Any]:
+        """Queues the call at once. Cancelling the future withdraws a call that has not begun."""
+        return asyncio.wrap_future(self._worker.submit(self._call, identity, tool, arguments))
+
+    def drained(self) -> asyncio.Future[None]:
+        """Done when the calls queued so far are."""
+        return asyncio.wrap_future(self._worker.submit(lambda: None))
+
+    def close(self) -> None:
+        """Ends the call in progress, and those behind it."""
+        with self._guard:
+            self._closed = True
+        self._disconnect()
+        self._worker.shutdown(wait=False)
+
+    def _call(self, identity: Identity, tool: Tool, arguments: Any) -> Any:
+        client = self._client
+        if client and client.identity == identity:
+            try:
+                return client.call_raw(tool.operation, arguments)
+            except Locked as error:
+                self._disconnect()
+                # A write that the old keeper may have made must not be made twice.
+                if isinstance(error, KeeperGone) and error.sent and not tool.read_only:
+                    raise
+        try:
+            return self._connect(identity).call_raw(tool.operation, arguments)
+        except KeeperGone:
+            self._disconnect()
+            if self._closed:
+                raise hung_up() from None
+            raise
+
+    def _connect(self, identity: Identity) -> Client:
+        self._disconnect()
+        client = Client(self._home, identity)
+        with self._guard:
+            if not self._closed:
+                self._client = client
+                return client
+        client.close()
+        raise hung_up()
+
+    def _disconnect(self) -> None:
+        with self._guard:
+            client, self._client = self._client, None
+        if client:
+            client.close()
+
+
+def hung_up() -> Unavailable:
+    return Unavailable("the client closed the server's input; keep it open until the reply comes")

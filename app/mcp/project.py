@@ -1,0 +1,56 @@
+"""Which project a client works in: `--project`, else its roots, else the working directory."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from vault.checkout import find_checkout
+from vault.errors import Unavailable
+from vault.model.caller import Checkout
+
+
+class ProjectFinder:
+    def __init__(self, named: Path | None) -> None:
+        self.is_fixed = named is not None
+        self._roots: list[Path] = []
+        self._found: dict[Path, Checkout] = {}
+        self._folder = named or _working_directory()
+        if self._folder and (checkout := _find(self._folder, named=self.is_fixed)):
+            self._found[self._folder] = checkout
+
+    def set_roots(self, uris: Iterable[str]) -> None:
+        addresses = [urlsplit(uri) for uri in uris]
+        self._roots = [
+            Path(unquote(address.path, errors="surrogateescape")).resolve()
+            for address in addresses
+            if address.scheme == "file" and not address.netloc and "%00" not in address.path
+        ]
+
+    def current(self) -> Checkout | None:
+        own = self._checkout_of(self._folder) if self._folder else None
+        if not self._roots:
+            return own
+        offered = [checkout for root in self._roots if (checkout := self._checkout_of(root))]
+        if own and (own in offered or any(Path(own.path).is_relative_to(root) for root in self._roots)):
+            return own
+        return next(iter(offered), None)
+
+    def _checkout_of(self, folder: Path) -> Checkout | None:
+        # Only a find is kept: `git init` counts at once, and a removed worktree's notes never turn global.
+        if folder not in self._found and (checkout := _find(folder)):
+            self._found[folder] = checkout
+        return self._found.get(folder)
+
+
+def _find(folder: Path, *, named: bool = False) -> Checkout | None:
+    try:
+        return find_checkout(folder, named=named)
+    except OSError as error:
+        raise Unavailable(f"cannot read {folder} ({error.strerror}); name a folder with --project") from None
+
+
+def _working_directory() -> Path | None:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        return None

@@ -1,0 +1,30 @@
+"""`lockleaf mcp`. It needs no vault to start, and its stdout carries only the protocol."""
+
+import gc
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from app.mcp.project import ProjectFinder
+from app.mcp.tools import instructions_of, tools_of
+from vault.home import Home
+
+
+def serve(home: Home, tool_sets: Sequence[str], agent: str | None, project: Path | None) -> None:
+    """Serves on stdin and stdout until stdin closes. Raises `Invalid` first for a wrong set or project."""
+    tools = tools_of(tool_sets)
+    projects = ProjectFinder(project)
+    # The SDK loads OpenTelemetry, which takes its exporters from these.
+    for name in [name for name in os.environ if name.startswith("OTEL_")]:
+        del os.environ[name]
+
+    # The SDK builds hundreds of models that live for good; looking for garbage among them only delays us.
+    gc.disable()
+    try:
+        import anyio
+
+        from app.mcp.handlers import Handlers
+    finally:
+        gc.freeze()
+        gc.enable()
+    anyio.run(Handlers(home, tools, agent, projects).serve, instructions_of(tool_sets))
