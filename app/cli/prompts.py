@@ -3,6 +3,7 @@
 import getpass
 import io
 import json
+import os
 import sys
 import termios
 from pathlib import Path
@@ -55,7 +56,8 @@ def ask_new_passphrase(option: str) -> str:
 
 def confirm(question: str) -> bool:
     """Only a yes typed after the question counts."""
-    with Path("/dev/stdin" if sys.stdin.isatty() else _TERMINAL).open("rb", buffering=0) as terminal:
+    descriptor = os.dup(sys.stdin.fileno()) if sys.stdin.isatty() else os.open(_TERMINAL, os.O_RDONLY)
+    with os.fdopen(descriptor, "rb", buffering=0) as terminal:
         termios.tcflush(terminal, termios.TCIFLUSH)
         print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
         return terminal.readline().strip().lower() in (b"y", b"yes")
