@@ -1,0 +1,31 @@
+"""The command palette: every action that can run now, as `group: verb`."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.types import IgnoreReturnCallbackType
+
+from app.tui.workspace import Workspace
+
+
+class ActionCommands(Provider):
+    async def discover(self) -> Hits:
+        for name, run, help in self._commands():
+            yield DiscoveryHit(name, run, help=help)
+
+    async def search(self, query: str) -> Hits:
+        matcher = self.matcher(query)
+        for name, run, help in self._commands():
+            if score := matcher.match(name):
+                yield Hit(score, matcher.highlight(name), run, help=help)
+
+    def _commands(self) -> Iterator[tuple[str, IgnoreReturnCallbackType, str]]:
+        if isinstance(self.screen, Workspace):
+            for owner, action in self.screen.actions():
+                if action.in_palette and owner.check_action(action.run, ()):
+                    yield (
+                        f"{action.group}: {action.label}",
+                        partial(owner.run_action, action.run),
+                        action.help,
+                    )

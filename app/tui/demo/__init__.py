@@ -1,0 +1,1 @@
+"""`lockleaf demo`: the real app on a throw-away vault."""

@@ -1,0 +1,59 @@
+"""The one showing of the recovery key. Enter alone, however often, does not get past it."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.widgets import Button, Checkbox, Static
+
+from app.tui.entry.base import EntryScreen
+from vault.crypto.recovery import RecoveryKey
+
+
+class RecoveryScreen(EntryScreen[None]):
+    DEFAULT_CSS = """
+    RecoveryScreen {
+        #key {
+            margin: 1 0;
+            padding: 1 0;
+            background: $surface;
+            color: $secret;
+            text-align: center;
+            text-style: bold;
+        }
+        Checkbox { background: $background; }
+    }
+    """
+    HEADING = "Your recovery key"
+    KEYS = "space ticks · tab moves on"
+    BINDINGS: ClassVar[list[BindingType]] = [("down", "app.focus_next"), ("up", "app.focus_previous")]
+
+    def __init__(self, key: RecoveryKey) -> None:
+        super().__init__()
+        self._key = key
+        self._warned = False
+
+    def compose_card(self) -> ComposeResult:
+        yield Static(
+            "If you forget your passphrase, only this key opens the vault. It is shown this once. "
+            "Keep it on paper or in a password manager, where no agent can read it."
+        )
+        yield Static(self._key.printed(), id="key")
+        yield Checkbox("I have saved my recovery key", compact=True)
+        with Horizontal(classes="buttons"):
+            yield Button("Continue", disabled=True, compact=True)
+
+    def on_checkbox_changed(self, event: Checkbox.Changed) -> None:
+        self.query_one(Button).disabled = not event.value
+
+    def on_button_pressed(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def may_quit(self) -> bool:
+        if self._warned or self.query_one(Checkbox).value:
+            return True
+        self._warned = True
+        self.notify("This key won't be shown again. Press ctrl+q once more to quit.", severity="warning")
+        return False

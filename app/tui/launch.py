@@ -1,0 +1,15 @@
+"""What the command line calls."""
+
+from app.tui.application import LockleafApp
+from app.tui.demo.run import run_demo
+from vault.home import Home
+from vault.model.caller import Identity
+
+__all__ = ["run_app", "run_demo"]
+
+
+def run_app(home: Home, identity: Identity) -> None:
+    app = LockleafApp(home, identity)
+    app.run()
+    if app.return_code:
+        raise SystemExit(app.return_code)

@@ -1,0 +1,10 @@
+"""The sections of the workspace, one module each. Their order here gives their tabs and number keys."""
+
+from app.tui.section import Section
+from app.tui.sections.approvals import Approvals
+from app.tui.sections.memories import Memories
+
+SECTIONS: tuple[type[Section], ...] = (
+    Memories,
+    Approvals,
+)

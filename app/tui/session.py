@@ -1,0 +1,71 @@
+"""The app's two connections to one keeper: one for calls, one for events. It ends when the keeper does."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, suppress
+from typing import ParamSpec, TypeVar
+
+from app.keeper.reviewer import Reviewer
+from app.tui.background import in_thread
+from vault.clock import Clock
+from vault.crypto.keys import ReviewerKeys
+from vault.errors import Locked
+from vault.home import Home
+from vault.model.approvals import Approval
+from vault.model.caller import Identity
+from vault.model.events import Event
+from vault.operations.base import Operation, ReplyT, RequestT
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_BATCH_SECONDS = 0.1
+
+
+class Session:
+    """Making one blocks. It is subscribed from then on, so nothing falls between a read and the events."""
+
+    def __init__(self, home: Home, identity: Identity, keys: ReviewerKeys, clock: Clock) -> None:
+        self.clock = clock
+        self.queue: list[Approval] = []
+        """The requests that wait, oldest first. The workspace keeps it current."""
+        self._closed = False
+        with ExitStack() as opened:
+            self.reviewer = opened.enter_context(Reviewer(home, identity, keys))
+            self._events = opened.enter_context(Reviewer(home, identity, keys)).events()
+            self._connections = opened.pop_all()
+
+    async def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
+        return await self.run(self.reviewer.call, operation, request)
+
+    async def run(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """For the methods of `reviewer`. A late answer is dropped, since its screen is going away."""
+        try:
+            return await in_thread(work, *args, **kwargs)
+        finally:
+            if self._closed:
+                raise asyncio.CancelledError
+
+    async def batches(self) -> AsyncIterator[list[Event]]:
+        """Events in bursts, so that an import can't flood the screen. Ends when the keeper has gone."""
+        arrived: list[Event] = []
+
+        def listen() -> None:
+            with suppress(Locked):
+                for event in self._events:
+                    arrived.append(event)
+
+        listening = asyncio.create_task(in_thread(listen))
+        try:
+            while not listening.done():
+                await asyncio.wait([listening], timeout=_BATCH_SECONDS)
+                if batch := arrived[:]:
+                    del arrived[: len(batch)]
+                    yield batch
+            listening.result()
+        finally:
+            listening.cancel()
+
+    def close(self) -> None:
+        self._closed = True
+        self._connections.close()

@@ -1,0 +1,141 @@
+"""The frame around the sections. A new request is announced here, and never moves focus or layout."""
+
+from collections.abc import Iterator, Sequence
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Footer, Input, OptionList
+
+from app.tui.actions import GENERAL, MOVES, Action, bindings
+from app.tui.background import Job
+from app.tui.section import Section
+from app.tui.sections import SECTIONS
+from app.tui.sections.approvals import Approvals
+from app.tui.session import Session
+from vault.model.display import printable
+from vault.model.events import Event, EventType
+from vault.operations.approvals import LIST_APPROVALS
+from vault.operations.base import Nothing
+from vault.operations.status import STATUS
+from widgets.help_dialog import HelpDialog
+from widgets.text import counted
+from widgets.top_bar import Jump, TopBar
+
+_QUEUE_EVENTS = {kind for kind in EventType if kind.startswith("APPROVAL_")}
+_LIST_MOVES = {"down": "cursor_down", "up": "cursor_up", "home": "first", "end": "last"}
+
+# The function keys also work while a text field has the digits.
+_JUMPS = tuple(
+    Action("Go to", f"open('{kind.NAME}')", f"{number},f{number}", kind.TITLE, f"Open {kind.TITLE}", False)
+    for number, kind in enumerate(SECTIONS, 1)
+)
+
+
+class Workspace(Screen[None]):
+    AUTO_FOCUS = ""
+    ACTIONS = (*_JUMPS, *GENERAL, *MOVES)
+    BINDINGS = bindings(ACTIONS)
+
+    def __init__(self, session: Session, vault_name: str) -> None:
+        super().__init__()
+        self.session = session
+        self.section: Section = SECTIONS[0](session)
+        self._opened = {self.section.NAME: self.section}
+        self._vault_name = vault_name
+        self._problems: list[str] = []
+        self._bar = TopBar({kind.NAME: kind.TITLE for kind in SECTIONS}, Approvals.NAME)
+        self._queue_job = Job(self, self._load_queue)
+        self._status_job = Job(self, self._load_status)
+
+    def compose(self) -> ComposeResult:
+        yield self._bar
+        yield Container(self.section, id="sections")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._enter_section()
+        self._queue_job.start()
+        self._status_job.start()
+        self.set_interval(1, self._tick)
+
+    def actions(self) -> Iterator[tuple[Widget, Action]]:
+        for owner in (self.section, self):
+            for action in owner.ACTIONS:
+                yield owner, action
+
+    def take(self, events: Sequence[Event]) -> None:
+        kinds = {event.type for event in events}
+        if EventType.EVENTS_DROPPED in kinds:
+            kinds = set(EventType)
+        if kinds & _QUEUE_EVENTS:
+            self._queue_job.start()
+        if kinds - _QUEUE_EVENTS - {EventType.FACT_RETRIEVED}:
+            self._status_job.start()
+        if kinds & self.section.RELOAD_ON and self.section.is_mounted:
+            self.section.reload()
+
+    async def on_jump_clicked(self, event: Jump.Clicked) -> None:
+        await self.action_open(event.section)
+
+    async def action_open(self, name: str) -> None:
+        if name == self.section.NAME:
+            return
+        if name not in self._opened:
+            self._opened[name] = next(kind for kind in SECTIONS if name == kind.NAME)(self.session)
+            self._opened[name].display = False
+            await self.query_one("#sections").mount(self._opened[name])
+        self.section.leave()
+        self.section.display = False
+        self.section = self._opened[name]
+        self._enter_section()
+
+    async def action_move(self, direction: str) -> None:
+        if isinstance(self.focused, Input):
+            self.set_focus(self.section.query_one(self.section.FIRST_FOCUS))
+        elif isinstance(self.focused, OptionList):
+            await self.focused.run_action(_LIST_MOVES[direction])
+        elif self.focused:
+            getattr(self.focused, f"scroll_{direction}")(animate=False)
+
+    def action_help(self) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for _, action in self.actions():
+            groups.setdefault(action.group, []).append((action.spelled_keys, action.help))
+        self.app.push_screen(HelpDialog(self.section.ABOUT, groups))
+
+    def _enter_section(self) -> None:
+        self.section.display = True
+        self.set_focus(self.section.query_one(self.section.FIRST_FOCUS))
+        self._bar.show_current(self.section.NAME)
+        self._show_waiting()
+        self.section.reload()
+
+    def _show_waiting(self) -> None:
+        key = None if isinstance(self.section, Approvals) else f"F{SECTIONS.index(Approvals) + 1}"
+        self._bar.show_waiting(self.session.queue, key)
+
+    def _tick(self) -> None:
+        self.section.tick()
+        if any(request.expires_at <= self.session.clock() for request in self.session.queue):
+            self._queue_job.start()
+
+    async def _load_queue(self) -> None:
+        waiting = (await self.session.call(LIST_APPROVALS, Nothing())).approvals
+        known = {request.id for request in self.session.queue}
+        self.session.queue = sorted(waiting, key=lambda request: request.requested_at)
+        if any(request.id not in known for request in waiting):
+            self.app.bell()
+            if not self.is_active:
+                self.notify("A new request is waiting in Approvals.", severity="warning")
+        self._show_waiting()
+        self.section.queue_changed()
+
+    async def _load_status(self) -> None:
+        status = await self.session.call(STATUS, Nothing())
+        self._bar.show_summary(f"{self._vault_name} · {counted(status.nodes or 0, 'memory', 'memories')}")
+        for problem in status.problems:
+            if problem not in self._problems:
+                self.notify(printable(problem), severity="warning", timeout=10, markup=False)
+        self._problems = status.problems

@@ -1,0 +1,43 @@
+"""The palettes that come with Lockleaf, and the stylesheet that all screens share."""
+
+from pathlib import Path
+
+from themes.palette import Palette
+
+STYLESHEET = Path(__file__).with_name("base.tcss")
+
+DARK = Palette(
+    name="lockleaf-dark",
+    dark=True,
+    background="#0f1518",
+    surface="#182126",
+    panel="#253239",
+    foreground="#dde6e3",
+    muted="#8fa3a3",
+    primary="#6fd6a0",
+    secondary="#7cbcf0",
+    accent="#d3a4f7",
+    success="#6fd6a0",
+    warning="#f2c063",
+    error="#f78c85",
+    roles={"outline": "#35474f", "selection": "#1f3a36"},
+)
+
+LIGHT = Palette(
+    name="lockleaf-light",
+    dark=False,
+    background="#fbfaf5",
+    surface="#efeee5",
+    panel="#dfe1d6",
+    foreground="#1f2a28",
+    muted="#55635f",
+    primary="#166b45",
+    secondary="#1a5c9c",
+    accent="#7536ad",
+    success="#166b45",
+    warning="#855400",
+    error="#b02a25",
+    roles={"outline": "#b5bcb2", "selection": "#d8ecdd"},
+)
+
+PALETTES = (DARK, LIGHT)

@@ -1,0 +1,36 @@
+"""Labelled values in two columns. A value wraps within its own column."""
+
+from collections.abc import Sequence
+
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+Field = tuple[str, Content]
+
+
+class Fields(Widget):
+    DEFAULT_CSS = """
+    Fields {
+        layout: grid;
+        grid-size: 2;
+        grid-columns: 10 1fr;
+        grid-rows: auto;
+        height: auto;
+    }
+    """
+
+    def __init__(self, fields: Sequence[Field] = (), *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._fields = fields
+
+    def compose(self) -> ComposeResult:
+        for label, value in self._fields:
+            yield Static(Content(label), classes="muted")
+            yield Static(value)
+
+    def show(self, fields: Sequence[Field]) -> None:
+        if fields != self._fields:
+            self._fields = fields
+            self.refresh(recompose=True)

@@ -1,0 +1,1 @@
+"""Lists of memories, and one memory in full."""

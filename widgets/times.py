@@ -1,0 +1,26 @@
+"""Times relative to a given moment, which read the same in every time zone."""
+
+from datetime import datetime, timedelta
+
+from widgets.text import counted
+
+_UNITS = (("year", 365 * 86_400), ("day", 86_400), ("hour", 3600), ("minute", 60))
+
+
+def span(length: timedelta) -> str:
+    seconds = abs(length.total_seconds())
+    for unit, size in _UNITS:
+        if seconds >= size:
+            return counted(round(seconds / size), unit, unit + "s")
+    return "under a minute"
+
+
+def relative(moment: datetime, now: datetime) -> str:
+    if abs(moment - now) < timedelta(minutes=1):
+        return "just now"
+    return f"in {span(moment - now)}" if moment > now else f"{span(moment - now)} ago"
+
+
+def countdown(end: datetime, now: datetime) -> str:
+    minutes, seconds = divmod(max(0, int((end - now).total_seconds())), 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"
