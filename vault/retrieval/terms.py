@@ -41,7 +41,7 @@ _WORD_SEPARATOR = re.compile(r"[-_']+")
 _SEPARATOR_IN_NUMBER = re.compile(r"(?<=\d)[-_']+(?=\d)")
 # The second half splits HTTPServer, and leaves URLs and IPv6 whole.
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?![A-Z](?:s(?![a-z])|v\d))")
-_NAME_AND_NUMBER = re.compile(r"([a-z]{2,})(\d+)|(\d+)([a-z]{2,})")
+_NAME_AND_NUMBER = re.compile(r"([a-z]{2,}|v)(\d+)|(\d+)([a-z]{2,})")
 
 # A term, and whether it says enough to be asked for while a query has others.
 _Term = tuple[str, bool]
@@ -138,7 +138,7 @@ def _identifier_terms(identifier: str) -> Iterator[_Term]:
         for hump in humps:
             yield _word(hump)
             if not hump.isalpha() and (halves := _NAME_AND_NUMBER.fullmatch(hump.lower())):
-                yield from (_word(half) for half in halves.groups() if half)
+                yield from (_word(half) for half in halves.groups() if half and half != "v")
 
 
 def _literal(path: str) -> _Term:

@@ -1,6 +1,7 @@
 """Downloads files from the Hugging Face Hub: quietly, with no telemetry, and without the user's token."""
 
 import errno
+import logging
 import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -15,7 +16,6 @@ os.environ["HF_HUB_DISABLE_XET"] = "1"
 
 import huggingface_hub
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
-from huggingface_hub.utils import logging as hub_logging
 
 _REACH_TIMEOUT_SECONDS = 8
 
@@ -49,7 +49,7 @@ def download(
     progress: Callable[[int, int], None] | None,
 ) -> None:
     """Puts fresh copies of the named files in the cache, or raises `Unavailable` with the cause."""
-    hub_logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     bars = _Progress(sum(sizes.values()), progress)
     try:
         # A download retries for minutes, so first ask once whether the Hub answers at all.

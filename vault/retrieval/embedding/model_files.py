@@ -47,7 +47,7 @@ _WEIGHTS_NAMES = (WEIGHTS.name, "model_quantized.onnx", "onnx/model.onnx", "mode
 def find_model(model: str = DEFAULT_MODEL) -> Path | None:
     """The folder that holds the model's files: LOCKLEAF_MODEL_DIR if set, else the user's cache."""
     folder = chosen_folder() or (_cached_folder() if model == DEFAULT_MODEL else None)
-    if folder and os.path.isfile(folder / TOKENIZER.name) and find_weights(folder):
+    if folder and _is_readable(folder / TOKENIZER.name) and find_weights(folder):
         return folder
     return None
 
@@ -77,7 +77,7 @@ def fetch_model(progress: Callable[[int, int], None] | None = None) -> Path:
             progress,
         )
     except Unavailable as error:
-        raise model_unavailable(f"could not be downloaded: {error}") from error
+        raise model_unavailable(f"could not be downloaded: {error.message}") from error
     if not all(file.is_intact(folder) for file in wanted):
         raise model_unavailable("arrived damaged")
     return folder
@@ -106,10 +106,7 @@ def chosen_folder() -> Path | None:
 
 
 def find_weights(folder: Path) -> Path | None:
-    return next(
-        (folder / name for name in _WEIGHTS_NAMES if os.path.isfile(folder / name)),
-        None,
-    )
+    return next((folder / name for name in _WEIGHTS_NAMES if _is_readable(folder / name)), None)
 
 
 def digest(path: Path) -> str:
@@ -127,6 +124,11 @@ def _cache() -> Path:
     return _path_from("HF_HUB_CACHE") or _path_from("HUGGINGFACE_HUB_CACHE") or home / "hub"
 
 
+def _is_readable(path: Path) -> bool:
+    return os.access(path, os.R_OK) and path.is_file()
+
+
 def _path_from(variable: str) -> Path | None:
     value = os.environ.get(variable, "").strip()
-    return Path(os.path.expandvars(os.path.expanduser(value))).absolute() if value else None
+    # Path.expanduser raises for an unknown user, where this leaves a path that is then not found.
+    return Path(os.path.expandvars(os.path.expanduser(value))).absolute() if value else None  # noqa: PTH111

@@ -10,6 +10,9 @@ from vault.retrieval.vectors.matrix import Floats, Integers
 LINKS_PER_NODE = 16
 _CONSTRUCTION_BREADTH = 128
 _GROWTH_NODES = 8192
+# Copies of one vector would spend all their links on each other, and trap every search that meets them.
+_MAX_COPIES = 4
+_COPY_COSINE = 0.998
 
 
 class Graph:
@@ -31,10 +34,15 @@ class Graph:
         """A copy of everything that hnswlib holds, vectors included."""
         return dict(self._index.__getstate__()[0])
 
-    def link(self, row: int, vector: Floats) -> None:
+    def link(self, row: int, vector: Floats) -> bool:
+        """Adds a node, unless the graph has enough copies of that vector."""
+        nearest = self.nearest(vector, _MAX_COPIES)
+        if nearest and nearest[1].min() > _COPY_COSINE:
+            return False
         if self.node_count == self._index.max_elements:
             self._index.resize_index(self.node_count + _GROWTH_NODES)
         self._index.add_items(vector, [row], num_threads=1)
+        return True
 
     def erase(self, row: int) -> None:
         # Marking alone would keep the vector. Overwriting it also links its neighbours to each other.

@@ -24,7 +24,7 @@ from vault.retrieval.vectors.matrix import (
 )
 
 # One more candidate from the graph costs about as much as scanning this many rows.
-_ROWS_PER_CANDIDATE = 24
+_ROWS_PER_CANDIDATE = 15
 _MIN_CANDIDATES = 256
 # Candidates are filtered afterwards, and chance decides how many pass.
 _CANDIDATE_MARGIN = 1.3
@@ -49,9 +49,10 @@ class VectorIndex:
 
     @property
     def unlinked(self) -> int:
-        """How many vectors `link_some` has yet to put in the graph."""
+        """How many vectors `link_some` has yet to deal with."""
         with self._lock:
-            return self._matrix.row_count - self._matrix.removed_rows - self._linked_count
+            ahead = slice(self._link_cursor, self._matrix.row_count)
+            return int(np.count_nonzero((self._matrix.row_keys[ahead] != NO_KEY) & ~self._linked[ahead]))
 
     @property
     def removed_share(self) -> float:
@@ -120,7 +121,10 @@ class VectorIndex:
         return _best_keys(keys, cosines, k)
 
     def link_some(self, limit: int) -> int:
-        """Puts up to `limit` vectors in the graph, and returns how many."""
+        """Puts up to `limit` vectors in the graph, and returns how many.
+
+        Surplus copies of one vector count, though they are left to the scan.
+        """
         for done in range(limit):
             with self._lock:
                 if not self._link_next():
@@ -157,7 +161,7 @@ class VectorIndex:
     def _drop_graph(self) -> None:
         self._graph = Graph(self.dimensions)
         self._linked = np.zeros(self._matrix.row_count, dtype=np.bool_)
-        self._link_cursor = 0  # Every row before it is linked or removed.
+        self._link_cursor = 0  # Every row before it is linked, removed or a surplus copy.
 
     def _add_batch(self, batch: dict[int, bytes]) -> None:
         keys = np.fromiter(batch, dtype=np.int64)
@@ -181,8 +185,8 @@ class VectorIndex:
         row_keys = self._matrix.row_keys
         while (row := self._link_cursor) < len(row_keys):
             if row_keys[row] != NO_KEY and not self._linked[row]:
-                self._graph.link(row, self._matrix.vectors(np.array([row])))
-                self._linked[row] = True
+                self._linked[row] = self._graph.link(row, self._matrix.vectors(np.array([row])))
+                self._link_cursor += 1
                 return True
             self._link_cursor += 1
         return False

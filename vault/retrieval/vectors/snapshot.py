@@ -57,8 +57,11 @@ def save(graph: Graph, matrix: Matrix) -> bytes:
     nodes["level"] = state["element_levels"][:count]
     entry = state["enterpoint_node"] if count else 0
     header = _HEADER.pack(_MAGIC, state["ser_version"], matrix.dimensions, state["M"], count, entry)
-    body = b"".join((header, nodes.tobytes(), lowest_layer.tobytes(), state["link_lists"].tobytes()))
-    return body + hashlib.sha256(body).digest()
+    parts = [memoryview(header), nodes.data, lowest_layer.data, state["link_lists"].data]
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return b"".join([*parts, digest.digest()])
 
 
 def load(data: bytes, matrix: Matrix) -> tuple[Graph, Integers] | None:
