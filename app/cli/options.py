@@ -64,7 +64,7 @@ class Command(click.Command):
         """Click would quote a stray argument in its error, and that may be a credential."""
         takes_more, ctx.allow_extra_args = ctx.allow_extra_args, True
         try:
-            rest = super().parse_args(ctx, args)
+            rest = super().parse_args(ctx, list(args))
         except click.NoSuchOption as error:
             is_whole = error.option_name in (argument.partition("=")[0] for argument in args)
             if is_whole and re.fullmatch(r"--?[a-z][a-z_-]{0,30}", error.option_name):

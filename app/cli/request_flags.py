@@ -20,7 +20,10 @@ class _List(Request):
 
 
 def request_flags(request: type[Request], *, skip: Collection[str] = ()) -> Callable[[Function], Function]:
-    """One option for each field not in `skip`. Pass what the command receives to `request.parse`."""
+    """One option for each field not in `skip`. Pass what the command receives to `request.parse`.
+
+    If the request has a field named `session`, the command's own first parameter must be positional-only.
+    """
     schema = request.model_json_schema()
 
     def declare(function: Function) -> Function:

@@ -16,7 +16,7 @@ from vault.operations.recall import RECALL, RecallRequest
 @command(example='lockleaf recall "which port does staging use?" --limit 3\nlockleaf recall --tags deploy')
 @click.argument("query", nargs=-1)
 @request_flags(RecallRequest, skip={"query"})
-def recall(session: Session, query: tuple[str, ...], **flags: Any) -> None:
+def recall(session: Session, /, query: tuple[str, ...], **flags: Any) -> None:
     """Find memories by keyword and by meaning.
 
     With no QUERY it lists the newest; `-` reads standard input. A secret is shown as its stub.

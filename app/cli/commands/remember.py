@@ -18,7 +18,7 @@ from vault.operations.memory import REMEMBER, RememberReply, RememberRequest, St
 )
 @click.argument("text", required=False)
 @request_flags(RememberRequest, skip={"text"})
-def remember(session: Session, text: str | None, **flags: Any) -> None:
+def remember(session: Session, /, text: str | None, **flags: Any) -> None:
     """Store a memory. Credentials in it are sealed.
 
     With `-` as TEXT it reads standard input, which keeps a secret out of the shell's history.
