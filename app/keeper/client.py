@@ -37,7 +37,7 @@ class Client:
         self.home = home
         self.identity = identity
         self._turn = threading.Lock()
-        self._socket = _connect(home)
+        self._socket = connect(home)
         try:
             hello = {"protocol": wire.PROTOCOL, "identity": identity.model_dump(mode="json")}
             welcome = self.exchange({"op": wire.HELLO, "args": hello})
@@ -106,7 +106,7 @@ def _encode(message: dict[str, Any]) -> bytes:
     return payload
 
 
-def _connect(home: Home) -> socket.socket:
+def connect(home: Home) -> socket.socket:
     connection = socket.socket(socket.AF_UNIX)
     try:
         with wire.address_of(home.socket) as address:

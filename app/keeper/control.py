@@ -10,7 +10,8 @@ import time
 
 import lockleaf_launcher
 from app.keeper import wire
-from app.keeper.client import Client
+from app.keeper.client import Client, connect
+from vault import limits
 from vault.crypto.header import Header
 from vault.crypto.header_file import read_header, write_header
 from vault.crypto.keys import EverydayKey, Keyring, Passphrase
@@ -89,9 +90,11 @@ def start_keeper(home: Home, key: EverydayKey) -> None:
 def lock(home: Home) -> bool:
     """Ends the keeper and waits until it has let go of the vault. False if none was running."""
     try:
-        with Client(home, Identity(agent="cli")) as client:
-            client.exchange({"op": wire.LOCK})
-    except Locked:
+        # With no greeting, this also ends a keeper of another version.
+        with connect(home) as connection:
+            wire.send(connection, json.dumps({"op": wire.LOCK}).encode())
+            wire.receive(connection, limits.REPLY_BYTES)
+    except (Locked, ConnectionError):
         return False
     deadline = time.monotonic() + _STOP_SECONDS
     with home.keeper_lock.open("rb") as held:
@@ -102,7 +105,9 @@ def lock(home: Home) -> bool:
                 time.sleep(0.02)
             else:
                 return True
-    raise Unavailable(f"the keeper has not stopped; end process {client.keeper_pid}, which loses nothing")
+    raise Unavailable(
+        "the keeper takes no more calls, but has not stopped yet; ending its process loses nothing"
+    )
 
 
 def is_unlocked(home: Home) -> bool:

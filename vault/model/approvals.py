@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from vault.model.base import Model, omitted_if_empty
+from vault.model.base import Model
+from vault.model.graph import Content
 
 ApprovalKind = Literal["secret", "sensitive"]
 
@@ -30,16 +31,9 @@ class Credential(Model):
     end: int
 
 
-class SecretContent(Model):
+class SecretContent(Content):
     """All that an envelope holds."""
 
-    text: str
-    title: str | None = omitted_if_empty(None)
-    kind: str | None = omitted_if_empty(None)
-    about: list[str] = omitted_if_empty([])
-    tags: list[str] = omitted_if_empty([])
-    sessions: list[str] = omitted_if_empty([])
-    metadata: dict[str, Any] = omitted_if_empty({})
     credentials: list[Credential] = []
     store: str
     """The store's name when it was sealed."""

@@ -42,10 +42,9 @@ class Space(Model):
         return Location.GLOBAL if self.project is None else Location.PROJECT
 
 
-class Node(Model):
-    id: str
-    space: str
-    type: NodeType = NodeType.FACT
+class Content(Model):
+    """Every field that holds a caller's own words. All of it is scanned, and sealed together."""
+
     text: str
     """A fact's text, another node's name, or a secret's stub."""
     title: str | None = None
@@ -53,8 +52,18 @@ class Node(Model):
     """An entity's own type, such as `service`."""
     about: list[str] = []
     tags: list[str] = []
-    category: str | None = None
+    sessions: list[str] = []
     metadata: dict[str, Any] = {}
+
+    def content_fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Content.model_fields}
+
+
+class Node(Content):
+    id: str
+    space: str
+    type: NodeType = NodeType.FACT
+    category: str | None = None
     level: Level = Level.NORMAL
     stub_level: Level = Level.NORMAL
     envelope: bytes | None = None
@@ -63,7 +72,6 @@ class Node(Model):
     author: str
     agents: list[str] = []
     """Who else wrote it."""
-    sessions: list[str] = []
     import_key: str | None = None
     """Tells that an imported secret is already here, since secrets are never compared by value."""
     placeholder: bool = False
@@ -97,6 +105,11 @@ class Node(Model):
     @property
     def hidden(self) -> bool:
         return self.forgotten_at is not None
+
+    @property
+    def recallable(self) -> bool:
+        """A name that was only mentioned says nothing by itself."""
+        return self.type is NodeType.FACT or self.kind is not None
 
     def is_due(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now

@@ -18,10 +18,7 @@ class Ranked(Choice):
 
     @property
     def rank(self) -> int:
-        return self._member_names_.index(self.name)
-
-    def at_least(self, other: Self) -> Self:
-        return self if self.rank >= other.rank else other
+        return list(type(self).__members__).index(self.name)
 
 
 class Level(Ranked):
@@ -29,6 +26,10 @@ class Level(Ranked):
     NORMAL = "normal"
     SENSITIVE = "sensitive"
     SECRET = "secret"
+
+
+def strictest(*levels: Level) -> Level:
+    return max(levels, key=lambda level: level.rank)
 
 
 class Severity(Ranked):

@@ -1,0 +1,67 @@
+"""The keeper: one open vault, and a thread for each connection."""
+
+import errno
+import threading
+
+from app.keeper.listener import Listener
+from app.keeper.session import Session
+from vault.background import describe_failure
+from vault.clock import Clock
+from vault.crypto.keys import EverydayKey
+from vault.engine import Engine
+from vault.home import Home
+from vault.retrieval.semantic_index import LoadEmbedder
+
+_CONNECTIONS = "connections"
+
+
+class Keeper:
+    def __init__(self, home: Home, key: EverydayKey, clock: Clock, load_embedder: LoadEmbedder) -> None:
+        self._stopping = threading.Event()
+        self._sessions: set[Session] = set()
+        self._listener = Listener(home)
+        try:
+            self.engine = Engine(home, key, clock, load_embedder)
+            self._listener.listen()
+        except BaseException:
+            self._listener.release()
+            raise
+
+    def serve(self) -> None:
+        """Until `stop`. The vault is closed when it returns."""
+        try:
+            while not self._stopping.is_set() and self._listener.is_reachable():
+                self._accept()
+        finally:
+            self._listener.stop_listening()
+            for session in list(self._sessions):
+                session.hang_up()
+            try:
+                self.engine.close()
+            finally:
+                self._listener.release()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._listener.interrupt()
+
+    def _accept(self) -> None:
+        try:
+            connection = self._listener.accept()
+        except OSError as error:
+            if error.errno not in (errno.EMFILE, errno.ENFILE):
+                raise
+            self.engine.background.problems[_CONNECTIONS] = describe_failure(error)
+            self._stopping.wait(1)
+            return
+        self.engine.background.problems.pop(_CONNECTIONS, None)
+        if connection is not None:
+            session = Session(connection, self.engine, self.stop)
+            self._sessions.add(session)
+            threading.Thread(target=self._attend, args=(session,), name="session", daemon=True).start()
+
+    def _attend(self, session: Session) -> None:
+        try:
+            session.serve()
+        finally:
+            self._sessions.discard(session)

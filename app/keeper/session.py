@@ -1,0 +1,137 @@
+"""One client's connection. It is an agent until it has answered the challenge."""
+
+import json
+import os
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from app.keeper import wire
+from vault import limits
+from vault.background import describe_failure
+from vault.call import Call, Caller
+from vault.crypto.keys import Purpose
+from vault.crypto.signatures import verify, warrant_statement
+from vault.dispatch import dispatch
+from vault.engine import Engine
+from vault.errors import Invalid, Limit, Unavailable, VaultError
+from vault.events import Subscription
+from vault.model.base import Request
+from vault.model.caller import Identity
+from vault.storage.changes import Warrant
+
+_EVENT_POLL_SECONDS = 0.5
+
+
+class Hello(Request):
+    protocol: int
+    identity: Identity
+
+
+class Session:
+    def __init__(self, connection: socket.socket, engine: Engine, lock_vault: Callable[[], None]) -> None:
+        self._connection = connection
+        self._engine = engine
+        self._lock_vault = lock_vault
+        self._challenge = secrets.token_hex(32)
+        self._caller: Caller | None = None
+
+    def serve(self) -> None:
+        # An OSError here only ever means that the client has gone.
+        with self._connection, suppress(OSError):
+            try:
+                while True:
+                    self._answer(wire.receive(self._connection, limits.REQUEST_BYTES))
+            except Limit as too_large:
+                self._fail(too_large)
+
+    def hang_up(self) -> None:
+        """A reply that is under way is still sent."""
+        with suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RD)
+
+    def _answer(self, payload: bytes) -> None:
+        try:
+            message = wire.decode(payload)
+            name = message.get("op")
+            # Locking needs no greeting, so that any later version can end this keeper.
+            reply = b"null" if name == wire.LOCK else self._reply_to(name, message)
+            if len(reply) > limits.REPLY_BYTES - 16:
+                raise wire.too_large(limits.REPLY_BYTES)
+        except Exception as error:
+            self._fail(error if isinstance(error, VaultError) else Unavailable(describe_failure(error)))
+            return
+        if name == wire.SUBSCRIBE and self._caller is not None:
+            with self._engine.events.subscribe() as subscription:
+                self._succeed(reply)
+                self._stream(subscription, self._caller)
+            return
+        self._succeed(reply)
+        if name == wire.LOCK:
+            self._lock_vault()
+
+    def _reply_to(self, name: object, message: dict[str, Any]) -> bytes:
+        if name == wire.HELLO and self._caller is None:
+            return self._welcome(message.get("args"))
+        if self._caller is None or not isinstance(name, str):
+            raise Invalid(f"op: must name an operation, and the first must be {wire.HELLO}")
+        if name == wire.PROVE:
+            self._verified(Purpose.CHALLENGE, self._challenge.encode(), message)
+            self._caller = replace(self._caller, is_reviewer=True)
+        if name in (wire.PROVE, wire.SUBSCRIBE):
+            return b"null"
+        arguments = message.get("args", {})
+        warrant = None
+        if "signature" in message:
+            statement = warrant_statement(name, arguments, self._challenge)
+            warrant = Warrant(statement, self._verified(Purpose.WARRANT, statement, message))
+        return (
+            dispatch(self._engine, self._caller, name, arguments, warrant)
+            .model_dump_json(by_alias=True)
+            .encode()
+        )
+
+    def _welcome(self, arguments: Any) -> bytes:
+        if isinstance(arguments, dict) and arguments.get("protocol") != wire.PROTOCOL:
+            raise Unavailable(
+                "the keeper is from another version of Lockleaf; run `lockleaf lock`, then unlock"
+            )
+        caller = self._engine.caller_for(Hello.parse(arguments).identity)
+        self._caller = replace(caller, is_connected=self._is_connected)
+        return json.dumps({"pid": os.getpid(), "challenge": self._challenge}).encode()
+
+    def _verified(self, purpose: Purpose, statement: bytes, message: dict[str, Any]) -> bytes:
+        try:
+            signature = bytes.fromhex(message.get("signature", ""))
+        except (TypeError, ValueError):
+            raise Invalid("signature: must be hexadecimal text") from None
+        verify(self._engine.public.verifying, purpose, statement, signature)
+        return signature
+
+    def _stream(self, subscription: Subscription, caller: Caller) -> None:
+        spaces = self._engine.graph.spaces
+        while self._is_connected():
+            events = subscription.take(_EVENT_POLL_SECONDS)
+            gate = Call(self._engine, caller).gate
+            for event in events:
+                if event.space is None or gate.may_enter(spaces[event.space]):
+                    wire.send(self._connection, event.model_dump_json().encode())
+
+    def _is_connected(self) -> bool:
+        try:
+            return bool(self._connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT))
+        except BlockingIOError:
+            return True
+        except OSError:
+            return False
+
+    def _succeed(self, reply: bytes) -> None:
+        wire.send(self._connection, b'{"ok":' + reply + b"}")
+
+    def _fail(self, error: VaultError) -> None:
+        wire.send(
+            self._connection, json.dumps({"error": {"code": error.code, "message": error.message}}).encode()
+        )

@@ -1,0 +1,74 @@
+from datetime import timedelta
+
+import pytest
+
+from vault.call import KEEPER, Call
+from vault.crypto.keys import Key
+from vault.errors import Damaged, Unavailable
+from vault.graph.merge import fold
+from vault.model.graph import Node
+from vault.storage.database import Database
+from vault.storage.migrations import STEPS, migrate
+
+KEY = Key(bytes(32))
+
+
+def version(db):
+    with db.transaction():
+        return db.value("PRAGMA user_version")
+
+
+def test_a_migration_and_its_record_stand_or_fall_together(tmp_path):
+    def broken(db):
+        db.execute("CREATE TABLE later (x)")
+        raise RuntimeError
+
+    db = Database(tmp_path / "vault.db", KEY)
+    with pytest.raises(RuntimeError):
+        migrate(db, [*STEPS, broken])
+    assert version(db) == len(STEPS)
+    migrate(db, [*STEPS, lambda db: db.execute("CREATE TABLE later (x)")])
+    assert version(db) == len(STEPS) + 1
+    with pytest.raises(Unavailable, match="upgrade Lockleaf"):
+        migrate(db)
+
+
+def test_a_wrong_key_is_reported_quietly_and_changes_nothing(tmp_path, capfd):
+    db = Database(tmp_path / "vault.db", KEY)
+    migrate(db)
+    db.close()
+    before = db.path.read_bytes()
+    with pytest.raises(Damaged, match="another vault"):
+        Database(db.path, Key(b"x" * 32))
+    assert db.path.read_bytes() == before
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_log_adds_up_to_the_state_even_if_the_clock_goes_back(vault):
+    agent = vault.agent()
+    first = agent.remember("One", about=["thing"], session="s", ttl="1h")
+    vault.clock.now -= timedelta(days=1)
+    vault.agent("other").remember("One", about=["thing"], tags=["x"], metadata={"a": 1})
+    second = agent.remember("Two", supersedes=first, session="s")
+    agent.do("forget", id=second)
+    vault.restart()
+    vault.agent().do("undo", id=second)
+    graph = vault.engine.graph
+    with vault.engine.db.transaction():
+        nodes = graph.nodes.where("1")
+        assert len(nodes) == 3
+        for node in nodes:
+            assert (
+                Node.model_validate(fold(reversed(graph.log.of([node.id])))).model_dump() == node.model_dump()
+            )
+
+
+def test_a_purge_leaves_a_tombstone_and_a_repeat_starts_a_new_generation(vault):
+    agent = vault.agent()
+    memory = agent.remember("Quokkas guard the cluster", about=["cluster"])
+    with vault.engine.db.transaction():
+        Call(vault.engine, KEEPER).write.purge(vault.engine.graph.nodes.get(memory), "test")
+    assert vault.sql("SELECT id FROM tombstones") == [(memory,)]
+    assert vault.sql("SELECT action FROM changes WHERE subject = ? OR kind = 'edge'", memory) == [("purge",)]
+    assert agent.texts("quokkas") == []
+    assert agent.remember("Quokkas guard the cluster", about=["cluster"]) != memory

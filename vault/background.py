@@ -1,0 +1,97 @@
+"""Work between calls: short steps that give way to callers. A failure shows in `status` and is retried."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from vault.errors import VaultError
+
+_LONGEST_WAIT_FOR_CALLERS = 0.05
+_RETRY_SECONDS = 3.0
+
+log = logging.getLogger("lockleaf")
+
+
+def describe_failure(error: Exception) -> str:
+    """An unexpected error's own message may quote content, so only its kind and place are logged."""
+    if isinstance(error, VaultError):
+        return error.message
+    frames = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+    log.error("%s at %s", type(error).__name__, " > ".join(frames))
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}; check the vault folder's space and rights"
+    return f"a fault in Lockleaf ({type(error).__name__}); please report it with run/keeper.log from the vault's folder"
+
+
+class Background:
+    def __init__(self) -> None:
+        self.problems: dict[str, str] = {}
+        self.stopping = threading.Event()
+        self._workers: dict[str, tuple[threading.Thread, threading.Event]] = {}
+        self._calls = 0
+        self._quiet = threading.Condition()
+
+    def start(self, name: str, step: Callable[[], bool], idle_seconds: float) -> None:
+        """Repeats `step` while it returns true, and otherwise after `idle_seconds` or a `wake`."""
+        woken = threading.Event()
+        thread = threading.Thread(
+            target=self._work, args=(name, step, idle_seconds, woken), name=name, daemon=True
+        )
+        self._workers[name] = thread, woken
+        thread.start()
+
+    def wake(self, name: str) -> None:
+        if name in self._workers:
+            self._workers[name][1].set()
+
+    def stop(self) -> None:
+        self.stopping.set()
+        for _, woken in self._workers.values():
+            woken.set()
+        for thread, _ in self._workers.values():
+            thread.join()
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        """Marks a caller's request as under way."""
+        self._count(1)
+        try:
+            yield
+        finally:
+            self._count(-1)
+
+    @contextmanager
+    def not_serving(self) -> Iterator[None]:
+        """Inside `serving`: the request is waiting, or is itself slow work that should give way."""
+        self._count(-1)
+        try:
+            yield
+        finally:
+            self._count(1)
+
+    def give_way(self) -> None:
+        """Call it between steps, outside any transaction."""
+        with self._quiet:
+            self._quiet.wait_for(lambda: self._calls <= 0, _LONGEST_WAIT_FOR_CALLERS)
+
+    def _count(self, change: int) -> None:
+        with self._quiet:
+            self._calls += change
+            if self._calls <= 0:
+                self._quiet.notify_all()
+
+    def _work(self, name: str, step: Callable[[], bool], idle_seconds: float, woken: threading.Event) -> None:
+        while not self.stopping.is_set():
+            woken.clear()
+            self.give_way()
+            try:
+                has_more = step()
+            except Exception as error:
+                self.problems[name] = describe_failure(error)
+                self.stopping.wait(_RETRY_SECONDS)
+                continue
+            self.problems.pop(name, None)
+            if not has_more and not self.stopping.is_set():
+                woken.wait(idle_seconds)

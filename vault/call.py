@@ -1,0 +1,115 @@
+"""All that a handler gets: who is calling, the time, the gate to read through and the writer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from vault.errors import Rejected
+from vault.governance.classification.screening import Screened
+from vault.governance.gate import Gate
+from vault.graph.writer import Writer
+from vault.model.events import Event, EventType
+from vault.model.graph import Content, Node, Space
+from vault.model.vocabulary import Level
+from vault.storage.changes import Author, Warrant
+
+if TYPE_CHECKING:
+    from vault.engine import Engine
+
+
+@dataclass(frozen=True)
+class Caller:
+    agent: str
+    ticket: str = field(default="", repr=False)
+    project_ids: tuple[str, ...] = ()
+    is_reviewer: bool = False
+    is_connected: Callable[[], bool] = lambda: True
+
+    @property
+    def project_id(self) -> str | None:
+        """Where it writes."""
+        return self.project_ids[0] if self.project_ids else None
+
+
+KEEPER = Caller("keeper", is_reviewer=True)
+"""The keeper's own upkeep, which sees every space."""
+
+
+class Call:
+    def __init__(self, engine: "Engine", caller: Caller, warrant: Warrant | None = None) -> None:
+        self.engine = engine
+        self.db = engine.db
+        self.caller = caller
+        self.now = engine.clock()
+        self.gate = Gate(self)
+        self.write = Writer(self)
+        self._warrant = warrant
+        self._owed_audit: dict[tuple[str, str | None, str], Callable[[], None]] = {}
+
+    @property
+    def author(self) -> Author:
+        return Author(self.caller.agent, self.now, self._warrant)
+
+    def refresh(self) -> None:
+        """After a wait, neither the time nor the gate's earlier verdicts hold."""
+        self.now = self.engine.clock()
+        self.gate = Gate(self)
+
+    def screen(self, content: Content, space: Space | None, declared: Level | None = None) -> Screened:
+        """Classifies content for a space; None stands for a store that may not exist yet."""
+        try:
+            return self.engine.classifier.screen(content, declared)
+        except Rejected as refusal:
+            self.audit_later("rejected", None, space=space and space.id, reason=refusal.message)
+            raise
+
+    def require_plain(self, **labels: str) -> None:
+        """Refuses a credential or personal data in a label that is stored in the clear."""
+        for name, label in labels.items():
+            if self.engine.classifier.masked(label) != label:
+                raise Rejected(f"{name}: looks like a credential or personal data; choose another")
+
+    def audit(self, event: str, node: Node | None = None, **details: Any) -> None:
+        """Written in the current transaction, so it stands or falls with the change."""
+        memory, space = _subject(node, details)
+        self.engine.audit.append(self.now, event, self.caller.agent, memory, space, details)
+
+    def audit_later(self, event: str, node: Node | None = None, **details: Any) -> None:
+        """For reads and refusals: written before the reply leaves, even if the call fails."""
+        key = (event, node.id if node else None, repr(details))
+        self._owed_audit[key] = partial(self.audit, event, node, **details)
+
+    def publish(self, event_type: EventType, node: Node | None = None, **details: Any) -> None:
+        """Sent when the current transaction commits."""
+        if self.engine.events.has_subscribers:
+            memory, space = _subject(node, details)
+            event = Event(
+                type=event_type,
+                at=self.now,
+                agent=self.caller.agent,
+                space=space,
+                memory=memory,
+                details=details,
+            )
+            self.db.on_commit(partial(self.engine.events.publish, event))
+
+    def record_reads(self) -> None:
+        """If this fails, so does the call: nothing is disclosed unaudited."""
+        if self._owed_audit:
+            with self.db.transaction():
+                for write_entry in self._owed_audit.values():
+                    write_entry()
+            self._owed_audit.clear()
+
+    def record_use(self) -> None:
+        if self.gate.served:
+            with self.db.transaction(durable=False):
+                # Read again: another call may have changed them since they were served.
+                for node in self.write.use(self.engine.graph.nodes.by_keys(self.gate.served)):
+                    self.publish(EventType.FACT_RETRIEVED, node)
+
+
+def _subject(node: Node | None, details: dict[str, Any]) -> tuple[str | None, str | None]:
+    memory, space = details.pop("memory", None), details.pop("space", None)
+    return (node.id, node.space) if node else (memory, space)

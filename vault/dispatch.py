@@ -1,0 +1,54 @@
+"""Runs an operation from its declaration: who may, what it takes, and what is recorded afterwards."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache
+from pkgutil import resolve_name
+from typing import Any
+
+from vault.call import Call, Caller
+from vault.engine import Engine
+from vault.errors import Denied, Invalid, Unavailable
+from vault.model.base import Model
+from vault.operations.registry import all_operations
+from vault.storage.changes import Warrant
+
+_USE_PROBLEM = "countdowns"
+
+
+@cache
+def load_handler(path: str) -> Callable[[Call, Any], Model]:
+    handler: Callable[[Call, Any], Model] = resolve_name(path)
+    return handler
+
+
+def dispatch(engine: Engine, caller: Caller, name: str, arguments: object, warrant: Warrant | None) -> Model:
+    """`warrant` is the reviewer's signature on this very request, already verified."""
+    operation = all_operations().get(name)
+    if operation is None:
+        raise Invalid(
+            "the keeper knows no such operation. After an upgrade, run `lockleaf lock` and unlock again"
+        )
+    if operation.reviewer_only and not (caller.is_reviewer and warrant):
+        raise Denied("Access denied: only the reviewer may do that; a person must give the passphrase")
+    with engine.background.serving():
+        request = operation.request.parse(arguments)
+        call = Call(engine, caller, warrant)
+        try:
+            with nullcontext() if operation.stepwise else engine.db.transaction():
+                reply = load_handler(operation.handler)(call, request)
+        finally:
+            call.record_reads()
+        _record_use(call)
+    return reply
+
+
+def _record_use(call: Call) -> None:
+    """A full disk must not stop reads."""
+    try:
+        call.record_use()
+    except Unavailable as error:
+        call.engine.background.problems[_USE_PROBLEM] = error.message
+    else:
+        if call.gate.served:
+            call.engine.background.problems.pop(_USE_PROBLEM, None)

@@ -1,0 +1,91 @@
+"""The agent's side of the queue. Only a person's yes returns; silence, a crash or a time-out raises."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from vault.call import Call
+from vault.crypto.keys import random_id
+from vault.errors import ApprovalPending, Denied, Locked
+from vault.governance.approvals.expiry import expire_requests
+from vault.governance.approvals.queue import PENDING_PERIOD, Answer, Claim, Entry
+from vault.model.approvals import Approval, ApprovalKind
+from vault.model.events import EventType
+
+_POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: ApprovalKind
+    subject: str
+    space: str
+    memory: str | None
+    title: str
+    reason: str
+    matter: str
+    """Completes "Human approval required for"."""
+
+
+def ask(call: Call, question: Question, wait_seconds: float, still_allowed: Callable[[], object]) -> Answer:
+    """Call it outside any transaction. `still_allowed` raises if, meanwhile, the thing has gone."""
+    queue = call.engine.approvals
+    claim = Claim(question.kind, question.subject, call.caller.agent, call.caller.project_id)
+    deadline = time.monotonic() + wait_seconds
+    while True:
+        call.refresh()
+        with call.db.transaction():
+            expire_requests(call)
+        with call.db.transaction():
+            still_allowed()
+            version = queue.version
+            entry = queue.entry_for(claim, call.caller.ticket)
+            answer = (entry and entry.answer) or queue.grants.get(claim)
+            if answer is None:
+                entry = entry or _open_request(call, question, claim)
+            elif entry is not None:
+                call.db.on_commit(partial(queue.remove, entry))
+        if answer is not None:
+            if answer.approved:
+                return answer
+            raise Denied("Access denied by human approval" + (f": {answer.note}" if answer.note else ""))
+        assert entry is not None
+        left = deadline - time.monotonic()
+        if left > 0:
+            with call.engine.background.not_serving():
+                queue.wait_for_change(version, min(left, _POLL_SECONDS))
+        # A caller that has left must not use up the answer that its next call would collect.
+        if not call.caller.is_connected():
+            raise Locked("the vault was locked before anyone answered. A person must run `lockleaf unlock`")
+        if left <= 0:
+            raise ApprovalPending(
+                f"Human approval required for {question.matter}. Request {entry.approval.id} waits in "
+                "`lockleaf` (or `lockleaf approvals list`). Tell the person, then repeat this call"
+            )
+
+
+def _open_request(call: Call, question: Question, claim: Claim) -> Entry:
+    project = call.caller.project_id
+    approval = Approval(
+        id=random_id(),
+        kind=question.kind,
+        agent=call.caller.agent,
+        project=call.engine.graph.projects[project].name if project else None,
+        memory=question.memory,
+        title=question.title,
+        reason=call.engine.classifier.masked(question.reason),
+        requested_at=call.now,
+        expires_at=call.now + PENDING_PERIOD,
+    )
+    entry = Entry(approval, claim, question.space, call.caller.ticket)
+    about = {
+        "memory": question.memory,
+        "space": question.space,
+        "approval": approval.id,
+        "kind": question.kind,
+    }
+    call.audit("requested", None, **about, reason=approval.reason, project=approval.project)
+    call.db.on_commit(partial(call.engine.approvals.add, entry))
+    call.publish(EventType.APPROVAL_REQUESTED, None, **about)
+    return entry

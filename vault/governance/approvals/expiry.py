@@ -1,0 +1,31 @@
+"""Ends what nobody answered or collected in time."""
+
+from functools import partial
+
+from vault.call import Call
+from vault.governance.approvals.queue import Entry
+from vault.model.events import EventType
+
+
+def expire_requests(call: Call) -> None:
+    queue = call.engine.approvals
+    queue.drop_lapsed_answers(call.now)
+    for entry in queue.pending():
+        memory = entry.approval.memory
+        node = call.engine.graph.nodes.get(memory) if memory else None
+        withdrawn = memory is not None and (node is None or node.is_gone(call.now))
+        if withdrawn or entry.approval.expires_at <= call.now:
+            record_outcome(call, entry, "request_expired", EventType.APPROVAL_EXPIRED)
+            call.db.on_commit(partial(queue.remove, entry))
+
+
+def record_outcome(call: Call, entry: Entry, event: str, event_type: EventType, **details: object) -> None:
+    approval = entry.approval
+    about = {
+        "memory": approval.memory,
+        "space": entry.space,
+        "approval": approval.id,
+        "requester": approval.agent,
+    }
+    call.audit(event, None, **about, **details)
+    call.publish(event_type, None, **about)

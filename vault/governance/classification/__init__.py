@@ -1,0 +1,1 @@
+"""Gives content its level, and seals what is secret."""

@@ -1,0 +1,115 @@
+"""The one door. Content reaches a reply only through `admit` or `require`.
+
+Whatever searches, filters or counts must first drop what `may_read` (or, over the catalog,
+`may_read_label`) refuses, so that a caller can't probe it.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from vault.errors import Denied, NotFound
+from vault.governance.supervisor import ALLOWED, Verdict
+from vault.model.graph import Node, Space
+from vault.model.vocabulary import Level, State, Tier
+
+if TYPE_CHECKING:
+    from vault.call import Call
+
+
+class Label(NamedTuple):
+    """All that the right to read a live node depends on."""
+
+    space: str
+    level: Level
+    tier: Tier
+    author: str
+
+    @classmethod
+    def of(cls, node: Node) -> "Label":
+        return cls(node.space, node.read_level, node.tier, node.author)
+
+
+class Gate:
+    def __init__(self, call: "Call") -> None:
+        self._call = call
+        self._caller = call.caller
+        self._graph = call.engine.graph
+        self._verdicts: dict[Label, Verdict] = {}
+        self.served: dict[int, Node] = {}
+        """What was admitted, to be recorded before the reply leaves."""
+
+    def may_enter(self, space: Space) -> bool:
+        return self._caller.is_reviewer or space.project is None or space.project in self._caller.project_ids
+
+    def spaces(self) -> list[Space]:
+        return [space for space in self._graph.spaces if self.may_enter(space)]
+
+    def verdict_on_label(self, label: Label) -> Verdict:
+        if label not in self._verdicts:
+            self._verdicts[label] = self._decide(label)
+        return self._verdicts[label]
+
+    def may_read_label(self, label: Label) -> bool:
+        return self.verdict_on_label(label).effect == "allow"
+
+    def verdict(self, node: Node, *, unsealed: bool = False) -> Verdict:
+        """On what the node holds in the clear or, with `unsealed`, on all of it."""
+        if node.is_gone(self._call.now):
+            return Verdict("deny", "it was forgotten or has expired")
+        if node.state(self._call.now) is State.ARCHIVED and not self._caller.is_reviewer:
+            return Verdict("deny", "it is archived until a person restores it")
+        verdict = self.verdict_on_label(Label.of(node))
+        if unsealed and node.sealed and verdict.effect != "deny":
+            return self.verdict_on_label(Label.of(node)._replace(level=Level.SECRET))
+        return verdict
+
+    def may_read(self, node: Node) -> bool:
+        return self.verdict(node).effect == "allow"
+
+    def admit(self, nodes: Iterable[Node], *, as_use: bool = True) -> list[Node]:
+        """Those that the caller may read, as the caller may see them. Sensitive reads are audited.
+
+        `as_use` restarts their countdowns; it is off for what is only mentioned in passing.
+        """
+        return [self._serve(node, as_use) for node in nodes if self.may_read(node)]
+
+    def require(self, node: Node, *, as_use: bool = True) -> Node:
+        """Like `admit`, but a refusal is an error."""
+        self.check(node)
+        return self._serve(node, as_use)
+
+    def check(self, node: Node) -> None:
+        """Refuses, without serving anything. Nobody may change what they may not read."""
+        verdict = self.verdict(node)
+        if verdict.effect != "allow":
+            raise self.refusal(node, verdict)
+
+    def refusal(self, node: Node, verdict: Verdict) -> Denied:
+        self._call.audit_later("denied", node, by="supervisor", reason=verdict.reason)
+        remedy = "; ask a person for it with reveal" if verdict.effect == "ask" else ""
+        return Denied(f"Access denied: {verdict.reason}{remedy}")
+
+    def find(self, node_id: str, *, forgotten: bool = False) -> Node:
+        """A node in the caller's spaces, not yet admitted. Another project's looks like none at all."""
+        node = self._graph.nodes.get(node_id)
+        if node is not None and self.may_enter(self._graph.spaces[node.space]):
+            undoable = forgotten and node.forgotten_at and not node.is_due(self._call.now)
+            if undoable or not node.is_gone(self._call.now):
+                return node
+        raise NotFound("no memory has that id here. It may have been forgotten, or have expired; use recall")
+
+    def _decide(self, label: Label) -> Verdict:
+        space = self._graph.spaces[label.space]
+        if not self.may_enter(space):
+            return Verdict("deny", "it belongs to another project")
+        if self._caller.is_reviewer and label.level is not Level.SECRET:
+            return ALLOWED
+        return self._call.engine.supervisor.decide(self._caller.agent, label.level, space, label.author)
+
+    def _serve(self, node: Node, as_use: bool) -> Node:
+        if node.read_level is Level.SENSITIVE:
+            self._call.audit_later("read", node, level=node.read_level)
+        # A person who looks through the vault must not keep everything in it alive.
+        if as_use and not self._caller.is_reviewer:
+            self.served[node.key] = node
+        return node

@@ -1,0 +1,57 @@
+"""Turns a request's `location` and `context` into spaces."""
+
+from typing import TYPE_CHECKING
+
+from vault.errors import Invalid, NotFound
+from vault.model.graph import DEFAULT_CONTEXT, Space
+from vault.model.vocabulary import Location
+from vault.operations.base import Scoped
+
+if TYPE_CHECKING:
+    from vault.call import Call
+
+
+def stores_to_read(call: "Call", scope: Scoped) -> list[Space]:
+    """Every store that the caller can enter, unless the request narrows that."""
+    if scope.space is not None:
+        return [_store_by_id(call, scope.space)]
+    _require_project_if_named(call, scope)
+    projects = [None] if scope.location is Location.GLOBAL else list(call.caller.project_ids)
+    return [
+        space
+        for space in call.gate.spaces()
+        if space.kind == "store"
+        and scope.context in (None, space.name)
+        and (scope.location is None or space.project in projects)
+    ]
+
+
+def store_to_write(call: "Call", scope: Scoped) -> Space:
+    """The project's default context, unless the request names another store. It is made on first use."""
+    if scope.space is not None:
+        return _store_by_id(call, scope.space)
+    _require_project_if_named(call, scope)
+    graph = call.engine.graph
+    project = None if scope.location is Location.GLOBAL else call.caller.project_id
+    context = scope.context or DEFAULT_CONTEXT
+    space_id = graph.ids.id_for("store", project, context)
+    if space := graph.spaces.get(space_id):
+        return space
+    call.require_plain(context=context)
+    space = Space(id=space_id, project=project, name=context, created_at=call.now, creator=call.caller.agent)
+    return graph.spaces.add(call.author, space_id, space)
+
+
+def _store_by_id(call: "Call", space_id: str) -> Space:
+    space = call.engine.graph.spaces.get(space_id)
+    if space is None or space.kind != "store" or not call.gate.may_enter(space):
+        raise NotFound("space: no store has that id here; use location and context instead")
+    return space
+
+
+def _require_project_if_named(call: "Call", scope: Scoped) -> None:
+    if scope.location is Location.PROJECT and call.caller.project_id is None:
+        raise Invalid(
+            "location: no project was found. Work inside a git repository or a folder with a .lockleaf "
+            "folder, pass --project, or use location global"
+        )

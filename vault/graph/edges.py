@@ -1,0 +1,69 @@
+"""The edges table. An edge may be shown only if both its ends pass the gate; only `Writer` changes it."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from vault.model.graph import Edge
+from vault.model.times import format_time
+from vault.storage.database import IN_LIST, Database, Parameters, as_list
+
+Direction = Literal["outbound", "inbound", "both"]
+
+_COLUMNS = {
+    "key": "edge.key",
+    "id": "edge.id",
+    "space": "edge.space",
+    "source_key": "edge.source",
+    "target_key": "edge.target",
+    "source": "(SELECT id FROM nodes WHERE key = edge.source)",
+    "target": "(SELECT id FROM nodes WHERE key = edge.target)",
+    "type": "edge.type",
+    "strength": "edge.strength",
+    "origin": "edge.origin",
+    "valid_from": "edge.valid_from",
+    "valid_to": "edge.valid_to",
+    "removed": "edge.removed",
+}
+_SELECT = f"SELECT {', '.join(_COLUMNS.values())} FROM edges AS edge"
+_TOUCHING = {
+    "outbound": "source IN (SELECT value FROM json_each(?1))",
+    "inbound": "target IN (SELECT value FROM json_each(?1))",
+}
+_TOUCHING["both"] = f"({_TOUCHING['outbound']} OR {_TOUCHING['inbound']})"
+
+
+class Edges:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def touching(self, keys: Iterable[int], direction: Direction = "both", limit: int = -1) -> list[Edge]:
+        """Oldest first. Ended edges are included, and removed ones are not."""
+        condition = f"{_TOUCHING[direction]} AND NOT removed ORDER BY key LIMIT ?2"
+        return self.where(condition, (as_list(keys), limit))
+
+    def degree(self, key: int) -> int:
+        count = f"SELECT count(*) FROM edges WHERE {_TOUCHING['both']} AND NOT removed"
+        return int(self._db.value(count, (as_list([key]),)))
+
+    def between(self, source_key: int, target_key: int, edge_type: str) -> list[Edge]:
+        """Every period of one relation, removed ones included, oldest first."""
+        condition = "source = ? AND type = ? AND target = ? ORDER BY key"
+        return self.where(condition, (source_key, edge_type, target_key))
+
+    def where(self, condition: str, parameters: Parameters = ()) -> list[Edge]:
+        rows = self._db.rows(f"{_SELECT} WHERE {condition}", parameters)
+        return [Edge.model_validate(dict(zip(_COLUMNS, row, strict=True))) for row in rows]
+
+    def save(self, edge: Edge) -> None:
+        """Gives a new edge its key."""
+        period = [moment and format_time(moment) for moment in (edge.valid_from, edge.valid_to)]
+        ends = (edge.id, edge.space, edge.source_key, edge.target_key, edge.type)
+        edge.key = self._db.execute(
+            "INSERT OR REPLACE INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (edge.key or None, *ends, edge.strength, edge.origin, *period, edge.removed),
+        )
+
+    def delete_touching(self, key: int) -> list[Edge]:
+        edges = self.where(_TOUCHING["both"], (as_list([key]),))
+        self._db.execute(f"DELETE FROM edges WHERE key {IN_LIST}", (as_list(edge.key for edge in edges),))
+        return edges

@@ -1,0 +1,130 @@
+"""The nodes table. What it returns has not passed the gate, and only `Writer` changes it."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+
+from vault.model.graph import Node
+from vault.model.vocabulary import Fate, NodeType
+from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
+
+_SELECT = "SELECT key, used_at, expires_at, fate, body FROM nodes"
+
+
+class Nodes:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, node_id: str) -> Node | None:
+        return next(iter(self.where("id = ?", (node_id,))), None)
+
+    def by_keys(self, keys: Iterable[int]) -> list[Node]:
+        """In the order asked."""
+        wanted = list(keys)
+        found = {node.key: node for node in self.where(f"key {IN_LIST}", (as_list(wanted),))}
+        return [found[key] for key in wanted if key in found]
+
+    def named(self, space_ids: Iterable[str], name: str) -> list[Node]:
+        """Nodes other than facts with this name in any letter case, oldest first."""
+        condition = f"name = ? AND space {IN_LIST} ORDER BY key"
+        return self.where(condition, (name.casefold(), as_list(space_ids)))
+
+    def keys_with(self, facet: str, value: str, space_ids: Iterable[str]) -> list[int]:
+        return self._db.column(
+            f"SELECT node FROM facets WHERE name = ? AND value = ? AND space {IN_LIST}",
+            (facet, value.casefold(), as_list(space_ids)),
+        )
+
+    def latest_with(self, facet: str, value: str, space_id: str) -> Node | None:
+        latest = "SELECT max(node) FROM facets WHERE name = ? AND value = ? AND space = ?"
+        return next(iter(self.where(f"key = ({latest})", (facet, value.casefold(), space_id))), None)
+
+    def where(self, condition: str, parameters: Parameters = ()) -> list[Node]:
+        return [_node(row) for row in self._db.rows(f"{_SELECT} WHERE {condition}", parameters)]
+
+    def was_purged(self, node_id: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM tombstones WHERE id = ?", (node_id,)))
+
+    def save(self, old: Node | None, node: Node) -> None:
+        """Gives a new node its key."""
+        columns = _columns(node)
+        values = list(columns.values())
+        if old is None:
+            marks = ", ".join("?" * len(columns))
+            node.key = self._db.execute(f"INSERT INTO nodes ({', '.join(columns)}) VALUES ({marks})", values)
+        else:
+            node.key = old.key
+            assignments = ", ".join(f"{name} = ?" for name in columns)
+            self._db.execute(f"UPDATE nodes SET {assignments} WHERE key = ?", [*values, node.key])
+        self._replace_facets(old, node)
+
+    def save_countdowns(self, nodes: Iterable[Node]) -> None:
+        self._db.execute_many(
+            "UPDATE nodes SET used_at = ?, expires_at = ?, fate = ? WHERE key = ?",
+            [(seconds(node.used_at), seconds(node.expires_at), node.fate.value, node.key) for node in nodes],
+        )
+
+    def delete(self, node: Node, now: datetime) -> None:
+        self._replace_facets(node, None)
+        self._db.execute("DELETE FROM nodes WHERE key = ?", (node.key,))
+        self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", (node.id, now.timestamp()))
+
+    def _replace_facets(self, old: Node | None, new: Node | None) -> None:
+        before, after = set(_facets(old)), set(_facets(new))
+        if stale := before - after:
+            self._db.execute_many(
+                "DELETE FROM facets WHERE name = ? AND value = ? AND space = ? AND node = ?", stale
+            )
+        if fresh := after - before:
+            self._db.execute_many("INSERT INTO facets VALUES (?, ?, ?, ?)", fresh)
+
+
+def seconds(moment: datetime | None) -> float | None:
+    return None if moment is None else moment.timestamp()
+
+
+def _facets(node: Node | None) -> Iterator[Row]:
+    """The values by which a node can be looked up, in any letter case."""
+    if node is None:
+        return
+    facets = {
+        "tag": node.tags,
+        "about": node.about,
+        "session": node.sessions,
+        "import": [node.import_key] if node.import_key else [],
+    }
+    for name, values in facets.items():
+        for value in values:
+            yield name, value.casefold(), node.space, node.key
+
+
+def _columns(node: Node) -> dict[str, object]:
+    return {
+        "id": node.id,
+        "space": node.space,
+        "type": node.type.value,
+        "name": None if node.type is NodeType.FACT else node.text.casefold(),
+        "read_level": node.read_level.value,
+        "sealed": node.sealed,
+        "tier": node.tier.value,
+        "author": node.author,
+        "at": seconds(node.happened_at),
+        "importance": node.importance,
+        "size": len(node.text),
+        "hidden": node.hidden,
+        "recallable": node.recallable,
+        "superseded_at": seconds(node.superseded_at),
+        "used_at": seconds(node.used_at),
+        "expires_at": seconds(node.expires_at),
+        "fate": node.fate.value,
+        "body": node.model_dump_json(exclude_defaults=True),
+    }
+
+
+def _node(row: Row) -> Node:
+    key, used_at, expires_at, fate, body = row
+    node = Node.model_validate_json(body)
+    node.key = key
+    node.used_at = datetime.fromtimestamp(used_at, UTC)
+    node.expires_at = None if expires_at is None else datetime.fromtimestamp(expires_at, UTC)
+    node.fate = Fate(fate)
+    return node

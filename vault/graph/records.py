@@ -1,0 +1,56 @@
+"""Small replicated records, such as projects and spaces, kept whole in memory."""
+
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from pydantic_core import to_jsonable_python
+
+from vault.graph.merge import merge_addition
+from vault.model.base import Model
+from vault.storage.changes import Author, ChangeLog, Fields, Kind
+from vault.storage.database import Database
+
+RecordT = TypeVar("RecordT", bound=Model)
+
+
+class Records(Generic[RecordT]):
+    def __init__(self, db: Database, log: ChangeLog, kind: Kind, model: type[RecordT]) -> None:
+        self._db = db
+        self._log = log
+        self._kind = kind
+        self._model = model
+        self._load()
+
+    def __iter__(self) -> Iterator[RecordT]:
+        return iter(list(self._records.values()))
+
+    def __getitem__(self, record_id: str) -> RecordT:
+        return self._records[record_id]
+
+    def get(self, record_id: str) -> RecordT | None:
+        return self._records.get(record_id)
+
+    def add(self, author: Author, record_id: str, record: RecordT) -> RecordT:
+        added = record.model_dump(mode="json")
+        self._log.append(author, self._kind, record_id, "add", added)
+        current = self.get(record_id)
+        return self._save(
+            record_id, merge_addition(current.model_dump(mode="json") if current else None, added)
+        )
+
+    def update(self, author: Author, record_id: str, **fields: object) -> RecordT:
+        changed = to_jsonable_python(fields)
+        self._log.append(author, self._kind, record_id, "set", changed)
+        return self._save(record_id, self[record_id].model_dump(mode="json") | changed)
+
+    def _save(self, record_id: str, state: Fields) -> RecordT:
+        record = self._model.model_validate(state)
+        row = (self._kind, record_id, record.model_dump_json())
+        self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", row)
+        self._db.on_rollback(self._load)
+        self._records[record_id] = record
+        return record
+
+    def _load(self) -> None:
+        rows = self._db.rows("SELECT id, body FROM records WHERE kind = ?", (self._kind,))
+        self._records = {record_id: self._model.model_validate_json(body) for record_id, body in rows}

@@ -1,0 +1,115 @@
+"""Storing memories, all or none."""
+
+from dataclasses import dataclass
+
+from vault.call import Call
+from vault.errors import Conflict, VaultError
+from vault.governance.classification.screening import Screened
+from vault.governance.scope import store_to_write
+from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Content, Node, Space
+from vault.model.vocabulary import Tier
+from vault.operations.memory import Note, RememberReply, RememberRequest, Stored
+
+
+@dataclass(frozen=True)
+class ScreenedNote:
+    note: Note
+    screened: Screened
+
+
+def remember(call: Call, request: RememberRequest) -> RememberReply:
+    # Scanning is the slow part, so it is done before the database is taken.
+    notes = []
+    for number, note in enumerate(request.notes()):
+        try:
+            notes.append(screen_note(call, note))
+        except VaultError as error:
+            raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
+    with call.db.transaction():
+        space = store_to_write(call, request)
+        stored = [
+            _receipt(note, *store_note(call, _home_of(call, request, note, space), note)) for note in notes
+        ]
+    return RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
+
+
+def screen_note(call: Call, note: Note) -> ScreenedNote:
+    content = Content(
+        text=note.text,
+        title=note.title,
+        about=_distinct(note.about),
+        tags=_distinct(note.tags),
+        sessions=[note.session] if note.session else [],
+        metadata=note.metadata,
+    )
+    return ScreenedNote(note, call.screen(content, None, note.level))
+
+
+def store_note(
+    call: Call, space: Space, item: ScreenedNote, import_key: str | None = None
+) -> tuple[Node, bool]:
+    """Also says whether the memory is new."""
+    note, visible = item.note, item.screened.visible
+    corrected = call.gate.find(note.supersedes) if note.supersedes else None
+    nodes = call.engine.graph.nodes
+    previous = nodes.latest_with("session", visible.sessions[0], space.id) if visible.sessions else None
+    node, is_new = call.write.add(
+        space,
+        item.screened,
+        _identity(note, visible),
+        tier=note.tier,
+        importance=note.importance,
+        at=note.at,
+        ttl_at=call.now + note.ttl if note.ttl else None,
+        import_key=import_key,
+    )
+    if is_new:
+        for name in visible.about:
+            call.write.link(node, call.write.entity(space, name, level=node.read_level), ABOUT)
+        if previous is not None:
+            call.write.link(node, previous, FOLLOWS)
+    if corrected is not None:
+        _supersede(call, corrected, node)
+    return node, is_new
+
+
+def _identity(note: Note, content: Content) -> tuple[object, ...]:
+    """The same words are another memory when said of something else, or of another time."""
+    episode = content.sessions if note.tier is Tier.EPISODIC else []
+    return ("fact", " ".join(content.text.split()), sorted(content.about), note.tier, str(note.at), episode)
+
+
+def _home_of(call: Call, request: RememberRequest, item: ScreenedNote, default: Space) -> Space:
+    """A correction goes where the memory that it corrects is, unless the caller says otherwise."""
+    if item.note.supersedes is None or request.location or request.context or request.space:
+        return default
+    space_id = call.gate.find(item.note.supersedes).space
+    return store_to_write(call, request.model_copy(update={"space": space_id}))
+
+
+def _supersede(call: Call, old: Node, new: Node) -> None:
+    call.gate.check(old)
+    if new.id in (old.id, old.superseded_by):
+        return
+    if old.superseded_by is not None:
+        raise Conflict(
+            f"supersedes: that memory was already corrected by {old.superseded_by}; correct that one"
+        )
+    if old.space != new.space:
+        raise Conflict("supersedes: that memory is in another store; leave out location and context")
+    call.write.update(old, "superseded", superseded_by=new.id, superseded_at=new.happened_at)
+    call.write.link(new, old, SUPERSEDES)
+
+
+def _receipt(item: ScreenedNote, node: Node, is_new: bool) -> Stored:
+    return Stored(
+        id=node.id,
+        level=node.level,
+        status="stored" if is_new else "duplicate",
+        expires_at=node.expires_at,
+        warnings=item.screened.warnings,
+    )
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(name.strip() for name in names))

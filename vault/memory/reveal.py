@@ -1,0 +1,48 @@
+"""Handing over a secret: the supervisor first, then a person."""
+
+from vault.call import Call
+from vault.errors import Invalid
+from vault.governance.approvals.asking import Question, ask
+from vault.model.approvals import ApprovalKind, SealedSecret
+from vault.model.graph import Content, Node
+from vault.operations.approvals import Revealed, RevealRequest
+from vault.operations.memory import OneMemory
+
+
+def reveal(call: Call, request: RevealRequest) -> Revealed:
+    content = disclose(call, request.id, request.reason, request.wait_seconds)
+    shown = content.model_dump(include=set(Revealed.model_fields))
+    return Revealed(id=request.id, **shown)
+
+
+def disclose(call: Call, memory_id: str, reason: str, wait_seconds: float) -> Content:
+    """All of a memory, once whoever must agree has agreed. Call it outside any transaction."""
+
+    def unless_refused() -> Node:
+        node = call.gate.find(memory_id)
+        verdict = call.gate.verdict(node, unsealed=True)
+        if verdict.effect == "deny":
+            raise call.gate.refusal(node, verdict)
+        return node
+
+    with call.db.transaction():
+        node = unless_refused()
+        if not node.sealed and call.gate.may_read(node):
+            return call.gate.require(node)
+    kind: ApprovalKind = "secret" if node.sealed else "sensitive"
+    matter = f"{kind.upper()} memory access"
+    question = Question(kind, node.id, node.space, node.id, node.text, reason, matter)
+    answer = ask(call, question, wait_seconds, unless_refused)
+    call.audit_later(
+        "disclosed", node, approval=answer.approval, reason=call.engine.classifier.masked(reason)
+    )
+    call.gate.served[node.key] = node
+    return answer.content or node
+
+
+def envelope(call: Call, request: OneMemory) -> SealedSecret:
+    node = call.gate.find(request.id)
+    if node.envelope is None:
+        raise Invalid("id: that memory is not sealed; `lockleaf show` gives all of it")
+    call.audit("opened", node)
+    return SealedSecret(id=node.id, space=node.space, stub=node.text, envelope=node.envelope)

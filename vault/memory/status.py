@@ -1,0 +1,44 @@
+"""Counts, over the spaces that the caller can enter."""
+
+import os
+
+from vault.call import Call
+from vault.governance.approvals.decisions import visible_requests
+from vault.model.views import SpaceSummary
+from vault.operations.base import Nothing
+from vault.operations.status import Spaces, Status
+
+
+def status(call: Call, request: Nothing) -> Status:
+    engine = call.engine
+    space_ids = {space.id for space in call.gate.spaces()}
+    counts = engine.catalog.count_by_space(call.now)
+    project_id = call.caller.project_id
+    return Status(
+        unlocked=True,
+        pid=os.getpid(),
+        nodes=sum(count for space_id, count in counts.items() if space_id in space_ids),
+        unindexed=engine.semantic.count_waiting(engine.catalog.in_spaces(space_ids)),
+        model=engine.semantic.model_name,
+        pending=len(visible_requests(call)),
+        project=engine.graph.projects[project_id].name if project_id else None,
+        problems=[
+            f"{name}: {problem}" for name, problem in sorted(engine.background.problems.copy().items())
+        ],
+    )
+
+
+def spaces(call: Call, request: Nothing) -> Spaces:
+    counts = call.engine.catalog.count_by_space(call.now)
+    summaries = [
+        SpaceSummary(
+            id=space.id,
+            kind=space.kind,
+            location=space.location,
+            project=call.engine.graph.project_name(space),
+            name=space.name,
+            nodes=counts.get(space.id, 0),
+        )
+        for space in call.gate.spaces()
+    ]
+    return Spaces(spaces=sorted(summaries, key=lambda space: (space.project or "", space.kind, space.name)))

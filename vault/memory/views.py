@@ -1,0 +1,37 @@
+"""Admitted nodes, as callers are shown them."""
+
+from typing import Any
+
+from vault.call import Call
+from vault.model.graph import Node
+from vault.model.views import Memory
+from vault.model.vocabulary import State
+
+
+def memory_fields(call: Call, node: Node) -> dict[str, Any]:
+    space = call.engine.graph.spaces[node.space]
+    return {
+        "id": node.id,
+        "text": node.text,
+        "level": node.level,
+        "tier": node.tier,
+        "sealed": node.sealed,
+        "metadata": node.metadata,
+        "location": space.location,
+        "context": space.name,
+        "at": node.happened_at,
+        # An agent has only one project, and is spared its name.
+        "project": call.engine.graph.project_name(space) if call.caller.is_reviewer else None,
+        "title": node.title,
+        "kind": node.kind,
+        "about": node.about,
+        "tags": node.tags,
+        "category": node.category,
+        "session": node.sessions[0] if node.sessions else None,
+        "dormant": node.state(call.now) is State.DORMANT,
+        "superseded_by": node.superseded_by,
+    }
+
+
+def memory_view(call: Call, node: Node, **ranking: Any) -> Memory:
+    return Memory(**memory_fields(call, node), **ranking)

@@ -1,0 +1,114 @@
+"""A few numbers about every node, in arrays indexed by its key, so that filters cost microseconds.
+
+Read it inside a transaction. It holds no text.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from datetime import datetime
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.governance.gate import Label
+from vault.graph.graph import Graph
+from vault.graph.nodes import seconds
+from vault.model.graph import Node
+from vault.model.vocabulary import Fate, Level, NodeType, Tier
+from vault.storage.database import Database, Row
+
+Mask = NDArray[np.bool_]
+Keys = NDArray[np.int64]
+Scores = NDArray[np.float32]
+
+_NO_LABEL = 0
+_FATES = {fate: number for number, fate in enumerate(Fate)}
+_COLUMNS = """key, space, read_level, tier, author, hidden, recallable, type, at, superseded_at, expires_at, fate,
+    importance, size"""
+
+
+class Catalog:
+    def __init__(self, db: Database, graph: Graph) -> None:
+        self._db = db
+        self._labels: dict[Label, int] = {}
+        self.label = np.zeros(0, np.intp)
+        self.recallable = np.zeros(0, np.bool_)
+        self.is_fact = np.zeros(0, np.bool_)
+        self.at = np.zeros(0, np.float64)
+        self.superseded_at = np.zeros(0, np.float64)
+        self.expires_at = np.zeros(0, np.float64)
+        self.fate = np.zeros(0, np.int8)
+        self.importance = np.zeros(0, np.float32)
+        self.size = np.zeros(0, np.float32)
+        self._make_room(db.value("SELECT max(key) FROM nodes") or 0)
+        for row in db.stream(f"SELECT {_COLUMNS} FROM nodes"):
+            self._put(row)
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def watch(self, old: Node | None, new: Node | None) -> None:
+        node = new or old
+        assert node is not None
+        row = (
+            node.key,
+            *Label.of(node),
+            new is None or node.hidden,
+            node.recallable,
+            node.type,
+            seconds(node.happened_at),
+            seconds(node.superseded_at),
+            seconds(node.expires_at),
+            node.fate,
+            node.importance,
+            len(node.text),
+        )
+        self._db.on_commit(partial(self._put, row))
+
+    def where_label(self, accept: Callable[[Label], bool]) -> Mask:
+        """Forgotten and purged nodes have no label, so they are never among these."""
+        return np.array([False, *map(accept, self._labels)]).take(self.label)
+
+    def in_spaces(self, space_ids: Collection[str]) -> Mask:
+        return self.where_label(lambda label: label.space in space_ids)
+
+    def due(self, now: datetime, fate: Fate) -> Mask:
+        due: Mask = (self.fate == _FATES[fate]) & (self.expires_at <= now.timestamp())
+        return due
+
+    def mask_of(self, keys: Iterable[int]) -> Mask:
+        mask = np.zeros(len(self), np.bool_)
+        mask[np.fromiter(keys, np.int64)] = True
+        return mask
+
+    def count_by_space(self, now: datetime) -> Counter[str]:
+        per_label = np.bincount(self.label[~self.due(now, Fate.DELETED)], minlength=len(self._labels) + 1)
+        counts: Counter[str] = Counter()
+        for label, number in self._labels.items():
+            counts[label.space] += int(per_label[number])
+        return counts
+
+    def _put(self, row: Row) -> None:
+        key, space, level, tier, author, hidden, recallable, node_type, at, superseded, expires, fate = row[
+            :12
+        ]
+        self._make_room(key)
+        self.label[key] = _NO_LABEL if hidden else self._number_of(space, level, tier, author)
+        self.recallable[key] = recallable
+        self.is_fact[key] = node_type == NodeType.FACT
+        self.at[key] = at
+        self.superseded_at[key] = np.inf if superseded is None else superseded
+        self.expires_at[key] = np.inf if expires is None else expires
+        self.fate[key] = _FATES[fate]
+        self.importance[key], self.size[key] = row[12:]
+
+    def _number_of(self, space: str, level: str, tier: str, author: str) -> int:
+        return self._labels.setdefault(Label(space, Level(level), Tier(tier), author), len(self._labels) + 1)
+
+    def _make_room(self, key: int) -> None:
+        if key >= len(self):
+            extra = key + key // 8 + 256 - len(self)
+            for name, column in list(vars(self).items()):
+                if isinstance(column, np.ndarray):
+                    setattr(self, name, np.pad(column, (0, extra)))

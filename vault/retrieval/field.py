@@ -1,0 +1,78 @@
+"""The memories that one recall may give: the gate and every filter, applied before any ranking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vault.call import Call
+from vault.errors import Invalid
+from vault.governance.scope import stores_to_read
+from vault.model.vocabulary import Fate
+from vault.operations.recall import RecallRequest
+from vault.retrieval.catalog import Mask
+
+
+@dataclass(frozen=True)
+class Field:
+    space_ids: list[str]
+    readable: Mask
+    """Every live node in scope that the caller may read, filtered or not."""
+    allowed: Mask
+    """Those that may be results."""
+    refused: int
+    archived: int
+    """Neither count depends on the query or a filter, so neither can be used to probe."""
+
+
+def field_of(call: Call, request: RecallRequest) -> Field:
+    catalog = call.engine.catalog
+    space_ids = {space.id for space in stores_to_read(call, request)}
+    live = catalog.in_spaces(space_ids) & ~catalog.due(call.now, Fate.DELETED)
+    cleared = live & catalog.where_label(
+        lambda label: label.space in space_ids and call.gate.may_read_label(label)
+    )
+    readable = cleared if call.caller.is_reviewer else cleared & ~catalog.due(call.now, Fate.ARCHIVED)
+    current = catalog.recallable & (catalog.superseded_at == np.inf)
+    live_count, cleared_count, readable_count = (
+        int(np.count_nonzero(mask & current)) for mask in (live, cleared, readable)
+    )
+    return Field(
+        space_ids=list(space_ids),
+        readable=readable,
+        allowed=_filtered(call, request, list(space_ids), readable, current),
+        refused=live_count - cleared_count,
+        archived=cleared_count - readable_count,
+    )
+
+
+def _filtered(
+    call: Call, request: RecallRequest, space_ids: list[str], readable: Mask, current: Mask
+) -> Mask:
+    catalog = call.engine.catalog
+
+    def having(facet: str, values: list[str]) -> Mask:
+        nodes = call.engine.graph.nodes
+        return catalog.mask_of(
+            key for value in values for key in nodes.keys_with(facet, value.strip(), space_ids)
+        )
+
+    if request.since and request.until and request.until < request.since:
+        raise Invalid("until: is before since; swap them")
+    if request.as_of is None:
+        allowed = readable & current
+    else:
+        then = request.as_of.timestamp()
+        allowed = readable & catalog.recallable & (catalog.at <= then) & (catalog.superseded_at > then)
+    if request.tier is not None:
+        allowed &= catalog.where_label(lambda label: label.tier is request.tier)
+    if request.since is not None:
+        allowed &= catalog.at >= request.since.timestamp()
+    if request.until is not None:
+        allowed &= catalog.at <= request.until.timestamp()
+    if request.session is not None:
+        allowed &= having("session", [request.session])
+    if request.about:
+        allowed &= having("about", request.about)
+    for tag in request.tags:
+        allowed &= having("tag", [tag])
+    return allowed

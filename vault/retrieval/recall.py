@@ -1,0 +1,109 @@
+"""Recall: filter, rank, pass the gate, fit the budget."""
+
+from vault.call import Call
+from vault.errors import Invalid
+from vault.memory.views import memory_view
+from vault.model.views import Memory
+from vault.model.vocabulary import Mode
+from vault.operations.recall import RecallReply, RecallRequest
+from vault.retrieval import paging
+from vault.retrieval.catalog import Scores
+from vault.retrieval.field import Field, field_of
+from vault.retrieval.ranking import Ranked, rank
+from vault.retrieval.semantic_index import EMBEDDING
+
+
+def recall(call: Call, request: RecallRequest) -> RecallReply:
+    query = (request.query or "").strip()
+    if request.id is not None:
+        if query:
+            raise Invalid("id: give either a query or an id, not both")
+        return _one(call, request, request.id)
+    modes = set(request.modes or Mode)
+    by_meaning = bool(query) and Mode.SEMANTIC in modes
+    vector = _embed(call, query) if by_meaning else None
+    with call.db.transaction(durable=False):
+        catalog = call.engine.catalog
+        field = field_of(call, request)
+        # One more than is asked for tells whether there is a next page.
+        if query:
+            start = paging.rank_of(request.cursor)
+            ranked = rank(call, query, vector, modes, field.allowed, start + request.limit + 1)[start:]
+        else:
+            keys = paging.newest_first(catalog, field.allowed, request.cursor, request.limit + 1)
+            ranked = [Ranked(key) for key in keys]
+        results, taken = _within_budget(call, ranked[: request.limit], request.budget_tokens)
+        cursor = None
+        if taken < len(ranked):
+            last_key = ranked[taken - 1].key
+            cursor = paging.cursor_at_rank(start + taken) if query else paging.cursor_after(catalog, last_key)
+        shortfall = _shortfall(call, field, vector) if by_meaning else None
+    stubs = sum(memory.sealed for memory in results)
+    return RecallReply(
+        results=results,
+        withheld=stubs + field.refused + field.archived,
+        truncated=taken < min(len(ranked), request.limit) or any(memory.shortened for memory in results),
+        degraded=shortfall is not None,
+        next_cursor=cursor,
+        notes=[note for note in (shortfall, *_withheld_notes(stubs, field)) if note],
+    )
+
+
+def _one(call: Call, request: RecallRequest, memory_id: str) -> RecallReply:
+    with call.db.transaction(durable=False):
+        memory = memory_view(call, call.gate.require(call.gate.find(memory_id)), score=1.0)
+    has_budget = "budget_tokens" in request.model_fields_set
+    if has_budget and paging.tokens_in(memory.model_dump_json()) > request.budget_tokens:
+        memory = paging.shortened(memory, request.budget_tokens)
+    return RecallReply(
+        results=[memory],
+        withheld=int(memory.sealed),
+        truncated=memory.shortened,
+        degraded=False,
+        next_cursor=None,
+    )
+
+
+def _embed(call: Call, query: str) -> Scores | None:
+    semantic = call.engine.semantic
+    semantic.catch_up()
+    return (
+        semantic.embedder.embed_query(query) if semantic.embedder and semantic.vectors is not None else None
+    )
+
+
+def _within_budget(call: Call, ranked: list[Ranked], budget_tokens: int) -> tuple[list[Memory], int]:
+    """Also says how many of `ranked` that used up. What doesn't fit is not served, so not counted as read."""
+    results: list[Memory] = []
+    nodes = call.engine.graph.nodes.by_keys(hit.key for hit in ranked)
+    for taken, (hit, node) in enumerate(zip(ranked, nodes, strict=True)):
+        if not call.gate.may_read(node):
+            continue
+        cost = paging.tokens_in(memory_view(call, node, score=hit.score, modes=hit.modes).model_dump_json())
+        if results and cost > budget_tokens:
+            return results, taken
+        memory = memory_view(call, call.gate.require(node), score=hit.score, modes=hit.modes)
+        results.append(memory if cost <= budget_tokens else paging.shortened(memory, budget_tokens))
+        budget_tokens -= cost
+    return results, len(ranked)
+
+
+def _shortfall(call: Call, field: Field, vector: Scores | None) -> str | None:
+    if vector is None:
+        cause = call.engine.background.problems.get(EMBEDDING, "the model is still loading")
+        return f"Searched without meaning: {cause}"
+    waiting = call.engine.semantic.count_waiting(field.readable)
+    return (
+        f"Vectors are pending for {waiting} memories; until then they match by keyword only."
+        if waiting
+        else None
+    )
+
+
+def _withheld_notes(stubs: int, field: Field) -> list[str]:
+    counts = {
+        "Sealed results, shown as stubs: {}. Call reveal with an id and a reason to ask a person.": stubs,
+        "Memories here that you may not read, and that were not searched: {}.": field.refused,
+        "Archived memories here, not searched until a person restores them: {}.": field.archived,
+    }
+    return [wording.format(count) for wording, count in counts.items() if count]

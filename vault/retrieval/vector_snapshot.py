@@ -1,0 +1,64 @@
+"""The HNSW graph on disk, encrypted. It only saves time: without it the graph is built again."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from vault.crypto.ciphers import NotAuthentic, decrypt, encrypt
+from vault.crypto.keys import Purpose
+from vault.files import make_private_folder, write_atomically
+from vault.model.events import Event, EventType
+from vault.retrieval.vectors import VectorIndex
+
+if TYPE_CHECKING:
+    from vault.engine import Engine
+
+_WORTH_SAVING = 2000
+
+
+class VectorSnapshot:
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+        self._path = engine.home.vector_snapshot
+        self._key = engine.key.derive(Purpose.INDEX_SNAPSHOT)
+        self._file = threading.Lock()
+        self._unsaved = 0
+        self._discards = 0
+
+    @property
+    def is_far_behind(self) -> bool:
+        return self._unsaved >= _WORTH_SAVING
+
+    def note_linked(self, count: int) -> None:
+        self._unsaved += count
+
+    def save(self, model: str, vectors: VectorIndex) -> None:
+        if not self._unsaved:
+            return
+        discards = self._discards
+        data = encrypt(self._key, Purpose.INDEX_SNAPSHOT, vectors.snapshot(), model.encode())
+        with self._file:
+            # A node that was erased meanwhile must not come back in the file.
+            if discards == self._discards:
+                make_private_folder(self._path.parent)
+                write_atomically(self._path, data)
+                self._unsaved = 0
+
+    def restore(self, model: str, vectors: VectorIndex) -> None:
+        if not self._path.exists():
+            return
+        try:
+            data = decrypt(self._key, Purpose.INDEX_SNAPSHOT, self._path.read_bytes(), model.encode())
+        except NotAuthentic:
+            data = None
+        if data is None or not vectors.restore(data):
+            self.discard()
+            details = {"index": "vectors", "cause": "its snapshot was damaged"}
+            self._engine.events.publish(
+                Event(type=EventType.INDEX_REBUILT, at=self._engine.clock(), details=details)
+            )
+
+    def discard(self) -> None:
+        with self._file:
+            self._discards += 1
+            self._unsaved += 1
+            self._path.unlink(missing_ok=True)
