@@ -1,11 +1,11 @@
-"""A value given to a name that promises a credential: in .env, JSON, YAML, TOML, XML, code, flags and URLs."""
+"""A value under a name that promises a credential: in .env, JSON, YAML, XML, code, flags and URLs."""
 
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import partial
 
-from vault.governance.detection.names import STEMS, Holds, classify
-from vault.governance.detection.rule import QUOTES, Rule, Span, compiled, fits, holds
+from vault.governance.detection.names import KEY_STEMS, PASSWORD_STEMS, Holds, classify, is_disclaimed
+from vault.governance.detection.rule import QUOTES, Rule, Span, before, compiled, fits, holds
 from vault.governance.detection.values import (
     HEAD,
     UUID,
@@ -26,7 +26,8 @@ class _Setting(Enum):
     LOOSE = auto()
 
 
-_NAME = rf"([\w.-]*{STEMS}[\w.-]*)"
+_STEMS = "<stems>"
+_NAME = rf"([\w.-]*{_STEMS}[\w.-]*)"
 _QUOTE = r"""\\?["'`]"""
 _TYPE = r"(?::[ ]?&?(?:str|string|String|SecretStr|bytes)|[ ]string|\[\])"
 _FORMS = (
@@ -37,11 +38,11 @@ _FORMS = (
     rf"""(?i:name|key)["']?[ ]?[:=][ ]?["']?{_NAME}["']?,?\s+["']?(?i:value)["']?[ ]?[:=][ ]?""",
     # setPassword("value"), define("NAME", "value"), env.NAME || "value"
     rf"""{_NAME}(?:\(|["'],[ ]?|(?:["'][\])])?[ ](?:\|\||\?\?|or)[ ])["']""",
-    rf"(?:(?:^|\s)--?|\b(?:ENV|setx?|setenv|export) ){_NAME}[ ]+",
+    rf"(?:(?:^|\s)--?|\b(?:ENV|setx?|setenv|export) (?://\S+:)?){_NAME}[ ]+",
     r"(?m)^[ \t]*(requirepass|masterauth)[ ]+",
 )
 _SEPARATOR, _ELEMENT, _PAIR, _ARGUMENT, _FLAG, _DIRECTIVE = _FORMS
-_NAMES_A_CREDENTIAL = r"(?i)(?:^|[_.-])(?:pass(?:wo?r?d|phrase)?|pwd?|secrets?|token|key|creds|credentials|tls)$|[a-z](?:Password|Token|Secret|Key)$"
+_NAMES_A_CREDENTIAL = r"(?i)pass|pwd|secret|token|key|cred|auth|hash|input|user|config"
 
 
 def _quoted(data: bytes, start: int) -> Span | None:
@@ -72,7 +73,7 @@ def _unquoted(form: str, lead: bytes) -> str:
     if form == _ELEMENT:
         return r"[^<\]\s]*"
     if lead in (b"?", b"&"):
-        return r"""[^\s&#"'`<>]*"""
+        return r"""[^\s&#"'`<>)\]]*"""
     return r"""[^\s;"'`]*""" if lead == b";" else r"""[^\s"`]*"""
 
 
@@ -82,6 +83,8 @@ def _setting(form: str, name: bytes, separator: bytes, rest: bytes) -> _Setting:
     if separator == b"=":
         is_argument = rest.startswith((b",", b")")) and not name.isupper()
         return _Setting.LOOSE if is_argument else _Setting.LITERAL
+    if name.startswith((b"self.", b"this.", b"cls.")):
+        return _Setting.LOOSE
     ends_here = holds(r"^[ \t]*(?:$|[\r\n#]|--?[a-z])", rest)
     return _Setting.LITERAL if ends_here else _Setting.LOOSE
 
@@ -107,7 +110,12 @@ def _accepts(promise: Holds, value: bytes, setting: _Setting) -> bool:
     if b" " in head:
         return promise is not Holds.TOKEN and _is_passphrase(value)
     if promise is Holds.TOKEN:
-        return is_key_like(value, 10) or is_strong_password(value) or fits(r"[a-z]{3,}\d+", head)
+        return (
+            is_key_like(value, 10)
+            or fits(r"[a-z0-9]{6}\.[a-z0-9]{16}", head)
+            or is_strong_password(value)
+            or fits(r"[a-z]{3,}\d+", head)
+        )
     if is_password_like(value):
         return promise is Holds.PASSWORD or not value.startswith((b"pk_", b"pk."))
     if setting is _Setting.LOOSE or is_ordinary_word(head):
@@ -123,18 +131,44 @@ def _is_wanted(name: bytes, promise: Holds, value: bytes, setting: _Setting) -> 
     # Rows and sessions are keyed by UUIDs, but a vendor's key in the environment may be one too.
     if promise is Holds.KEY and fits(UUID, value) and not (name.isupper() and name.endswith(b"KEY")):
         return False
+    if promise is Holds.KEY and holds(r"(?i)auth|cred|login", name) and fits(r"[\w.@-]+:[^/:\s]+", value):
+        return is_password_like(value.partition(b":")[2])
     return _accepts(promise, value, setting)
+
+
+def _is_not_a_name(data: bytes, start: int, end: int) -> bool:
+    """An ARN's `:secret:`, `token::Kind`, `session:42`, `${KEY:?}`, "site key:" and "tests pass:"."""
+    if data[start:end].lower() in (b"key", b"token") and data[start - 1 : start] == b" ":
+        return is_disclaimed(before(data, start - 1).rpartition(b" ")[2])
+    if data[end : end + 1] != b":":
+        return False
+    if data[start:end] == b"session" and data[end + 1 : end + 2].isalnum():
+        return True
+    return (
+        data[start - 1 : start] == b":"
+        or data[end + 1 : end + 2] in (b":", b"?")
+        or data[start:end] == b"pass"
+    )
+
+
+def _pattern(form: str, for_passwords: bool) -> str:
+    return form.replace(_STEMS, PASSWORD_STEMS if for_passwords else KEY_STEMS)
 
 
 def _find(form: str, for_passwords: bool, data: bytes) -> Iterator[Span]:
     covered = 0
-    for match in compiled(form).finditer(data):
+    promises: dict[bytes, Holds | None] = {}
+    for match in compiled(_pattern(form, for_passwords)).finditer(data):
         name_start, name_end = match.span(1)
         name = data[name_start:name_end]
-        promise = classify(name) if name_start >= covered else None
+        if name not in promises:
+            promises[name] = classify(name)
+        promise = promises[name] if name_start >= covered else None
         if promise is None or (promise in (Holds.PASSWORD, Holds.PIN)) != for_passwords:
             continue
         start = match.end() - (form == _ARGUMENT)
+        if _is_not_a_name(data, name_start, name_end):
+            continue
         if span := _quoted(data, start):
             setting = _Setting.LOOSE if form == _ARGUMENT and name.islower() else _Setting.QUOTED
             value = data[span[0] : span[1]]
@@ -147,6 +181,8 @@ def _find(form: str, for_passwords: bool, data: bytes) -> Iterator[Span]:
         head = data[start : bare.match(data, start, start + HEAD).end()]
         value = trim(head)
         rest = data[start + len(value) : start + len(value) + 20]
+        if form == _ELEMENT and len(head) < HEAD and not holds(r"^\S?\s*(?:</|\]\])", rest):
+            continue
         if (value[:1] not in QUOTES) and _is_wanted(
             name, promise, value, _setting(form, name, data[name_end:start], rest)
         ):
@@ -163,7 +199,7 @@ def rule_for_field(key: bytes, value: bytes) -> str | None:
 
 
 RULES = tuple(
-    Rule(name, form, partial(_find, form, name == "password"))
+    Rule(name, _pattern(form, name == "password"), partial(_find, form, name == "password"))
     for name in ("password", "api_key_generic")
     for form in _FORMS
 )

@@ -46,6 +46,8 @@ _COMMANDS = (
     rf"\b(?:htpasswd -\w*b\w* \S+ \S+|rabbitmqctl (?:add_user|change_password) \S+) {_ARGUMENT}",
     rf"\becho (?:-n )?{_ARGUMENT} ?\| ?(?:sudo -S|[^\n|]*--(?:password-stdin|with-token))",
     r"""\becho ["']?\w+:([^\s"']+)["']? ?\| ?(?:sudo )?chpasswd""",
+    rf"\bmc alias set \S+ \S+ \S+ {_ARGUMENT}",
+    rf"\b(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\([^\n()]*?, ?{_LITERAL}[,)]",
     r"\bsqlplus (?:-\w+ )?\w+/([^\s@]+)",
     r"""\bsmbclient [^\n]*?-U ["']?[\w\\]+%([^\s"']+)""",
     rf"(?i:\bidentified (?:with \w+ )?by) {_LITERAL}|\bIDENTIFIED BY (\w+)",
@@ -58,6 +60,8 @@ _COMMANDS = (
 
 def _is_literal(value: bytes) -> bool:
     """The place leaves no doubt, so only a stand-in is turned down."""
+    if fits(r"[\d.]+:[\d:]+", value):  # `docker run mysql -p3306:3306`
+        return False
     return len(value) >= 3 and value.lower() not in _STOCK_WORDS and not is_stand_in(value)
 
 
@@ -69,12 +73,12 @@ def _is_url_password(value: bytes) -> bool:
 def _is_header_value(value: bytes) -> bool:
     if is_key_like(value, 8) or is_password_like(value):
         return True
-    return len(value) >= 12 and _is_literal(value) and not is_ordinary_word(value) and b"_" not in value
+    return len(value) >= 12 and _is_literal(value) and not is_ordinary_word(value) and value.isalpha()
 
 
 def _is_hook_secret(path: bytes) -> bool:
     return not is_filler(path) and any(
-        len(part) >= 16 and looks_random(part) or fits(r"\d{5,}", part) and looks_random(path)
+        (len(part) >= 16 and looks_random(part)) or (fits(r"\d{5,}", part) and looks_random(path))
         for part in path[:400].split(b"/")
     )
 
@@ -105,11 +109,10 @@ RULES = (
     pattern_rule("webhook_url", rf"(?:{_WEBHOOKS})([\w@/%=.-]{{12,}})", _is_hook_secret),
     pattern_rule(
         "authorization_header",
-        r"""(?i:authorization)\\?["'`]?\]?[ ]?(?:[:=,]|=>)[ ]*\\?["'`]?"""
-        rf"""(?:[A-Za-z][\w-]{{1,24}}[ ]+(?:\w+=["']?)??({_TOKEN})|({_TOKEN}))""",
+        r"""(?i:authorization)(?:\\?["'`]?\]?[ ]?(?:[:=]|=>)|["'],)[ ]*\\?["'`]?"""
+        rf"[A-Za-z][\w-]{{1,24}}[ ]+({_TOKEN})",
         _is_header_value,
     ),
-    pattern_rule("authorization_header", rf"(?i:authorization): *({_TOKEN})", is_key_like),
     pattern_rule("authorization_header", rf"\b(?:(?i:bearer)|Basic|SSWS|NTLM) +({_TOKEN})", is_key_like),
     pattern_rule(
         "authorization_header",

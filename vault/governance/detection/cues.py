@@ -1,12 +1,12 @@
 """The words with which a sentence announces a credential, and those with which it points elsewhere."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from vault.governance.detection.names import Holds, classify
 from vault.governance.detection.rule import fits, words
 
 
-class Cue(Enum):
+class Cue(IntEnum):
     PASSWORD = auto()
     PIN = auto()
     LOGIN = auto()
@@ -16,16 +16,18 @@ class Cue(Enum):
 
 PASSWORD_TRIGGER = (
     r"(?i)pass(?:w|phrase|code|e?\b)|(?:\b|_)(?:pwd?|psk|pin|cred(?:s|entials?)|mnemonic|senha|kennwort)\b"
-    r"|\b(?:log(?:s|ged)?|sign(?:s|ed)?)[ -]?(?:in|on)|contraseña|пароль|wachtwoord|\bunlock|\S / \S"
+    r"|\b(?:log(?:s|ged)?|sign(?:s|ed)?)[ -]?(?:in|on)|contraseña|пароль|wachtwoord|basic auth"
+    r"|\bunlock|wi-?fi|pre-?shared|\bwpa|(?:admin|root|@\S+) / "
     r"|(?:seed|recovery|secret|backup) (?:phrase|words)|(?:door|access|recovery|backup|alarm|gate) codes?"
 )
-# No token is shorter than seven characters, so most sentences about tokens are never split into words.
-_TOKEN_WORDS = r"(?i:token|secret|key|cred|auth|bearer|\bpat\b|pepper|cookie|licen[sc]e|seed|sign)"
-_NOISE = r"[a-zA-Z][\d!@#$%^&*]|\d[a-zA-Z]|[a-z][A-Z]|[a-zA-Z]{16}|\d-[A-Z]"
+# A sentence about tokens is split into words only if something in it could be one.
+_TOKEN_WORDS = r"(?i:token|secret|key|cred|auth|bearer|\bpat\b|pepper|cookie|licen[sc]e|seed|signs)"
+_NOISE = r"[a-zA-Z][\d!@#$%^&*]|\d[a-zA-Z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]|[a-zA-Z]{16}|\d-[A-Z]"
 TOKEN_TRIGGER = rf"(?s){_TOKEN_WORDS}.*(?:{_NOISE})|(?:{_NOISE}).*{_TOKEN_WORDS}"
 
 COPULAS = words(
-    "is was are were be = == => -> - -- | it's remains stays becomes became reads equals now ist lautet es est é"
+    "is was are were be = == => -> - -- | it's remains stays becomes became reads equals now ist lautet es "
+    "est é"
 )
 FILLERS = words("now still just simply currently actually literally always apparently really also probably")
 LEADS = words("use using try with enter type paste to / here one")
@@ -34,26 +36,28 @@ CHANGES = words(
 )
 # After a cue, these make it an adjective: "the token id", "the password policy".
 ATTRIBUTES = words(
-    """id ids name names path file files field fields policy rules rule manager length hash hashing hasher prompt
-    form page screen flow link endpoint url type format prefix size count limit budget usage expiry lifetime ttl
-    validation validator check strength bug fix issue ticket service store bucket header parameter param column
-    table fingerprint version algorithm arn scanner scanning test tests handler module class input argument
-    option hint requirement requirements complexity refactor regression ring cache address contract"""
+    "id ids name names path file files field fields policy rules rule manager length hash hashing hasher "
+    "prompt form page screen flow link endpoint url type format prefix size count limit budget usage expiry "
+    "lifetime ttl validation validator check strength bug fix issue ticket service store bucket header "
+    "parameter param column table fingerprint version algorithm arn scanner scanning test tests handler "
+    "module class input argument option hint requirement requirements complexity refactor regression ring "
+    "cache address contract"
 )
 # Just before a value, these say that it is something else.
 LABELS = words(
-    """id ids uuid name named called commit commits sha hash digest checksum fingerprint thumbprint revision rev
-    version build release tag branch pr ticket issue user username account tenant org project request trace run
-    job pod host server-id image kid arn port file path in at see from under class function method fix fixed"""
-) - words("account host project tenant org job user")
+    "id ids uuid name named called commit commits sha hash digest checksum fingerprint thumbprint revision "
+    "rev version build release tag branch pr ticket issue username request trace run pod server-id image "
+    "kid arn port file path in at see from under class function method fix fixed"
+)
 
 _CUES = {
     word: cue
     for cue, listed in {
-        Cue.PASSWORD: "password passwords passphrase passwd pwd pw passcode psk mnemonic passwort kennwort senha "
-        "contraseña пароль Пароль passe wachtwoord password's",
+        Cue.PASSWORD: "password passwords passphrase passwd pwd pw passcode psk mnemonic "
+        "passwort kennwort senha contraseña пароль Пароль passe wachtwoord password's",
         Cue.PIN: "pin",
-        Cue.LOGIN: "login logins logon signin sign-in log-in creds credentials credential unlock unlocks admin root",
+        Cue.LOGIN: "login logins logon signin sign-in log-in creds credentials credential "
+        "unlock unlocks wifi wi-fi",
         Cue.TOKEN: "token tokens secret secrets apikey pat bearer pepper cookie",
         Cue.KEY: "key keys auth authenticate authenticates authenticated license licence seed signs",
     }.items()
@@ -64,35 +68,42 @@ _SECRET_KEYS = words(
     "api access secret private signing encryption master license licence admin auth recovery unseal"
 )
 _PUBLIC_KEYS = words(
-    "public publishable cache primary foreign sort partition idempotency object s3 host gpg pgp kms site lock "
-    "routing dedup lookup row page pagination continuation cursor design random"
+    "public publishable cache redis map dict primary foreign sort partition idempotency object s3 host gpg "
+    "pgp kms site lock dedup lookup row page pagination continuation cursor design random"
 )
 _VERBS_OF_PASS = words(
-    "to will should must can tests test all they we you not first second one single and then"
+    "to will should must can tests test checks builds suites all they we you not first second one single "
+    "and then"
 )
+_MAY_BE_A_CUE = words("pass in into on phrase words code codes").union(_CUES)
 
 
 def cue_of(word: bytes, previous: bytes, following: bytes) -> Cue | None:
     lower = word.lower()
+    if lower not in _MAY_BE_A_CUE and word.isalpha() and word[1:] == lower[1:] and following != b"/":
+        return None
     if previous in _PUBLIC_KEYS and lower in (b"key", b"keys", b"token", b"seed"):
         return None
+    if lower == b"key" and previous in (b"pre-shared", b"preshared", b"wifi", b"wi-fi", b"wpa", b"wpa2"):
+        return Cue.PASSWORD
     if lower == b"key" and previous in _SECRET_KEYS:
         return Cue.TOKEN
-    if lower in (b"admin", b"root"):
-        return Cue.LOGIN if following == b"/" else None
+    if following == b"/" and (lower in (b"admin", b"root") or b"@" in word):
+        return Cue.LOGIN
+    if lower == b"auth" and previous == b"basic":
+        return Cue.LOGIN
     if cue := _CUES.get(lower):
         return cue
     if lower == b"pass":
-        return None if previous in _VERBS_OF_PASS or not previous and following else Cue.PASSWORD
+        is_verb = previous in _VERBS_OF_PASS or (word == b"Pass" and following not in (b"", b"is", b"for"))
+        return None if is_verb or following.startswith(b"-") else Cue.PASSWORD
     if lower in (b"in", b"into", b"on"):
         return Cue.LOGIN if fits("log(?:s|ged)?|sign(?:s|ed)?", previous) else None
     if lower in (b"phrase", b"words"):
         return Cue.PASSWORD if previous in (b"seed", b"recovery", b"secret", b"backup", b"pass") else None
     if lower in (b"code", b"codes"):
         return Cue.PIN if fits("door|access|recovery|backup|alarm|gate", previous) else None
-    if following == b"/" and b"@" in word:
-        return Cue.LOGIN
-    if word.isalpha() and word[1:].islower() or not fits(r"[\w./-]{5,60}", word):
+    if not fits(r"[\w/-]{5,60}", word):
         return None
     promise = classify(word)
     return _NAMED.get(promise) if promise else None

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import re2
 
-from vault.governance.detection import assignments, carriers, personal, private_keys, prose, tokens
+from vault.governance.detection import assignments, carriers, personal, private_keys, prose, tables, tokens
 from vault.governance.detection.hits import CustomRule, Hit, Kind
-from vault.governance.detection.rule import MASKED, Rule, compiled, options
+from vault.governance.detection.rule import MASKED, Rule, compiled, fits, options
 from vault.governance.detection.values import looks_random
 
 # Where hits overlap, the earlier rule gives the name.
@@ -23,6 +23,7 @@ RULES: tuple[Rule, ...] = (
     *carriers.RULES,
     *assignments.RULES,
     *prose.RULES,
+    *tables.RULES,
     *personal.RULES,
 )
 # The vault refuses these by name, so nothing may rename them.
@@ -102,7 +103,7 @@ class Detector:
         def blank(match: Any) -> bytes:
             name, whole = match.group(1), bytes(match.group())
             is_name = name in self._custom_names or (
-                name.replace(b"_", b"").isalnum() and not (len(name) >= 16 and looks_random(name))
+                len(name) < 16 or (fits(r"[a-z][a-z0-9_-]*", name) and not looks_random(name))
             )
             return MASKED * len(whole.decode()) if is_name else whole
 

@@ -1,8 +1,9 @@
 """Reads a variable's, field's or flag's name. Its last word decides: `TOKEN_URL` is a URL, not a token."""
 
+import re
 from enum import Enum, auto
 
-from vault.governance.detection.rule import compiled, fits, holds, words
+from vault.governance.detection.rule import fits, holds, words
 
 
 class Holds(Enum):
@@ -19,47 +20,64 @@ class Holds(Enum):
     PIN = auto()
 
 
-STEMS = (
-    r"(?i:pass|pw|psk|secret|token|key|auth|cred|pepper|salt|pat\b|sess|sid\b|cookie|sig|pin\b|jwt|bearer"
-    r"|licen[sc]e|mnemonic|kennwort|senha|otp)"
+# Every name that `classify` knows holds one of these.
+PASSWORD_STEMS = r"(?i:pass|pw|psk|pin|mnemonic|kennwort|senha|masterauth)"
+KEY_STEMS = (
+    r"(?i:pass\b|secret|token|key|auth|cred|pepper|salt|pat\b|sess|sid\b|cookie"
+    r"|jwt|bearer|licen[sc]e|otp|login)"
 )
-_PART = r"[A-Z]+[a-z]*|[a-z]+"
+# This pattern never backtracks, and `re` lists short matches ten times faster.
+_PART = re.compile(rb"[A-Z]+[a-z]*|[a-z]+")
 _VARIANTS = words(
-    "prod production staging stage dev test qa local live old new current previous value val plain plaintext "
-    "raw b base hex str string v backup primary secondary default ro rw admin confirm confirmation"
+    "prod production staging stage dev test qa local live old new current previous value val plain "
+    "plaintext raw b base hex str string v backup primary secondary default ro rw admin confirm "
+    "confirmation"
 )
-_PASSWORD = r".*(?:passw(?:or)?d|passphrase|passwort|kennwort|passcode)|(?:db|pg|ssh|key|store|require|smtp|admin|user)pass|masterauth|senha|mnemonic"
+_PASSWORD = (
+    r".*(?:passw(?:or)?d|passphrase|passwort|kennwort|passcode)"
+    r"|(?:db|pg|ssh|key|store|require|smtp|admin|user)pass|masterauth|senha|mnemonic"
+)
 _SHORT_PASSWORD = words("pass pwd pw psk")
 _STRONG_KEYS = words(
-    "api access secret private signing encryption master license licence auth app client account subscription "
-    "service admin shared hmac crypto session webhook consumer deploy write ingest role unseal recovery"
+    "api access secret private signing encryption master license licence auth app client account "
+    "subscription service admin shared hmac crypto session webhook consumer deploy write ingest role unseal "
+    "recovery"
 )
 _NOT_SECRET = words(
-    """public pub publishable anon site cache primary foreign sort partition range hash row object s bucket
-    idempotency dedup dedupe lookup lock routing shard index map host gpg pgp kms issue project translation
-    next page continuation cursor sync cancel cancellation pad eos bos unk sep cls mask stop start end design
-    max min num has is show hide use require no ask forgot allow first second single multi render"""
+    "public pub publishable anon site cache primary foreign sort partition range hash row object s bucket "
+    "idempotency dedup dedupe lookup lock existing pull tls shard index map host gpg pgp kms issue project "
+    "translation next page continuation cursor sync cancel cancellation pad eos bos unk sep cls mask stop "
+    "start end design max min num has is show hide use require no ask forgot allow first second single "
+    "multi render"
 )
 _WEAK = words(
-    "key keys auth authorization authentication cred creds credential credentials pepper salt pat session sess "
-    "sessionid jsessionid phpsessid sid cookie jwt bearer license licence tokens secrets otp totp"
+    "key keys auth authorization authentication cred creds credential credentials pepper salt pat session "
+    "sess sessionid jsessionid phpsessid sid cookie jwt bearer license licence tokens secrets otp totp "
+    "login"
 )
+
+
+def is_disclaimed(previous_word: bytes) -> bool:
+    """True for the "public" of "public key"."""
+    return previous_word.lower() in _NOT_SECRET - {b"is", b"has", b"use", b"first", b"second", b"next"}
 
 
 def classify(name: bytes) -> Holds | None:
     name = name[-80:]
-    if not holds(STEMS, name):
+    if not holds(f"{PASSWORD_STEMS}|{KEY_STEMS}", name):
         return None
-    parts = [part.lower() for part in compiled(_PART).findall(name)]
+    parts = [part.lower() for part in _PART.findall(name)]
     while len(parts) > 1 and parts[-1] in _VARIANTS:
         parts.pop()
+    if not parts:
+        return None
     last, qualifier = parts[-1], parts[-2] if len(parts) > 1 else b""
     if qualifier in _NOT_SECRET:
         return None
     if fits(_PASSWORD, last) or (qualifier, last) == (b"pass", b"phrase"):
         return Holds.PASSWORD
     if last in _SHORT_PASSWORD:
-        return Holds.PASSWORD if qualifier else Holds.TOKEN
+        return Holds.TOKEN if last == b"pass" and not qualifier else Holds.PASSWORD
     if last in (b"secret", b"token"):
         return Holds.SECRET if qualifier or name.isupper() else Holds.TOKEN
     if last.endswith((b"secret", b"token")):

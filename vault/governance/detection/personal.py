@@ -15,7 +15,7 @@ _MACHINE_DOMAIN = (
     r"|localdomain|internal|lan|svc|gserviceaccount\.com)$|@(?:openssh\.com|libssh\.org|v?\d+\.)"
 )
 _LOGIN_BEFORE = (
-    r"(?:://[^\s/]*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: (?:-\S+|[\d~/.]\S*|to|as|into))* )$"
+    r"(?:://[^\s/]*(?::\S*)?|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: (?:-\S+|[\d~/.]\S*|to|as|into))* )$"
 )
 
 _SSN_WORD = r"(?i:ssn|social[ _-]?security)"
@@ -91,7 +91,7 @@ def _is_phone(number: bytes, announced: bool) -> bool:
     international = number.startswith(b"+")
     if holds(_NOT_A_PHONE, number) or not (international or announced or fits(_NORTH_AMERICAN, number)):
         return False
-    import phonenumbers  # noqa: PLC0415 - slow to load, and most text never gets here
+    import phonenumbers
 
     for region in _REGIONS if announced and not international else _REGIONS[:1]:
         try:

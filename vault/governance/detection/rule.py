@@ -33,12 +33,21 @@ def compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode(), options())
 
 
+@cache
+def _test(pattern: str, whole: bool) -> Any:
+    """A set of one pattern answers yes or no several times faster than a search does."""
+    test = (re2.Set.FullMatchSet if whole else re2.Set.SearchSet)(options())
+    test.Add(pattern)
+    test.Compile()
+    return test.Match
+
+
 def fits(pattern: str, value: bytes) -> bool:
-    return compiled(pattern).fullmatch(value) is not None
+    return _test(pattern, True)(value) is not None
 
 
 def holds(pattern: str, value: bytes) -> bool:
-    return compiled(pattern).search(value) is not None
+    return _test(pattern, False)(value) is not None
 
 
 def words(listed: str) -> frozenset[bytes]:

@@ -16,7 +16,8 @@ _TO_THE_END = r"(?:\.?[\w-])*=*"
 _DISTINCT = {
     "github_token": rf"gh[pousr]_{_ALNUM}{{20}}|ghs_\d+_{_URLSAFE}{{16}}|github_pat_\w{{22}}",
     "aws_access_key": "(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",
-    "jwt_token": rf"eyJ{_URLSAFE}{{8,}}={{0,2}}\.{_URLSAFE}*={{0,2}}\.{_URLSAFE}{{4}}|eyJ{_URLSAFE}{{8,}}\.eyJ",
+    "jwt_token": rf"eyJ{_URLSAFE}{{8,}}={{0,2}}\.{_URLSAFE}*={{0,2}}\.{_URLSAFE}{{4}}"
+    rf"|eyJ{_URLSAFE}{{8,}}\.eyJ",
     "anthropic_key": rf"sk-ant-[a-z]+\d\d-{_URLSAFE}{{16}}",
     "google_api_key": rf"AIza{_URLSAFE}{{30}}",
     "stripe_key": rf"[sr]k_(?:live|test|prod)_{_ALNUM}{{16}}",
@@ -55,7 +56,7 @@ _SHARED = {
     "digitalocean_token": rf"do[opr]_v1_{_HEX}{{40}}",
     "hashicorp_token": rf"hv[sbr]\.{_URLSAFE}{{20}}|{_ALNUM}{{14}}\.atlasv1\.{_URLSAFE}{{30}}",
     "onepassword_token": rf"ops_eyJ{_BASE64}{{30,}}|A3-[A-Z0-9]{{6}}-[A-Z0-9-]{{28}}",
-    "doppler_token": rf"dp\.(?:pt|st|sa|ct|scim|audit)\.[\w.-]{{30}}",
+    "doppler_token": r"dp\.(?:pt|st|sa|ct|scim|audit)\.[\w.-]{30}",
     "atlassian_token": rf"AT(?:ATT|CTT|BB){_BASE64}{{24,}}",
     "tailscale_key": rf"tskey-{_URLSAFE}{{20}}",
     "fly_token": rf"(?:fo1|fm[12][ar]?)_{_BASE64}{{36,}}",
@@ -65,7 +66,8 @@ _SHARED = {
     rf"|dt0[cs]\d\d\.[A-Z0-9]{{24}}\.",
     "hosting_token": rf"(?:nf[pcou]_|rnd_|vc[pkiar]_|HRKU-|cf(?:ut|at|k)_|pul-|bkua_|CCIPAT_){_URLSAFE}{{24}}"
     rf"|sha256~{_URLSAFE}{{40}}",
-    "workspace_token": rf"(?:lin_(?:api|oauth)_|ntn_|secret_|figd_|PMAK-|CFPAT-|pat-(?:na|eu)\d-){_URLSAFE}{{32}}"
+    "workspace_token": rf"(?:lin_(?:api|oauth)_|ntn_|secret_|figd_|PMAK-|CFPAT-|pat-(?:na|eu)\d-)"
+    rf"{_URLSAFE}{{32}}"
     rf"|pat{_ALNUM}{{14}}\.{_HEX}{{60}}|sl\.(?:u\.)?{_URLSAFE}{{100}}|sk\.eyJ{_URLSAFE}{{20}}",
     "api_key_generic": rf"sk[_-](?:[a-z]{{2,10}}[_-])?{_ALNUM}{{24}}",
 }

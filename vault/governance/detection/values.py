@@ -4,7 +4,8 @@ Entropy can't tell a short key from a word, so noise is told by how unlike Engli
 Only the head of a value is read, so that each judgement takes bounded time.
 """
 
-from itertools import pairwise
+import string
+from itertools import pairwise, product
 
 from vault.governance.detection.rule import fits, holds
 
@@ -18,6 +19,14 @@ _FOLLOWERS = """
     u:abcefilmnprst v:aei w:aeinors x:ept y:npst z:e
 """
 _COMMON_PAIRS = frozenset(entry[0] + letter for entry in _FOLLOWERS.split() for letter in entry[2:])
+# A change of case, as in camelCase, is half natural. Two digits say nothing either way.
+_PAIR_SCORES = {
+    (ord(left), ord(right)): 0.3
+    if left.islower() and right.isupper()
+    else (left + right).lower() in _COMMON_PAIRS
+    for left, right in product(string.ascii_letters + string.digits, repeat=2)
+    if not (left + right).isdigit()
+}
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _FILLER = (
@@ -28,11 +37,13 @@ _FILLER = (
 _VARIABLE = (
     r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*\d?|\d|env:\w+)(?:[/:.-].*)?|.*(?:\$\{|\{\{|#\{).*\}.*|(?:\$\{|\$\(|\{\{|<%).*"
     r"|%\w+%|%(?:\(\w+\))?[svq]|\{[\w.\[\]'\"]*\}|<[\w .:|/'-]+>.*|<[A-Za-z_-]+|\[[A-Za-z_ -]*\]|__\w+__"
+    r"|\{[a-z_][\w.]*(?:![rs])?\}.*|%s\W.*|<https?:.*|\*+[A-Za-z]+\*+|.*\[(?:\^\\|.*(?:a-z|A-Z|0-9)).*"
     r"|[:@*&!][A-Za-z_]+|[A-Z]{2,}\d?(?:_[A-Z]+\d{0,2})+"
 )
 _CODE = (
     r"[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?:\((?:[\w.]*\).*|['\"].*|[a-z_.]*[,=(].*|[a-z_.]*)"
     r"|\[(?:[\w:]*\].*|['\"].*|[a-z_]*)|<\w+>)"
+    r"|[a-z_]{2}[a-z_0-9]*(?:\.\w+)+[(\[].*|[a-z_]{4,}(?:[A-Z][a-z]+)*[(\[].*|(?:[A-Z][a-z]{2,})+\([A-Za-z].*"
     r"|[A-Za-z_][A-Za-z_0-9]*(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?"
 )
 _LOCATION = (
@@ -48,7 +59,7 @@ _TECHNICAL = (
     r"|psycopg|boto|urllib|ntlmv|saml|gpt|h|q)[_-]?\d{1,5}(?:i?d|[bsj]|gcm)?[_/+-]?)+(?:-[a-z0-9]+)*|1password\S*|2fa"
     r"|[<>~^=]*v?\d+(?:\.[\dx]+)+\S*|v\d+|\d+\+?-?(?:[kmg]i?b?|m?s|[hdwxy%]|min|st|nd|rd|th|(?:bit|byte|char|character"
     r"|digit|day|hour|minute|word)s?)(?:-[a-z]+)*|\d{4}-\d\d(?:-\d\d\S*)?|(?:pr|gh)?[#!]\d+|[a-z]{2}-[a-z]+-\d[a-z]?)"
-    r"|[A-Z]{2,8}-\d{1,5}"
+    r"|[A-Z]{2,8}-\d{1,5}|[@a-z][\w./-]*(?:@|[=><~]=)[~^v]?\d+\.\S*|[a-z][\w./-]*@(?:v\d+|latest|next)"
 )
 # Made to be published, or the id of an object.
 _PUBLIC = (
@@ -72,25 +83,22 @@ def is_stand_in(value: bytes) -> bool:
 
 def _is_noise_throughout(value: bytes) -> bool:
     """Base64 and dotted tokens have the punctuation of paths and of code."""
-    return len(value) >= 12 and _wordiness(value) < 0.4 and holds(r"[a-z].*[A-Z]|[A-Z].*[a-z]", value)
+    return (
+        len(value) >= 12
+        and _wordiness(value) < (0.5 if len(value) >= 32 else 0.4)
+        and holds(r"[a-z].*[A-Z]|[A-Z].*[a-z]", value)
+    )
 
 
 def _wordiness(value: bytes) -> float:
     """The share of neighbouring characters that could stand together in a word."""
-    score = pairs = 0.0
-    for left, right in pairwise(value[:HEAD].decode("ascii", "replace")):
-        pair = left + right
-        if pair.isalnum() and not pair.isdigit():
-            pairs += 1
-            if left.islower() and right.isupper():
-                score += 0.3
-            elif pair.lower() in _COMMON_PAIRS:
-                score += 1
-    return score / pairs if pairs else 1.0
+    scores = [_PAIR_SCORES[pair] for pair in pairwise(value[:64]) if pair in _PAIR_SCORES]
+    return sum(scores) / len(scores) if scores else 1.0
 
 
 def looks_random(value: bytes) -> bool:
-    return _wordiness(value) < 0.55 or fits(UUID, value)
+    # The longer a name is, the surer it is to read as words, so long noise is given more room.
+    return _wordiness(value) < (0.62 if len(value) >= 28 and value.isalnum() else 0.55) or fits(UUID, value)
 
 
 def is_technical(value: bytes) -> bool:

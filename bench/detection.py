@@ -1,0 +1,110 @@
+"""Measures the detector: credentials sealed, ordinary text raised, and time.
+
+    python -m bench.detection [LOCOMO.json] [--show]
+
+The notes are model-labelled. LoCoMo is by Maharana, Lee, Tulyakov, Bansal, Barbieri and Fang (2024), under
+CC BY-NC 4.0, and is not part of this project.
+"""
+
+import argparse
+import json
+import statistics
+import time
+from collections import Counter
+from importlib import metadata
+from pathlib import Path
+
+from tests.vault.governance.detection.cases import BATCHES, is_sealed, load
+from vault.governance.detection import Detector
+
+DRAWS = 20
+LARGEST_TEXT = 64 * 1024
+# Repeated to fill the largest text that a memory may hold. Each keeps some rule as busy as it can be.
+AWKWARD = (
+    "password is ",
+    "token key login pin password a1b2 x9y8z ",
+    "a_key=",
+    "password=a ",
+    'token="',
+    "a@b.co ",
+    "call 415 555 0100, ",
+    "1 ",
+    "://a:b",
+    "curl mysql ",
+    "-----BEGIN " + "PRIVATE KEY-----",
+    "é密码 ",
+    "[SEALED:x] ",
+)
+
+
+def report_sealed(detector: Detector, batch: str, show: bool) -> None:
+    notes = load(f"{batch}_credentials", DRAWS)
+    missed = [note for note in notes if not is_sealed(detector, note)]
+    sealed = len(notes) - len(missed)
+    print(f"{batch} batch, credentials: {sealed} of {len(notes)} sealed ({sealed / len(notes):.1%})")
+    if show:
+        examples = {note.template: note.text for note in missed}
+        for template, count in Counter(note.template for note in missed).items():
+            print(f"    missed {count}: {examples[template]!r}")
+
+
+def report_raised(detector: Detector, title: str, texts: list[str], show: bool) -> None:
+    raised = [(text, hits) for text in texts if (hits := detector.scan(text))]
+    sealed = sum(any(hit.kind == "credential" for hit in hits) for _, hits in raised)
+    print(
+        f"{title}: {len(raised)} of {len(texts)} raised ({len(raised) / len(texts):.2%}), "
+        f"{sealed} as a credential ({sealed / len(texts):.2%})"
+    )
+    if show:
+        for text, hits in raised:
+            for hit in hits[:1]:
+                lead = text[max(0, hit.start - 60) : hit.start]
+                print(f"    {hit.rule}: {lead!r} {text[hit.start : hit.end][:60]!r}")
+
+
+def documentation() -> list[str]:
+    """The paragraphs of every installed package's description, code samples included."""
+    descriptions = (package.read_text("METADATA") or "" for package in metadata.distributions())
+    return sorted({part for text in descriptions for part in text.split("\n\n")[1:] if part.strip()})
+
+
+def seconds(detector: Detector, text: str) -> float:
+    started = time.process_time()
+    detector.scan(text)
+    return time.process_time() - started
+
+
+def report_time(detector: Detector, title: str, texts: list[str]) -> None:
+    for text in texts:  # Patterns are compiled on first use.
+        detector.scan(text)
+    times = [seconds(detector, text) * 1e6 for text in texts]
+    print(f"{title}: median {statistics.median(times):.0f} µs, mean {statistics.mean(times):.0f} µs")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure credential detection.")
+    parser.add_argument("locomo", nargs="?", type=Path, help="LoCoMo's conversations, as JSON")
+    parser.add_argument("--show", action="store_true", help="list each miss and false alarm")
+    arguments = parser.parse_args()
+    detector = Detector()
+
+    ordinary = {
+        f"{batch} batch, ordinary": [n.text for n in load(f"{batch}_ordinary", DRAWS)] for batch in BATCHES
+    }
+    ordinary["package documentation"] = documentation()
+    if arguments.locomo:
+        conversations = json.loads(arguments.locomo.read_text(encoding="utf-8-sig"))
+        ordinary["LoCoMo"] = [turn["text"] for talk in conversations for turn in talk["turns"]]
+
+    for batch in BATCHES:
+        report_sealed(detector, batch, arguments.show)
+    for title, texts in ordinary.items():
+        report_raised(detector, title, texts, arguments.show)
+    for title, texts in ordinary.items():
+        report_time(detector, title, texts)
+    worst, unit = max((seconds(detector, unit * (LARGEST_TEXT // len(unit))), unit) for unit in AWKWARD)
+    print(f"slowest 64 KiB text: {worst * 1000:.0f} ms ({unit!r} repeated)")
+
+
+if __name__ == "__main__":
+    main()

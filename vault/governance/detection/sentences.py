@@ -1,0 +1,88 @@
+"""Just enough grammar: a text's words, where its sentences end, and how a word hangs on a cue."""
+
+from typing import NamedTuple
+
+from vault.governance.detection.assignments import trim
+from vault.governance.detection.cues import CHANGES, COPULAS, FILLERS, LABELS, LEADS
+from vault.governance.detection.rule import QUOTES, Span
+
+
+class Word(NamedTuple):
+    start: int
+    text: bytes
+    """Without the punctuation and quotes around it."""
+    lower: bytes
+    quoted: bool
+    closing: bytes
+    """The punctuation after it. A line break counts."""
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.start + len(self.text)
+
+
+def split_words(data: bytes) -> list[Word]:
+    found = []
+    position = 0
+    for raw in data.split():
+        start = data.index(raw, position)
+        position = start + len(raw)
+        text, quoted, closing = raw, False, b""
+        if not raw.isalnum():
+            opened = raw.removeprefix(b"(").removeprefix(b"**")
+            quoted = len(opened) > 1 and opened[0] in QUOTES
+            opened = opened[quoted:]
+            text = trim(trim(opened).removesuffix(b"**") if raw.startswith(b"**") else opened)
+            start, closing = position - len(opened), opened[len(text) :]
+        if data[position : position + 1] in (b"", b"\n", b"\r"):
+            closing += b"\n"
+        found.append(Word(start, text, text.lower(), quoted, closing))
+    return found
+
+
+def ends_sentence(word: Word) -> bool:
+    if not word.closing or b":" in word.closing or word.lower in COPULAS:
+        return False
+    return b"." in word.closing or b"\n" in word.closing
+
+
+class Tie(NamedTuple):
+    """How a word hangs on the cue before it."""
+
+    stated: bool
+    """By "is", a colon, or "changed to"."""
+    adjacent: bool
+    led: bool
+    """By a looser word, such as "use" or "with"."""
+    plain: bool
+    """The cue is still the subject: at most "for the staging admin" came between."""
+    spoken: bool
+
+
+def tie_of(between: list[Word], earlier: list[Word]) -> Tie | None:
+    """`between` runs from the cue to the word before the candidate. None if it names something else."""
+    while len(between) > 1 and between[-1].lower in FILLERS and not between[-1].closing:
+        if between[-1].lower == b"now" and between[-2].lower not in COPULAS:
+            break
+        between = between[:-1]
+    last = between[-1]
+    if len(between) == 1 and last.closing == b",":
+        return Tie(stated=False, adjacent=False, led=True, plain=True, spoken=False)
+    changed = last.lower == b"to" and any(word.lower in CHANGES for word in (*earlier, *between))
+    stated = last.lower in COPULAS or b":" in last.closing or changed
+    subject = between[-2] if last.lower in COPULAS and len(between) > 1 else last
+    if last.lower == b"from" and any(word.lower in CHANGES for word in (*earlier, *between)):
+        stated = True
+    elif subject is not between[0] and subject.lower in LABELS:
+        return None
+    middle = [word.lower for word in between[1 : None if b":" in last.closing else -1]]
+    middle = [word for word in middle if not word.isdigit() and word not in (b"will", b"should", b"must")]
+    plain = not middle or (
+        middle[0] in (b"for", b"of", b"on", b"to", b"is", b"was", b"has", *CHANGES)
+        and len(middle) <= 6
+        and not any(word in (b"and", b"but", b"that", b"when", b"if", b"which") for word in middle)
+        and not any(b"," in word.closing or b";" in word.closing for word in between)
+    )
+    # Code and the next line are full of plain words, so those count only in a sentence.
+    spoken = last.lower not in (b"=", b"==", b"=>") and b"\n" not in last.closing
+    return Tie(stated, len(between) == 1 and b"," not in last.closing, last.lower in LEADS, plain, spoken)
