@@ -22,7 +22,7 @@ def describe_failure(error: Exception) -> str:
     log.error("%s at %s", type(error).__name__, " > ".join(frames))
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}; check the vault folder's space and rights"
-    return f"a fault in Lockleaf ({type(error).__name__}); please report it with run/keeper.log from the vault's folder"
+    return f"a fault in Lockleaf ({type(error).__name__}); please report it with the vault's run/keeper.log"
 
 
 class Background:

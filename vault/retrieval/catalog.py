@@ -24,8 +24,8 @@ Scores = NDArray[np.float32]
 
 _NO_LABEL = 0
 _FATES = {fate: number for number, fate in enumerate(Fate)}
-_COLUMNS = """key, space, read_level, tier, author, hidden, recallable, type, at, superseded_at, expires_at, fate,
-    importance, size"""
+_COLUMNS = """key, space, read_level, tier, author, hidden, recallable, type, at, superseded_at, expires_at,
+    fate, importance, size"""
 
 
 class Catalog:

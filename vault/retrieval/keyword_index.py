@@ -56,7 +56,7 @@ class KeywordIndex:
         self._db.set_local("terms_version", TERMS_VERSION)
 
     def search(self, terms: list[str], catalog: Catalog, allowed: Mask) -> list[Postings]:
-        """One entry for each term. If the last has no match it is tried as a prefix, for search as you type."""
+        """One entry for each term. A last term with no match is tried as a prefix: it may be half typed."""
         total = int(np.count_nonzero(allowed))
         mean_size = max(float(catalog.size @ allowed) / max(total, 1), 1.0)
         found = []

@@ -74,7 +74,8 @@ class ChangeLog:
         erased = f"DELETE FROM changes WHERE subject {IN_LIST} RETURNING warrant"
         for warrant in set(self._db.column(erased, (as_list(subjects),))) - {None}:
             self._db.execute(
-                "DELETE FROM warrants WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM changes WHERE warrant = ?1)",
+                """DELETE FROM warrants WHERE key = ?1
+                   AND NOT EXISTS (SELECT 1 FROM changes WHERE warrant = ?1)""",
                 (warrant,),
             )
 

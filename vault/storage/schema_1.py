@@ -36,7 +36,8 @@ STATEMENTS = (
     "CREATE INDEX edges_by_source ON edges (source, type, target)",
     "CREATE INDEX edges_by_target ON edges (target, type, source)",
     "CREATE INDEX edges_by_space ON edges (space, origin)",
-    "CREATE TABLE vectors (node INTEGER, model TEXT, data BLOB NOT NULL, PRIMARY KEY (node, model)) WITHOUT ROWID",
+    """CREATE TABLE vectors (
+        node INTEGER, model TEXT, data BLOB NOT NULL, PRIMARY KEY (node, model)) WITHOUT ROWID""",
     "CREATE VIRTUAL TABLE node_terms USING fts5 (terms, tokenize = 'ascii', columnsize = 0)",
     "INSERT INTO node_terms (node_terms, rank) VALUES ('secure-delete', 1)",
     "CREATE VIRTUAL TABLE term_uses USING fts5vocab (node_terms, 'instance')",

@@ -229,7 +229,8 @@ def test_the_reviewer_refuses_a_swapped_envelope_or_stub(vault, secret, swapped)
     shown = reviewer.examine(request["id"])[1]
     for field in swapped:
         vault.sql(
-            "UPDATE nodes SET body = json_set(body, ?1, (SELECT body ->> ?1 FROM nodes WHERE id = ?2)) WHERE id = ?3",
+            "UPDATE nodes SET body = json_set(body, ?1, (SELECT body ->> ?1 FROM nodes WHERE id = ?2))"
+            " WHERE id = ?3",
             f"$.{field}",
             secret,
             harmless,

@@ -1,0 +1,1 @@
+"""Measurements. Speeds are ratios to a peer in the same run."""
