@@ -28,7 +28,7 @@ class ChoiceDialog(ModalScreen[AnswerT | None], Generic[AnswerT]):
         Binding("escape", "decline"),
         Binding("left", "step(-1)"),
         Binding("right", "step(1)"),
-        Binding("tab,shift+tab,down", "leave_field"),
+        Binding("tab,shift+tab", "leave_field"),
     ]
 
     def __init__(self, question: str, no: str, answers: Mapping[str, AnswerT]) -> None:

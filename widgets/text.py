@@ -2,9 +2,11 @@
 
 from textual.content import Content
 
+from vault import limits
 from vault.model.display import printable
 
-_LONGEST_LINE = 1024
+# Long enough for a whole reason, title or name.
+_LONGEST_LINE = limits.NAME_BYTES
 
 
 def block(text: str, style: str = "") -> Content:

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 from textual.binding import Binding, BindingType
 
-_KEY_NAMES = {"slash": "/", "question_mark": "?", "escape": "esc", "down": "↓", "up": "↑"}
+_KEY_NAMES = {
+    "slash": "/",
+    "question_mark": "?",
+    "escape": "esc",
+    "down": "↓",
+    "up": "↑",
+    "left": "←",
+    "right": "→",
+}
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,8 @@ class Action:
     help: str
     in_footer: bool = True
     in_palette: bool = True
+    priority: bool = False
+    """Runs before the focused widget sees the key, and before any key that follows is routed."""
 
     @property
     def id(self) -> str:
@@ -30,7 +40,15 @@ class Action:
 
 def bindings(actions: Iterable[Action]) -> list[BindingType]:
     return [
-        Binding(action.keys, action.run, action.label, action.in_footer, tooltip=action.help, id=action.id)
+        Binding(
+            action.keys,
+            action.run,
+            action.label,
+            action.in_footer,
+            tooltip=action.help,
+            id=action.id,
+            priority=action.priority,
+        )
         for action in actions
     ]
 
@@ -48,9 +66,11 @@ MOVES = (
     _move("app.focus_previous", "left,h", "Previous pane", "Previous pane"),
 )
 
+QUIT = Action("App", "app.quit", "ctrl+q", "Quit", "Leave the app; agents keep working", priority=True)
+
 GENERAL = (
     Action("App", "help", "question_mark", "Help", "List the keys that work here"),
     Action("App", "app.command_palette", "ctrl+p", "Commands", "Find a command by name", False, False),
     Action("App", "app.next_theme", "ctrl+t", "Theme", "Switch to the next theme", in_footer=False),
-    Action("App", "app.quit", "ctrl+q", "Quit", "Leave the app; agents keep working"),
+    QUIT,
 )

@@ -11,6 +11,7 @@ from rich.text import Text
 from textual.app import App
 
 from app.keeper import control
+from app.tui.actions import QUIT, bindings
 from app.tui.background import in_thread, sentence
 from app.tui.commands import ActionCommands
 from app.tui.entry.create import CreateScreen
@@ -38,6 +39,7 @@ class LockleafApp(App[None]):
     CSS_PATH = STYLESHEET
     # Textual's own commands include a screenshot, which would put plaintext on disk.
     COMMANDS: ClassVar = {ActionCommands}
+    BINDINGS = bindings([QUIT])
     VAULT_NAME: ClassVar[str] = "unlocked"
 
     def __init__(

@@ -35,6 +35,7 @@ _JUMPS = tuple(
 
 class Workspace(Screen[None]):
     AUTO_FOCUS = ""
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (26, "-tall")]
     ACTIONS = (*_JUMPS, *GENERAL, *MOVES)
     BINDINGS = bindings(ACTIONS)
 
@@ -134,7 +135,7 @@ class Workspace(Screen[None]):
 
     async def _load_status(self) -> None:
         status = await self.session.call(STATUS, Nothing())
-        self._bar.show_summary(f"{self._vault_name} · {counted(status.nodes or 0, 'memory', 'memories')}")
+        self._bar.show_summary(f"{self._vault_name} · {counted(status.nodes or 0, 'item', 'items')}")
         for problem in status.problems:
             if problem not in self._problems:
                 self.notify(printable(problem), severity="warning", timeout=10, markup=False)

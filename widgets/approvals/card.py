@@ -16,16 +16,17 @@ class RequestCard(Vertical):
 
     DEFAULT_CSS = """
     RequestCard {
-        #body { padding: 1 1 0 1; }
+        #body { max-height: 20; padding: 1 0 0 1; }
         VerticalScroll { height: 1fr; }
-        Fields { grid-gutter: 1 0; }
         #claims { margin-top: 1; }
         #clock { height: 1; margin-top: 1; }
         #left { width: auto; margin-right: 1; }
         ProgressBar, Bar { width: 1fr; }
         Bar > .bar--bar, Bar > .bar--complete { color: $pending; background: $panel; }
     }
+    .-tall RequestCard Fields { grid-gutter: 1 0; }
     """
+    SCOPED_CSS = False
     BORDER_TITLE = "Request"
 
     case: Case | None = None
@@ -35,7 +36,7 @@ class RequestCard(Vertical):
         with Vertical(id="body"):
             with VerticalScroll():
                 yield Fields()
-                yield Static("Agent, project and reason are its own claims.", id="claims", classes="muted")
+                yield Static("Agent, project and reason are its claims.", id="claims", classes="muted")
             with Horizontal(id="clock"):
                 yield Static(id="left")
                 yield ProgressBar(total=1, show_percentage=False, show_eta=False)

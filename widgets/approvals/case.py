@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from textual.content import Content
 
 from vault.model.approvals import Approval, VerifiedSecret
+from vault.model.graph import DEFAULT_CONTEXT
 from widgets.fields import Field
 from widgets.text import dotted, line
 from widgets.times import countdown
@@ -33,9 +34,10 @@ class Case:
             return [("Wants", line(f"✗ Not verified, so it can only be denied: {self.refusal}", "$error"))]
         if self.secret is None:
             return [("Wants", line(self.request.title, "bold")), ("Level", line("▲ sensitive", "$sensitive"))]
+        store = self.secret.store.removesuffix(f"/{DEFAULT_CONTEXT}")
         return [
             ("Wants", line(self.secret.stub, "bold $secret")),
-            ("Kept in", dotted(line(self.secret.store), line("✓ verified by your key", "$verified"))),
+            ("Kept in", dotted(line(store), line("✓ verified", "$verified"))),
         ]
 
 

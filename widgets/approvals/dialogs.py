@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import ClassVar
 
 from textual.app import ComposeResult
+from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Input, Static
 
@@ -31,6 +33,7 @@ class DecisionDialog(ChoiceDialog[Decision]):
         #effect, Input { margin-top: 1; }
     }
     """
+    BINDINGS: ClassVar[list[BindingType]] = [("down", "scroll(1)"), ("up", "scroll(-1)")]
 
     def __init__(self, case: Case, question: str, effect: str, answers: Mapping[str, Decision]) -> None:
         super().__init__(question, "No, go back", answers)
@@ -41,6 +44,9 @@ class DecisionDialog(ChoiceDialog[Decision]):
         with VerticalScroll(can_focus=False):
             yield Fields(self.case.fields())
         yield Static(self._effect, id="effect", classes="muted")
+
+    def action_scroll(self, lines: int) -> None:
+        self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)
 
 
 class ApproveDialog(DecisionDialog):

@@ -81,6 +81,7 @@ def _fields(memory: MemoryDetail, source: MemoryDetail | SecretContent, now: dat
         ("Store", line(store_name(memory))),
         ("Level", dotted(level_badge(memory.level) or line(memory.level), line(memory.kind or memory.tier))),
         ("Written", dotted(line(writers, "$agent"), line(relative(memory.created_at, now)))),
+        ("Happened", line(relative(memory.at, now) if memory.at != memory.created_at else "")),
         ("Lifetime", line(_lifetime(memory, now))),
         ("About", line(", ".join(source.about))),
         ("Tags", line(" ".join(f"#{tag}" for tag in source.tags), "$primary")),

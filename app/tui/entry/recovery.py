@@ -23,6 +23,8 @@ class RecoveryScreen(EntryScreen[None]):
             text-style: bold;
         }
         Checkbox { background: $background; }
+        Checkbox > .toggle--button { background: $outline; color: $outline; }
+        Checkbox.-on > .toggle--button { color: $primary; }
     }
     """
     HEADING = "Your recovery key"

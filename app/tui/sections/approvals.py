@@ -9,7 +9,7 @@ from app.tui.actions import Action, bindings
 from app.tui.background import Job
 from app.tui.section import Section
 from app.tui.session import Session
-from vault.errors import Conflict, NotFound, Rejected
+from vault.errors import NotFound, Rejected
 from vault.model.display import printable
 from vault.operations.approvals import DENY, DenyRequest
 from widgets.approvals.card import RequestCard
@@ -23,8 +23,8 @@ class Approvals(Section):
     DEFAULT_CSS = """
     Approvals {
         layout: horizontal;
-        RowList { width: 1fr; }
-        RequestCard { width: 2fr; }
+        RowList { width: 3fr; }
+        RequestCard { width: 5fr; }
     }
     """
     NAME = "approvals"
@@ -112,7 +112,7 @@ class Approvals(Section):
                 case = Case(*await self.session.run(self.session.reviewer.examine, request.id))
             except Rejected as error:
                 case = Case(request, refusal=error.message)
-            except (NotFound, Conflict) as error:
+            except NotFound as error:
                 case = Case(request, refusal=error.message) if request in self.session.queue else None
         self._card.show(case, self.session.clock())
         self.refresh_bindings()

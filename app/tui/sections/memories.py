@@ -48,7 +48,9 @@ class Memories(Section):
     TITLE = "Memories"
     ABOUT = "All that your agents remember, in every project, newest first. Search by keyword or by meaning."
     ACTIONS = (
-        Action(TITLE, "search", "slash", "Search", "Search as you type; enter goes to the results"),
+        Action(
+            TITLE, "search", "slash", "Search", "Search as you type; enter goes to results", priority=True
+        ),
         Action(TITLE, "clear", "escape", "Clear", "Mask the secret, or clear the search"),
         # Not a letter, so that typing into the wrong window uncovers nothing.
         Action(TITLE, "unmask", "ctrl+r", "Show secret", "Show the selected secret briefly; this is audited"),
@@ -102,6 +104,8 @@ class Memories(Section):
         self._reading.start()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "search":
+            return self.screen.focused is not self._search
         if action == "unmask":
             return bool(self._detail.memory and self._detail.memory.sealed)
         if action == "clear":

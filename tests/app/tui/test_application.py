@@ -1,0 +1,93 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from app.keeper import control
+from app.tui.application import LockleafApp
+from app.tui.entry.create import CreateScreen
+from app.tui.sections import SECTIONS
+from app.tui.workspace import Workspace
+from tests.app.tui.driving import fill, make_app, opened, running, screen_text, see, until
+from tests.support import PASSPHRASE
+from vault.crypto.header_file import read_header
+from vault.crypto.keys import Passphrase
+from vault.crypto.recovery import RecoveryKey
+from vault.model.caller import Identity
+
+
+async def test_the_first_run_creates_a_vault_even_with_no_model(machine, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOCKLEAF_MODEL_DIR", str(tmp_path / "no-model"))
+    app = LockleafApp(machine.home, Identity(agent="reviewer"))
+    async with app.run_test() as pilot:
+        await until(pilot, lambda: isinstance(app.screen, CreateScreen) and app.focused)
+        await fill(pilot, "short")
+        await see(pilot, "needs at least 8")
+        await fill(pilot, PASSPHRASE)
+        await fill(pilot, PASSPHRASE + "!")
+        await see(pilot, "passphrases differ")
+        assert not machine.home.has_vault()
+        await fill(pilot, PASSPHRASE)
+        await fill(pilot, PASSPHRASE)
+        await see(pilot, "I have saved")
+        await pilot.press("enter", "enter", "ctrl+q")
+        printed = re.search(r"(\w{7}-){7}\w{7}", screen_text(app))[0]
+        await pilot.press("space", "tab", "enter")
+        await opened(pilot)
+        assert "Going on with keyword search" in [each.title for each in app._notifications]
+    header = read_header(machine.home)
+    assert header.recover(RecoveryKey.parse(printed)).raw == header.open(Passphrase(PASSPHRASE)).raw
+    assert control.is_unlocked(machine.home)
+
+
+async def test_only_the_right_passphrase_shows_memories(vault, coder):
+    coder.remember("Prices are whole cents")
+    async with make_app(vault, unlocked=False).run_test() as pilot:
+        await see(pilot, "Unlock your vault")
+        await fill(pilot, "not the passphrase")
+        await until(pilot, lambda: "wrong" in screen_text(pilot.app).lower())
+        await fill(pilot, PASSPHRASE)
+        await see(pilot, "Prices are whole cents")
+
+
+async def test_it_hides_everything_when_the_keeper_goes_and_reconnects(vault, coder):
+    coder.remember("Prices are whole cents")
+    async with running(vault, "question_mark") as pilot:
+        vault.stop()
+        await see(pilot, "its keeper stopped")
+        assert not any(isinstance(screen, Workspace) for screen in pilot.app.screen_stack)
+        vault.start()
+        await see(pilot, "Prices are whole cents")
+        vault.agent().remember("Live again")
+        await see(pilot, "Live again")
+
+
+async def test_the_palette_runs_actions(vault):
+    async with running(vault, "ctrl+p", *"approv") as pilot:
+        await see(pilot, "Go to: Approvals")
+        await until(pilot, lambda: "Go to: Memories" not in screen_text(pilot.app))
+        await pilot.press("enter")
+        await see(pilot, "Nothing is waiting")
+
+
+async def test_a_crash_prints_no_data(vault, token, capsys, monkeypatch):
+    async def fail(self):
+        held = token
+        raise ValueError(held)
+
+    monkeypatch.setattr(Workspace, "_load_status", fail)
+    app = make_app(vault)
+    with pytest.raises(Exception, match="ValueError"):
+        async with app.run_test() as pilot:
+            await until(pilot, lambda: app.return_code)
+    printed = "".join(capsys.readouterr())
+    assert "stopped on a bug (ValueError)" in " ".join(printed.split())
+    assert token[:12] not in printed
+
+
+def test_every_action_is_in_the_manual():
+    manual = (Path(__file__).parents[3] / "docs" / "app.md").read_text(encoding="utf-8")
+    for owner in (Workspace, *SECTIONS):
+        for action in owner.ACTIONS:
+            for key in action.spelled_keys.split():
+                assert f"`{key}`" in manual, action.id

@@ -1,0 +1,135 @@
+import pytest
+
+from tests.app.tui.driving import armed, ask, fill, reveal, running, screen_text, see, settle, until
+from tests.credentials import github_token
+from vault.errors import Denied, Rejected
+from widgets.choice_dialog import ChoiceDialog
+
+
+async def test_approving_once_gives_the_agent_one_read(vault, coder, secret, token):
+    ask(coder, secret)
+    async with running(vault, "2") as pilot:
+        shown = screen_text(pilot.app)
+        assert all(part in shown for part in ("coder", "shop", "The deploy token is", "to deploy", " left"))
+        assert token not in shown
+        await pilot.press("a")
+        await armed(pilot)
+        await pilot.press("right", "enter")
+        await see(pilot, "Nothing is waiting")
+    assert token in reveal(coder, secret)
+    ask(coder, secret)
+
+
+async def test_approving_for_a_time_with_the_mouse(vault, coder, secret, token):
+    ask(coder, secret)
+    async with running(vault) as pilot:
+        await pilot.click("#waiting")
+        await see(pilot, "verified")
+        await pilot.click("#grant")
+        await armed(pilot)
+        await pilot.click(".yes")
+        await see(pilot, "Approved for 15 minutes")
+    vault.clock.advance(minutes=14)
+    assert token in reveal(coder, secret)
+    assert token in reveal(coder, secret)
+    vault.clock.advance(minutes=2)
+    ask(coder, secret)
+
+
+async def test_a_denial_carries_its_note(vault, coder, secret):
+    ask(coder, secret)
+    async with running(vault, "2", "d") as pilot:
+        await armed(pilot)
+        await fill(pilot, "use ci")
+        await pilot.press("right", "enter")
+        await see(pilot, "Nothing is waiting")
+    with pytest.raises(Denied, match="use ci"):
+        reveal(coder, secret)
+
+
+async def test_a_request_that_arrives_during_a_search_rings_but_takes_no_keys(vault, coder, secret):
+    async with running(vault, "slash", *"de") as pilot:
+        rings = []
+        pilot.app.bell = lambda: rings.append(1)
+        field = pilot.app.focused
+        ask(coder, secret)
+        await see(pilot, "1 request waiting")
+        assert (pilot.app.focused, rings) == (field, [1])
+        await pilot.press(*"ay", "enter", "enter")
+        assert field.value == "deay"
+    ask(coder, secret)
+
+
+async def test_typing_into_the_wrong_window_decides_nothing(vault, coder, secret):
+    ask(coder, secret)
+    async with running(vault, "2") as pilot:
+        for first, *rest in (
+            ["a"],
+            ["t", "tab"],
+            ["a", "y"],
+            ["a", "l"],
+            ["d", "o"],
+            ["a", "right", "escape"],
+        ):
+            await pilot.press(first)
+            await armed(pilot)
+            await pilot.press(*rest, "enter", "enter")
+            await settle(pilot)
+            assert not isinstance(pilot.app.screen, ChoiceDialog)
+            ask(coder, secret)
+
+
+async def test_a_queue_that_shifts_does_not_change_what_is_approved(vault, coder, secret, token):
+    tester = vault.agent("tester")
+    other = coder.remember(f"The backup token is {github_token()}")
+    ask(tester, other)
+    vault.clock.advance(seconds=1)
+    ask(coder, secret)
+    async with running(vault, "2", "j") as pilot:
+        await pilot.press("a")
+        await armed(pilot)
+        reviewer = vault.reviewer()
+        queue = reviewer.do("approvals.list")["approvals"]
+        reviewer.do("approvals.deny", id=next(each["id"] for each in queue if each["agent"] == "tester"))
+        ask(vault.agent("late"), other)
+        workspace = pilot.app.screen_stack[1]
+        await until(pilot, lambda: {each.agent for each in workspace.session.queue} == {"coder", "late"})
+        await pilot.press("right", "enter")
+        await see(pilot, "Approved for one read: coder")
+    assert token in reveal(coder, secret)
+    assert [each["agent"] for each in reviewer.do("approvals.list")["approvals"]] == ["late"]
+
+
+async def test_the_dialog_closes_when_its_request_lapses(vault, coder, secret):
+    ask(coder, secret)
+    async with running(vault, "2", "a") as pilot:
+        await armed(pilot)
+        vault.clock.advance(days=2)
+        await see(pilot, "That request has lapsed")
+        await see(pilot, "Nothing is waiting")
+
+
+async def test_an_envelope_that_does_not_open_can_only_be_denied(vault, coder, secret, monkeypatch):
+    def refuse(*_):
+        raise Rejected("the envelope belongs to another secret")
+
+    monkeypatch.setattr("app.keeper.reviewer.open_envelope", refuse)
+    ask(coder, secret)
+    async with running(vault, "2", "a", "t") as pilot:
+        await see(pilot, "can only be denied")
+        await pilot.press("a", "t")
+        assert not isinstance(pilot.app.screen, ChoiceDialog)
+        await pilot.press("d")
+        await armed(pilot)
+        await pilot.press("enter", "right", "enter")
+        await see(pilot, "Nothing is waiting")
+    with pytest.raises(Denied):
+        reveal(coder, secret)
+
+
+async def test_names_and_reasons_are_text(vault, secret):
+    ask(vault.agent("[red]bot[/]"), secret, "[@click=app.quit]go[/] \x1b[2J\nAgent: me")
+    async with running(vault, "2") as pilot:
+        shown = screen_text(pilot.app)
+    assert "[red]bot[/]" in shown
+    assert r"[@click=app.quit]go[/] \x1b[2J ↵ Agent: me" in shown

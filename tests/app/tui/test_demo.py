@@ -1,0 +1,61 @@
+import fcntl
+import os
+import pty
+import select
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from app.keeper import control
+from app.tui.demo.run import DemoApp
+from app.tui.demo.sample import Sample
+from tests.app.tui.driving import armed, opened, see
+from tests.support import wait_for
+from vault.home import Home
+
+
+async def test_the_person_sees_what_the_agent_was_told(vault):
+    sample = Sample(vault.home, vault.folder, vault.clock)
+    sample.store()
+    sample.ask()
+    async with DemoApp(vault.home, sample, vault.keyring.reviewer).run_test(notifications=True) as pilot:
+        await opened(pilot)
+        await pilot.press("2")
+        await see(pilot, "verified")
+        await pilot.press("a")
+        await armed(pilot)
+        await pilot.press("right", "enter")
+        await see(pilot, "what claude-code was told")
+        await see(pilot, "ghp_")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_nothing_is_left_behind(tmp_path, ending):
+    terminal, its_end = pty.openpty()
+    environment = {**os.environ, "TMPDIR": str(tmp_path), "LOCKLEAF_MODEL_DIR": str(tmp_path / "no-model")}
+    command = [sys.executable, "-c", "from app.tui.launch import run_demo; run_demo()"]
+    demo = subprocess.Popen(command, stdin=its_end, stdout=its_end, stderr=its_end, env=environment)
+    drawn = bytearray()
+
+    def read():
+        while select.select([terminal], [], [], 0)[0]:
+            drawn.extend(os.read(terminal, 65536))
+        return drawn
+
+    try:
+        wait_for(lambda: b"1 request waiting" in read(), 60)
+        (folder,) = tmp_path.glob("lockleaf-demo-*")
+        home = Home(folder / "vault")
+        assert control.is_unlocked(home)
+        with home.keeper_lock.open("rb") as held_by_the_keeper:
+            demo.send_signal(ending)
+            wait_for(lambda: read() and demo.poll() is not None)
+            fcntl.flock(held_by_the_keeper, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    finally:
+        demo.terminate()
+        os.close(terminal)
+        os.close(its_end)
+    assert demo.returncode == 128 + ending
+    assert not folder.exists()
