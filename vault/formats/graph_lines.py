@@ -1,0 +1,96 @@
+"""The JSON Lines of `@modelcontextprotocol/server-memory` and `mcp-knowledge-graph`.
+
+Whatever can't be read becomes a `Problem` that quotes nothing, and reading goes on.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from vault.errors import VaultError
+from vault.operations.importing import EntityEntry, Entry, ObservationEntry, Problem, RelationEntry
+
+_MARKER = "_aim"
+_DECODER = json.JSONDecoder(strict=False)
+_BETWEEN_RECORDS = re.compile(r"[\s\ufeff]*")
+# Quotes are escaped inside a string, so this never matches in one.
+_RECORD_START = re.compile(r'\{\s*"type"')
+_CONTEXT_FILE = re.compile(r"memory-(?!\.+jsonl$)([A-Za-z0-9_.-]{1,100})\.jsonl", re.IGNORECASE)
+_FIELDS_IN_FILE = {
+    "entity_type": "entityType",
+    "relation_type": "relationType",
+    "source": "from",
+    "target": "to",
+}
+
+
+def recognises(lines: Iterable[str]) -> bool:
+    return any(_type(record) in (_MARKER, "entity", "relation") for _, record in _records(lines))
+
+
+def context_of(file_name: str, lines: Iterable[str]) -> str | None:
+    """Only `mcp-knowledge-graph`, whose files start with its marker, puts a context in the name."""
+    found = _CONTEXT_FILE.fullmatch(file_name)
+    first = next((record for _, record in _records(lines) if record is not None), None)
+    return found[1] if found and _type(first) == _MARKER else None
+
+
+def read(lines: Iterable[str]) -> Iterator[Entry | Problem]:
+    for line, record in _records(lines):
+        if record is None:
+            yield Problem(line=line, message="is not a whole JSON object; repair it and import again")
+        elif _type(record) == "entity":
+            yield from _entity(line, record)
+        elif _type(record) == "relation":
+            ends = {"source": record.get("from"), "target": record.get("to")}
+            yield _entry(RelationEntry, line, relation_type=record.get("relationType"), **ends)
+        elif _type(record) != _MARKER:
+            yield Problem(line=line, message='type: must be "entity" or "relation"')
+
+
+def _records(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any] | None]]:
+    """None stands for damage. Racing writers leave several records on a line, some of them cut short."""
+    for number, text in enumerate(lines, 1):
+        at = 0
+        while (gap := _BETWEEN_RECORDS.match(text, at)) and (start := gap.end()) < len(text):
+            try:
+                value, at = _DECODER.raw_decode(text, start)
+            except (ValueError, RecursionError):
+                value = None
+            if not isinstance(value, dict):
+                following = _RECORD_START.search(text, start + 1)
+                value, at = None, following.start() if following else len(text)
+            yield number, value
+
+
+def _type(record: dict[str, Any] | None) -> str | None:
+    return str(record.get("type")).strip().lower() if record else None
+
+
+def _entity(line: int, record: dict[str, Any]) -> Iterator[Entry | Problem]:
+    name, kind = record.get("name"), record.get("entityType")
+    untyped = _entry(EntityEntry, line, name=name)
+    if isinstance(untyped, Problem):
+        yield untyped
+        return
+    entity = untyped if _is_blank(kind) else _entry(EntityEntry, line, name=name, entity_type=kind)
+    yield entity
+    if isinstance(entity, Problem):
+        yield untyped
+    observations = record.get("observations")
+    for text in observations if isinstance(observations, list) else [observations]:
+        if not _is_blank(text):
+            yield _entry(ObservationEntry, line, name=name, observation=text)
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _entry(model: type[Entry], line: int, **fields: object) -> Entry | Problem:
+    try:
+        return model.parse({"line": line, **fields})
+    except VaultError as error:
+        message = re.sub(r"\w+(?=:)", lambda field: _FIELDS_IN_FILE.get(field[0], field[0]), error.message)
+        return Problem(line=line, message=message)

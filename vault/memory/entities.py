@@ -1,0 +1,72 @@
+"""Entities, their observations and their relations.
+
+Each is screened first, outside any transaction, and stored afterwards. A name or a type is stored in the
+clear, so a credential in one is masked there. The whole label is then among `sealed_labels`, which the
+caller must store with `store_note`, or the credential is lost.
+"""
+
+from dataclasses import dataclass
+
+from vault.call import Call
+from vault.governance.classification.screening import Screened
+from vault.graph.writer import named
+from vault.memory.remember import ScreenedNote, screen_note
+from vault.model.graph import Content, Edge, Node, Space
+from vault.model.vocabulary import NodeType
+from vault.operations.memory import Note
+
+
+@dataclass(frozen=True)
+class ScreenedEntity:
+    stub: Screened
+    sealed_labels: list[ScreenedNote]
+
+
+@dataclass(frozen=True)
+class ScreenedRelation:
+    source: str
+    target: str
+    type: str
+    sealed_labels: list[ScreenedNote]
+
+
+def screen_entity(call: Call, name: str, kind: str | None) -> ScreenedEntity:
+    screened = call.screen(Content(text=name.strip(), kind=kind), None)
+    labels = [name, kind] if kind else [name]
+    return ScreenedEntity(screened.stub_only(), _sealed(call, labels, [name]) if screened.secret else [])
+
+
+def screen_observation(call: Call, name: str, text: str) -> ScreenedNote:
+    """Store it with `store_note`."""
+    return screen_note(call, Note(text=text, about=[name]))
+
+
+def screen_relation(call: Call, source: str, target: str, relation_type: str) -> ScreenedRelation:
+    visible_type = call.screen(Content(text=relation_type), None).visible.text
+    call.require_plain(relationType=visible_type)
+    sealed = [
+        *_sealed(call, [source], [source]),
+        *_sealed(call, [target], [target]),
+        *_sealed(call, [relation_type], [source, target]),
+    ]
+    return ScreenedRelation(source.strip(), target.strip(), visible_type, sealed)
+
+
+def store_entity(call: Call, space: Space, entity: ScreenedEntity) -> tuple[Node, bool]:
+    """Also says whether it is new."""
+    return call.write.add(space, entity.stub, named(entity.stub.visible.text), type=NodeType.ENTITY)
+
+
+def store_relation(call: Call, space: Space, relation: ScreenedRelation, origin: str) -> tuple[Edge, bool]:
+    """An end that is missing becomes a placeholder. Also says whether the relation is new."""
+    source = call.write.entity(space, relation.source, placeholder=True)
+    target = call.write.entity(space, relation.target, placeholder=True)
+    return call.write.link(source, target, relation.type, origin=origin)
+
+
+def _sealed(call: Call, labels: list[str], about: list[str]) -> list[ScreenedNote]:
+    return [
+        screen_note(call, Note(text=label, about=about))
+        for label in labels
+        if call.screen(Content(text=label), None).secret
+    ]
