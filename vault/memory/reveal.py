@@ -11,7 +11,7 @@ from vault.operations.memory import OneMemory
 
 def reveal(call: Call, request: RevealRequest) -> Revealed:
     content = disclose(call, request.id, request.reason, request.wait_seconds)
-    shown = content.model_dump(include=set(Revealed.model_fields))
+    shown = content.model_dump(include=Revealed.model_fields.keys() - {"id"})
     return Revealed(id=request.id, **shown)
 
 

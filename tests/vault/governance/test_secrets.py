@@ -248,3 +248,8 @@ def test_personal_data_makes_a_memory_sensitive_and_each_read_is_audited(vault):
     assert vault.agent("reader").texts("outages") == ["Escalate outages to oncall.billing@example.org"]
     last = vault.reviewer().do("audit", limit=1)["entries"][0]
     assert (last["event"], last["agent"], last["memory"]) == ("read", "reader", reply["id"])
+
+
+def test_revealing_what_is_not_secret_needs_nobody(vault):
+    agent = vault.agent()
+    assert reveal(agent, agent.remember("Nothing to hide")) == "Nothing to hide"
