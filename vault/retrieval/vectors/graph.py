@@ -8,7 +8,7 @@ import numpy as np
 from vault.retrieval.vectors.matrix import Floats, Integers
 
 LINKS_PER_NODE = 16
-_CONSTRUCTION_BREADTH = 128
+_CONSTRUCTION_BREADTH = 200
 _GROWTH_NODES = 8192
 # Copies of one vector would spend all their links on each other, and trap every search that meets them.
 _MAX_COPIES = 4
