@@ -9,6 +9,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
+from textwrap import dedent
 
 from app.keeper import control
 from app.keeper.client import Client
@@ -22,6 +23,8 @@ from vault.errors import NoVault
 from vault.files import make_private_folder
 from vault.home import Home
 from vault.model.caller import Identity
+from vault.model.graph import Content, Space
+from vault.model.vocabulary import Level, NodeType
 from vault.operations.registry import all_operations
 
 PASSPHRASE = "correct horse battery"
@@ -38,6 +41,11 @@ class FakeClock:
 
     def advance(self, **span):
         self.now += timedelta(**span)
+
+
+def covers(*keys):
+    """Names the policy keys whose effect a test shows. Another test fails while any key has none."""
+    return lambda test: test
 
 
 def wait_for(condition, seconds=30):
@@ -141,6 +149,41 @@ class RunningVault:
         identity = self.identity("reviewer", project)
         self._clients.append(TestReviewer(self.home, identity, self.keyring.reviewer))
         return self._clients[-1]
+
+    def set_policy(self, text):
+        """Across a restart, so that a test shows the policy being kept as well as obeyed."""
+        reply = self.reviewer().do("policy.set", text=dedent(text))
+        self.restart()
+        return reply
+
+    def dump(self):
+        """Every table, full-text segments included, as lower-case text."""
+        tables = [name for (name,) in self.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return repr([self.sql(f"SELECT * FROM {table}") for table in tables]).lower()
+
+    def put_in_run(self, text, *, graph="review", agent="scanner", level=None, **content):
+        """Stores a finding in a run graph of the project `shop`, below the tools. Returns the node."""
+        from vault.call import Call
+
+        call = Call(self.engine, self.engine.caller_for(self.identity(agent)))
+        with call.db.transaction():
+            spaces = self.engine.graph.spaces
+            space = spaces.get(graph) or spaces.add(
+                call.author,
+                graph,
+                Space(
+                    id=graph,
+                    kind="run",
+                    project=call.caller.project_id,
+                    name=graph,
+                    created_at=call.now,
+                    creator="lead",
+                ),
+            )
+            screened = call.screen(
+                Content(text=text, **content), space, level and Level(level), NodeType.FINDING
+            )
+            return call.write.add(space, screened, type=NodeType.FINDING)[0]
 
     def sql(self, statement, *parameters):
         """Looks into the database with the key."""

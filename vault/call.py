@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from vault.errors import Rejected
@@ -11,7 +12,7 @@ from vault.governance.gate import Gate
 from vault.graph.writer import Writer
 from vault.model.events import Event, EventType
 from vault.model.graph import Content, Node, Space
-from vault.model.vocabulary import Level
+from vault.model.vocabulary import Level, NodeType
 from vault.storage.changes import Author, Warrant
 
 if TYPE_CHECKING:
@@ -30,6 +31,11 @@ class Caller:
     def project_id(self) -> str | None:
         """Where it writes."""
         return self.project_ids[0] if self.project_ids else None
+
+    @cached_property
+    def connection_id(self) -> str:
+        """Tells one agent session from another, without giving its ticket away."""
+        return sha256(self.ticket.encode()).hexdigest()[:8]
 
 
 KEEPER = Caller("keeper", is_reviewer=True)
@@ -56,10 +62,18 @@ class Call:
         self.now = self.engine.clock()
         self.gate = Gate(self)
 
-    def screen(self, content: Content, space: Space | None, declared: Level | None = None) -> Screened:
+    def screen(
+        self,
+        content: Content,
+        space: Space | None,
+        declared: Level | None = None,
+        node_type: NodeType = NodeType.FACT,
+    ) -> Screened:
         """Classifies content for a space; None stands for a store that may not exist yet."""
         try:
-            return self.engine.classifier.screen(content, declared)
+            return self.engine.classifier.screen(
+                content, space is not None and space.kind == "run", declared, node_type
+            )
         except Rejected as refusal:
             self.audit_later("rejected", None, space=space and space.id, reason=refusal.message)
             raise

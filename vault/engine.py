@@ -11,20 +11,26 @@ from vault.events import EventBus
 from vault.governance.approvals.expiry import expire_requests
 from vault.governance.approvals.queue import ApprovalQueue
 from vault.governance.audit.log import AuditLog
-from vault.governance.classification.screening import Classifier
+from vault.governance.classification.classifier import Classifier
+from vault.governance.classification.clearances import Clearances
+from vault.governance.classification.sweep import sweep_step
+from vault.governance.policy.store import PolicyStore
 from vault.governance.retention.countdown import Countdown
+from vault.governance.retention.recount import recount_step
 from vault.governance.supervisor import Supervisor
 from vault.graph.graph import Graph
 from vault.graph.projects import recognise
 from vault.home import Home
 from vault.model.caller import Identity
 from vault.model.graph import Node
+from vault.model.policy import Policy
 from vault.retrieval.catalog import Catalog
 from vault.retrieval.keyword_index import KeywordIndex
 from vault.retrieval.semantic_index import LoadEmbedder, SemanticIndex
 from vault.storage.changes import Author
 from vault.storage.database import Database
 from vault.storage.migrations import migrate
+from vault.storage.walk import Walk
 
 
 class Engine:
@@ -36,17 +42,21 @@ class Engine:
         self.events = EventBus()
         self.background = Background()
         self.approvals = ApprovalQueue()
-        self.classifier = Classifier()
-        self.supervisor = Supervisor()
-        self.countdown = Countdown()
+        self.supervisor = Supervisor(self)
+        self.countdown = Countdown(self)
         self.db = Database(home.database, key.derive(Purpose.DATABASE))
         try:
             migrate(self.db)
             with self.db.transaction():
                 self.audit = AuditLog(self.db)
                 self.graph = Graph(self.db)
-                self.catalog = Catalog(self.db, self.graph)
-                self.keywords = KeywordIndex(self.db, self.graph)
+                self.policy_store = PolicyStore(self.db, self.graph.log)
+                self.clearances = Clearances(self.db, self.graph.log, self.graph.ids)
+                self._classifier = Classifier(self.policy, self.graph.ids, self.clearances)
+                self.sweep = Walk(self.db, "classification")
+                self.recounting = Walk(self.db, "retention")
+                self.catalog = Catalog(self.db)
+                self.keywords = KeywordIndex(self)
                 self.semantic = SemanticIndex(self, load_embedder)
         except BaseException:
             self.db.close()
@@ -57,8 +67,22 @@ class Engine:
             self.semantic.watch,
             self._drop_grants,
         ]
+        # In a new vault this finishes both passes, and with them the gate's own scan of each read.
+        sweep_step(self)
+        recount_step(self)
         self.semantic.start()
         self.background.start("approvals", self._expire_requests, idle_seconds=1)
+        self.background.start("policy", lambda: sweep_step(self) or recount_step(self), idle_seconds=60)
+
+    @property
+    def policy(self) -> Policy:
+        return self.policy_store.current
+
+    @property
+    def classifier(self) -> Classifier:
+        if self._classifier.policy is not self.policy:
+            self._classifier = Classifier(self.policy, self.graph.ids, self.clearances)
+        return self._classifier
 
     def caller_for(self, identity: Identity) -> Caller:
         agent = self.classifier.masked(identity.agent)

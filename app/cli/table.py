@@ -23,6 +23,10 @@ SECTIONS: dict[str, dict[str, str]] = {
         "approvals": "approvals:approvals",
         "audit": "audit:audit",
     },
+    "Policy and retention": {
+        "policy": "policy:policy",
+        "reclassify": "policy:reclassify",
+    },
     "Agents and scripts": {
         "mcp": "mcp:mcp",
         "call": "call:call",

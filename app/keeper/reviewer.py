@@ -12,9 +12,11 @@ from vault.errors import Rejected, VaultError
 from vault.home import Home
 from vault.model.approvals import Approval, SealedSecret, SecretContent, VerifiedSecret
 from vault.model.caller import Identity
+from vault.model.vocabulary import Level
 from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, ApproveRequest, OneApproval
 from vault.operations.base import Operation
-from vault.operations.memory import OneMemory
+from vault.operations.memory import SHOW, OneMemory
+from vault.operations.policy import RECLASSIFY, Reclassified, ReclassifyRequest
 
 
 class Reviewer(Client):
@@ -55,6 +57,12 @@ class Reviewer(Client):
     def read_secret(self, memory_id: str) -> SecretContent:
         """For the reviewer's own eyes. It is audited, and the keeper never sees the text."""
         return self._open(self.call(ENVELOPE, OneMemory(id=memory_id)), memory_id.strip())
+
+    def reclassify(self, request: ReclassifyRequest) -> Reclassified:
+        """Opens the envelope if a secret is being lowered."""
+        if request.level is not Level.SECRET and self.call(SHOW, OneMemory(id=request.id)).sealed:
+            request = request.model_copy(update={"content": self.read_secret(request.id)})
+        return self.call(RECLASSIFY, request)
 
     def _open(self, unverified: SealedSecret, expected_id: str | None) -> SecretContent:
         return open_envelope(self._keys, unverified.model_copy(update={"id": expected_id}))

@@ -27,12 +27,13 @@ def open_envelope(keys: ReviewerKeys, unverified: SealedSecret) -> SecretContent
         if version != _VERSION:
             raise NotAuthentic
         plaintext = decrypt_with(keys.opening, Purpose.ENVELOPE, ciphertext, binding)
-        return SecretContent.model_validate_json(plaintext)
+        content = SecretContent.model_validate_json(plaintext)
     except (NotAuthentic, ValidationError):
         raise Rejected(
             f"the envelope of {unverified.id} was not sealed for that memory, so it stays closed. "
             "The vault was damaged or tampered with: deny the request"
         ) from None
+    return open_envelope(keys, content.earlier) if content.earlier else content
 
 
 def _binding(id: str, space: str, stub: str) -> bytes:

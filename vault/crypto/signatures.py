@@ -1,5 +1,6 @@
 """The reviewer's signature: on the keeper's challenge, and on each thing that only they may do."""
 
+from hashlib import sha256
 from typing import Any
 
 from cryptography.exceptions import InvalidSignature
@@ -7,6 +8,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from vault.crypto.keys import Purpose, ReviewerKeys, canonical
 from vault.errors import Denied
+
+# A warrant outlives a purge, so it holds only a digest of these arguments.
+_WORDS = ("content", "title", "note")
 
 
 def sign(keys: ReviewerKeys, purpose: Purpose, statement: bytes) -> bytes:
@@ -22,4 +26,9 @@ def verify(verifying_key: bytes, purpose: Purpose, statement: bytes, signature: 
 
 def warrant_statement(operation: str, arguments: Any, challenge: str) -> bytes:
     """What the reviewer signs to order an operation. The challenge ties it to one connection."""
+    if isinstance(arguments, dict):
+        arguments = {
+            name: sha256(canonical([challenge, value])).hexdigest() if name in _WORDS else value
+            for name, value in arguments.items()
+        }
     return canonical({"operation": operation, "arguments": arguments, "challenge": challenge})

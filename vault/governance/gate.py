@@ -5,9 +5,10 @@ Whatever searches, filters or counts must first drop what `may_read` (or, over t
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from vault.errors import Denied, NotFound
+from vault.governance.label import Label
 from vault.governance.supervisor import ALLOWED, Verdict
 from vault.model.graph import Node, Space
 from vault.model.vocabulary import Level, State, Tier
@@ -16,25 +17,15 @@ if TYPE_CHECKING:
     from vault.call import Call
 
 
-class Label(NamedTuple):
-    """All that the right to read a live node depends on."""
-
-    space: str
-    level: Level
-    tier: Tier
-    author: str
-
-    @classmethod
-    def of(cls, node: Node) -> "Label":
-        return cls(node.space, node.read_level, node.tier, node.author)
-
-
 class Gate:
     def __init__(self, call: "Call") -> None:
         self._call = call
         self._caller = call.caller
         self._graph = call.engine.graph
         self._verdicts: dict[Label, Verdict] = {}
+        self._policy = call.engine.policy
+        self.redacts = not self._caller.is_reviewer and self._policy.agent(self._caller.agent).pii_redaction
+        """Personal data is hidden from this caller."""
         self.served: dict[int, Node] = {}
         """What was admitted, to be recorded before the reply leaves."""
 
@@ -58,13 +49,36 @@ class Gate:
             return Verdict("deny", "it was forgotten or has expired")
         if node.state(self._call.now) is State.ARCHIVED and not self._caller.is_reviewer:
             return Verdict("deny", "it is archived until a person restores it")
-        verdict = self.verdict_on_label(Label.of(node))
+        level = self._level_on_read(node)
+        if level is Level.SECRET:
+            return Verdict("deny", "it is about to be sealed under new rules; look for it again shortly")
+        verdict = self.verdict_on_label(Label(node.space, level, node.tier, node.author))
         if unsealed and node.sealed and verdict.effect != "deny":
             return self.verdict_on_label(Label.of(node)._replace(level=Level.SECRET))
         return verdict
 
     def may_read(self, node: Node) -> bool:
         return self.verdict(node).effect == "allow"
+
+    def may_match(self, node: Node) -> bool:
+        """Whether the caller may learn that this node is exactly what it gave."""
+        return self.may_read(node) and self.redacted(node) is node
+
+    def visible(self, nodes: Iterable[Node]) -> list[Node]:
+        """For a filter or a regex to look at. What goes on into a reply must still be admitted."""
+        return [self.redacted(node) for node in nodes if self.may_read(node)]
+
+    def redacted(self, node: Node) -> Node:
+        if self.redacts and self._level_on_read(node) is Level.SENSITIVE:
+            return self._call.engine.classifier.without_personal_data(node)
+        return node
+
+    def check_tier(self, tier: Tier) -> None:
+        """For a write, or a read that names a tier."""
+        if not self._caller.is_reviewer and tier not in self._policy.agent(self._caller.agent).allowed_tiers:
+            reason = f"the policy does not allow this agent the {tier} tier"
+            self._call.audit_later("denied", None, by="supervisor", reason=reason)
+            raise Denied(f"Access denied: {reason}")
 
     def admit(self, nodes: Iterable[Node], *, as_use: bool = True) -> list[Node]:
         """Those that the caller may read, as the caller may see them. Sensitive reads are audited.
@@ -102,14 +116,27 @@ class Gate:
         space = self._graph.spaces[label.space]
         if not self.may_enter(space):
             return Verdict("deny", "it belongs to another project")
-        if self._caller.is_reviewer and label.level is not Level.SECRET:
-            return ALLOWED
-        return self._call.engine.supervisor.decide(self._caller.agent, label.level, space, label.author)
+        if self._caller.is_reviewer:
+            return Verdict("ask", "it is secret") if label.level is Level.SECRET else ALLOWED
+        return self._call.engine.supervisor.decide(self._caller.agent, label)
+
+    def _level_on_read(self, node: Node) -> Level:
+        """The stricter of its stored level and today's. Once every node is swept, they are the same."""
+        engine = self._call.engine
+        if self._caller.is_reviewer or engine.sweep.is_done(engine.classifier.fingerprint):
+            return node.read_level
+        screened = engine.classifier.rescreen(node, self._graph.spaces[node.space])
+        is_unchanged = screened.visible.content_fields() == node.content_fields()
+        return screened.read_level if is_unchanged else Level.SECRET
 
     def _serve(self, node: Node, as_use: bool) -> Node:
-        if node.read_level is Level.SENSITIVE:
-            self._call.audit_later("read", node, level=node.read_level)
+        level = self._level_on_read(node)
+        if self._policy.level(level).audit_all_access:
+            self._call.audit_later("read", node, level=level)
         # A person who looks through the vault must not keep everything in it alive.
         if as_use and not self._caller.is_reviewer:
             self.served[node.key] = node
-        return node
+        shown = self.redacted(node)
+        if shown is not node:
+            self._call.audit_later("redacted", node, rule="pii_redaction")
+        return shown

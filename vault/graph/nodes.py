@@ -7,7 +7,7 @@ from vault.model.graph import Node
 from vault.model.vocabulary import Fate, NodeType
 from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
 
-_SELECT = "SELECT key, used_at, expires_at, fate, body FROM nodes"
+_SELECT = "SELECT key, used_at, expires_at, fate, sole_user, relevance, body FROM nodes"
 
 
 class Nodes:
@@ -57,11 +57,11 @@ class Nodes:
             self._db.execute(f"UPDATE nodes SET {assignments} WHERE key = ?", [*values, node.key])
         self._replace_facets(old, node)
 
-    def save_countdowns(self, nodes: Iterable[Node]) -> None:
-        self._db.execute_many(
-            "UPDATE nodes SET used_at = ?, expires_at = ?, fate = ? WHERE key = ?",
-            [(seconds(node.used_at), seconds(node.expires_at), node.fate.value, node.key) for node in nodes],
-        )
+    def save_local_fields(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            columns = _local_columns(node)
+            assignments = ", ".join(f"{name} = ?" for name in columns)
+            self._db.execute(f"UPDATE nodes SET {assignments} WHERE key = ?", [*columns.values(), node.key])
 
     def delete(self, node: Node, now: datetime) -> None:
         self._replace_facets(node, None)
@@ -113,18 +113,28 @@ def _columns(node: Node) -> dict[str, object]:
         "hidden": node.hidden,
         "recallable": node.recallable,
         "superseded_at": seconds(node.superseded_at),
+        "body": node.model_dump_json(exclude_defaults=True),
+        **_local_columns(node),
+    }
+
+
+def _local_columns(node: Node) -> dict[str, object]:
+    return {
         "used_at": seconds(node.used_at),
         "expires_at": seconds(node.expires_at),
         "fate": node.fate.value,
-        "body": node.model_dump_json(exclude_defaults=True),
+        "sole_user": node.sole_user,
+        "relevance": node.relevance,
     }
 
 
 def _node(row: Row) -> Node:
-    key, used_at, expires_at, fate, body = row
+    key, used_at, expires_at, fate, sole_user, relevance, body = row
     node = Node.model_validate_json(body)
     node.key = key
     node.used_at = datetime.fromtimestamp(used_at, UTC)
     node.expires_at = None if expires_at is None else datetime.fromtimestamp(expires_at, UTC)
     node.fate = Fate(fate)
+    node.sole_user = sole_user
+    node.relevance = relevance
     return node

@@ -7,7 +7,6 @@ from vault.errors import Conflict, VaultError
 from vault.governance.classification.screening import Screened
 from vault.governance.scope import store_to_write
 from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Content, Node, Space
-from vault.model.vocabulary import Tier
 from vault.operations.memory import Note, RememberReply, RememberRequest, Stored
 
 
@@ -56,7 +55,6 @@ def store_note(
     node, is_new = call.write.add(
         space,
         item.screened,
-        _identity(note, visible),
         tier=note.tier,
         importance=note.importance,
         at=note.at,
@@ -71,12 +69,6 @@ def store_note(
     if corrected is not None:
         _supersede(call, corrected, node)
     return node, is_new
-
-
-def _identity(note: Note, content: Content) -> tuple[object, ...]:
-    """The same words are another memory when said of something else, or of another time."""
-    episode = content.sessions if note.tier is Tier.EPISODIC else []
-    return ("fact", " ".join(content.text.split()), sorted(content.about), note.tier, str(note.at), episode)
 
 
 def _home_of(call: Call, request: RememberRequest, item: ScreenedNote, default: Space) -> Space:

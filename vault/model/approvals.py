@@ -31,17 +31,6 @@ class Credential(Model):
     end: int
 
 
-class SecretContent(Content):
-    """All that an envelope holds."""
-
-    credentials: list[Credential] = []
-    store: str
-    """The store's name when it was sealed."""
-
-    def __repr_args__(self) -> list[tuple[str, Any]]:
-        return []
-
-
 class SealedSecret(Model):
     """An envelope with the values that it claims to be bound to. Opening it proves them."""
 
@@ -49,6 +38,19 @@ class SealedSecret(Model):
     space: str
     stub: str
     envelope: bytes
+
+
+class SecretContent(Content):
+    """All that an envelope holds."""
+
+    credentials: list[Credential] = []
+    store: str
+    """The store's name when it was sealed."""
+    earlier: SealedSecret | None = None
+    """If its stub had to be masked further: the envelope that holds the real content."""
+
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        return []
 
 
 class VerifiedSecret(Model):

@@ -83,11 +83,17 @@ class Node(Content):
     forgotten_at: datetime | None = None
     superseded_at: datetime | None = None
     superseded_by: str | None = None
+    merged_into: str | None = None
+    """It says the same as that node, which is served in its place."""
 
     key: int = Field(default=0, exclude=True)
     used_at: datetime = Field(default=datetime.min.replace(tzinfo=UTC), exclude=True)
     expires_at: datetime | None = Field(default=None, exclude=True)
     fate: Fate = Field(default=Fate.DORMANT, exclude=True)
+    sole_user: str | None = Field(default=None, exclude=True)
+    """The connection that wrote it, until another one uses it."""
+    relevance: float = Field(default=1.0, exclude=True)
+    """Scales its rank. Garbage collection lowers it, and use by another connection restores it."""
 
     @property
     def sealed(self) -> bool:
@@ -104,12 +110,15 @@ class Node(Content):
 
     @property
     def hidden(self) -> bool:
-        return self.forgotten_at is not None
+        return self.forgotten_at is not None or self.merged_into is not None
 
     @property
     def recallable(self) -> bool:
         """A name that was only mentioned says nothing by itself."""
         return self.type is NodeType.FACT or self.kind is not None
+
+    def local_fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name, field in Node.model_fields.items() if field.exclude}
 
     def is_due(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now

@@ -11,8 +11,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from vault.governance.gate import Label
-from vault.graph.graph import Graph
+from vault.governance.label import Label
 from vault.graph.nodes import seconds
 from vault.model.graph import Node
 from vault.model.vocabulary import Fate, Level, NodeType, Tier
@@ -25,11 +24,11 @@ Scores = NDArray[np.float32]
 _NO_LABEL = 0
 _FATES = {fate: number for number, fate in enumerate(Fate)}
 _COLUMNS = """key, space, read_level, tier, author, hidden, recallable, type, at, superseded_at, expires_at,
-    fate, importance, size"""
+    fate, importance, size, relevance"""
 
 
 class Catalog:
-    def __init__(self, db: Database, graph: Graph) -> None:
+    def __init__(self, db: Database) -> None:
         self._db = db
         self._labels: dict[Label, int] = {}
         self.label = np.zeros(0, np.intp)
@@ -41,6 +40,7 @@ class Catalog:
         self.fate = np.zeros(0, np.int8)
         self.importance = np.zeros(0, np.float32)
         self.size = np.zeros(0, np.float32)
+        self.relevance = np.zeros(0, np.float32)
         self._make_room(db.value("SELECT max(key) FROM nodes") or 0)
         for row in db.stream(f"SELECT {_COLUMNS} FROM nodes"):
             self._put(row)
@@ -63,6 +63,7 @@ class Catalog:
             node.fate,
             node.importance,
             len(node.text),
+            node.relevance,
         )
         self._db.on_commit(partial(self._put, row))
 
@@ -101,7 +102,7 @@ class Catalog:
         self.superseded_at[key] = np.inf if superseded is None else superseded
         self.expires_at[key] = np.inf if expires is None else expires
         self.fate[key] = _FATES[fate]
-        self.importance[key], self.size[key] = row[12:]
+        self.importance[key], self.size[key], self.relevance[key] = row[12:]
 
     def _number_of(self, space: str, level: str, tier: str, author: str) -> int:
         return self._labels.setdefault(Label(space, Level(level), Tier(tier), author), len(self._labels) + 1)

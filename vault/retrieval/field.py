@@ -52,6 +52,8 @@ def _filtered(
 
     def having(facet: str, values: list[str]) -> Mask:
         nodes = call.engine.graph.nodes
+        if call.gate.redacts:
+            values = [value for value in values if call.engine.classifier.masked(value) == value]
         return catalog.mask_of(
             key for value in values for key in nodes.keys_with(facet, value.strip(), space_ids)
         )
@@ -64,6 +66,7 @@ def _filtered(
         then = request.as_of.timestamp()
         allowed = readable & catalog.recallable & (catalog.at <= then) & (catalog.superseded_at > then)
     if request.tier is not None:
+        call.gate.check_tier(request.tier)
         allowed &= catalog.where_label(lambda label: label.tier is request.tier)
     if request.since is not None:
         allowed &= catalog.at >= request.since.timestamp()

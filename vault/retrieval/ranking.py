@@ -40,7 +40,7 @@ def rank(
     depth = max(count, _CANDIDATES)
     by_mode = {mode: np.zeros(len(catalog), np.float32) for mode in _WEIGHTS}
     if Mode.KEYWORD in modes:
-        for postings in engine.keywords.search(query_terms(query), catalog, allowed):
+        for postings in engine.keywords.search(query_terms(query), allowed, personal=not call.gate.redacts):
             by_mode[Mode.KEYWORD][postings.keys] += postings.scores
     if vector is not None and (vectors := engine.semantic.vectors) is not None:
         keys = np.union1d(vectors.search(vector, depth, allowed)[0], best_keys(by_mode[Mode.KEYWORD], depth))
@@ -50,6 +50,7 @@ def rank(
         if (best := scores.max()) > 0:
             total += scores * (_WEIGHTS[mode] / best)
     total[catalog.due(call.now, Fate.DORMANT)] *= _DORMANT_FACTOR
+    total *= catalog.relevance
     total[~catalog.is_fact] *= _ENTITY_FACTOR
     return [
         Ranked(

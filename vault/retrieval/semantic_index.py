@@ -12,7 +12,7 @@ from vault.model.graph import Node
 from vault.retrieval.catalog import Mask
 from vault.retrieval.embedding.embedder import Embedder
 from vault.retrieval.embedding.model_files import DEFAULT_MODEL
-from vault.retrieval.searchable import searchable_text
+from vault.retrieval.searchable import impersonal, is_searchable, reads_the_same, searchable_text
 from vault.retrieval.vector_snapshot import VectorSnapshot
 from vault.retrieval.vectors import VectorIndex, pack
 from vault.storage.database import IN_LIST, as_list
@@ -58,7 +58,7 @@ class SemanticIndex:
         self._engine.background.start(_LINKING, self._link_step, idle_seconds=2)
 
     def watch(self, old: Node | None, new: Node | None) -> None:
-        before, after = searchable_text(self._engine.graph, old), searchable_text(self._engine.graph, new)
+        before, after = (None, None) if reads_the_same(old, new) else (self._text(old), self._text(new))
         if before == after:
             return
         if old is not None and before is not None:
@@ -144,10 +144,14 @@ class SemanticIndex:
                     self._db.on_commit(partial(self._waiting.pop, key, None))
 
     def _texts(self, keys: list[int]) -> dict[int, str]:
-        graph = self._engine.graph
         return {
-            node.key: text for node in graph.nodes.by_keys(keys) if (text := searchable_text(graph, node))
+            node.key: text for node in self._engine.graph.nodes.by_keys(keys) if (text := self._text(node))
         }
+
+    def _text(self, node: Node | None) -> str | None:
+        if node is None or not is_searchable(self._engine, node):
+            return None
+        return searchable_text(impersonal(self._engine, node))
 
     def _link_step(self) -> bool:
         if self.vectors is None:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from vault.storage.database import IN_LIST, Database, Row, as_list
 
-Kind = Literal["node", "edge", "space", "project"]
+Kind = Literal["node", "edge", "space", "project", "policy", "clearance"]
 Action = Literal["add", "set", "purge"]
 Fields = dict[str, Any]
 

@@ -33,11 +33,6 @@ def ask(agent, memory):
         reveal(agent, memory)
 
 
-def whole_database(vault):
-    tables = [name for (name,) in vault.sql("SELECT name FROM sqlite_master WHERE type = 'table'")]
-    return repr([vault.sql(f"SELECT * FROM {table}") for table in tables]).lower()
-
-
 def test_recall_shows_a_stub_and_counts_it(vault, secret, token):
     reply = vault.agent().do("recall", query="how does the release bot push?")
     (stub,) = reply["results"]
@@ -54,7 +49,7 @@ def test_every_field_is_sealed_and_given_back_whole(vault, token):
     agent = vault.agent()
     fields = {"title": f"t {token}", "about": [token], "tags": [token], "metadata": {"a": [{token: token}]}}
     memory = agent.remember("An ordinary sentence", session=token, **fields)
-    assert token[4:].lower() not in whole_database(vault)
+    assert token[4:].lower() not in vault.dump()
     ask(agent, memory)
     vault.reviewer().approve_next()
     revealed = agent.do("reveal", id=memory, reason="r")
@@ -75,7 +70,7 @@ def test_a_declared_secret_shows_its_title_alone(vault):
         key, level="secret", title="Deploy key", tags=["zebra"], metadata={"a": "yak"}
     )
     assert vault.agent().texts("deploy key") == ["Deploy key"]
-    assert not [word for word in ("zebra", "yak", "private key") if word in whole_database(vault)]
+    assert not [word for word in ("zebra", "yak", "private key") if word in vault.dump()]
     assert vault.reviewer().read_secret(memory).text == key
 
 
@@ -105,11 +100,12 @@ def test_a_waiting_reveal_holds_up_nobody_and_ends_with_the_approval(vault, secr
     ]
     assert trail == [
         ("stored", "writer"),
+        ("sealed", "writer"),
         ("requested", "coder"),
         ("approved", "reviewer"),
         ("disclosed", "coder"),
     ]
-    assert token[4:].lower() not in whole_database(vault)
+    assert token[4:].lower() not in vault.dump()
 
 
 def test_an_approval_is_for_one_read_of_one_secret_by_the_connection_that_asked(vault, secret, token):
@@ -211,7 +207,7 @@ def test_a_reason_is_masked_and_stays_in_its_project(vault, token):
 
 
 def test_the_everyday_key_alone_opens_no_secret(vault, secret, token):
-    assert token[4:].lower() not in whole_database(vault)
+    assert token[4:].lower() not in vault.dump()
     sealed = SealedSecret.model_validate(vault.reviewer().do("envelope", id=secret))
     everyday = vault.keyring.everyday
     for raw in [everyday.raw, *(everyday.derive(purpose).raw for purpose in Purpose)]:

@@ -1,0 +1,71 @@
+"""YAML that remembers the line of each value, so that an error can name it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from vault.errors import Invalid, Limit
+
+Path = tuple[str | int, ...]
+
+_MOST_VALUES = 100_000
+_DEEPEST = 32
+_MERGE_TAG = "tag:yaml.org,2002:merge"
+
+
+@dataclass(frozen=True)
+class YamlDocument:
+    name: str
+    data: dict[str, Any]
+    lines: dict[Path, int]
+
+    def place(self, path: Sequence[str | int]) -> str:
+        """The file and the line of the value, or of the nearest one around it."""
+        known = (tuple(path[:length]) for length in range(len(path), 0, -1))
+        return f"{self.name}, line {next((self.lines[p] for p in known if p in self.lines), 1)}"
+
+
+def read_yaml(text: str, name: str) -> list[YamlDocument]:
+    """Each document of the file that isn't empty. Messages never quote the file."""
+    try:
+        loader = yaml.SafeLoader(text.removeprefix("\ufeff"))
+        documents = []
+        while loader.check_node():
+            root = loader.get_node()
+            assert root is not None
+            lines: dict[Path, int] = {}
+            _note_lines(root, (), lines, name)
+            data = loader.construct_document(root)
+            if data is not None and not isinstance(data, dict):
+                raise Invalid(f"{name}, line {root.start_mark.line + 1}: expected `key: value` lines")
+            if data:
+                documents.append(YamlDocument(name, data, lines))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise Invalid(
+            f"{name}, line {line}: is not valid YAML; check quotes, colons and indents (no tabs)"
+        ) from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise Invalid(
+            f"{name}: is not valid YAML; save it as plain UTF-8 text, and check its dates"
+        ) from None
+    return documents
+
+
+def _note_lines(node: yaml.Node, path: Path, lines: dict[Path, int], name: str) -> None:
+    # Aliases are followed, so this also bounds a small file that expands into a huge one.
+    if len(lines) > _MOST_VALUES or len(path) > _DEEPEST:
+        raise Limit(f"{name}: holds more than {_MOST_VALUES} values, or nests deeper than {_DEEPEST}")
+    if isinstance(node, yaml.MappingNode):
+        for number, (key, value) in enumerate(node.value):
+            step = number if key.tag == _MERGE_TAG else str(key.value)
+            if (*path, step) in lines:
+                raise Invalid(f"{name}, line {key.start_mark.line + 1}: repeats a key; join the two entries")
+            lines[*path, step] = key.start_mark.line + 1
+            _note_lines(value, (*path, step), lines, name)
+    elif isinstance(node, yaml.SequenceNode):
+        for number, item in enumerate(node.value):
+            lines[*path, number] = item.start_mark.line + 1
+            _note_lines(item, (*path, number), lines, name)

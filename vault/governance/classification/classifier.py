@@ -1,0 +1,166 @@
+"""Decides a piece of content's level under one policy. Whatever it finds can only raise the level."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from hashlib import sha256
+
+from vault.crypto.keys import IdKey
+from vault.errors import Invalid, Rejected
+from vault.governance.classification.clearances import Clearances
+from vault.governance.classification.found import SHORTEST_ECHO, Found, redacted_mark, sealed_mark
+from vault.governance.classification.rules import Categories, detector_for, level_by_rules
+from vault.governance.classification.run_filter import HASH, RunFilter
+from vault.governance.classification.screening import Screened
+from vault.governance.detection import mask
+from vault.model.graph import Content, Node, Space
+from vault.model.policy import Policy
+from vault.model.policy.classification import FilterStage
+from vault.model.vocabulary import Level, NodeType, strictest
+
+_NEVER_STORED_UNASKED = {"private_key_pem": "a private key", "ssn": "a social security number"}
+_SEALED = "It holds a credential, so it was sealed: recall shows a stub, and reveal asks a person."
+_PERSONAL = "It holds personal data, so it is sensitive: each read is audited."
+
+
+class Classifier:
+    def __init__(self, policy: Policy, ids: IdKey, clearances: Clearances) -> None:
+        self.policy = policy
+        self.detector = detector_for(policy.pii_secret_filter)
+        self._clearances = clearances
+        self._settings = policy.data_classification
+        self._categories = Categories(self._settings.categories)
+        self._run_filter = RunFilter(policy.pii_secret_filter, ids)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when something that was stored might now be classified more strictly."""
+        rules = (self.detector.fingerprint, self._settings.classification_rules, self._filters("persist"))
+        return sha256(repr(rules).encode()).hexdigest()
+
+    def screen(self, content: Content, in_run: bool, declared: Level | None, node_type: NodeType) -> Screened:
+        """For a write. Raises `Rejected` for what may not be stored."""
+        found = self.scan(content)
+        if declared is Level.SECRET and not in_run:
+            return self.declared_secret(content)
+        self._refuse(found, in_run)
+        if declared is Level.SECRET:
+            return self.declared_secret(content)
+        level = self._by_rules(content, node_type, declared) or self._default_level()
+        if in_run:
+            return self._filtered(content, found, level, "persist")
+        return self._categorised(self._sealed_if_need_be(content, found, level), node_type)
+
+    def rescreen(self, node: Node, space: Space, stage: FilterStage = "persist") -> Screened:
+        """For what is stored already, so nothing is refused: it is sealed or redacted instead."""
+        content = Content(**node.content_fields())
+        level = self._by_rules(content, node.type, node.read_level) or node.read_level
+        found = self.scan(content)
+        if space.kind == "run" and not node.sealed:
+            return self._filtered(content, found, level, stage)
+        return self._sealed_if_need_be(content, found, level)
+
+    def scan(self, content: Content) -> Found:
+        return Found(self.detector, content, self._clearances.covers)
+
+    def masked(self, text: str) -> str:
+        """For words that are shown or logged but never sealed, such as an agent's reason."""
+        return mask(text, self.detector.scan(text))
+
+    def without_personal_data(self, node: Node) -> Node:
+        found = self.scan(node)
+        if not found.has("personal"):
+            return node
+        return node.model_copy(update=found.replaced(redacted_mark, "personal").content_fields())
+
+    def declared_secret(self, content: Content) -> Screened:
+        if not content.title:
+            raise Invalid("title: is required with level secret, since it is all that recall will show")
+        found = self.scan(content)
+        title, text = found.replaced(sealed_mark).title or "", content.text.strip()
+        stub = (
+            title.replace(text, "[SEALED:secret]") if len(text) >= SHORTEST_ECHO or title == text else title
+        )
+        warnings = []
+        if content.about or content.tags or content.metadata or content.sessions:
+            warnings.append("Every field but the title was sealed, so only the title can be searched.")
+        visible = Content(text=stub, title=stub)
+        return Screened(
+            visible, Level.SECRET, secret=content, credentials=found.credentials(), warnings=warnings
+        )
+
+    def _refuse(self, found: Found, in_run: bool) -> None:
+        refused: Iterable[str] = [rule for rule in found.rules if rule in _NEVER_STORED_UNASKED]
+        if in_run and self._filters("persist"):
+            refused = {
+                *refused,
+                *(rule for rule, act in self._run_filter.actions(found).items() if act == "reject"),
+            }
+        if refused:
+            what = " and ".join(
+                sorted(_NEVER_STORED_UNASKED.get(rule, f"a match for {rule}") for rule in refused)
+            )
+            raise Rejected(
+                f"this holds {what}, so nothing was stored. Take it out, or keep it on purpose: "
+                "remember it with level secret and a title"
+            )
+
+    def _by_rules(self, content: Content, node_type: NodeType, declared: Level | None) -> Level | None:
+        ruled = level_by_rules(self._settings.classification_rules, content, node_type)
+        if ruled is None or self._clearances.covers(content.text):
+            return declared
+        return strictest(ruled, declared) if declared else ruled
+
+    def _default_level(self) -> Level:
+        if self._settings.default_classification is None and self._settings.enforce_on_add:
+            raise Rejected(
+                "the policy wants a level on everything stored; give public, normal, sensitive or secret"
+            )
+        return self._settings.default_classification or Level.NORMAL
+
+    def _sealed_if_need_be(self, content: Content, found: Found, level: Level) -> Screened:
+        actions = {
+            hit.rule: "sealed" if hit.kind == "credential" else "restricted" for hit in found.values.values()
+        }
+        warnings = []
+        if found.has("personal") and level is not Level.SENSITIVE:
+            level, warnings = Level.SENSITIVE, [_PERSONAL]
+        if not found.has("credential"):
+            return Screened(content, level, actions=actions, warnings=warnings)
+        return Screened(
+            found.replaced(sealed_mark, "credential"),
+            Level.SECRET,
+            stub_level=strictest(level, Level.NORMAL),
+            secret=content,
+            credentials=found.credentials(),
+            actions=actions,
+            warnings=[*warnings, _SEALED],
+        )
+
+    def _filters(self, stage: FilterStage) -> bool:
+        return self.policy.pii_secret_filter.enabled and stage in self.policy.pii_secret_filter.apply_on
+
+    def _filtered(self, content: Content, found: Found, level: Level, stage: FilterStage) -> Screened:
+        if not (found.values and self._filters(stage)):
+            return Screened(content, level)
+        actions = {
+            rule: "hashed" if act == HASH else "redacted"
+            for rule, act in self._run_filter.actions(found).items()
+        }
+        logged = self.policy.pii_secret_filter.redaction_config.log_redactions
+        return Screened(
+            self._run_filter.apply(found),
+            Level.SENSITIVE if "hashed" in actions.values() else level,
+            actions=actions if logged else {},
+            warnings=[f"A match for {rule} was {action}." for rule, action in actions.items()],
+        )
+
+    def _categorised(self, screened: Screened, node_type: NodeType) -> Screened:
+        """From the stub alone. The table's tags stand in only where the caller gave none."""
+        matches = self._categories.of(screened.visible.text) if node_type is NodeType.FACT else []
+        if not matches:
+            return screened
+        tags = screened.visible.tags or list(dict.fromkeys(tag for row in matches for tag in row.tags))
+        return replace(
+            screened, visible=screened.visible.model_copy(update={"tags": tags}), category=matches[0].name
+        )

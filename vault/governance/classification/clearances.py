@@ -1,0 +1,28 @@
+"""False alarms that the reviewer has cleared, each kept as a keyed hash of what raised it."""
+
+from collections.abc import Iterable
+
+from vault.crypto.keys import IdKey
+from vault.graph.records import Records
+from vault.model.base import Model
+from vault.storage.changes import Author, ChangeLog
+from vault.storage.database import Database
+
+
+class _Clearance(Model):
+    stands: bool
+
+
+class Clearances:
+    def __init__(self, db: Database, log: ChangeLog, ids: IdKey) -> None:
+        self._ids = ids
+        self._records = Records(db, log, "clearance", _Clearance)
+
+    def covers(self, value: str) -> bool:
+        clearance = self._records.get(self._ids.id_for("clearance", value))
+        return clearance is not None and clearance.stands
+
+    def set(self, author: Author, values: Iterable[str], *, stands: bool) -> None:
+        for value in values:
+            if self.covers(value) != stands:
+                self._records.add(author, self._ids.id_for("clearance", value), _Clearance(stands=stands))

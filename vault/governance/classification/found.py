@@ -1,0 +1,69 @@
+"""What a scan found in a piece of content, field by field."""
+
+from collections.abc import Callable
+
+from vault.governance.classification.strings import Place, rewrite_strings
+from vault.governance.detection import Detector, Hit, mask
+from vault.model.approvals import Credential
+from vault.model.graph import Content
+
+# A shorter value would be masked inside ordinary words.
+SHORTEST_ECHO = 6
+
+Replace = Callable[[Hit, str], str]
+
+
+class Found:
+    def __init__(self, detector: Detector, content: Content, is_cleared: Callable[[str], bool]) -> None:
+        self._content = content
+        self._hits: dict[tuple[Place, str], list[Hit]] = {}
+        self.values: dict[str, Hit] = {}
+        """Each credential or piece of personal data, with a hit that found it."""
+
+        def note(place: Place, text: str) -> str:
+            hits = detector.scan_value(place.key, text) if place.key else detector.scan(text)
+            if hits := [hit for hit in hits if not is_cleared(text[hit.start : hit.end])]:
+                self._hits[place, text] = hits
+                self.values |= {text[hit.start : hit.end]: hit for hit in hits}
+            return text
+
+        rewrite_strings(content, note)
+
+    @property
+    def rules(self) -> list[str]:
+        return sorted({hit.rule for hits in self._hits.values() for hit in hits})
+
+    def has(self, kind: str) -> bool:
+        return any(hit.kind == kind for hits in self._hits.values() for hit in hits)
+
+    def credentials(self) -> list[Credential]:
+        return [
+            Credential(field=place.field, rule=hit.rule, start=hit.start, end=hit.end)
+            for (place, _), hits in self._hits.items()
+            for hit in hits
+            if hit.kind == "credential"
+        ]
+
+    def replaced(self, replace: Replace, kind: str | None = None) -> Content:
+        """Also replaces a value where it is repeated without the words that gave it away."""
+        echoes = {
+            value: replace(hit, value) for value, hit in self.values.items() if kind in (None, hit.kind)
+        }
+
+        def rewrite(place: Place, text: str) -> str:
+            hits = [hit for hit in self._hits.get((place, text), []) if kind in (None, hit.kind)]
+            text = mask(text, hits, replace)
+            for value, replacement in echoes.items():
+                if len(value) >= SHORTEST_ECHO or value == text:
+                    text = text.replace(value, replacement)
+            return text
+
+        return rewrite_strings(self._content, rewrite)
+
+
+def sealed_mark(hit: Hit, value: str) -> str:
+    return f"[SEALED:{hit.rule}]"
+
+
+def redacted_mark(hit: Hit, value: str) -> str:
+    return f"[REDACTED:{hit.rule}]"

@@ -1,0 +1,17 @@
+"""All that the right to read a live node depends on. Many nodes share one, so a verdict is reused."""
+
+from typing import NamedTuple
+
+from vault.model.graph import Node
+from vault.model.vocabulary import Level, Tier
+
+
+class Label(NamedTuple):
+    space: str
+    level: Level
+    tier: Tier
+    author: str
+
+    @classmethod
+    def of(cls, node: Node) -> "Label":
+        return cls(node.space, node.read_level, node.tier, node.author)

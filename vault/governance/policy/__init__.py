@@ -1,0 +1,1 @@
+"""Reading, merging and keeping the policy."""

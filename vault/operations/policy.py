@@ -1,0 +1,58 @@
+"""The policy, and the reviewer's say over a memory's level."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from vault.model.approvals import SecretContent
+from vault.model.base import Model, Request
+from vault.model.fields import Name
+from vault.model.vocabulary import Level
+from vault.operations.base import Nothing, Operation
+from vault.operations.memory import OneMemory
+
+
+class PolicyText(Model):
+    policy: dict[str, Any]
+    yaml: str
+
+
+class SetPolicyRequest(Request):
+    text: Annotated[str, Field(max_length=1024 * 1024)]
+    name: Name = "policy"
+    """What errors call the text."""
+    replace: bool = False
+    """Start from the defaults, and not from the current policy."""
+
+
+class PolicyChanged(Model):
+    changed: list[str]
+    notes: list[str]
+
+
+class ReclassifyRequest(OneMemory):
+    level: Level
+    title: Name | None = None
+    content: SecretContent | None = None
+    """To lower a secret: what the reviewer's process found in its envelope."""
+
+
+class Reclassified(Model):
+    id: str
+    """Sealing or unsealing gives a memory a new id."""
+    level: Level
+
+
+_EDITING = "vault.governance.policy.editing"
+
+SHOW_POLICY = Operation("policy.show", Nothing, PolicyText, f"{_EDITING}:show")
+SET_POLICY = Operation(
+    "policy.set", SetPolicyRequest, PolicyChanged, f"{_EDITING}:set_policy", reviewer_only=True, stepwise=True
+)
+RECLASSIFY = Operation(
+    "reclassify",
+    ReclassifyRequest,
+    Reclassified,
+    "vault.governance.classification.reclassify:reclassify",
+    reviewer_only=True,
+)
