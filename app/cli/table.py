@@ -20,16 +20,22 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Secrets": {
         "reveal": "reveal:reveal",
+        "run": "run:run",
         "approvals": "approvals:approvals",
         "audit": "audit:audit",
     },
     "Policy and retention": {
         "policy": "policy:policy",
         "reclassify": "policy:reclassify",
+        "retention": "retention:retention",
+        "archive": "archive:archive",
+        "purge": "retention:purge",
+        "gc": "gc:gc",
     },
     "Agents and scripts": {
         "mcp": "mcp:mcp",
         "call": "call:call",
+        "events": "events:events",
     },
 }
 

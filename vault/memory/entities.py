@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 from vault.call import Call
 from vault.governance.classification.screening import Screened
-from vault.graph.writer import named
 from vault.memory.remember import ScreenedNote, screen_note
 from vault.model.graph import Content, Edge, Node, Space
 from vault.model.vocabulary import NodeType
@@ -31,7 +30,7 @@ class ScreenedRelation:
 
 
 def screen_entity(call: Call, name: str, kind: str | None) -> ScreenedEntity:
-    screened = call.screen(Content(text=name.strip(), kind=kind), None)
+    screened = call.screen(Content(text=name.strip(), kind=kind), None, None, NodeType.ENTITY)
     labels = [name, kind] if kind else [name]
     return ScreenedEntity(screened.stub_only(), _sealed(call, labels, [name]) if screened.secret else [])
 
@@ -54,7 +53,7 @@ def screen_relation(call: Call, source: str, target: str, relation_type: str) ->
 
 def store_entity(call: Call, space: Space, entity: ScreenedEntity) -> tuple[Node, bool]:
     """Also says whether it is new."""
-    return call.write.add(space, entity.stub, named(entity.stub.visible.text), type=NodeType.ENTITY)
+    return call.write.add(space, entity.stub, type=NodeType.ENTITY)
 
 
 def store_relation(call: Call, space: Space, relation: ScreenedRelation, origin: str) -> tuple[Edge, bool]:
