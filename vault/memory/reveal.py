@@ -1,5 +1,7 @@
 """Handing over a secret: the supervisor first, then a person."""
 
+from collections.abc import Sequence
+
 from vault.call import Call
 from vault.errors import Invalid
 from vault.governance.approvals.asking import Question, ask
@@ -15,8 +17,13 @@ def reveal(call: Call, request: RevealRequest) -> Revealed:
     return Revealed(id=request.id, **shown)
 
 
-def disclose(call: Call, memory_id: str, reason: str, wait_seconds: float) -> Content:
-    """All of a memory, once whoever must agree has agreed. Call it outside any transaction."""
+def disclose(
+    call: Call, memory_id: str, reason: str, wait_seconds: float, command: Sequence[str] = ()
+) -> Content:
+    """All of a memory, once whoever must agree has agreed. Call it outside any transaction.
+
+    An approval for a `command` covers that command only. For a secret, the result is a `SecretContent`.
+    """
 
     def unless_refused() -> Node:
         node = call.gate.find(memory_id)
@@ -29,9 +36,9 @@ def disclose(call: Call, memory_id: str, reason: str, wait_seconds: float) -> Co
         node = unless_refused()
         if not node.sealed and call.gate.may_read(node):
             return call.gate.require(node)
-    kind: ApprovalKind = "secret" if node.sealed else "sensitive"
-    matter = f"{kind.upper()} memory access"
-    question = Question(kind, node.id, node.space, node.id, node.text, reason, matter)
+    kind: ApprovalKind = "run" if command else "secret" if node.sealed else "sensitive"
+    matter = f"{'SECRET' if node.sealed else 'SENSITIVE'} memory access"
+    question = Question(kind, node.id, node.space, node.id, node.text, reason, matter, tuple(command))
     answer = ask(call, question, wait_seconds, unless_refused)
     call.audit_later(
         "disclosed", node, approval=answer.approval, reason=call.engine.classifier.masked(reason)

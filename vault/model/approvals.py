@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from vault.model.base import Model
+from vault.model.base import Model, omitted_if_empty
 from vault.model.graph import Content
 
-ApprovalKind = Literal["secret", "sensitive"]
+ApprovalKind = Literal["secret", "sensitive", "run", "write"]
 
 
 class Approval(Model):
@@ -18,6 +18,8 @@ class Approval(Model):
     memory: str | None
     title: str
     reason: str
+    command: list[str] = omitted_if_empty([])
+    """As the requester states it, with credentials masked. Nothing proves it."""
     requested_at: datetime
     expires_at: datetime
 

@@ -26,12 +26,15 @@ class Question:
     reason: str
     matter: str
     """Completes "Human approval required for"."""
+    command: tuple[str, ...] = ()
 
 
 def ask(call: Call, question: Question, wait_seconds: float, still_allowed: Callable[[], object]) -> Answer:
     """Call it outside any transaction. `still_allowed` raises if, meanwhile, the thing has gone."""
     queue = call.engine.approvals
-    claim = Claim(question.kind, question.subject, call.caller.agent, call.caller.project_id)
+    claim = Claim(
+        question.kind, question.subject, call.caller.agent, call.caller.project_id, question.command
+    )
     deadline = time.monotonic() + wait_seconds
     while True:
         call.refresh()
@@ -75,6 +78,7 @@ def _open_request(call: Call, question: Question, claim: Claim) -> Entry:
         memory=question.memory,
         title=question.title,
         reason=call.engine.classifier.masked(question.reason),
+        command=[call.engine.classifier.masked(word) for word in question.command],
         requested_at=call.now,
         expires_at=call.now + PENDING_PERIOD,
     )

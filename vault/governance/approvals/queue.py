@@ -21,6 +21,7 @@ class Claim(NamedTuple):
     subject: str
     agent: str
     project: str | None
+    command: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
