@@ -39,6 +39,7 @@ def _describe(memory: Memory) -> str:
         memory.id,
         memory.at,
         f"{memory.project or memory.location}/{memory.context}",
+        memory.about and f"about {', '.join(memory.about)}",
         "sealed" if memory.sealed else memory.level is not Level.NORMAL and memory.level,
         memory.dormant and "dormant",
         memory.shortened and "shortened",
