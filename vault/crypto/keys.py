@@ -22,6 +22,7 @@ class Purpose(Enum):
     DATABASE = b"lockleaf/1/database"
     HEADER = b"lockleaf/1/header"
     INDEX_SNAPSHOT = b"lockleaf/1/index-snapshot"
+    ARCHIVE = b"lockleaf/1/archive"
     PASSPHRASE_WRAP = b"lockleaf/1/passphrase-wrap"
     RECOVERY_WRAP = b"lockleaf/1/recovery-wrap"
     ENVELOPE = b"lockleaf/1/envelope"

@@ -6,12 +6,18 @@
 from collections.abc import Iterable
 from typing import Any
 
+from vault.model.base import Model
 from vault.model.times import parse_time
 from vault.model.vocabulary import Level, Severity, strictest
 from vault.storage.changes import Change, Fields
 
 _UNIONS = ("tags", "sessions", "agents", "remotes")
 _FIRST_WRITE_WINS = ("text", "about", "author", "created_at", "creator")
+
+
+def fields_of(subject: Model) -> Fields:
+    """A node or an edge as the change log holds it."""
+    return subject.model_dump(mode="json", exclude_defaults=True)
 
 
 def fold(changes: Iterable[Change]) -> Fields | None:

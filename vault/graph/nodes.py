@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from vault.model.graph import Node
-from vault.model.vocabulary import Fate, NodeType
+from vault.model.vocabulary import Fate, NodeType, State
 from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
 
-_SELECT = "SELECT key, used_at, expires_at, fate, sole_user, relevance, body FROM nodes"
+_SELECT = """SELECT body, key, used_at, fate, recorded, sole_user, relevance, warned_uptime, erasable_uptime,
+    expires_at, archived_at, review_at FROM nodes"""
 
 
 class Nodes:
@@ -91,6 +92,7 @@ def _facets(node: Node | None) -> Iterator[Row]:
         "about": node.about,
         "session": node.sessions,
         "import": [node.import_key] if node.import_key else [],
+        "merged_into": [node.merged_into] if node.merged_into else [],
     }
     for name, values in facets.items():
         for value in values:
@@ -123,18 +125,37 @@ def _local_columns(node: Node) -> dict[str, object]:
         "used_at": seconds(node.used_at),
         "expires_at": seconds(node.expires_at),
         "fate": node.fate.value,
+        "archived_at": seconds(node.archived_at),
+        "recorded": node.recorded.value,
+        "review_at": seconds(node.review_at),
+        "warned_uptime": node.warned_uptime,
+        "erasable_uptime": node.erasable_uptime,
         "sole_user": node.sole_user,
         "relevance": node.relevance,
     }
 
 
 def _node(row: Row) -> Node:
-    key, used_at, expires_at, fate, sole_user, relevance, body = row
+    body, key, used_at, fate, recorded, sole_user, relevance, warned, erasable, expires, archived, review = (
+        row
+    )
     node = Node.model_validate_json(body)
-    node.key = key
-    node.used_at = datetime.fromtimestamp(used_at, UTC)
-    node.expires_at = None if expires_at is None else datetime.fromtimestamp(expires_at, UTC)
-    node.fate = Fate(fate)
-    node.sole_user = sole_user
-    node.relevance = relevance
+    # Straight into the fields: assigning each through pydantic would cost more than the parsing.
+    vars(node).update(
+        key=key,
+        used_at=_moment(used_at),
+        fate=Fate(fate),
+        recorded=State(recorded),
+        sole_user=sole_user,
+        relevance=relevance,
+        warned_uptime=warned,
+        erasable_uptime=erasable,
+        expires_at=_moment(expires),
+        archived_at=_moment(archived),
+        review_at=_moment(review),
+    )
     return node
+
+
+def _moment(timestamp: float | None) -> datetime | None:
+    return None if timestamp is None else datetime.fromtimestamp(timestamp, UTC)

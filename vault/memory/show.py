@@ -27,6 +27,8 @@ def show(call: Call, request: OneMemory) -> MemoryDetail:
         state=node.state(call.now),
         expires_at=node.expires_at,
         fate=node.fate,
+        pinned=call.engine.countdown.is_pinned(node),
+        ttl_at=node.ttl_at,
         links=links,
         more_links=more_links,
         history=[
@@ -64,4 +66,10 @@ def _describe(change: Change) -> str:
         return "forgotten" if change.body["forgotten_at"] else "brought back"
     if "superseded_by" in change.body:
         return "superseded"
+    if "pinned" in change.body:
+        return "pinned" if change.body["pinned"] else "unpinned"
+    if "kept_until" in change.body:
+        return "extended"
+    if "restored_at" in change.body:
+        return "restored from the archive"
     return "changed " + ", ".join(name.replace("_", " ") for name in change.body)

@@ -85,11 +85,23 @@ class Node(Content):
     superseded_by: str | None = None
     merged_into: str | None = None
     """It says the same as that node, which is served in its place."""
+    pinned: bool = False
+    kept_until: datetime | None = None
+    """The reviewer's extension: its period does not end before this."""
+    restored_at: datetime | None = None
 
     key: int = Field(default=0, exclude=True)
     used_at: datetime = Field(default=datetime.min.replace(tzinfo=UTC), exclude=True)
     expires_at: datetime | None = Field(default=None, exclude=True)
     fate: Fate = Field(default=Fate.DORMANT, exclude=True)
+    archived_at: datetime | None = Field(default=None, exclude=True)
+    recorded: State = Field(default=State.ACTIVE, exclude=True)
+    """Its state as the audit log last gave it."""
+    review_at: datetime | None = Field(default=None, exclude=True)
+    """When the keeper next has something to do about its countdown."""
+    warned_uptime: float | None = Field(default=None, exclude=True)
+    erasable_uptime: float | None = Field(default=None, exclude=True)
+    """The vault's running time when it was warned about, and when that warning will have stood."""
     sole_user: str | None = Field(default=None, exclude=True)
     """The connection that wrote it, until another one uses it."""
     relevance: float = Field(default=1.0, exclude=True)
@@ -125,9 +137,14 @@ class Node(Content):
 
     def is_gone(self, now: datetime) -> bool:
         """What is due for deletion is never served, whether or not it has been collected."""
-        return self.hidden or (self.fate is Fate.DELETED and self.is_due(now))
+        return self.hidden or self.is_past_ttl(now) or (self.fate is Fate.DELETED and self.is_due(now))
+
+    def is_past_ttl(self, now: datetime) -> bool:
+        return self.ttl_at is not None and self.ttl_at <= now
 
     def state(self, now: datetime) -> State:
+        if self.archived_at is not None:
+            return State.ARCHIVED
         if not self.is_due(now):
             return State.ACTIVE
         return State.DORMANT if self.fate is Fate.DORMANT else State.ARCHIVED

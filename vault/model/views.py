@@ -1,7 +1,7 @@
 """What callers are shown. Built only from nodes that have passed the gate."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from vault.model.base import Model, omitted_if_empty
 from vault.model.vocabulary import Fate, Level, Location, Mode, NodeType, State, Tier
@@ -58,9 +58,35 @@ class MemoryDetail(Memory):
     state: State
     expires_at: datetime | None
     fate: Fate
+    pinned: bool = False
+    ttl_at: datetime | None = None
     links: list[Link]
     more_links: int
     history: list[Revision]
+
+
+Standing = Literal["active", "due", "forgotten", "dormant", "archived"]
+"""`due` is past its end and no longer served, but not yet deleted."""
+
+
+class Retained(Model):
+    """One memory's countdown. It runs from `started_at` to `expires_at`, and ends in `fate`."""
+
+    id: str
+    text: str
+    """Its beginning. For a sealed memory, that of its stub."""
+    level: Level
+    sealed: bool
+    space: str
+    place: str
+    """The space as a person knows it."""
+    state: Standing
+    started_at: datetime
+    expires_at: datetime | None
+    fate: Fate | None
+    ttl_at: datetime | None
+    warned: bool
+    pinned: bool
 
 
 class SpaceSummary(Model):
