@@ -9,11 +9,15 @@ from typing import Any
 from vault.call import Call, Caller
 from vault.engine import Engine
 from vault.errors import Denied, Invalid, Unavailable
+from vault.governance.approvals.held import hold
+from vault.governance.approvals.upkeep import apply_policy, load_held_writes
+from vault.governance.scope import WriteNeedsApproval
 from vault.model.base import Model
 from vault.operations.registry import all_operations
 from vault.storage.changes import Warrant
 
 _USE_PROBLEM = "countdowns"
+_QUEUE_PROBLEM = "approval queue"
 
 
 @cache
@@ -33,14 +37,29 @@ def dispatch(engine: Engine, caller: Caller, name: str, arguments: object, warra
         raise Denied("Access denied: only the reviewer may do that; a person must give the passphrase")
     with engine.background.serving():
         request = operation.request.parse(arguments)
+        load_held_writes(engine)
+        _apply_policy(engine)
         call = Call(engine, caller, warrant)
         try:
             with nullcontext() if operation.stepwise else engine.db.transaction():
                 reply = load_handler(operation.handler)(call, request)
+        except WriteNeedsApproval as write:
+            return hold(call, name, arguments, request, write)
         finally:
             call.record_reads()
         _record_use(call)
+        _apply_policy(engine)
     return reply
+
+
+def _apply_policy(engine: Engine) -> None:
+    """If this fails, nothing is disclosed: the gate still decides each read afresh."""
+    try:
+        apply_policy(engine)
+    except Unavailable as error:
+        engine.background.problems[_QUEUE_PROBLEM] = error.message
+    else:
+        engine.background.problems.pop(_QUEUE_PROBLEM, None)
 
 
 def _record_use(call: Call) -> None:

@@ -42,14 +42,14 @@ class Reviewer(Client):
         case = self.call(APPROVAL_CASE, OneApproval(id=approval_id))
         if case.secret is None:
             return case.approval, None
-        return case.approval, _verified(case.secret, self._open(case.secret, case.approval.memory))
+        return case.approval, _verified(case.secret, self._open(case.secret, _sealed_id(case.approval)))
 
     def approve(self, approval_id: str, shown: VerifiedSecret | None, duration: timedelta | None) -> None:
-        """Hands over the secret that `examine` showed, and no other."""
+        """Hands over the secret or held write that `examine` showed, and no other."""
         case = self.call(APPROVAL_CASE, OneApproval(id=approval_id))
         content = None
         if case.secret is not None:
-            content = self._open(case.secret, case.approval.memory)
+            content = self._open(case.secret, _sealed_id(case.approval))
             if _verified(case.secret, content) != shown:
                 raise Rejected("the request changed after it was shown; look at it again")
         self.call(APPROVE, ApproveRequest(id=approval_id, duration=duration, content=content))
@@ -66,6 +66,10 @@ class Reviewer(Client):
 
     def _open(self, unverified: SealedSecret, expected_id: str | None) -> SecretContent:
         return open_envelope(self._keys, unverified.model_copy(update={"id": expected_id}))
+
+
+def _sealed_id(approval: Approval) -> str | None:
+    return approval.id if approval.kind == "write" else approval.memory
 
 
 def _verified(secret: SealedSecret, content: SecretContent) -> VerifiedSecret:

@@ -1,14 +1,23 @@
-"""Turns a request's `location` and `context` into spaces."""
+"""Turns a request's `location` and `context` into spaces, and guards writes to the global store."""
 
 from typing import TYPE_CHECKING
 
-from vault.errors import Invalid, NotFound
+from vault.errors import Denied, Invalid, NotFound
+from vault.governance.approvals.queue import global_writes_by
 from vault.model.graph import DEFAULT_CONTEXT, Space
 from vault.model.vocabulary import Location
 from vault.operations.base import Scoped
 
 if TYPE_CHECKING:
     from vault.call import Call
+
+
+class WriteNeedsApproval(Exception):
+    """Unwinds the call, so that dispatch can hold it whole. No `VaultError`, which a handler might catch."""
+
+    def __init__(self, store: str, memory: str | None) -> None:
+        self.store = store
+        self.memory = memory
 
 
 def stores_to_read(call: "Call", scope: Scoped) -> list[Space]:
@@ -28,6 +37,26 @@ def stores_to_read(call: "Call", scope: Scoped) -> list[Space]:
 
 def store_to_write(call: "Call", scope: Scoped) -> Space:
     """The project's default context, unless the request names another store. It is made on first use."""
+    space = _found_or_made(call, scope)
+    check_write(call, space)
+    return space
+
+
+def check_write(call: "Call", space: Space, memory: str | None = None) -> None:
+    """Applies `global_writes`. Call it before a change to `space` is committed; `memory` is its target."""
+    caller, effect, queue = call.caller, call.engine.policy.global_writes, call.engine.approvals
+    if effect == "allow" or space.project is not None or caller.project_id is None or caller.is_reviewer:
+        return
+    if effect == "deny":
+        reason = "the policy denies writes to the global store from inside a project"
+        call.audit_later("denied", None, memory=memory, by="supervisor", reason=reason)
+        raise Denied(f"Access denied: {reason}; write to the project's store instead")
+    is_granted = queue.granted(global_writes_by(caller.agent, caller.project_id), call.now)
+    if not is_granted and queue.released is not caller:
+        raise WriteNeedsApproval(call.engine.graph.label(space), memory)
+
+
+def _found_or_made(call: "Call", scope: Scoped) -> Space:
     if scope.space is not None:
         return _store_by_id(call, scope.space)
     _require_project_if_named(call, scope)

@@ -3,6 +3,7 @@
 from vault.call import Call
 from vault.errors import Conflict
 from vault.governance.retention.countdown import UNDO_PERIOD
+from vault.governance.scope import check_write
 from vault.model.graph import ABOUT, Node
 from vault.operations.memory import Forgotten, OneMemory, Restored
 
@@ -18,6 +19,7 @@ def forget(call: Call, request: OneMemory) -> Forgotten:
 def hide(call: Call, node: Node) -> Node:
     """An entity takes with it the facts that are about it alone."""
     call.gate.check(node)
+    check_write(call, call.engine.graph.spaces[node.space], node.id)
     for fact in _own_facts(call, node):
         if call.gate.may_read(fact):
             call.write.update(fact, "forgotten", forgotten_at=call.now)
@@ -29,6 +31,7 @@ def undo(call: Call, request: OneMemory) -> Restored:
     if node.forgotten_at is None:
         raise Conflict("that memory is not forgotten, so there is nothing to undo")
     call.gate.check(call.write.update(node, "unforgotten", forgotten_at=None))
+    check_write(call, call.engine.graph.spaces[node.space], node.id)
     for fact in _own_facts(call, node):
         if fact.forgotten_at == node.forgotten_at:
             call.write.update(fact, "unforgotten", forgotten_at=None)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from vault.call import Call
 from vault.errors import Invalid
 from vault.governance.approvals.asking import Question, ask
-from vault.model.approvals import ApprovalKind, SealedSecret
+from vault.governance.classification.found import redacted_mark
+from vault.model.approvals import ApprovalKind, SealedSecret, SecretContent
 from vault.model.graph import Content, Node
 from vault.operations.approvals import Revealed, RevealRequest
 from vault.operations.memory import OneMemory
@@ -37,14 +38,27 @@ def disclose(
         if not node.sealed and call.gate.may_read(node):
             return call.gate.require(node)
     kind: ApprovalKind = "run" if command else "secret" if node.sealed else "sensitive"
-    matter = f"{'SECRET' if node.sealed else 'SENSITIVE'} memory access"
+    matter = f"{node.level.upper()} memory access"
     question = Question(kind, node.id, node.space, node.id, node.text, reason, matter, tuple(command))
     answer = ask(call, question, wait_seconds, unless_refused)
     call.audit_later(
         "disclosed", node, approval=answer.approval, reason=call.engine.classifier.masked(reason)
     )
     call.gate.served[node.key] = node
-    return answer.content or node
+    return _as_allowed(call, node, answer.content or node)
+
+
+def _as_allowed(call: Call, node: Node, content: Content) -> Content:
+    """An approval does not lift the policy's `pii_redaction`."""
+    classifier = call.engine.classifier
+    if not call.gate.redacts or not (found := classifier.scan(content)).has("personal"):
+        return content
+    call.audit_later("redacted", node, rule="pii_redaction")
+    redacted = content.model_copy(update=found.replaced(redacted_mark, "personal").content_fields())
+    if isinstance(redacted, SecretContent):
+        # Masking moves what follows it.
+        redacted.credentials = classifier.scan(redacted).credentials()
+    return redacted
 
 
 def envelope(call: Call, request: OneMemory) -> SealedSecret:

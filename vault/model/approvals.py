@@ -1,12 +1,17 @@
 """Requests that wait for a person."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal
 
 from vault.model.base import Model, omitted_if_empty
 from vault.model.graph import Content
 
 ApprovalKind = Literal["secret", "sensitive", "run", "write"]
+
+NEVER = datetime(9999, 1, 1, tzinfo=UTC)
+"""When a held write expires."""
+
+TRUST_NOTICE = "Nothing proves that this command is what runs: approving trusts the requester with the value."
 
 
 class Approval(Model):
@@ -22,6 +27,10 @@ class Approval(Model):
     """As the requester states it, with credentials masked. Nothing proves it."""
     requested_at: datetime
     expires_at: datetime
+
+
+class Grant(Approval):
+    """A request that was approved for a time, which ends at `expires_at`."""
 
 
 class Credential(Model):
@@ -56,7 +65,7 @@ class SecretContent(Content):
 
 
 class VerifiedSecret(Model):
-    """What the reviewer's own key has shown to be true of an envelope."""
+    """What the reviewer's own key has shown to be true of an envelope. A held write's stub is its preview."""
 
     id: str
     store: str

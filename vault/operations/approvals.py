@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vault.model.approvals import Approval, SealedSecret, SecretContent
+from vault.model.approvals import Approval, Grant, SealedSecret, SecretContent
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Name
 from vault.model.times import Duration
@@ -30,6 +30,10 @@ class Approvals(Model):
     approvals: list[Approval]
 
 
+class Grants(Model):
+    grants: list[Grant]
+
+
 class OneApproval(Request):
     id: Id
 
@@ -51,12 +55,19 @@ class DenyRequest(OneApproval):
 
 
 _DECISIONS = "vault.governance.approvals.decisions"
+_GRANTS = "vault.governance.approvals.grants"
 
 REVEAL = Operation("reveal", RevealRequest, Revealed, "vault.memory.reveal:reveal", stepwise=True)
-LIST_APPROVALS = Operation("approvals.list", Nothing, Approvals, f"{_DECISIONS}:list_pending")
+LIST_APPROVALS = Operation(
+    "approvals.list", Nothing, Approvals, "vault.governance.approvals.listing:list_pending"
+)
 APPROVAL_CASE = Operation(
     "approvals.case", OneApproval, ApprovalCase, f"{_DECISIONS}:case", reviewer_only=True
 )
-APPROVE = Operation("approvals.approve", ApproveRequest, Done, f"{_DECISIONS}:approve", reviewer_only=True)
+APPROVE = Operation(
+    "approvals.approve", ApproveRequest, Done, f"{_DECISIONS}:approve", reviewer_only=True, stepwise=True
+)
 DENY = Operation("approvals.deny", DenyRequest, Done, f"{_DECISIONS}:deny", reviewer_only=True)
+LIST_GRANTS = Operation("approvals.grants", Nothing, Grants, f"{_GRANTS}:list_grants", reviewer_only=True)
+REVOKE = Operation("approvals.revoke", OneApproval, Done, f"{_GRANTS}:revoke", reviewer_only=True)
 ENVELOPE = Operation("envelope", OneMemory, SealedSecret, "vault.memory.reveal:envelope", reviewer_only=True)

@@ -6,9 +6,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, ProgressBar, Static
 
+from vault.model.approvals import TRUST_NOTICE
 from widgets.approvals.case import Case, time_left
 from widgets.empty import Empty
 from widgets.fields import Fields
+
+_CLAIMS = "Agent, project and reason are its claims."
+_CAVEATS = {"run": TRUST_NOTICE, "write": "Agent and project are its claims."}
 
 
 class RequestCard(Vertical):
@@ -36,7 +40,7 @@ class RequestCard(Vertical):
         with Vertical(id="body"):
             with VerticalScroll():
                 yield Fields()
-                yield Static("Agent, project and reason are its claims.", id="claims", classes="muted")
+                yield Static(_CLAIMS, id="claims", classes="muted")
             with Horizontal(id="clock"):
                 yield Static(id="left")
                 yield ProgressBar(total=1, show_percentage=False, show_eta=False)
@@ -61,5 +65,8 @@ class RequestCard(Vertical):
             request = case.request
             self.query("#approve, #grant").set(disabled=case.refusal is not None)
             self.query_one("#left", Static).update(time_left(request, now))
+            self.query_one("#claims", Static).update(_CAVEATS.get(request.kind, _CLAIMS))
+            bar = self.query_one(ProgressBar)
+            bar.display = request.kind != "write"
             share = (request.expires_at - now) / (request.expires_at - request.requested_at)
-            self.query_one(ProgressBar).update(progress=max(0, share))
+            bar.update(progress=max(0, share))

@@ -1,5 +1,6 @@
 """A request as the person judges it. What the envelope proves is kept apart from what the agent claims."""
 
+import shlex
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -12,6 +13,8 @@ from widgets.text import dotted, line
 from widgets.times import countdown
 
 _SOON = timedelta(minutes=1)
+_MOST_PREVIEW_LINES = 200
+_KINDS = {"run": "run", "write": "write"}
 
 
 @dataclass(frozen=True)
@@ -22,23 +25,43 @@ class Case:
     """Why the envelope did not open. Such a request can only be denied."""
 
     def fields(self) -> list[Field]:
-        return [
-            ("Agent", line(self.request.agent, "bold $agent")),
-            ("Project", line(project_of(self.request))),
+        request = self.request
+        fields = [
+            ("Agent", line(request.agent, "bold $agent")),
+            ("Project", line(project_of(request))),
             *self._subject(),
-            ("Reason", line(f"“{self.request.reason}”", "italic")),
         ]
+        if request.command:
+            fields.append(("Command", line(shlex.join(request.command), "bold")))
+        if request.kind != "write":
+            fields.append(("Reason", line(f"“{request.reason}”", "italic")))
+        return fields
 
     def _subject(self) -> list[Field]:
         if self.refusal:
             return [("Wants", line(f"✗ Not verified, so it can only be denied: {self.refusal}", "$error"))]
         if self.secret is None:
-            return [("Wants", line(self.request.title, "bold")), ("Level", line("▲ sensitive", "$sensitive"))]
+            return [
+                ("Wants", line(self.request.title, "bold")),
+                ("Why ask", line("▲ a rule in your policy", "$sensitive")),
+            ]
         store = self.secret.store.removesuffix(f"/{DEFAULT_CONTEXT}")
+        kept_in = dotted(line(store), line("✓ verified", "$verified"))
+        if self.request.kind == "write":
+            action, *preview = self.secret.stub.split("\n")
+            target = [("Memory", line(self.request.title, "bold"))] if self.request.memory else []
+            return [("Wants", line(action, "bold")), ("Store", kept_in), *target, ("Sends", _lines(preview))]
         return [
             ("Wants", line(self.secret.stub, "bold $secret")),
-            ("Kept in", dotted(line(store), line("✓ verified", "$verified"))),
+            ("Kept in", kept_in),
         ]
+
+
+def _lines(preview: list[str]) -> Content:
+    shown = [line(each) for each in preview[:_MOST_PREVIEW_LINES]]
+    if more := len(preview) - len(shown):
+        shown.append(line(f"{more} more lines, which `lockleaf approvals approve` shows", "$expiring"))
+    return Content("\n").join(shown)
 
 
 def project_of(request: Approval) -> str:
@@ -46,10 +69,15 @@ def project_of(request: Approval) -> str:
 
 
 def time_left(request: Approval, now: datetime) -> Content:
+    if request.kind == "write":
+        return line("held until you decide", "$pending")
     role = "$expiring" if request.expires_at - now < _SOON else "$pending"
     return line(f"{countdown(request.expires_at, now)} left", role)
 
 
 def request_row(request: Approval, now: datetime) -> Content:
     who = dotted(line(request.agent, "bold $agent"), line(project_of(request)))
-    return Content("\n").join([who, line(request.title), time_left(request, now)])
+    state = time_left(request, now)
+    if kind := _KINDS.get(request.kind):
+        state = dotted(line(kind), state)
+    return Content("\n").join([who, line(request.title), state])

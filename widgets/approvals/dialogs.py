@@ -10,6 +10,7 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Input, Static
 
+from vault.model.approvals import TRUST_NOTICE
 from widgets.approvals.case import Case
 from widgets.choice_dialog import ChoiceDialog
 from widgets.fields import Fields
@@ -17,6 +18,17 @@ from widgets.times import span
 
 _GRANTS = (timedelta(minutes=15), timedelta(hours=1), timedelta(hours=8))
 _LONGEST_NOTE = 200
+_ONE_READ = ("Approve one read?", "The agent reads it one time. It then stays in the agent's transcript.")
+_ONCE = {
+    "run": ("Approve one run?", TRUST_NOTICE),
+    "write": ("Approve this write?", "It is carried out now, in the store that every project reads."),
+}
+_READS = "Until then, any agent of this name in this project reads it without asking you."
+_FOR_A_TIME = {
+    "run": f"Until then, any agent of this name in this project gets it for this command. {TRUST_NOTICE}",
+    "write": "It is carried out now. Until then, any agent of this name in this project writes to the "
+    "global store without asking you.",
+}
 
 
 @dataclass(frozen=True)
@@ -51,13 +63,13 @@ class DecisionDialog(ChoiceDialog[Decision]):
 
 class ApproveDialog(DecisionDialog):
     def __init__(self, case: Case) -> None:
-        effect = "The agent reads it one time. It then stays in the agent's transcript."
-        super().__init__(case, "Approve one read?", effect, {"Approve once": Decision(approved=True)})
+        question, effect = _ONCE.get(case.request.kind, _ONE_READ)
+        super().__init__(case, question, effect, {"Approve once": Decision(approved=True)})
 
 
 class GrantDialog(DecisionDialog):
     def __init__(self, case: Case) -> None:
-        effect = "Until then, any agent of this name in this project reads it without asking you."
+        effect = _FOR_A_TIME.get(case.request.kind, _READS)
         answers = {span(length): Decision(approved=True, duration=length) for length in _GRANTS}
         super().__init__(case, "Approve for how long?", effect, answers)
 

@@ -1,14 +1,17 @@
 """The queue of requests that wait for a person."""
 
+import shlex
+
 import click
 
 from app.cli import layout, prompts, streams
+from app.cli.commands.serve import serve
 from app.cli.options import command, group
 from app.cli.session import Session
 from vault.errors import Denied
-from vault.model.approvals import Approval, VerifiedSecret
+from vault.model.approvals import TRUST_NOTICE, Approval, VerifiedSecret
 from vault.model.times import format_duration, parse_duration
-from vault.operations.approvals import DENY, LIST_APPROVALS, DenyRequest, OneApproval
+from vault.operations.approvals import DENY, LIST_APPROVALS, LIST_GRANTS, REVOKE, DenyRequest, OneApproval
 from vault.operations.base import Nothing
 
 approvals = group(
@@ -16,6 +19,7 @@ approvals = group(
     "List, approve or deny agents' requests for secrets.",
     example="lockleaf approvals list\nlockleaf approvals approve ID",
 )
+approvals.add_command(serve)
 
 
 @command("list", parent=approvals, example="lockleaf approvals list --json")
@@ -33,7 +37,7 @@ def list_pending(session: Session) -> None:
 @click.argument("id")
 @click.option("--for", "span", metavar="DURATION", help="Cover this agent in this project so long, not once.")
 def approve(session: Session, id: str, span: str | None) -> None:
-    """Let the agent read the secret that it asked for.
+    """Let the agent have what it asked for, or carry out its held write.
 
     It shows what the sealed envelope proves, and asks first unless --passphrase-file is given.
     """
@@ -44,6 +48,10 @@ def approve(session: Session, id: str, span: str | None) -> None:
     request, verified = session.reviewer.examine(OneApproval.parse({"id": id}).id)
     extent = f"for {format_duration(duration)}" if duration else "once"
     streams.tell(_describe(request, verified))
+    if request.kind == "run":
+        streams.tell(TRUST_NOTICE)
+    if request.kind == "write" and duration:
+        streams.tell("Until that time is up, this agent's other writes to the global store need no approval.")
     if not session.passphrase_file and not prompts.confirm(f"Approve {extent}?"):
         raise Denied("not approved. The request is still waiting; `lockleaf approvals deny` refuses it")
     session.reviewer.approve(request.id, verified, duration)
@@ -66,18 +74,44 @@ def deny(session: Session, id: str, note: str | None) -> None:
     session.print({"id": request.id, "decision": "denied"}, "Denied.")
 
 
+@command(parent=approvals, example="lockleaf approvals grants")
+def grants(session: Session) -> None:
+    """List the approvals that were given for a time."""
+    standing = session.reviewer.call(LIST_GRANTS, Nothing()).grants
+    described = [
+        layout.fields({**_claims(grant), "For": grant.title, "Until": grant.expires_at}) for grant in standing
+    ]
+    session.print(standing, "\n\n".join(described) or "No grant stands.")
+
+
+@command(parent=approvals, example="lockleaf approvals revoke ID")
+@click.argument("id")
+def revoke(session: Session, id: str) -> None:
+    """End an approval that was given for a time."""
+    request = OneApproval.parse({"id": id})
+    session.reviewer.call(REVOKE, request)
+    session.print({"id": request.id, "decision": "revoked"}, "Revoked.")
+
+
 def _claims(request: Approval) -> dict[str, object]:
     return {
         "Request": request.id,
+        "Kind": request.kind,
         "Asked": request.requested_at,
         "Agent": request.agent,
         "Project": request.project or "none",
-        "Reason": request.reason,
+        "Write" if request.kind == "write" else "Reason": request.reason,
+        "Command": shlex.join(request.command),
     }
 
 
 def _describe(request: Approval, verified: VerifiedSecret | None) -> str:
     if verified is None:
         return layout.fields({**_claims(request), "For": request.title, "Memory": request.memory})
-    proved = layout.fields({"Secret": verified.id, "Store": verified.store, "Stub": verified.stub})
-    return f"{layout.fields(_claims(request))}\n\nVerified with your key:\n{layout.quoted(proved)}\n"
+    claims = _claims(request)
+    if request.kind == "write":
+        claims["Memory"] = request.title if request.memory else None
+        proved = f"Store: {verified.store}\n{verified.stub}"
+    else:
+        proved = layout.fields({"Secret": verified.id, "Store": verified.store, "Stub": verified.stub})
+    return f"{layout.fields(claims)}\n\nVerified with your key:\n{layout.quoted(proved)}\n"

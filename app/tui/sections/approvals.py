@@ -121,7 +121,8 @@ class Approvals(Section):
         request = case.request
         if decision.approved:
             await self.session.run(self.session.reviewer.approve, request.id, case.secret, decision.duration)
-            outcome = f"Approved for {span(decision.duration) if decision.duration else 'one read'}"
+            once = f"one {request.kind if request.kind in ('run', 'write') else 'read'}"
+            outcome = f"Approved for {span(decision.duration) if decision.duration else once}"
         else:
             await self.session.call(DENY, DenyRequest(id=request.id, note=decision.note))
             outcome = "Denied"

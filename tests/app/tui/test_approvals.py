@@ -2,7 +2,9 @@ import pytest
 
 from tests.app.tui.driving import armed, ask, fill, reveal, running, screen_text, see, settle, until
 from tests.credentials import github_token
-from vault.errors import Denied, Rejected
+from vault.call import Call
+from vault.errors import ApprovalPending, Denied, Rejected
+from vault.memory.reveal import disclose
 from widgets.choice_dialog import ChoiceDialog
 
 
@@ -133,3 +135,26 @@ async def test_names_and_reasons_are_text(vault, secret):
         shown = screen_text(pilot.app)
     assert "[red]bot[/]" in shown
     assert r"[@click=app.quit]go[/] \x1b[2J ↵ Agent: me" in shown
+
+
+async def test_a_held_write_is_shown_and_carried_out(vault):
+    vault.set_policy("global_writes: ask")
+    with pytest.raises(ApprovalPending):
+        vault.agent().remember("Prefers [b]tabs", location="global")
+    async with running(vault, "2") as pilot:
+        await see(pilot, "held until you decide")
+        await pilot.press("a")
+        await armed(pilot)
+        assert all(part in screen_text(pilot.app) for part in ("this write?", "text: Prefers [b]tabs"))
+        await pilot.press("right", "enter")
+        await see(pilot, "Nothing is waiting")
+    assert vault.agent().texts("tabs") == ["Prefers [b]tabs"]
+
+
+async def test_a_run_shows_its_command_and_whom_approving_trusts(vault, secret):
+    call = Call(vault.engine, vault.engine.caller_for(vault.identity("coder")))
+    with pytest.raises(ApprovalPending):
+        disclose(call, secret, "to deploy", 0, ["sh", "-c", "make deploy"])
+    async with running(vault, "2", "a") as pilot:
+        await armed(pilot)
+        assert all(part in screen_text(pilot.app) for part in ("sh -c 'make deploy'", "Nothing proves"))

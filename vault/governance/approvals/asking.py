@@ -3,13 +3,16 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 
 from vault.call import Call
 from vault.crypto.keys import random_id
 from vault.errors import ApprovalPending, Denied, Locked
 from vault.governance.approvals.expiry import expire_requests
-from vault.governance.approvals.queue import PENDING_PERIOD, Answer, Claim, Entry
+from vault.governance.approvals.flood import check_room
+from vault.governance.approvals.preview import masked_command
+from vault.governance.approvals.queue import Answer, Claim, Entry
 from vault.model.approvals import Approval, ApprovalKind
 from vault.model.events import EventType
 
@@ -44,7 +47,7 @@ def ask(call: Call, question: Question, wait_seconds: float, still_allowed: Call
             still_allowed()
             version = queue.version
             entry = queue.entry_for(claim, call.caller.ticket)
-            answer = (entry and entry.answer) or queue.grants.get(claim)
+            answer = (entry and entry.answer) or queue.granted(claim, call.now)
             if answer is None:
                 entry = entry or _open_request(call, question, claim)
             elif entry is not None:
@@ -52,7 +55,7 @@ def ask(call: Call, question: Question, wait_seconds: float, still_allowed: Call
         if answer is not None:
             if answer.approved:
                 return answer
-            raise Denied("Access denied by human approval" + (f": {answer.note}" if answer.note else ""))
+            raise refusal_by_person(answer)
         assert entry is not None
         left = deadline - time.monotonic()
         if left > 0:
@@ -68,28 +71,37 @@ def ask(call: Call, question: Question, wait_seconds: float, still_allowed: Call
             )
 
 
-def _open_request(call: Call, question: Question, claim: Claim) -> Entry:
+def refusal_by_person(answer: Answer) -> Denied:
+    return Denied("Access denied by human approval" + (f": {answer.note}" if answer.note else ""))
+
+
+def project_name(call: Call) -> str | None:
     project = call.caller.project_id
-    approval = Approval(
-        id=random_id(),
-        kind=question.kind,
-        agent=call.caller.agent,
-        project=call.engine.graph.projects[project].name if project else None,
-        memory=question.memory,
-        title=question.title,
-        reason=call.engine.classifier.masked(question.reason),
-        command=[call.engine.classifier.masked(word) for word in question.command],
-        requested_at=call.now,
-        expires_at=call.now + PENDING_PERIOD,
-    )
-    entry = Entry(approval, claim, question.space, call.caller.ticket)
-    about = {
-        "memory": question.memory,
-        "space": question.space,
-        "approval": approval.id,
-        "kind": question.kind,
-    }
+    return call.engine.graph.projects[project].name if project else None
+
+
+def announce(call: Call, entry: Entry) -> Entry:
+    """Audits a new request, and queues it when that is committed."""
+    approval = entry.approval
+    about = {"memory": approval.memory, "space": entry.space, "approval": approval.id, "kind": approval.kind}
     call.audit("requested", None, **about, reason=approval.reason, project=approval.project)
     call.db.on_commit(partial(call.engine.approvals.add, entry))
     call.publish(EventType.APPROVAL_REQUESTED, None, **about)
     return entry
+
+
+def _open_request(call: Call, question: Question, claim: Claim) -> Entry:
+    check_room(call, claim, question.memory, question.space)
+    approval = Approval(
+        id=random_id(),
+        kind=question.kind,
+        agent=call.caller.agent,
+        project=project_name(call),
+        memory=question.memory,
+        title=question.title,
+        reason=call.engine.classifier.masked(question.reason),
+        command=masked_command(call.engine.classifier, question.command),
+        requested_at=call.now,
+        expires_at=call.now + timedelta(minutes=call.engine.policy.supervisor.request_timeout_minutes),
+    )
+    return announce(call, Entry(approval, claim, question.space, call.caller.ticket))

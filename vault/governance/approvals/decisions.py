@@ -3,51 +3,37 @@
 from functools import partial
 
 from vault.call import Call
-from vault.errors import Invalid, NotFound
+from vault.errors import Invalid, NotFound, Unavailable, VaultError
 from vault.governance.approvals.expiry import record_outcome
-from vault.governance.approvals.queue import COLLECTION_PERIOD, Answer, Entry
-from vault.model.approvals import Approval, SealedSecret
+from vault.governance.approvals.held import HeldCall, discard, envelope_of
+from vault.governance.approvals.listing import as_seen_by, visible_requests
+from vault.governance.approvals.queue import COLLECTION_PERIOD, Answer, Claim, Entry, global_writes_by
+from vault.governance.approvals.release import carry_out, opened
+from vault.model.approvals import SealedSecret
 from vault.model.events import EventType
 from vault.model.times import format_duration
-from vault.operations.approvals import ApprovalCase, Approvals, ApproveRequest, DenyRequest, OneApproval
-from vault.operations.base import Done, Nothing
+from vault.operations.approvals import ApprovalCase, ApproveRequest, DenyRequest, OneApproval
+from vault.operations.base import Done
 
-_WITHHELD = "(withheld)"
-
-
-def list_pending(call: Call, request: Nothing) -> Approvals:
-    return Approvals(approvals=[_as_seen_by(call, entry) for entry in visible_requests(call)])
-
-
-def visible_requests(call: Call) -> list[Entry]:
-    spaces = call.engine.graph.spaces
-    return [
-        entry
-        for entry in call.engine.approvals.pending()
-        if call.now < entry.approval.expires_at and call.gate.may_enter(spaces[entry.space])
-    ]
+__all__ = ["approve", "case", "deny", "visible_requests"]
 
 
 def case(call: Call, request: OneApproval) -> ApprovalCase:
-    approval = _pending(call, request.id).approval
-    return ApprovalCase(approval=approval, secret=_sealed_secret(call, approval))
+    entry = _pending(call, request.id)
+    return ApprovalCase(approval=as_seen_by(call, entry), secret=_sealed(call, entry))
 
 
 def approve(call: Call, request: ApproveRequest) -> Done:
-    entry = _pending(call, request.id)
-    if _sealed_secret(call, entry.approval) is not None and request.content is None:
-        raise Invalid(
-            "content: approving a secret means opening its envelope, which only the reviewer can do"
-        )
-    queue = call.engine.approvals
-    answer = Answer(True, call.now + (request.duration or COLLECTION_PERIOD), request.id, request.content)
-    period = format_duration(request.duration) if request.duration else "once"
-    call.db.on_commit(
-        partial(queue.grant, entry.claim, answer)
-        if request.duration
-        else partial(queue.answer, entry, answer)
-    )
-    record_outcome(call, entry, "approved", EventType.APPROVAL_GRANTED, period=period)
+    with call.db.transaction():
+        entry = _pending(call, request.id)
+        if request.content is None and _sealed(call, entry) is not None:
+            raise Invalid(
+                "content: approving this means opening its envelope, which only the reviewer can do"
+            )
+        if request.content is None or entry.claim.kind != "write":
+            _approve_read(call, entry, request)
+            return Done()
+    _approve_write(call, entry, request, opened(entry, request.content))
     return Done()
 
 
@@ -55,9 +41,50 @@ def deny(call: Call, request: DenyRequest) -> Done:
     entry = _pending(call, request.id)
     note = call.engine.classifier.masked(request.note) if request.note else None
     answer = Answer(False, call.now + COLLECTION_PERIOD, request.id, note=note)
-    call.db.on_commit(partial(call.engine.approvals.answer, entry, answer))
+    discard(call, entry)
+    call.db.on_commit(partial(call.engine.approvals.deny, entry, answer, call.now))
     record_outcome(call, entry, "denied", EventType.APPROVAL_DENIED, by="reviewer", reason=note)
     return Done()
+
+
+def _approve_read(call: Call, entry: Entry, request: ApproveRequest) -> None:
+    if request.duration is None:
+        answer = Answer(True, call.now + COLLECTION_PERIOD, request.id, request.content)
+        call.db.on_commit(partial(call.engine.approvals.answer, entry, answer))
+    _record_approval(call, entry, request, entry.claim)
+
+
+def _approve_write(call: Call, entry: Entry, request: ApproveRequest, held: HeldCall) -> None:
+    queue = call.engine.approvals
+    try:
+        with call.db.transaction():
+            _pending(call, request.id)
+            _record_approval(call, entry, request, global_writes_by(entry.claim.agent, entry.claim.project))
+            discard(call, entry)
+            answer = Answer(
+                True, call.now + COLLECTION_PERIOD, request.id, receipt=carry_out(call, entry, held)
+            )
+            call.db.on_commit(partial(queue.answer, entry, answer))
+    except Unavailable:
+        # A full disk is no fault of the write, so it stays held.
+        raise
+    except VaultError as error:
+        with call.db.transaction():
+            discard(call, _pending(call, request.id))
+            record_outcome(call, entry, "write_failed", EventType.APPROVAL_EXPIRED, error=error.code)
+            call.db.on_commit(partial(queue.remove, entry))
+        raise type(error)(
+            f"the held write failed, changed nothing and was dropped: {error.message}"
+        ) from None
+
+
+def _record_approval(call: Call, entry: Entry, request: ApproveRequest, covered: Claim) -> None:
+    if request.duration:
+        content = None if covered.kind == "write" else request.content
+        answer = Answer(True, call.now + request.duration, request.id, content)
+        call.db.on_commit(partial(call.engine.approvals.grant, entry, covered, answer))
+    period = format_duration(request.duration) if request.duration else "once"
+    record_outcome(call, entry, "approved", EventType.APPROVAL_GRANTED, period=period)
 
 
 def _pending(call: Call, approval_id: str) -> Entry:
@@ -67,20 +94,10 @@ def _pending(call: Call, approval_id: str) -> Entry:
     raise NotFound("no such request is waiting; it was decided, or it expired. See `lockleaf approvals list`")
 
 
-def _sealed_secret(call: Call, approval: Approval) -> SealedSecret | None:
-    node = call.gate.find(approval.memory) if approval.memory else None
+def _sealed(call: Call, entry: Entry) -> SealedSecret | None:
+    if entry.claim.kind == "write":
+        return envelope_of(call, entry)
+    node = call.gate.find(entry.approval.memory) if entry.approval.memory else None
     if node is None or node.envelope is None:
         return None
     return SealedSecret(id=node.id, space=node.space, stub=node.text, envelope=node.envelope)
-
-
-def _as_seen_by(call: Call, entry: Entry) -> Approval:
-    """An agent sees neither a title that it may not read nor what is said in another project."""
-    if call.caller.is_reviewer:
-        return entry.approval
-    node = call.engine.graph.nodes.get(entry.approval.memory) if entry.approval.memory else None
-    admitted = call.gate.admit([node], as_use=False) if node else []
-    shown: dict[str, object] = {"title": admitted[0].text if admitted else _WITHHELD}
-    if entry.claim.project not in (None, *call.caller.project_ids):
-        shown |= {"project": _WITHHELD, "reason": _WITHHELD}
-    return entry.approval.model_copy(update=shown)

@@ -1,5 +1,6 @@
 """Ends what nobody answered or collected in time."""
 
+from datetime import timedelta
 from functools import partial
 
 from vault.call import Call
@@ -9,9 +10,12 @@ from vault.model.events import EventType
 
 def expire_requests(call: Call) -> None:
     queue = call.engine.approvals
-    queue.drop_lapsed_answers(call.now)
+    queue.drop_lapsed_answers(
+        call.now, timedelta(seconds=call.engine.policy.supervisor.denial_cooldown_seconds)
+    )
     for entry in queue.pending():
-        memory = entry.approval.memory
+        # A held write waits until it is decided, and may be meant to bring a memory back.
+        memory = None if entry.claim.kind == "write" else entry.approval.memory
         node = call.engine.graph.nodes.get(memory) if memory else None
         withdrawn = memory is not None and (node is None or node.is_gone(call.now))
         if withdrawn or entry.approval.expires_at <= call.now:

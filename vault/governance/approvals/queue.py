@@ -1,16 +1,17 @@
-"""Requests, answers and timed grants. They live in memory only, so locking drops every opened secret.
+"""Requests, answers and timed grants. They live in memory, so locking drops every opened secret.
 
 The database's transaction guards all of it, and it changes only once the audit entry is committed.
 """
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from vault.model.approvals import Approval, ApprovalKind, SecretContent
+from vault.model.base import Model
+from vault.model.policy import Policy
 
-PENDING_PERIOD = timedelta(minutes=30)
 COLLECTION_PERIOD = timedelta(minutes=5)
 
 
@@ -23,6 +24,14 @@ class Claim(NamedTuple):
     project: str | None
     command: tuple[str, ...] = ()
 
+    @property
+    def asker(self) -> tuple[str, str | None]:
+        return self.agent.casefold(), self.project
+
+
+def global_writes_by(agent: str, project: str | None) -> Claim:
+    return Claim("write", "global", agent, project)
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -31,13 +40,16 @@ class Answer:
     approval: str
     content: SecretContent | None = None
     note: str | None = None
+    receipt: Model | None = None
+    """The reply to a held write that has been carried out."""
 
 
 @dataclass
 class Entry:
     approval: Approval
     claim: Claim
-    space: str
+    space: str | None
+    """None for a held write, whose store may not exist yet."""
     ticket: str = field(repr=False)
     answer: Answer | None = None
 
@@ -45,7 +57,14 @@ class Entry:
 class ApprovalQueue:
     def __init__(self) -> None:
         self.entries: dict[str, Entry] = {}
-        self.grants: dict[Claim, Answer] = {}
+        self.grants: dict[Claim, Entry] = {}
+        self.denied_at: dict[tuple[str, str, str | None], datetime] = {}
+        """By subject and asker, so that neither a new ticket nor another command escapes it."""
+        self.checked_against: Policy | None = None
+        self.is_loaded = False
+        """Whether the held writes, which the database keeps, are among the entries yet."""
+        self.released: object | None = None
+        """The caller whose held write is being carried out, within the current transaction."""
         self._changed = threading.Condition()
         self.version = 0
 
@@ -55,34 +74,48 @@ class ApprovalQueue:
     def entry_for(self, claim: Claim, ticket: str) -> Entry | None:
         return next((e for e in self.entries.values() if (e.claim, e.ticket) == (claim, ticket)), None)
 
+    def granted(self, claim: Claim, now: datetime) -> Answer | None:
+        grant = self.grants.get(claim)
+        return grant.answer if grant and grant.answer and now < grant.answer.until else None
+
     def add(self, entry: Entry) -> None:
         self.entries[entry.approval.id] = entry
 
     def remove(self, entry: Entry) -> None:
-        self.entries.pop(entry.approval.id, None)
+        if self.entries.get(entry.approval.id) is entry:
+            del self.entries[entry.approval.id]
+        if self.grants.get(entry.claim) is entry:
+            del self.grants[entry.claim]
         self._wake()
 
     def answer(self, entry: Entry, answer: Answer) -> None:
         entry.answer = answer
         self._wake()
 
-    def grant(self, claim: Claim, answer: Answer) -> None:
+    def deny(self, entry: Entry, answer: Answer, now: datetime) -> None:
+        self.denied_at[entry.claim.subject, *entry.claim.asker] = now
+        self.answer(entry, answer)
+
+    def grant(self, entry: Entry, claim: Claim, answer: Answer) -> None:
         """Also settles every request that the grant covers."""
-        self.grants[claim] = answer
-        for entry in self.pending():
-            if entry.claim == claim:
-                self.remove(entry)
+        self.grants[claim] = replace(entry, claim=claim, answer=answer)
+        for waiting in self.pending():
+            if waiting.claim == claim:
+                self.remove(waiting)
 
     def drop_opened(self, subject: str) -> None:
         """Lets go of a secret's text."""
-        self.grants = {claim: answer for claim, answer in self.grants.items() if claim.subject != subject}
-        for entry in list(self.entries.values()):
+        for entry in [*self.entries.values(), *self.grants.values()]:
             if entry.claim.subject == subject and entry.answer is not None:
                 self.remove(entry)
 
-    def drop_lapsed_answers(self, now: datetime) -> None:
-        self.grants = {claim: answer for claim, answer in self.grants.items() if now < answer.until}
+    def drop_receipts(self) -> None:
+        self.entries = {id: e for id, e in self.entries.items() if not (e.answer and e.answer.receipt)}
+
+    def drop_lapsed_answers(self, now: datetime, cooldown: timedelta) -> None:
+        self.grants = {claim: grant for claim, grant in self.grants.items() if self.granted(claim, now)}
         self.entries = {id: e for id, e in self.entries.items() if e.answer is None or now < e.answer.until}
+        self.denied_at = {key: at for key, at in self.denied_at.items() if now < at + cooldown}
 
     def wait_for_change(self, seen_version: int, seconds: float) -> None:
         """Call it outside any transaction."""

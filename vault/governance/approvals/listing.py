@@ -1,0 +1,42 @@
+"""The queue as each caller may see it."""
+
+from vault.call import Call
+from vault.governance.approvals.queue import Entry
+from vault.model.approvals import Approval
+from vault.operations.approvals import Approvals
+from vault.operations.base import Nothing
+
+_WITHHELD = "(withheld)"
+
+
+def list_pending(call: Call, request: Nothing) -> Approvals:
+    return Approvals(approvals=[as_seen_by(call, entry) for entry in visible_requests(call)])
+
+
+def visible_requests(call: Call) -> list[Entry]:
+    spaces = call.engine.graph.spaces
+    return [
+        entry
+        for entry in call.engine.approvals.pending()
+        if call.now < entry.approval.expires_at
+        and (entry.space is None or call.gate.may_enter(spaces[entry.space]))
+    ]
+
+
+def as_seen_by(call: Call, entry: Entry) -> Approval:
+    """An agent sees nothing that is said about what it may not read, or said in another project."""
+    approval = entry.approval
+    node = call.engine.graph.nodes.get(approval.memory) if approval.memory else None
+    if call.caller.is_reviewer:
+        # Looked up each time, so that no copy of the memory outlives its purge.
+        is_target = approval.kind == "write"
+        return approval.model_copy(update={"title": node.text}) if node and is_target else approval
+    is_near = entry.claim.project in (None, *call.caller.project_ids)
+    admitted = call.gate.admit([node], as_use=False) if node and approval.kind != "write" else []
+    shown: dict[str, object] = {"title": admitted[0].text if admitted else _WITHHELD}
+    may_have = node and admitted and call.gate.verdict(node, unsealed=True).effect != "deny"
+    if not (is_near and (may_have or approval.kind == "write")):
+        shown |= {"reason": _WITHHELD, "command": []}
+    if not is_near:
+        shown["project"] = _WITHHELD
+    return approval.model_copy(update=shown)
