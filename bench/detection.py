@@ -14,7 +14,7 @@ from collections import Counter
 from importlib import metadata
 from pathlib import Path
 
-from tests.vault.governance.detection.cases import BATCHES, is_sealed, load
+from tests.vault.governance.detection.cases import ORDINARY, is_covered, load
 from vault.governance.detection import Detector
 
 DRAWS = 20
@@ -23,6 +23,7 @@ LARGEST_TEXT = 64 * 1024
 AWKWARD = (
     "password is ",
     "token key login pin password a1b2 x9y8z ",
+    "password. New value: ",
     "a_key=",
     "password=a ",
     'token="',
@@ -37,11 +38,11 @@ AWKWARD = (
 )
 
 
-def report_sealed(detector: Detector, batch: str, show: bool) -> None:
-    notes = load(f"{batch}_credentials", DRAWS)
-    missed = [note for note in notes if not is_sealed(detector, note)]
-    sealed = len(notes) - len(missed)
-    print(f"{batch} batch, credentials: {sealed} of {len(notes)} sealed ({sealed / len(notes):.1%})")
+def report_found(detector: Detector, name: str, kind: str, show: bool) -> None:
+    notes = load(name, DRAWS)
+    missed = [note for note in notes if not is_covered(detector, note, kind)]
+    found = len(notes) - len(missed)
+    print(f"{name}: {found} of {len(notes)} found whole ({found / len(notes):.1%})")
     if show:
         examples = {note.template: note.text for note in missed}
         for template, count in Counter(note.template for note in missed).items():
@@ -88,16 +89,14 @@ def main() -> None:
     arguments = parser.parse_args()
     detector = Detector()
 
-    ordinary = {
-        f"{batch} batch, ordinary": [n.text for n in load(f"{batch}_ordinary", DRAWS)] for batch in BATCHES
-    }
+    ordinary = {name: [note.text for note in load(name, DRAWS)] for name in ORDINARY}
     ordinary["package documentation"] = documentation()
     if arguments.locomo:
         conversations = json.loads(arguments.locomo.read_text(encoding="utf-8-sig"))
         ordinary["LoCoMo"] = [turn["text"] for talk in conversations for turn in talk["turns"]]
 
-    for batch in BATCHES:
-        report_sealed(detector, batch, arguments.show)
+    report_found(detector, "credentials", "credential", arguments.show)
+    report_found(detector, "personal_data", "personal", arguments.show)
     for title, texts in ordinary.items():
         report_raised(detector, title, texts, arguments.show)
     for title, texts in ordinary.items():

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import partial
 
-from vault.governance.detection.names import KEY_STEMS, PASSWORD_STEMS, Holds, classify, is_disclaimed
+from vault.governance.detection.names import (
+    KEY_STEMS,
+    PASSWORD_STEMS,
+    PASSWORDS,
+    Holds,
+    classify,
+    is_disclaimed,
+)
 from vault.governance.detection.rule import QUOTES, Rule, Span, before, compiled, fits, holds
 from vault.governance.detection.values import (
     HEAD,
@@ -105,6 +112,9 @@ def _accepts(promise: Holds, value: bytes, setting: _Setting) -> bool:
         return False
     if promise is Holds.KEY:
         return is_key_like(value)
+    if promise is Holds.OWNED_PASSWORD:
+        is_password = is_strong_password(value) or fits(r"[a-z][a-z_]{3,}\d{2,}", head)
+        return is_password and is_password_like(value) and not holds(r"(?i)\s|passw", head)
     if is_stand_in(value) or is_technical(value):
         return False
     if b" " in head:
@@ -133,6 +143,8 @@ def _is_wanted(name: bytes, promise: Holds, value: bytes, setting: _Setting) -> 
         return False
     if promise is Holds.KEY and holds(r"(?i)auth|cred|login", name) and fits(r"[\w.@-]+:[^/:\s]+", value):
         return is_password_like(value.partition(b":")[2])
+    if promise is Holds.KEY and name.endswith(b"_AUTH") and fits(r"\w+/[^/\s]+", value):
+        return is_key_like(value) or is_password_like(value.partition(b"/")[2])
     return _accepts(promise, value, setting)
 
 
@@ -164,7 +176,7 @@ def _find(form: str, for_passwords: bool, data: bytes) -> Iterator[Span]:
         if name not in promises:
             promises[name] = classify(name)
         promise = promises[name] if name_start >= covered else None
-        if promise is None or (promise in (Holds.PASSWORD, Holds.PIN)) != for_passwords:
+        if promise is None or (promise in PASSWORDS) != for_passwords:
             continue
         start = match.end() - (form == _ARGUMENT)
         if _is_not_a_name(data, name_start, name_end):
@@ -195,7 +207,7 @@ def rule_for_field(key: bytes, value: bytes) -> str | None:
     promise = classify(key)
     if promise is None or not _is_wanted(key, promise, value, _Setting.QUOTED):
         return None
-    return "password" if promise in (Holds.PASSWORD, Holds.PIN) else "api_key_generic"
+    return "password" if promise in PASSWORDS else "api_key_generic"
 
 
 RULES = tuple(

@@ -92,6 +92,14 @@ def _find_cookies(data: bytes) -> Iterator[Span]:
                 yield cookie.span(2)
 
 
+def _find_aws_secrets(data: bytes) -> Iterator[Span]:
+    """The secret half of an AWS key has no prefix. The id in the same text gives it away."""
+    for run in compiled(r"[A-Za-z0-9+/]{40,}").finditer(data):
+        value = run.group()
+        if len(value) == 40 and value not in (value.lower(), value.upper()) and is_key_like(value):
+            yield run.span()
+
+
 RULES = (
     pattern_rule(
         "url_password",
@@ -106,6 +114,7 @@ RULES = (
         r"[?&;](?i:sig|[\w-]*signature|code|hmac|appid|ticket|otp)=([\w%+/=.~-]+)",
         is_key_like,
     ),
+    pattern_rule("api_key_generic", r"\b(?:vault|bao|wandb) login (?:-\S+ )*([\w.-]+)", is_key_like),
     pattern_rule("webhook_url", rf"(?:{_WEBHOOKS})([\w@/%=.-]{{12,}})", _is_hook_secret),
     pattern_rule(
         "authorization_header",
@@ -120,5 +129,6 @@ RULES = (
         is_key_like,
     ),
     Rule("session_cookie", r"(?:(?i:cookie)|\s-b ).*=", _find_cookies),
+    Rule("api_key_generic", r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b", _find_aws_secrets),
     *(pattern_rule("password", command, _is_literal) for command in _COMMANDS),
 )

@@ -34,15 +34,6 @@ LEADS = words("use using try with enter type paste to / here one")
 CHANGES = words(
     "set sets change changed reset rotate rotated update updated switched defaults default regenerated"
 )
-# After a cue, these make it an adjective: "the token id", "the password policy".
-ATTRIBUTES = words(
-    "id ids name names path file files field fields policy rules rule manager length hash hashing hasher "
-    "prompt form page screen flow link endpoint url type format prefix size count limit budget usage expiry "
-    "lifetime ttl validation validator check strength bug fix issue ticket service store bucket header "
-    "parameter param column table fingerprint version algorithm arn scanner scanning test tests handler "
-    "module class input argument option hint requirement requirements complexity refactor regression ring "
-    "cache address contract"
-)
 # Just before a value, these say that it is something else.
 LABELS = words(
     "id ids uuid name named called commit commits sha hash digest checksum fingerprint thumbprint revision "

@@ -1,7 +1,8 @@
-"""Reads a variable's, field's or flag's name. Its last word decides: `TOKEN_URL` is a URL, not a token."""
+"""Reads a variable's, field's or flag's name. Its last word counts most: `TOKEN_URL` is not a token."""
 
 import re
 from enum import Enum, auto
+from itertools import pairwise
 
 from vault.governance.detection.rule import fits, holds, words
 
@@ -15,11 +16,14 @@ class Holds(Enum):
     """`api_key`, `JWT_SECRET`: any literal that is long enough."""
     TOKEN = auto()
     """Bare `token` or `secret`, which also name a lexer's tokens and a cluster's objects."""
+    OWNED_PASSWORD = auto()
+    """`PASSWORD_REPLICA`, whose last word may be an owner or a setting: only what looks like a password."""
     KEY = auto()
     """`key`, `auth`, `session`: only noise."""
     PIN = auto()
 
 
+PASSWORDS = (Holds.PASSWORD, Holds.OWNED_PASSWORD, Holds.PIN)
 # Every name that `classify` knows holds one of these.
 PASSWORD_STEMS = r"(?i:pass|pw|psk|pin|mnemonic|kennwort|senha|masterauth)"
 KEY_STEMS = (
@@ -55,6 +59,20 @@ _WEAK = words(
     "sess sessionid jsessionid phpsessid sid cookie jwt bearer license licence tokens secrets otp totp "
     "login"
 )
+# After a credential word, these make it an adjective: "the token id", "the password policy".
+ATTRIBUTES = words(
+    "id ids name names path file files field fields policy rules rule manager length hash hashing hasher "
+    "prompt form page screen flow link endpoint url type format prefix size count limit budget usage expiry "
+    "lifetime ttl validation validator check strength bug fix issue ticket service store bucket header "
+    "parameter param column table fingerprint version algorithm arn scanner scanning test tests handler "
+    "module class input argument option hint requirement requirements complexity refactor regression ring "
+    "cache address contract"
+)
+_SETTINGS = ATTRIBUTES | words(
+    "uri ref sha digest checksum etag uuid guid sid kid jti thumbprint commit rev revision tag label issuer "
+    "audience owner user username provider encoder backend source template regex pattern chars charset "
+    "error message text salt at"
+)
 
 
 def is_disclaimed(previous_word: bytes) -> bool:
@@ -86,4 +104,16 @@ def classify(name: bytes) -> Holds | None:
         return Holds.SECRET
     if last == b"pin":
         return Holds.PIN
-    return Holds.KEY if last in _WEAK or (qualifier, last) == (b"key", b"data") else None
+    return Holds.KEY if last in _WEAK or (qualifier, last) == (b"key", b"data") else _owned(parts)
+
+
+def _owned(parts: list[bytes]) -> Holds | None:
+    """`API_KEY_BILLING` says whose key it is, where `API_KEY_ID` names something else."""
+    for previous, part in reversed(list(pairwise([b"", *parts]))):
+        if part in _SETTINGS or previous in _NOT_SECRET:
+            break
+        if part in (b"password", b"passwd", b"passphrase"):
+            return Holds.OWNED_PASSWORD
+        if part in (b"secret", b"token", b"apikey") or (part == b"key" and previous in _STRONG_KEYS):
+            return Holds.KEY
+    return None

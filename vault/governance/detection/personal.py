@@ -18,7 +18,7 @@ _LOGIN_BEFORE = (
     r"(?:://[^\s/]*(?::\S*)?|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: (?:-\S+|[\d~/.]\S*|to|as|into))* )$"
 )
 
-_SSN_WORD = r"(?i:ssn|social[ _-]?security)"
+_SSN_WORD = r"(?i:ssn|social[ _-]?security|\bsocial(?: is|:))"
 _SSN = rf"\b(\d{{3}}-\d\d-\d{{4}})\b|{_SSN_WORD}[^\d\n]{{1,20}}(\d{{3}} ?\d\d ?\d{{4}})\b"
 
 _CARD = r"\b(?:\d{4}(?:[ -]\d{4}){3}|\d{4}[ -]\d{6}[ -]\d{4,5}|\d{13,19})\b"

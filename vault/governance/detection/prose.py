@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from vault.governance.detection.cues import (
-    ATTRIBUTES,
     COPULAS,
     FILLERS,
     LABELS,
@@ -17,8 +16,9 @@ from vault.governance.detection.cues import (
     Cue,
     cue_of,
 )
+from vault.governance.detection.names import ATTRIBUTES
 from vault.governance.detection.rule import Rule, Span, fits, holds, pattern_rule
-from vault.governance.detection.sentences import Tie, Word, ends_sentence, split_words, tie_of
+from vault.governance.detection.sentences import Tie, Word, ends_sentence, ends_subject, split_words, tie_of
 from vault.governance.detection.values import (
     UUID,
     is_key_like,
@@ -208,7 +208,7 @@ def _find(wanted: tuple[Cue, ...], data: bytes) -> Iterator[Span]:
             ):
                 cues = {cue: at for cue, at in cues.items() if cue is Cue.LOGIN}
             continue
-        if ends_sentence(word):
+        if cues and ends_subject(words, index):
             cues.clear()
         following = words[index + 1].lower if index + 1 < len(words) and not word.closing else b""
         heard = cue_of(word.text, words[index - 1].lower if index else b"", following)
@@ -217,7 +217,7 @@ def _find(wanted: tuple[Cue, ...], data: bytes) -> Iterator[Span]:
                 span := _stated_first(words, index, heard) or _glossed(data, words, index, heard)
             ):
                 yield span
-            if not ends_sentence(word):
+            if not ends_subject(words, index):
                 cues[heard] = index
 
 

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 from vault.governance.detection.assignments import trim
 from vault.governance.detection.cues import CHANGES, COPULAS, FILLERS, LABELS, LEADS
-from vault.governance.detection.rule import QUOTES, Span
+from vault.governance.detection.rule import QUOTES, Span, fits, holds
+from vault.governance.detection.values import is_key_like, is_strong_password
+
+_REFERS_BACK = r"^(?:it(?:'s| is) now\b|(?:the |its )?(?:(?:new|current) (?:value|one)|value)(?::| is\b))"
 
 
 class Word(NamedTuple):
@@ -29,6 +32,8 @@ def split_words(data: bytes) -> list[Word]:
         position = start + len(raw)
         text, quoted, closing = raw, False, b""
         if not raw.isalnum():
+            if raw.startswith(b"```") and fits("```[a-z]{0,10}", raw):  # A code fence is layout, not a word.
+                continue
             opened = raw.removeprefix(b"(").removeprefix(b"**")
             quoted = len(opened) > 1 and opened[0] in QUOTES
             opened = opened[quoted:]
@@ -44,6 +49,18 @@ def ends_sentence(word: Word) -> bool:
     if not word.closing or b":" in word.closing or word.lower in COPULAS:
         return False
     return b"." in word.closing or b"\n" in word.closing
+
+
+def ends_subject(words: list[Word], index: int) -> bool:
+    """A sentence ends here, and neither a key on a line of its own nor "New value:" carries it on."""
+    if not ends_sentence(words[index]):
+        return False
+    following = words[index + 1 : index + 5]
+    line = following[0].text if following and following[0].closing == b"\n" else b""
+    if is_key_like(line, 20) and is_strong_password(line):
+        return words[index].text.endswith(b"--")  # The body of a public key follows its armour so.
+    opening = b" ".join(word.lower[:10] + word.closing[:1] for word in following)
+    return not holds(_REFERS_BACK, opening)
 
 
 class Tie(NamedTuple):

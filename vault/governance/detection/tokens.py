@@ -22,6 +22,7 @@ _DISTINCT = {
     "google_api_key": rf"AIza{_URLSAFE}{{30}}",
     "stripe_key": rf"[sr]k_(?:live|test|prod)_{_ALNUM}{{16}}",
     "slack_token": rf"(?:xoxe\.)?xox[abcdeoprs]-\d{_URLSAFE}{{14}}|xapp-\d-{_URLSAFE}{{16}}",
+    "telegram_token": rf"(?:bot)?\d{{8,12}}:AA{_URLSAFE}{{30}}",
     "age_secret_key": "AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{40}",
     "password_hash": r"\$2[abxy]\$\d\d\$[\w./]{50,}|\$argon2(?:id|i|d)\$v=\d+\$[\w=,]+\$[\w+/]+\$[\w+/]{16,}"
     r"|\$(?:6|5|y|apr1)\$[\w./=$]{28,}",
@@ -48,7 +49,6 @@ _SHARED = {
     "mail_provider_key": rf"key-{_HEX}{{32}}|{_HEX}{{32}}-us\d|x(?:key|smtp)sib-{_HEX}{{40}}"
     rf"|re_{_ALNUM}{{8}}_{_ALNUM}{{20}}|re_{_ALNUM}{{30}}",
     "twilio_key": rf"SK{_HEX}{{32}}",
-    "telegram_token": rf"(?:bot)?\d{{8,12}}:AA{_URLSAFE}{{30}}",
     "discord_token": rf"[MNO]{_ALNUM}{{23,27}}\.{_URLSAFE}{{6}}\.{_URLSAFE}{{27}}",
     "shopify_token": rf"shp(?:at|ca|pa|ss)_{_ALNUM}{{30}}",
     "square_token": rf"sq0(?:atp|csp)-{_URLSAFE}{{20}}",

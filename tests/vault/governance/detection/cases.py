@@ -1,6 +1,6 @@
 """Turns the model-labelled templates in notes/ into notes, with new made-up values for every seed.
 
-One note a line. `«...»` marks a credential and `⏎` is a line break. A slot in single angle quotes is filled:
+One note a line. `«...»` marks what to find and `⏎` is a line break. A slot in single angle quotes is filled:
 `a32` with 32 characters of an alphabet below, `pw` and the like by a maker.
 """
 
@@ -17,7 +17,7 @@ from tests import credentials
 from tests.credentials import ALNUM, BASE64, HEX, chars
 from vault.governance.detection import Detector
 
-BATCHES = ("first", "second", "third", "fourth")
+ORDINARY = ("near_misses", "everyday")
 _ALPHABETS = {
     "a": ALNUM,
     "b": BASE64,
@@ -92,6 +92,6 @@ def load(name: str, draws: int = 1, seed: int = 0) -> list[Note]:
     return [make(line, rng) for line in lines if line for _ in range(draws)]
 
 
-def is_sealed(detector: Detector, note: Note) -> bool:
-    hits = [hit for hit in detector.scan(note.text) if hit.kind == "credential"]
+def is_covered(detector: Detector, note: Note, kind: str = "credential") -> bool:
+    hits = [hit for hit in detector.scan(note.text) if hit.kind == kind]
     return all(any(hit.start <= start and end <= hit.end for hit in hits) for start, end in note.hidden)

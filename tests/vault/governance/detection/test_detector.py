@@ -54,6 +54,20 @@ def test_a_token_that_outgrew_its_format_is_covered_to_its_end():
     assert found(f"Use {token}.") == [("github_token", token)]
 
 
+def test_an_aws_secret_is_known_by_the_id_beside_it():
+    rng = random.Random(1)
+    key, secret, commit = made.aws_key(rng=rng), made.chars(40, rng=rng), made.chars(40, made.HEX, rng)
+    assert [value for _, value in found(f"Backups: {key}, {secret} (since {commit})")] == [key, secret]
+
+
+@pytest.mark.parametrize("opening", ["New value:", "It's now", "The new one is", "Its value is"])
+def test_a_sentence_that_refers_back_keeps_the_subject(opening):
+    value = made.chars(40, made.HEX, random.Random(1))
+    assert found(f"Rotated the signing secret. {opening} {value}") == [("api_key_generic", value)]
+    assert found(f"Rotated the signing secret. HEAD is {value}") == []
+    assert found(f"Rebased the branch. {opening} {value}") == []
+
+
 @pytest.mark.parametrize("scheme", ["Bearer", "Token", "Basic", "Brand-New"])
 def test_every_authorization_scheme_is_covered(scheme):
     key = made.api_key()
@@ -190,7 +204,7 @@ def test_a_credential_dressed_as_a_mask_is_found():
     assert found(f"[REDACTED:{key}]") == [("aws_access_key", key)]
 
 
-FRAGMENTS = [note.text for note in load("first_credentials")] + list("\n\"'=:. é密\x00\ud800") + ["password"]
+FRAGMENTS = [note.text for note in load("credentials")] + list("\n\"'=:. é密\x00\ud800") + ["password"]
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)

@@ -2,28 +2,31 @@
 
 import pytest
 
-from tests.vault.governance.detection.cases import BATCHES, is_sealed, load
+from tests.vault.governance.detection.cases import ORDINARY, is_covered, load
 from vault.governance.detection import Detector, mask
 
 DETECTOR = Detector()
 
 
-@pytest.mark.parametrize("batch", BATCHES)
-def test_credentials_are_sealed(batch):
-    notes = load(f"{batch}_credentials", draws=5)
-    missed = [note.template for note in notes if not is_sealed(DETECTOR, note)]
-    assert len(missed) <= len(notes) * 0.03, missed
+def test_credentials_are_sealed():
+    notes = load("credentials", draws=5)
+    missed = [note.template for note in notes if not is_covered(DETECTOR, note)]
+    assert len(missed) <= len(notes) * 0.01, missed
 
 
-@pytest.mark.parametrize("batch", BATCHES)
-def test_ordinary_notes_are_left_alone(batch):
-    assert [note.text for note in load(f"{batch}_ordinary", draws=3) if DETECTOR.scan(note.text)] == []
+def test_personal_data_is_found():
+    notes = load("personal_data", draws=3)
+    assert [note.text for note in notes if not is_covered(DETECTOR, note, "personal")] == []
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_ordinary_notes_are_left_alone(name):
+    assert [note.text for note in load(name, draws=3) if DETECTOR.scan(note.text)] == []
 
 
 @pytest.mark.parametrize("form", ["[SEALED:{}]", "[REDACTED:{}]", "[HASHED:{}:3fa9c2d1e0b7]"])
-@pytest.mark.parametrize("batch", BATCHES)
-def test_masked_text_holds_nothing_more(batch, form):
-    notes = load(f"{batch}_credentials", draws=2)
+def test_masked_text_holds_nothing_more(form):
+    notes = load("credentials", draws=2)
     masked = [
         mask(note.text, DETECTOR.scan(note.text), lambda hit, _: form.format(hit.rule)) for note in notes
     ]
