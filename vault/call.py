@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from vault.errors import Rejected
 from vault.governance.classification.screening import Screened
+from vault.governance.collection.room import BoundedWriter
 from vault.governance.gate import Gate
 from vault.graph.writer import Writer
 from vault.model.events import Event, EventType
@@ -49,7 +50,7 @@ class Call:
         self.caller = caller
         self.now = engine.clock()
         self.gate = Gate(self)
-        self.write = Writer(self)
+        self.write = Writer(self) if caller is KEEPER else BoundedWriter(self)
         self._warrant = warrant
         self._owed_audit: dict[tuple[str, str | None, str], Callable[[], None]] = {}
 

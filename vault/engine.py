@@ -14,6 +14,9 @@ from vault.governance.audit.log import AuditLog
 from vault.governance.classification.classifier import Classifier
 from vault.governance.classification.clearances import Clearances
 from vault.governance.classification.sweep import sweep_step
+from vault.governance.collection.collector import Collector
+from vault.governance.collection.merging import drop_note
+from vault.governance.collection.room import Room
 from vault.governance.policy.store import PolicyStore
 from vault.governance.retention.countdown import Countdown
 from vault.governance.retention.recount import recount_step
@@ -44,6 +47,7 @@ class Engine:
         self.approvals = ApprovalQueue()
         self.supervisor = Supervisor(self)
         self.countdown = Countdown(self)
+        self.room = Room(self)
         self.db = Database(home.database, key.derive(Purpose.DATABASE))
         try:
             migrate(self.db)
@@ -58,6 +62,7 @@ class Engine:
                 self.catalog = Catalog(self.db)
                 self.keywords = KeywordIndex(self)
                 self.semantic = SemanticIndex(self, load_embedder)
+                self.collector = Collector(self)
         except BaseException:
             self.db.close()
             raise
@@ -66,6 +71,7 @@ class Engine:
             self.keywords.watch,
             self.semantic.watch,
             self._drop_grants,
+            partial(drop_note, self.db),
         ]
         # In a new vault this finishes both passes, and with them the gate's own scan of each read.
         sweep_step(self)
@@ -73,6 +79,7 @@ class Engine:
         self.semantic.start()
         self.background.start("approvals", self._expire_requests, idle_seconds=1)
         self.background.start("policy", lambda: sweep_step(self) or recount_step(self), idle_seconds=60)
+        self.background.start("gc", self.collector.run_if_due, idle_seconds=1)
 
     @property
     def policy(self) -> Policy:

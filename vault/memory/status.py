@@ -14,6 +14,7 @@ def status(call: Call, request: Nothing) -> Status:
     space_ids = {space.id for space in call.gate.spaces()}
     counts = engine.catalog.count_by_space(call.now)
     project_id = call.caller.project_id
+    last_gc = engine.collector.last_report
     return Status(
         unlocked=True,
         pid=os.getpid(),
@@ -22,6 +23,10 @@ def status(call: Call, request: Nothing) -> Status:
         model=engine.semantic.model_name,
         pending=len(visible_requests(call)),
         project=engine.graph.projects[project_id].name if project_id else None,
+        size_bytes=engine.room.used(),
+        max_size_bytes=engine.room.limit,
+        last_gc_at=last_gc.at if last_gc else None,
+        last_gc=last_gc if call.caller.is_reviewer else None,
         problems=[
             f"{name}: {problem}" for name, problem in sorted(engine.background.problems.copy().items())
         ],

@@ -1,8 +1,11 @@
 """The state of the vault, as far as the caller may see it."""
 
+from datetime import datetime
+
 from vault.model.base import Model
 from vault.model.views import SpaceSummary
 from vault.operations.base import Nothing, Operation
+from vault.operations.gc import GcReport
 
 
 class Status(Model):
@@ -15,6 +18,11 @@ class Status(Model):
     model: str | None = None
     pending: int | None = None
     project: str | None = None
+    size_bytes: int | None = None
+    max_size_bytes: int | None = None
+    last_gc_at: datetime | None = None
+    last_gc: GcReport | None = None
+    """It covers every project, so only the reviewer gets it."""
     problems: list[str] = []
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from vault.model.events import Event, EventType
 from vault.model.graph import Node
 from vault.retrieval.catalog import Mask
 from vault.retrieval.embedding.embedder import Embedder
@@ -39,6 +40,7 @@ class SemanticIndex:
         self._progress = threading.Condition()
         self._model = DEFAULT_MODEL
         self._has_failed = False
+        self._rebuild_cause: str | None = None
         self.embedder: Embedder | None = None
         self.vectors: VectorIndex | None = None
         stores = as_list(space.id for space in engine.graph.spaces if space.kind == "store")
@@ -87,6 +89,14 @@ class SemanticIndex:
         if self.vectors is not None:
             self._snapshot.save(self._model, self.vectors)
 
+    def rebuild(self) -> None:
+        """Frees the places of removed vectors. Searches scan until the graph is linked again."""
+        if self.vectors is not None and self.vectors.removed_share:
+            self.vectors.rebuild()
+            self._snapshot.discard()
+            self._rebuild_cause = "compaction"
+            self._engine.background.wake(_LINKING)
+
     def _enqueue(self, key: int) -> None:
         self._waiting[key] = None
         self._engine.background.wake(EMBEDDING)
@@ -121,7 +131,7 @@ class SemanticIndex:
             vectors.add_many(
                 self._db.stream("SELECT node, data FROM vectors WHERE model = ?", (self._model,))
             )
-            self._snapshot.restore(self._model, vectors)
+            self._rebuild_cause = self._snapshot.restore(self._model, vectors)
             self.vectors = vectors
 
     def _embed_newest(self, embedder: Embedder, vectors: VectorIndex) -> None:
@@ -156,7 +166,14 @@ class SemanticIndex:
     def _link_step(self) -> bool:
         if self.vectors is None:
             return False
+        cause = self._rebuild_cause
         linked = self.vectors.link_some(_LINK_BATCH)
+        if cause and not linked:
+            self._rebuild_cause = None
+            details = {"index": "vectors", "cause": cause}
+            self._engine.events.publish(
+                Event(type=EventType.INDEX_REBUILT, at=self._engine.clock(), details=details)
+            )
         self._snapshot.note_linked(linked)
         if not linked and self._snapshot.is_far_behind:
             self.save_snapshot()

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from vault.crypto.ciphers import NotAuthentic, decrypt, encrypt
 from vault.crypto.keys import Purpose
 from vault.files import make_private_folder, write_atomically
-from vault.model.events import Event, EventType
 from vault.retrieval.vectors import VectorIndex
 
 if TYPE_CHECKING:
@@ -43,19 +42,18 @@ class VectorSnapshot:
                 write_atomically(self._path, data)
                 self._unsaved = 0
 
-    def restore(self, model: str, vectors: VectorIndex) -> None:
+    def restore(self, model: str, vectors: VectorIndex) -> str | None:
+        """Says why, if the graph must be built again."""
         if not self._path.exists():
-            return
+            return "its snapshot was missing" if len(vectors) else None
         try:
             data = decrypt(self._key, Purpose.INDEX_SNAPSHOT, self._path.read_bytes(), model.encode())
         except NotAuthentic:
             data = None
         if data is None or not vectors.restore(data):
             self.discard()
-            details = {"index": "vectors", "cause": "its snapshot was damaged"}
-            self._engine.events.publish(
-                Event(type=EventType.INDEX_REBUILT, at=self._engine.clock(), details=details)
-            )
+            return "its snapshot was damaged"
+        return None
 
     def discard(self) -> None:
         with self._file:

@@ -118,6 +118,13 @@ class Database:
     def set_local(self, name: str, value: object) -> None:
         self.execute("INSERT OR REPLACE INTO local VALUES (?, ?)", (name, value))
 
+    def size_bytes(self) -> int:
+        return int(self.value("PRAGMA page_count")) * int(self.value("PRAGMA page_size"))
+
+    def free_bytes(self) -> int:
+        """The part of `size_bytes` that deletions left empty."""
+        return int(self.value("PRAGMA freelist_count")) * int(self.value("PRAGMA page_size"))
+
     def close(self) -> None:
         with self._lock:
             self._closed = True

@@ -33,6 +33,13 @@ def status(session: Session) -> None:
     session.print(state, _describe(session, state))
 
 
+def _size(state: Status) -> str | None:
+    if state.size_bytes is None or state.max_size_bytes is None:
+        return None
+    size = f"{state.size_bytes / 2**20:,.1f} MB of {state.max_size_bytes / 2**20:,g} MB"
+    return f"{size}; full, so nothing new is stored" if state.size_bytes >= state.max_size_bytes else size
+
+
 def _describe(session: Session, state: Status) -> str:
     if not state.exists:
         return f"There is no vault in {session.home.root}. Create it with `lockleaf init`."
@@ -42,6 +49,8 @@ def _describe(session: Session, state: Status) -> str:
         "Vault": f"{session.home.root}, unlocked (keeper {state.pid})",
         "Project": state.project or "none, so the global store",
         "Nodes": state.nodes,
+        "Size": _size(state),
+        "Collected": state.last_gc_at or "not yet",
         "Model": state.model or "none, so recall is by keyword",
         "Unindexed": state.unindexed and f"{state.unindexed:,}, found by keyword only for now",
         "Requests": state.pending and f"{state.pending} waiting; see `lockleaf approvals list`",

@@ -1,0 +1,1 @@
+"""Garbage collection, and the limit on the vault's size."""

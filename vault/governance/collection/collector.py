@@ -1,0 +1,116 @@
+"""Runs collections, one at a time: on schedule, and when asked.
+
+Each step is a transaction that leaves the vault consistent. A run is recorded only once it has finished,
+so one that was cut short is still due, and finds the rest of its work.
+"""
+
+import threading
+import time
+from collections import Counter
+from datetime import datetime, timedelta
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from vault.call import KEEPER, Call, Caller
+from vault.errors import Unavailable
+from vault.governance.collection.compaction import compact
+from vault.governance.collection.decay import decay
+from vault.governance.collection.duplicates import Duplicates
+from vault.governance.collection.run import Run, Steps
+from vault.governance.retention.expiry import expire_step, preview_expiry
+from vault.model.events import EventType
+from vault.operations.base import Nothing
+from vault.operations.gc import GcReport, GcRequest, LastCollection
+
+if TYPE_CHECKING:
+    from vault.engine import Engine
+
+_LAST_REPORT = "gc:last_report"
+_COUNTED_FROM = "gc:counted_from"
+_EXPIRED_A_STEP = 5
+# Lets a request that has just arrived be read, so that the next step knows to give way to it.
+_PAUSE_SECONDS = 0.0005
+
+
+class Collector:
+    settle_seconds: float | None = 20.0
+    """Real time after unlocking that is left to the model and the first callers. None: no schedule."""
+
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+        self._running = threading.Lock()
+        self._duplicates = Duplicates()
+        self._opened = time.monotonic()
+        if engine.db.local(_COUNTED_FROM) is None:
+            engine.db.set_local(_COUNTED_FROM, engine.clock().isoformat())
+        self._counted_from = datetime.fromisoformat(engine.db.local(_COUNTED_FROM))
+        stored = engine.db.local(_LAST_REPORT)
+        self.last_report = GcReport.model_validate_json(stored) if stored else None
+
+    @property
+    def next_at(self) -> datetime:
+        now = self._engine.clock()
+        # A run recorded under a clock that was far ahead must not put off all the others.
+        return now if self._counted_from - now > self._interval else self._counted_from + self._interval
+
+    def run_if_due(self) -> bool:
+        if self.settle_seconds is None:
+            return False
+        is_settled = time.monotonic() - self._opened >= min(
+            self.settle_seconds, self._interval.total_seconds()
+        )
+        if is_settled and self.next_at <= self._engine.clock():
+            self.run(KEEPER)
+        return False
+
+    def run(self, caller: Caller, *, dry_run: bool = False) -> GcReport:
+        """An agent's run covers only what it may read, so it doesn't stand in for a scheduled one."""
+        background = self._engine.background
+        with self._running:
+            report = GcReport(at=self._engine.clock(), dry_run=dry_run, automatic=caller is KEEPER)
+            run = Run(self._engine, caller, report)
+            for _ in chain(_expire(run), self._duplicates.merge_all(run), decay(run), compact(run)):
+                if background.stopping.wait(_PAUSE_SECONDS):
+                    raise Unavailable("the vault is being locked; the next collection does what is left")
+                background.give_way()
+            if not dry_run:
+                self._record(run)
+        return report
+
+    @property
+    def _interval(self) -> timedelta:
+        return timedelta(minutes=self._engine.policy.gc.interval_minutes)
+
+    def _record(self, run: Run) -> None:
+        call, report = run.as_caller(), run.report
+        with call.db.transaction():
+            if run.caller.is_reviewer:
+                call.db.set_local(_LAST_REPORT, report.model_dump_json())
+                call.db.set_local(_COUNTED_FROM, call.now.isoformat())
+                call.db.on_commit(lambda: self._remember(report, call.now))
+            # Every agent hears this event, so it carries no counts.
+            call.publish(EventType.GC_RUN, None, automatic=report.automatic)
+
+    def _remember(self, report: GcReport, finished_at: datetime) -> None:
+        self.last_report, self._counted_from = report, finished_at
+
+
+def _expire(run: Run) -> Steps:
+    space_ids = None if run.caller.is_reviewer else [space.id for space in run.as_caller().gate.spaces()]
+    tally: Counter[str] = Counter()
+    if run.report.dry_run:
+        tally = preview_expiry(run.as_keeper(), space_ids)
+    else:
+        while expire_step(run.as_keeper(), tally, limit=_EXPIRED_A_STEP, space_ids=space_ids):
+            yield
+    run.report.expired = dict(sorted((+tally).items()))
+
+
+def collect(call: Call, request: GcRequest) -> GcReport:
+    call.engine.semantic.catch_up()
+    with call.engine.background.not_serving():
+        return call.engine.collector.run(call.caller, dry_run=request.dry_run)
+
+
+def last(call: Call, request: Nothing) -> LastCollection:
+    return LastCollection(report=call.engine.collector.last_report, next_at=call.engine.collector.next_at)
