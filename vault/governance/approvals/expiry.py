@@ -10,9 +10,8 @@ from vault.model.events import EventType
 
 def expire_requests(call: Call) -> None:
     queue = call.engine.approvals
-    queue.drop_lapsed_answers(
-        call.now, timedelta(seconds=call.engine.policy.supervisor.denial_cooldown_seconds)
-    )
+    queue.drop_lapsed_answers(call.now)
+    queue.drop_denials(call.now - timedelta(seconds=call.engine.policy.supervisor.denial_cooldown_seconds))
     for entry in queue.pending():
         # A held write waits until it is decided, and may be meant to bring a memory back.
         memory = None if entry.claim.kind == "write" else entry.approval.memory

@@ -31,7 +31,7 @@ def masked_command(classifier: Classifier, command: Sequence[str]) -> list[str]:
 def preview_of(classifier: Classifier, request: Request) -> list[str]:
     """A line for each value in the request, its text first."""
     fields = _without_declared_secrets(classifier, request.model_dump(mode="json", exclude_defaults=True))
-    masked = classifier.scan(Content(text="", metadata=fields)).replaced(sealed_mark).metadata
+    masked = classifier.scan(Content(text="request", metadata=fields)).replaced(sealed_mark).metadata
     leading = {name: masked[name] for name in ("title", "text", "items", "entries") if name in masked}
     return list(_lines("", leading | masked))
 

@@ -112,10 +112,12 @@ class ApprovalQueue:
     def drop_receipts(self) -> None:
         self.entries = {id: e for id, e in self.entries.items() if not (e.answer and e.answer.receipt)}
 
-    def drop_lapsed_answers(self, now: datetime, cooldown: timedelta) -> None:
+    def drop_lapsed_answers(self, now: datetime) -> None:
         self.grants = {claim: grant for claim, grant in self.grants.items() if self.granted(claim, now)}
         self.entries = {id: e for id, e in self.entries.items() if e.answer is None or now < e.answer.until}
-        self.denied_at = {key: at for key, at in self.denied_at.items() if now < at + cooldown}
+
+    def drop_denials(self, until: datetime) -> None:
+        self.denied_at = {key: at for key, at in self.denied_at.items() if until < at}
 
     def wait_for_change(self, seen_version: int, seconds: float) -> None:
         """Call it outside any transaction."""
