@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from vault.model.events import Event, EventType
@@ -11,12 +11,15 @@ _BACKLOG = 2000
 
 
 class Subscription:
-    def __init__(self) -> None:
+    def __init__(self, wants: Callable[[Event], bool]) -> None:
+        self._wants = wants
         self._events: deque[Event] = deque(maxlen=_BACKLOG)
         self._dropped = False
         self._ready = threading.Condition()
 
     def offer(self, event: Event) -> None:
+        if not self._wants(event):
+            return
         with self._ready:
             self._dropped |= len(self._events) == _BACKLOG
             self._events.append(event)
@@ -46,8 +49,8 @@ class EventBus:
             subscription.offer(event)
 
     @contextmanager
-    def subscribe(self) -> Iterator[Subscription]:
-        subscription = Subscription()
+    def subscribe(self, wants: Callable[[Event], bool] = lambda event: True) -> Iterator[Subscription]:
+        subscription = Subscription(wants)
         self._subscriptions.add(subscription)
         try:
             yield subscription

@@ -12,13 +12,14 @@ from typing import Any
 from app.keeper import wire
 from vault import limits
 from vault.background import describe_failure
-from vault.call import Call, Caller
+from vault.call import Caller
 from vault.crypto.keys import Purpose
 from vault.crypto.signatures import verify, warrant_statement
 from vault.dispatch import dispatch
 from vault.engine import Engine
 from vault.errors import Invalid, Limit, Unavailable, VaultError
 from vault.events import Subscription
+from vault.governance.audience import Audience
 from vault.model.base import Request
 from vault.model.caller import Identity
 from vault.storage.changes import Warrant
@@ -65,9 +66,10 @@ class Session:
             self._fail(error if isinstance(error, VaultError) else Unavailable(describe_failure(error)))
             return
         if name == wire.SUBSCRIBE and self._caller is not None:
-            with self._engine.events.subscribe() as subscription:
+            audience = Audience(self._engine, self._caller)
+            with self._engine.events.subscribe(audience.concerns) as subscription:
                 self._succeed(reply)
-                self._stream(subscription, self._caller)
+                self._stream(subscription, audience)
             return
         self._succeed(reply)
         if name == wire.LOCK:
@@ -111,14 +113,13 @@ class Session:
         verify(self._engine.public.verifying, purpose, statement, signature)
         return signature
 
-    def _stream(self, subscription: Subscription, caller: Caller) -> None:
-        spaces = self._engine.graph.spaces
-        while self._is_connected():
-            events = subscription.take(_EVENT_POLL_SECONDS)
-            gate = Call(self._engine, caller).gate
-            for event in events:
-                if event.space is None or gate.may_enter(spaces[event.space]):
+    def _stream(self, subscription: Subscription, audience: Audience) -> None:
+        # A VaultError here only ever means that the vault has closed.
+        with suppress(VaultError):
+            while self._is_connected():
+                for event in audience.told(subscription.take(_EVENT_POLL_SECONDS)):
                     wire.send(self._connection, event.model_dump_json().encode())
+        self.hang_up()
 
     def _is_connected(self) -> bool:
         try:

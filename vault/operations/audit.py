@@ -1,23 +1,57 @@
-"""Reading the audit log."""
+"""Reading and verifying the audit log."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from vault.model.base import Model, Request
 from vault.model.events import AuditEntry
-from vault.operations.base import Operation
+from vault.model.fields import Id, Name, Names
+from vault.model.times import Time
+from vault.operations.base import Nothing, Operation
+
+_Number = Annotated[int, Field(ge=0, lt=2**62)]
 
 
 class AuditRequest(Request):
-    limit: Annotated[int, Field(ge=1)] | None = None
-    """The newest so many."""
+    event: Annotated[Names, Field(description="Only these events, such as disclosed or denied.")] = []
+    by: Annotated[Name | None, Field(description="Only what this agent did.")] = None
+    memory: Annotated[Id | None, Field(description="Only entries about the memory with this id.")] = None
+    since: Annotated[Time | None, Field(description="From this time on.")] = None
+    until: Annotated[Time | None, Field(description="Up to this time.")] = None
+    limit: Annotated[int | None, Field(ge=1, description="Only the newest so many.")] = None
+    before: Annotated[_Number | None, Field(description="Only entries with a lower number.")] = None
+    after: Annotated[
+        _Number | None, Field(description="Only entries with a higher number; limit then keeps the oldest.")
+    ] = None
 
 
 class AuditReply(Model):
     entries: list[AuditEntry]
+    """Oldest first."""
+    more: bool
+    """The limit left some out."""
 
+
+class Break(Model):
+    seq: int
+    problem: Literal["changed", "removed", "inserted", "cut off"]
+
+
+class ChainState(Model):
+    intact: bool
+    entries: int
+    """How many were found sound, from the first on."""
+    head: str | None
+    """The hash of the last of those."""
+    broken: Break | None
+
+
+_AUDIT = "vault.governance.audit"
 
 AUDIT = Operation(
-    "audit", AuditRequest, AuditReply, "vault.governance.audit.reading:read", reviewer_only=True
+    "audit", AuditRequest, AuditReply, f"{_AUDIT}.reading:read", reviewer_only=True, stepwise=True
+)
+VERIFY_AUDIT = Operation(
+    "audit.verify", Nothing, ChainState, f"{_AUDIT}.verifying:verify", reviewer_only=True, stepwise=True
 )

@@ -2,27 +2,69 @@
 
 from typing import Any
 
+import click
+
 from app.cli import layout
 from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
-from vault.operations.audit import AUDIT, AuditRequest
+from vault.model.events import AuditEntry
+from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest
+from vault.operations.base import Nothing
+
+_PAGE = 2000
+_PROBLEMS = {
+    "changed": "was changed or forged, or the one before it was rewritten",
+    "removed": "was removed",
+    "inserted": "was inserted",
+    "cut off": "was cut off the end, with any that followed it then",
+}
 
 
-@command(example="lockleaf audit --limit 20")
+@command(example="lockleaf audit --event disclosed,denied --since 2026-03-01\nlockleaf audit --verify")
 @request_flags(AuditRequest)
-def audit(session: Session, **flags: Any) -> None:
+@click.option("--verify", is_flag=True, help="Check the whole chain, and name the first broken entry.")
+def audit(session: Session, verify: bool, **flags: Any) -> None:
     """List who asked for what, who decided, and what was disclosed.
 
-    It needs the passphrase. --limit keeps only the newest entries.
+    It needs the passphrase. Entries come oldest first.
     """
     request = AuditRequest.parse(flags)
-    entries = session.reviewer.call(AUDIT, request).entries
+    if verify and request.model_fields_set:
+        raise click.UsageError("--verify checks the whole log, so it takes no filter.")
+    if verify:
+        _verify(session)
+        return
+    entries = _entries(session, request)
 
     def describe() -> str:
-        rows = [
-            (entry.at, entry.event, entry.agent, entry.memory, entry.details or None) for entry in entries
-        ]
-        return layout.table(["WHEN", "EVENT", "AGENT", "MEMORY", "DETAILS"], rows)
+        rows = [(e.seq, e.at, e.event, e.agent, e.memory, e.details or None) for e in entries]
+        return layout.table(["#", "WHEN", "EVENT", "AGENT", "MEMORY", "DETAILS"], rows)
 
-    session.print(entries, describe if entries else "The audit log is empty.")
+    nothing = "No entry matches." if request.model_fields_set else "The audit log is empty."
+    session.print(entries, describe if entries else nothing)
+
+
+def _entries(session: Session, request: AuditRequest) -> list[AuditEntry]:
+    """Page by page, since one reply can't hold a long log."""
+    entries: list[AuditEntry] = []
+    place: dict[str, int] = {}
+    while True:
+        size = min(_PAGE, request.limit - len(entries)) if request.limit else _PAGE
+        page = session.reviewer.call(AUDIT, request.model_copy(update={**place, "limit": size}))
+        entries += page.entries
+        if not page.more or len(entries) == request.limit:
+            return sorted(entries, key=lambda entry: entry.seq)
+        place = {"before": page.entries[0].seq} if request.after is None else {"after": page.entries[-1].seq}
+
+
+def _verify(session: Session) -> None:
+    state = session.reviewer.call(VERIFY_AUDIT, Nothing())
+    sound = layout.counted(state.entries, "entry", "entries")
+    if state.broken is None:
+        last = f" The last hash is {state.head}." if state.head else ""
+        session.print(state, f"The audit log is intact: {sound}.{last}")
+        return
+    problem = f"entry {state.broken.seq} {_PROBLEMS[state.broken.problem]}"
+    session.print(state, f"The audit log is broken: {problem}. Sound before it: {sound}.")
+    session.fail()

@@ -1,0 +1,67 @@
+"""Which events a subscriber is told. An agent hears nothing of a memory that it may not read."""
+
+from typing import TYPE_CHECKING
+
+from vault.call import Call, Caller
+from vault.governance.label import Label
+from vault.model.events import Event, EventType
+
+if TYPE_CHECKING:
+    from vault.engine import Engine
+
+
+class Audience:
+    def __init__(self, engine: "Engine", caller: Caller) -> None:
+        self._engine = engine
+        self._caller = caller
+        self._own_approvals: set[str] = set()
+        self._projects = caller.project_ids or (None,)
+        with engine.db.transaction(durable=False):
+            queue = engine.approvals
+            for approval_id in queue.entries:
+                self._note(approval_id)
+            self._own_approvals |= {
+                grant.approval for claim, grant in queue.grants.items() if claim.project in self._projects
+            }
+
+    def concerns(self, event: Event) -> bool:
+        """Asked as the event is published, while its request is still in the queue. It must be quick."""
+        if self._caller.is_reviewer:
+            return True
+        if event.space is not None:
+            space = self._engine.graph.spaces.get(event.space)
+            if space is None or space.project not in (None, *self._caller.project_ids):
+                return False
+        if not event.type.startswith("APPROVAL_"):
+            return True
+        approval_id = event.details.get("approval", "")
+        self._note(approval_id)
+        return approval_id in self._own_approvals
+
+    def told(self, events: list[Event]) -> list[Event]:
+        """Asked on the subscriber's own thread, before it sends them."""
+        if self._caller.is_reviewer or not events:
+            return events
+        with self._engine.db.transaction(durable=False):
+            call = Call(self._engine, self._caller)
+            heard = [event for event in events if _may_hear(call, event)]
+        # The figures of a vault-wide event count other projects' memories too.
+        return [event if event.space else event.model_copy(update={"details": {}}) for event in heard]
+
+    def _note(self, approval_id: str) -> None:
+        entry = self._engine.approvals.entries.get(approval_id)
+        if entry is not None and entry.claim.project in self._projects:
+            self._own_approvals.add(approval_id)
+
+
+def _may_hear(call: Call, event: Event) -> bool:
+    if event.memory is None:
+        return True
+    node = call.engine.graph.nodes.get(event.memory)
+    if node is None:
+        return False
+    is_shared_secret = node.sealed and call.engine.graph.spaces[node.space].project is None
+    if is_shared_secret and event.type is EventType.FACT_RETRIEVED:
+        # It would show another project's agent collecting its approval.
+        return False
+    return call.gate.may_read_label(Label.of(node)) if node.hidden else call.gate.may_read(node)
