@@ -176,6 +176,7 @@ class RunningVault:
                     kind="run",
                     project=call.caller.project_id,
                     name=graph,
+                    run="default",
                     created_at=call.now,
                     creator="lead",
                 ),

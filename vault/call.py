@@ -12,7 +12,7 @@ from vault.governance.collection.room import BoundedWriter
 from vault.governance.gate import Gate
 from vault.graph.writer import Writer
 from vault.model.events import Event, EventType
-from vault.model.graph import Content, Node, Space
+from vault.model.graph import DEFAULT_RUN, Content, Node, Space
 from vault.model.vocabulary import Level, NodeType
 from vault.storage.changes import Author, Warrant
 
@@ -25,6 +25,7 @@ class Caller:
     agent: str
     ticket: str = field(default="", repr=False)
     project_ids: tuple[str, ...] = ()
+    run: str = DEFAULT_RUN
     is_reviewer: bool = False
     is_connected: Callable[[], bool] = lambda: True
 

@@ -25,7 +25,7 @@ from vault.graph.graph import Graph
 from vault.graph.projects import recognise
 from vault.home import Home
 from vault.model.caller import Identity
-from vault.model.graph import Node
+from vault.model.graph import DEFAULT_RUN, Node
 from vault.model.policy import Policy
 from vault.retrieval.catalog import Catalog
 from vault.retrieval.keyword_index import KeywordIndex
@@ -93,11 +93,12 @@ class Engine:
 
     def caller_for(self, identity: Identity) -> Caller:
         agent = self.classifier.masked(identity.agent)
+        run = self.classifier.masked(identity.run or DEFAULT_RUN)
         projects = []
         if identity.checkout is not None:
             with self.db.transaction():
                 projects = recognise(self.db, self.graph, Author(agent, self.clock()), identity.checkout)
-        return Caller(agent, identity.ticket, tuple(project.id for project in projects))
+        return Caller(agent, identity.ticket, tuple(project.id for project in projects), run)
 
     def close(self) -> None:
         self.background.stop()

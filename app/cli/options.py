@@ -51,6 +51,7 @@ def _common_options() -> list[click.Option]:
         option("--passphrase-file", type=PATH, metavar="FILE", help="Its first line is the passphrase."),
         option("--agent", metavar="NAME", help=f"Who is calling.  [default: {DEFAULT_AGENT}]"),
         option("--project", type=PATH, metavar="DIR", help="The project, if not the working directory's."),
+        option("--run-id", "run", metavar="ID", help="The run whose graphs to use."),
     ]
 
 

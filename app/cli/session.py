@@ -29,6 +29,7 @@ class Session(ExitStack):
         self.passphrase_file: Path | None = None
         self.agent: str | None = None
         self.project: Path | None = None
+        self.run: str | None = None
         self.ticket = secrets.token_hex(12)
         self.has_printed = False
 
@@ -45,7 +46,9 @@ class Session(ExitStack):
             checkout = find_checkout(self.project or Path.cwd(), named=self.project is not None)
         except FileNotFoundError:
             raise Invalid("the working directory is gone; change to another, or give --project") from None
-        return Identity(agent=self.agent or DEFAULT_AGENT, checkout=checkout, ticket=self.ticket)
+        return Identity(
+            agent=self.agent or DEFAULT_AGENT, checkout=checkout, run=self.run, ticket=self.ticket
+        )
 
     @cached_property
     def keyring(self) -> "Keyring":

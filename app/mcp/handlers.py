@@ -16,7 +16,7 @@ from app.mcp.line import Line, hung_up
 from app.mcp.project import ProjectFinder
 from app.mcp.roots import Roots
 from app.mcp.stdio import Stdio
-from app.mcp.tools import Tool, unknown_tool
+from app.mcp.tools import Tool, ToolUse, unknown_tool
 from vault.errors import VaultError
 from vault.home import Home
 from vault.model.caller import Identity
@@ -25,10 +25,13 @@ _LONGEST_NAME = 200
 
 
 class Handlers:
-    def __init__(self, home: Home, tools: Sequence[Tool], agent: str | None, projects: ProjectFinder) -> None:
+    def __init__(
+        self, home: Home, tools: Sequence[Tool], agent: str | None, projects: ProjectFinder, run: str | None
+    ) -> None:
         self._home = home
         self._tools = {tool.name: tool for tool in tools}
         self._agent = agent
+        self._run = run
         self._projects = projects
         self._roots = Roots(projects)
         self._identity: Identity | None = None
@@ -66,7 +69,7 @@ class Handlers:
                 raise unknown_tool(self._tools)
             if question := self._roots.question(context, call):
                 return question
-            rendered = tool.render(await self._ask_keeper(context, tool, call.arguments or {}))
+            rendered = tool.render(await self._ask_keeper(context, tool.use(call.arguments or {})))
         except VaultError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         result = types.CallToolResult(content=[types.TextContent(text=rendered.text)])
@@ -74,23 +77,23 @@ class Handlers:
             result.structured_content = rendered.structured
         return result
 
-    async def _ask_keeper(self, context: ServerRequestContext, tool: Tool, arguments: Any) -> Any:
+    async def _ask_keeper(self, context: ServerRequestContext, use: ToolUse) -> Any:
         async with self._turn:
             await self._roots.settled()
             identity = self._identify(context)
-            reply = self._line.drained() if tool.waits else self._line.submit(identity, tool, arguments)
-        if not tool.waits:
+            reply = self._line.drained() if use.waits else self._line.submit(identity, use)
+        if not use.waits:
             return await reply
         await reply
-        return await self._ask_and_wait(identity, tool, arguments)
+        return await self._ask_and_wait(identity, use)
 
-    async def _ask_and_wait(self, identity: Identity, tool: Tool, arguments: Any) -> Any:
+    async def _ask_and_wait(self, identity: Identity, use: ToolUse) -> Any:
         if self._input_closed:
             raise hung_up()
         line = Line(self._home)
         self._waiting.add(line)
         try:
-            return await line.submit(identity, tool, arguments)
+            return await line.submit(identity, use)
         finally:
             self._waiting.remove(line)
             line.close()
@@ -105,7 +108,7 @@ class Handlers:
         if self._identity is None:
             client = context.session.client_params
             name = _as_name(self._agent) or _as_name(client.client_info.name if client else None)
-            self._identity = Identity(agent=name or "agent")
+            self._identity = Identity(agent=name or "agent", run=self._run)
         return self._identity.model_copy(update={"checkout": self._projects.current()})
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from app.keeper.client import Client, KeeperGone
-from app.mcp.tools import Tool
+from app.mcp.tools import ToolUse
 from vault.errors import Locked, Unavailable
 from vault.home import Home
 from vault.model.caller import Identity
@@ -20,9 +20,9 @@ class Line:
         self._client: Client | None = None
         self._closed = False
 
-    def submit(self, identity: Identity, tool: Tool, arguments: Any) -> asyncio.Future[Any]:
+    def submit(self, identity: Identity, use: ToolUse) -> asyncio.Future[Any]:
         """Queues the call at once. Cancelling the future withdraws a call that has not begun."""
-        return asyncio.wrap_future(self._worker.submit(self._call, identity, tool, arguments))
+        return asyncio.wrap_future(self._worker.submit(self._call, identity, use))
 
     def drained(self) -> asyncio.Future[None]:
         """Done when the calls queued so far are."""
@@ -35,18 +35,18 @@ class Line:
         self._disconnect()
         self._worker.shutdown(wait=False)
 
-    def _call(self, identity: Identity, tool: Tool, arguments: Any) -> Any:
+    def _call(self, identity: Identity, use: ToolUse) -> Any:
         client = self._client
         if client and client.identity == identity:
             try:
-                return client.call_raw(tool.operation, arguments)
+                return client.call_raw(use.operation, use.arguments)
             except Locked as error:
                 self._disconnect()
                 # A write that the old keeper may have made must not be made twice.
-                if isinstance(error, KeeperGone) and error.sent and not tool.read_only:
+                if isinstance(error, KeeperGone) and error.sent and not use.read_only:
                     raise
         try:
-            return self._connect(identity).call_raw(tool.operation, arguments)
+            return self._connect(identity).call_raw(use.operation, use.arguments)
         except KeeperGone:
             self._disconnect()
             if self._closed:

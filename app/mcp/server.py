@@ -10,7 +10,9 @@ from app.mcp.tools import instructions_of, tools_of
 from vault.home import Home
 
 
-def serve(home: Home, tool_sets: Sequence[str], agent: str | None, project: Path | None) -> None:
+def serve(
+    home: Home, tool_sets: Sequence[str], agent: str | None, project: Path | None, run: str | None
+) -> None:
     """Serves on stdin and stdout until stdin closes. Raises `Invalid` first for a wrong set or project."""
     tools = tools_of(tool_sets)
     projects = ProjectFinder(project)
@@ -27,4 +29,4 @@ def serve(home: Home, tool_sets: Sequence[str], agent: str | None, project: Path
     finally:
         gc.freeze()
         gc.enable()
-    anyio.run(Handlers(home, tools, agent, projects).serve, instructions_of(tool_sets))
+    anyio.run(Handlers(home, tools, agent, projects, run).serve, instructions_of(tool_sets))

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from app.mcp import toolsets
+from app.mcp.actions import Actions
 from app.mcp.schema import flat_schema
 from vault.errors import Invalid
 from vault.operations.base import Operation
@@ -31,7 +32,7 @@ def as_json(reply: Any) -> Rendered:
 class Tool:
     name: str
     description: str
-    operation: Operation[Any, Any]
+    operation: Operation[Any, Any] | Actions
     read_only: bool = False
     destructive: bool = False
     waits: bool = False
@@ -40,7 +41,27 @@ class Tool:
     """Turns the keeper's JSON reply into what the agent reads."""
 
     def input_schema(self) -> dict[str, Any]:
+        if isinstance(self.operation, Actions):
+            return self.operation.schema()
         return flat_schema(self.operation.request)
+
+    def use(self, arguments: dict[str, Any]) -> "ToolUse":
+        if not isinstance(self.operation, Actions):
+            return ToolUse(self.operation, arguments, self.waits, self.read_only)
+        action, rest = self.operation.pick(arguments)
+        return ToolUse(
+            self.operation.operations[action], rest, action in self.operation.waiting, self.read_only
+        )
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    """One call of a tool, as the keeper will get it."""
+
+    operation: Operation[Any, Any]
+    arguments: dict[str, Any]
+    waits: bool
+    read_only: bool
 
 
 def tools_of(set_names: Iterable[str]) -> list[Tool]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from vault.errors import Denied, NotFound
+from vault.governance.isolation import is_inherited, may_read_run
 from vault.governance.label import Label
 from vault.governance.supervisor import ALLOWED, Verdict
 from vault.model.graph import Node, Space
@@ -30,10 +31,15 @@ class Gate:
         """What was admitted, to be recorded before the reply leaves."""
 
     def may_enter(self, space: Space) -> bool:
-        return self._caller.is_reviewer or space.project is None or space.project in self._caller.project_ids
+        if space.closed_at is not None or self._caller.is_reviewer:
+            return self._caller.is_reviewer
+        if space.kind == "store":
+            return space.project is None or space.project in self._caller.project_ids
+        in_project = space.project in (self._caller.project_ids or [None])
+        return in_project and may_read_run(self._policy.graph_isolation, self._caller.run, space)
 
     def spaces(self) -> list[Space]:
-        return [space for space in self._graph.spaces if self.may_enter(space)]
+        return [space for space in self._graph.spaces if space.closed_at is None and self.may_enter(space)]
 
     def verdict_on_label(self, label: Label) -> Verdict:
         if label not in self._verdicts:
@@ -115,9 +121,13 @@ class Gate:
     def _decide(self, label: Label) -> Verdict:
         space = self._graph.spaces[label.space]
         if not self.may_enter(space):
-            return Verdict("deny", "it belongs to another project")
+            return Verdict("deny", "it belongs to another project or run")
         if self._caller.is_reviewer:
             return Verdict("ask", "it is secret") if label.level is Level.SECRET else ALLOWED
+        rules = self._policy.graph_isolation
+        passed_down = label.level.rank < Level.SENSITIVE.rank or rules.inherited_mode.inherit_restricted_nodes
+        if is_inherited(rules, self._caller.run, space) and not passed_down:
+            return Verdict("deny", "restricted nodes are not inherited from the parent run")
         return self._call.engine.supervisor.decide(self._caller.agent, label)
 
     def _level_on_read(self, node: Node) -> Level:

@@ -23,5 +23,6 @@ class Checkout(Model):
 class Identity(Model):
     agent: Label
     checkout: Checkout | None = None
+    run: Label | None = None
     ticket: Label = Field(default_factory=lambda: secrets.token_hex(12), repr=False)
     """An approval given once belongs to whoever holds this."""

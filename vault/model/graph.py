@@ -8,10 +8,15 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from vault import limits
 from vault.model.base import Model
 from vault.model.vocabulary import Fate, Level, Location, NodeType, State, Tier
 
 DEFAULT_CONTEXT = "default"
+DEFAULT_RUN = "default"
+"""The run that a project's agents share when they name none."""
+
+DedupStrategy = Literal["content-hash", "label-match", "semantic-similarity", "none"]
 
 # The edges that Lockleaf draws by itself, and their origin.
 ABOUT = "about"
@@ -27,6 +32,14 @@ class Project(Model):
     remotes: list[str] = []
 
 
+class GraphSettings(Model):
+    persist: bool = False
+    dedup_strategy: DedupStrategy = "content-hash"
+    max_nodes: int = limits.GRAPH_NODES
+    max_edges: int = limits.GRAPH_EDGES
+    skip_known_findings: bool = True
+
+
 class Space(Model):
     id: str
     kind: Literal["store", "run"] = "store"
@@ -36,6 +49,10 @@ class Space(Model):
     created_at: datetime
     creator: str
     """In a run graph, the coordinator."""
+    run: str | None = None
+    settings: GraphSettings | None = None
+    closed_at: datetime | None = None
+    """A run graph that was cleaned up or has expired. Nobody can enter it."""
 
     @property
     def location(self) -> Location:
@@ -72,6 +89,8 @@ class Node(Content):
     author: str
     agents: list[str] = []
     """Who else wrote it."""
+    reporters: list[str] = []
+    """In a run graph: who reported it, by the names given in `metadata.agent`. They grant nothing."""
     import_key: str | None = None
     """Tells that an imported secret is already here, since secrets are never compared by value."""
     placeholder: bool = False

@@ -26,10 +26,10 @@ def call(session: Session, name: str, arguments: str) -> None:
     JSON is an object that holds the tool's arguments; `-` reads it from standard input.
     """
     tool = find_tool(name)
-    request = _json_object(streams.text_or_stdin(arguments))
+    use = tool.use(_json_object(streams.text_or_stdin(arguments)))
     client = session.client
-    with offering_ticket(session) if tool.waits else nullcontext():
-        rendered = tool.render(client.call_raw(tool.operation, request))
+    with offering_ticket(session) if use.waits else nullcontext():
+        rendered = tool.render(client.call_raw(use.operation, use.arguments))
     try:
         reply = json.loads(rendered.text)
     except ValueError:

@@ -20,4 +20,4 @@ def mcp(session: Session, tools: tuple[str, ...]) -> None:
         raise click.UsageError("The MCP server takes no passphrase; a person runs `lockleaf unlock`.")
     from app.mcp.server import serve
 
-    serve(session.home, ",".join(tools).split(","), session.agent, session.project)
+    serve(session.home, ",".join(tools).split(","), session.agent, session.project, session.run)

@@ -8,7 +8,7 @@ from app.mcp.tools import find_tool
 @pytest.fixture
 def call(vault):
     line, identity = Line(vault.home), vault.identity("coder")
-    yield lambda tool, **arguments: line.submit(identity, find_tool(tool), arguments)
+    yield lambda tool, **arguments: line.submit(identity, find_tool(tool).use(arguments))
     line.close()
 
 

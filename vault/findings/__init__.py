@@ -1,0 +1,1 @@
+"""Run graphs: the findings that several agents share while they review one codebase."""
