@@ -54,7 +54,7 @@ class Key(Hidden):
 
 class EverydayKey(Hidden):
     def derive(self, purpose: Purpose) -> Key:
-        return Key(HKDF(SHA256(), KEY_BYTES, salt=None, info=purpose.value).derive(self.raw))
+        return _derive(self.raw, purpose)
 
 
 class ReviewerKeys(Hidden):
@@ -84,6 +84,10 @@ class Keyring(Hidden):
     def reviewer(self) -> ReviewerKeys:
         return ReviewerKeys(self.raw[KEY_BYTES:])
 
+    def derive(self, purpose: Purpose) -> Key:
+        """For what the everyday key alone must not open."""
+        return _derive(self.raw, purpose)
+
 
 class IdKey(Hidden):
     """Makes ids that replicas agree on, and from which nobody else can guess the content."""
@@ -94,6 +98,10 @@ class IdKey(Hidden):
 
 def random_id() -> str:
     return _spell(secrets.token_bytes(_ID_BYTES))
+
+
+def _derive(raw: bytes, purpose: Purpose) -> Key:
+    return Key(HKDF(SHA256(), KEY_BYTES, salt=None, info=purpose.value).derive(raw))
 
 
 def _spell(digest: bytes) -> str:

@@ -1,0 +1,127 @@
+"""The archive, and the files that it is exported to."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from app.cli import countdowns, layout, prompts
+from app.cli.commands.retention import ids_argument, print_overridden
+from app.cli.options import PATH, command, group
+from app.cli.session import Session
+from vault.crypto.envelope import open_envelope
+from vault.crypto.header import Header
+from vault.crypto.header_file import read_header
+from vault.crypto.keys import Keyring, Passphrase
+from vault.crypto.recovery import RecoveryKey
+from vault.errors import Conflict, Denied, Invalid, WrongPassphrase
+from vault.formats.archive_file import ArchiveFile, write_archive
+from vault.model.approvals import SealedSecret
+from vault.model.archive import ArchivedMemory
+from vault.operations.archive import EXPORT_ARCHIVE, LIST_ARCHIVE, RESTORE, ArchiveRequest
+from vault.operations.retention import LONGEST_PAGE, Paged, RetainedPage, SomeMemories
+
+archive = group(
+    "archive",
+    "Search, restore or export archived memories.",
+    example="lockleaf archive list\nlockleaf archive restore ID",
+)
+
+
+@command("list", parent=archive, example='lockleaf archive list\nlockleaf archive list "staging database"')
+@click.argument("words", metavar="[QUERY]", nargs=-1)
+@countdowns.paging_options
+def list_archived(session: Session, words: tuple[str, ...], limit: int | None, cursor: str | None) -> None:
+    """List every project's archived memories, newest first, or those with all of the query's words."""
+    query = " ".join(words).strip() or None
+
+    def fetch(paging: dict[str, Any]) -> RetainedPage:
+        return session.reviewer.call(LIST_ARCHIVE, ArchiveRequest.parse({"query": query, **paging}))
+
+    nothing = "No archived memory matches." if query else "The archive is empty."
+    countdowns.print_list(session, fetch, limit, cursor, nothing)
+
+
+@command(parent=archive, example="lockleaf archive restore ID")
+@ids_argument
+def restore(session: Session, ids: tuple[str, ...]) -> None:
+    """Give a memory back to agents, with a new countdown. A secret stays sealed."""
+    request = SomeMemories.parse({"ids": ids})
+    print_overridden(session, session.reviewer.call(RESTORE, request))
+
+
+@command(parent=archive, example="lockleaf archive export old.archive")
+@click.argument("file", type=PATH)
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+def export(session: Session, file: Path, force: bool) -> None:
+    """Copy the archive to an encrypted file, which today's passphrase or the recovery key opens."""
+    _check_target(session, file, force)
+    memories: list[ArchivedMemory] = []
+    cursor = None
+    while True:
+        page = session.reviewer.call(EXPORT_ARCHIVE, Paged(limit=LONGEST_PAGE, cursor=cursor))
+        memories += page.memories
+        if (cursor := page.next_cursor) is None:
+            break
+    write_archive(file, read_header(session.home), session.keyring, memories)
+    count = layout.counted(len(memories), "memory", "memories")
+    session.print({"file": str(file), "exported": len(memories)}, f"Exported {count} to {file}")
+
+
+@command(
+    parent=archive, example="lockleaf archive read old.archive\nlockleaf archive read old.archive --json"
+)
+@click.argument("file", type=PATH)
+@click.option("--secrets", is_flag=True, help="Print secrets in full, and not as stubs.")
+@click.option("--recovery-key-file", type=PATH, metavar="FILE", help="Open it with the recovery key.")
+def read(session: Session, file: Path, secrets: bool, recovery_key_file: Path | None) -> None:
+    """Print an exported archive. It needs the passphrase of that time, and no vault."""
+    source = ArchiveFile(file)
+    keyring = _unwrap(session, source.header, recovery_key_file)
+    lines = [_shown(memory, keyring if secrets else None) for memory in source.open(keyring)]
+    session.print(lines, lambda: "\n\n".join(map(_describe, lines)) or "That archive is empty.")
+
+
+def _check_target(session: Session, file: Path, force: bool) -> None:
+    try:
+        if file.resolve().is_relative_to(session.home.root.resolve()):
+            raise Invalid(f"{file} is inside the vault's own folder; choose another place")
+        if file.is_dir() or not file.parent.is_dir():
+            raise Invalid(f"cannot write {file}; name a file in a folder that exists")
+        if file.exists() and not (force and file.is_file()):
+            raise Conflict(f"{file} exists; choose another name, or replace a file with --force")
+    except OSError as error:
+        raise Invalid(f"cannot write {file} ({error.strerror}); choose another name") from None
+
+
+def _unwrap(session: Session, header: Header, recovery_key_file: Path | None) -> Keyring:
+    if recovery_key_file:
+        key = RecoveryKey.parse(prompts.first_line(recovery_key_file, "recovery key"))
+        try:
+            return header.recover(key)
+        except Denied:
+            raise Denied("that recovery key is not of the vault that this file came from") from None
+    if session.passphrase_file:
+        typed = prompts.first_line(session.passphrase_file, "passphrase")
+    else:
+        typed = prompts.ask_hidden("passphrase", "--passphrase-file")
+    try:
+        return header.open(Passphrase(typed))
+    except WrongPassphrase:
+        raise WrongPassphrase(
+            "wrong passphrase. Give the one that the vault had at the export, or --recovery-key-file"
+        ) from None
+
+
+def _shown(memory: ArchivedMemory, keyring: Keyring | None) -> dict[str, Any]:
+    shown = memory.model_dump(exclude={"envelope"}) | {"sealed": memory.envelope is not None}
+    if keyring and memory.envelope:
+        sealed = SealedSecret(id=memory.id, space=memory.space, stub=memory.text, envelope=memory.envelope)
+        shown |= open_envelope(keyring.reviewer, sealed).content_fields()
+    return shown
+
+
+def _describe(line: dict[str, Any]) -> str:
+    names = ("id", "level", "place", "title", "about", "tags", "metadata", "author", "archived_at")
+    facts = layout.fields({name.removesuffix("_at").capitalize(): line[name] for name in names})
+    return f"{facts}\n{layout.quoted(line['text'])}"

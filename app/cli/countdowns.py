@@ -1,0 +1,66 @@
+"""Lists of countdowns: fetching their pages, and printing them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from app.cli import layout, streams
+from app.cli.session import Session
+from vault.model.views import Retained
+from vault.operations.retention import LONGEST_PAGE, RetainedPage
+
+_SCREENFUL = 50
+_TEXT_WIDTH = 60
+
+Function = TypeVar("Function", bound=Callable[..., None])
+
+
+def paging_options(function: Function) -> Function:
+    limit = f"Only the first so many.  [default: {_SCREENFUL}; with --json, all]"
+    function = click.option("--cursor", help="Go on from where an earlier list stopped.")(function)
+    return click.option("--limit", type=click.IntRange(min=1), metavar="N", help=limit)(function)
+
+
+def print_list(
+    session: Session,
+    fetch: Callable[[dict[str, Any]], RetainedPage],
+    limit: int | None,
+    cursor: str | None,
+    nothing: str,
+) -> None:
+    """`fetch` takes a page's `limit` and `cursor`."""
+    limit = limit or (None if session.as_json else _SCREENFUL)
+    memories: list[Retained] = []
+    while True:
+        size = min(LONGEST_PAGE, limit - len(memories)) if limit else LONGEST_PAGE
+        page = fetch({"limit": size, "cursor": cursor})
+        memories += page.memories
+        cursor = page.next_cursor
+        if cursor is None or len(memories) == limit:
+            break
+    session.print(memories, lambda: table(memories) if memories else nothing)
+    if cursor is not None:
+        streams.tell(f"Listed {len(memories):,} of {page.total:,}. For the next, add --cursor={cursor}")
+
+
+def table(memories: Sequence[Retained]) -> str:
+    rows = [(m.id, m.level, _outlook(m), m.expires_at, m.place, _beginning(m.text)) for m in memories]
+    return layout.table(["ID", "LEVEL", "OUTLOOK", "WHEN", "WHERE", "TEXT"], rows)
+
+
+def _outlook(memory: Retained) -> str:
+    if memory.state in ("dormant", "archived"):
+        return f"{memory.state} since"
+    if memory.state == "due":
+        return "awaits deletion"
+    if memory.fate is None:
+        return "pinned" if memory.pinned else "kept"
+    if memory.state == "forgotten":
+        return "will be deleted (forgotten)"
+    cause = " (ttl)" if memory.expires_at == memory.ttl_at else " (warning)" if memory.warned else ""
+    return f"will be {memory.fate}{cause}"
+
+
+def _beginning(text: str) -> str:
+    return text if len(text) <= _TEXT_WIDTH else text[: _TEXT_WIDTH - 1] + "…"

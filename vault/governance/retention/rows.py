@@ -1,0 +1,102 @@
+"""Countdowns as callers are shown them, a page at a time."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.call import Call
+from vault.errors import Invalid, NotFound
+from vault.model.graph import Node
+from vault.model.views import Retained, Standing
+from vault.model.vocabulary import Level
+from vault.operations.retention import Paged
+from vault.retrieval.catalog import Mask
+
+_TEXT_SHOWN = 200
+
+
+def readable(call: Call, space_id: str | None, level: Level | None = None) -> Mask:
+    if space_id is not None:
+        space = call.engine.graph.spaces.get(space_id)
+        if space is None or not call.gate.may_enter(space):
+            raise NotFound("space: no store or run graph has that id here; leave it out to list them all")
+    return call.engine.catalog.where_label(
+        lambda label: (
+            space_id in (None, label.space)
+            and call.gate.may_read_label(label)
+            # A secret is labelled by its stub.
+            and level in (None, Level.SECRET, label.level)
+        )
+    )
+
+
+def page(
+    call: Call, among: Mask, order: NDArray[np.float64], request: Paged
+) -> tuple[list[Node], str | None]:
+    """The cursor names a place and not a count, so that writes between pages shift nothing."""
+    keys = np.flatnonzero(among)
+    if request.cursor is not None:
+        place, key = _read_cursor(request.cursor)
+        keys = keys[(order[keys] > place) | ((order[keys] == place) & (keys > key))]
+    first = keys[np.argsort(order[keys], kind="stable")[: request.limit]].tolist()
+    cursor = f"{float(order[first[-1]])!r}:{first[-1]}" if len(keys) > len(first) else None
+    return call.engine.graph.nodes.by_keys(first), cursor
+
+
+def rows(call: Call, nodes: list[Node]) -> list[Retained]:
+    """Those that pass the gate. Being listed is no use of a memory."""
+    return [
+        _row(call, node, shown.text)
+        for node in nodes
+        for shown in call.gate.admit([_as_judged(call, node)], as_use=False)
+    ]
+
+
+def standing(call: Call, node: Node) -> Standing:
+    if node.forgotten_at:
+        return "forgotten"
+    return "due" if node.is_gone(call.now) else node.state(call.now).value
+
+
+def can_be_saved(call: Call, node: Node) -> bool:
+    """False once an end that its writer chose has come: a ttl, or the last day to undo a forget."""
+    is_past_undo = node.forgotten_at is not None and node.is_due(call.now)
+    return not (node.merged_into or is_past_undo or node.is_past_ttl(call.now))
+
+
+def _as_judged(call: Call, node: Node) -> Node:
+    """The reviewer can still save what awaits deletion, and must see what it is in order to choose."""
+    if call.caller.is_reviewer and node.is_gone(call.now) and can_be_saved(call, node):
+        return node.model_copy(update={"forgotten_at": None, "expires_at": None})
+    return node
+
+
+def _row(call: Call, node: Node, text: str) -> Retained:
+    graph, countdown = call.engine.graph, call.engine.countdown
+    state, warn_at = standing(call, node), countdown.warn_at(node)
+    return Retained(
+        id=node.id,
+        text=text[:_TEXT_SHOWN],
+        level=node.level,
+        sealed=node.sealed,
+        space=node.space,
+        place=graph.label(graph.spaces[node.space]),
+        state=state,
+        started_at=countdown.started_at(node),
+        expires_at=node.expires_at,
+        fate=node.fate if node.expires_at else None,
+        ttl_at=node.ttl_at,
+        warned=state in ("active", "due") and warn_at is not None and warn_at <= call.now,
+        pinned=countdown.is_pinned(node),
+    )
+
+
+def _read_cursor(cursor: str) -> tuple[float, float]:
+    try:
+        place, key = map(float, cursor.split(":"))
+    except ValueError:
+        place = key = math.nan
+    if not math.isfinite(place + key):
+        raise Invalid("cursor: is not from this list; pass the cursor that the page before gave")
+    return place, key

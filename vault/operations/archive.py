@@ -1,0 +1,32 @@
+"""The archive: what is withheld from agents until the reviewer restores it."""
+
+from vault.model.archive import ArchivedMemory
+from vault.model.base import Model
+from vault.model.fields import Name
+from vault.operations.base import Operation
+from vault.operations.retention import Overridden, Paged, RetainedPage, SomeMemories
+
+
+class ArchiveRequest(Paged):
+    query: Name | None = None
+    """Words that must all occur. Of a secret, only the stub is searched."""
+
+
+class ExportedPage(Model):
+    memories: list[ArchivedMemory]
+    next_cursor: str | None
+
+
+_ARCHIVE = "vault.governance.retention.archive"
+
+LIST_ARCHIVE = Operation(
+    "archive.list", ArchiveRequest, RetainedPage, f"{_ARCHIVE}:search", reviewer_only=True, stepwise=True
+)
+RESTORE = Operation(
+    "archive.restore",
+    SomeMemories,
+    Overridden,
+    "vault.governance.retention.overrides:restore",
+    reviewer_only=True,
+)
+EXPORT_ARCHIVE = Operation("archive.export", Paged, ExportedPage, f"{_ARCHIVE}:export", reviewer_only=True)

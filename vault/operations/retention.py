@@ -1,0 +1,82 @@
+"""Countdowns, the reviewer's overrides of them, and purging."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from vault.model.base import Model, Request
+from vault.model.fields import Id, Name
+from vault.model.times import Duration, Time
+from vault.model.views import Retained, Standing
+from vault.model.vocabulary import Level
+from vault.operations.base import Operation
+
+LONGEST_PAGE = 500
+_MOST_IDS = 1000
+
+
+class Paged(Request):
+    space: Id | None = None
+    limit: Annotated[int, Field(ge=1, le=LONGEST_PAGE)] = 50
+    cursor: Name | None = None
+
+
+class RetentionRequest(Paged):
+    state: list[Standing] = []
+    level: Level | None = None
+
+
+class RetainedPage(Model):
+    memories: list[Retained]
+    total: int
+    """On all pages."""
+    next_cursor: str | None
+    now: datetime
+
+
+class RetentionPage(RetainedPage):
+    """Running countdowns, soonest first; then what has no end; then what is dormant or archived."""
+
+    counts: dict[Standing, int]
+    """Whatever `state` was asked for. To an agent, archived memories are only counted."""
+
+
+class SomeMemories(Request):
+    ids: Annotated[list[Id], Field(min_length=1, max_length=_MOST_IDS)]
+    """All are changed, or none."""
+
+
+class ExtendRequest(SomeMemories):
+    by: Duration | None = None
+    """From its end, or from now if that has passed. Without this or `until`: its level's period."""
+    until: Time | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.by and self.until:
+            raise ValueError("give either a duration or until, not both")
+        return self
+
+
+class Overridden(Model):
+    memories: list[Retained]
+
+
+class Purged(Model):
+    purged: list[str]
+
+
+_RETENTION = "vault.governance.retention"
+
+LIST_RETENTION = Operation(
+    "retention.list", RetentionRequest, RetentionPage, f"{_RETENTION}.listing:countdowns"
+)
+EXTEND = Operation(
+    "retention.extend", ExtendRequest, Overridden, f"{_RETENTION}.overrides:extend", reviewer_only=True
+)
+PIN = Operation("retention.pin", SomeMemories, Overridden, f"{_RETENTION}.overrides:pin", reviewer_only=True)
+UNPIN = Operation(
+    "retention.unpin", SomeMemories, Overridden, f"{_RETENTION}.overrides:unpin", reviewer_only=True
+)
+PURGE = Operation("purge", SomeMemories, Purged, f"{_RETENTION}.overrides:purge", reviewer_only=True)
