@@ -30,6 +30,12 @@ def test_a_file_is_merged_over_the_policy_and_survives_a_restart(vault):
     assert shown(vault)["agents"] == {}
 
 
+def test_a_choice_may_be_in_any_letter_case(vault):
+    vault.set_policy("global_writes: Deny\nexport_policy: {public_data: {allowed_formats: [GraphML, JSON]}}")
+    assert shown(vault)["global_writes"] == "deny"
+    assert shown(vault)["export_policy"]["public_data"]["allowed_formats"] == ["graphml", "json"]
+
+
 def test_only_the_reviewer_changes_it_or_sees_its_patterns(vault):
     vault.set_policy(PATTERN)
     with pytest.raises(Denied):

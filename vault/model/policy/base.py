@@ -1,8 +1,8 @@
 """What the sections of the policy share."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, ValidationInfo, field_validator
 
 from vault.model.base import Model
 from vault.patterns import compile_pattern
@@ -12,6 +12,17 @@ T = TypeVar("T")
 
 class Section(Model):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choices_in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
+        return _as_chosen(value, cls.model_fields[info.field_name or ""].annotation)
+
+
+def _as_chosen(value: Any, annotation: Any) -> Any:
+    if get_origin(annotation) is list and isinstance(value, list):
+        return [_as_chosen(item, get_args(annotation)[0]) for item in value]
+    return value.strip().lower() if get_origin(annotation) is Literal and isinstance(value, str) else value
 
 
 class OnlyDescribes:
