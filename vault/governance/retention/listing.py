@@ -53,11 +53,11 @@ def _by_state(call: Call, request: RetentionRequest) -> dict[Standing, Mask]:
 
 
 def _past_ttl(call: Call) -> list[int]:
-    """A ttl is the one end that is reviewed at the end itself."""
-    ended = (
-        "SELECT key FROM nodes WHERE review_at <= ? AND review_at = expires_at AND body ->> 'ttl_at' NOTNULL"
+    """Those that wait for a warning are reviewed before their end, and one with a ttl at it."""
+    return call.db.column(
+        "SELECT key FROM nodes WHERE review_at <= ? AND review_at = expires_at AND body ->> 'ttl_at' NOTNULL",
+        (call.now.timestamp(),),
     )
-    return call.db.column(ended, (call.now.timestamp(),))
 
 
 def _forgotten(call: Call, request: RetentionRequest) -> list[int]:
