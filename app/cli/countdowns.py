@@ -1,6 +1,7 @@
 """Lists of countdowns: fetching their pages, and printing them."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any, TypeVar
 
 import click
@@ -45,8 +46,15 @@ def print_list(
 
 
 def table(memories: Sequence[Retained]) -> str:
-    rows = [(m.id, m.level, _outlook(m), m.expires_at, m.place, _beginning(m.text)) for m in memories]
+    rows = [(m.id, m.level, *_next_event(m), m.place, _beginning(m.text)) for m in memories]
     return layout.table(["ID", "LEVEL", "OUTLOOK", "WHEN", "WHERE", "TEXT"], rows)
+
+
+def _next_event(memory: Retained) -> tuple[str, datetime | None]:
+    graph_end, own_end = memory.graph_ends_at, memory.expires_at
+    if graph_end and (own_end is None or graph_end < own_end):
+        return "will be deleted (its graph ends)", graph_end
+    return _outlook(memory), own_end
 
 
 def _outlook(memory: Retained) -> str:

@@ -87,6 +87,8 @@ class Retained(Model):
     ttl_at: datetime | None
     warned: bool
     pinned: bool
+    graph_ends_at: datetime | None = None
+    """When its whole run graph expires, as things stand. That may come before its own end."""
 
 
 class SpaceSummary(Model):

@@ -31,6 +31,13 @@ def test_countdowns_are_listed_overridden_and_purged(vault, cli):
     assert cli("retention", "list").out == "No memory to list.\n"
 
 
+def test_a_finding_is_listed_with_its_graphs_end_if_that_comes_first(vault, cli):
+    vault.put_in_run("Invoices are rounded twice")
+    (row,) = cli.json("retention", "list")
+    assert (row["graph_ends_at"], row["expires_at"]) == ("2026-04-01T09:00:00Z", "2026-05-31T09:00:00Z")
+    assert "will be deleted (its graph ends)" in cli("retention", "list").out
+
+
 def test_a_purge_at_the_terminal_needs_a_yes(vault, terminal):
     note = vault.agent().remember("Staging listens on port 8443")
     purging = terminal("purge", note)

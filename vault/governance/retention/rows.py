@@ -21,9 +21,10 @@ def readable(call: Call, space_id: str | None, level: Level | None = None) -> Ma
         space = call.engine.graph.spaces.get(space_id)
         if space is None or not call.gate.may_enter(space):
             raise NotFound("space: no store or run graph has that id here; leave it out to list them all")
+    spaces = {space.id for space in call.gate.spaces() if space_id in (None, space.id)}
     return call.engine.catalog.where_label(
         lambda label: (
-            space_id in (None, label.space)
+            label.space in spaces
             and call.gate.may_read_label(label)
             # A secret is labelled by its stub.
             and level in (None, Level.SECRET, label.level)
@@ -75,6 +76,7 @@ def _as_judged(call: Call, node: Node) -> Node:
 def _row(call: Call, node: Node, text: str) -> Retained:
     graph, countdown = call.engine.graph, call.engine.countdown
     state, warn_at = standing(call, node), countdown.warn_at(node)
+    graph_end = call.engine.lifetimes.end(graph.spaces[node.space])
     return Retained(
         id=node.id,
         text=text[:_TEXT_SHOWN],
@@ -89,6 +91,7 @@ def _row(call: Call, node: Node, text: str) -> Retained:
         ttl_at=node.ttl_at,
         warned=state in ("active", "due") and warn_at is not None and warn_at <= call.now,
         pinned=countdown.is_pinned(node),
+        graph_ends_at=graph_end.at if graph_end else None,
     )
 
 
