@@ -28,6 +28,7 @@ class Caller:
     run: str = DEFAULT_RUN
     is_reviewer: bool = False
     is_connected: Callable[[], bool] = lambda: True
+    folder: str | None = None
 
     @property
     def project_id(self) -> str | None:

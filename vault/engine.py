@@ -30,6 +30,7 @@ from vault.model.policy import Policy
 from vault.retrieval.catalog import Catalog
 from vault.retrieval.keyword_index import KeywordIndex
 from vault.retrieval.semantic_index import LoadEmbedder, SemanticIndex
+from vault.runs.lifetimes import Lifetimes
 from vault.storage.changes import Author
 from vault.storage.database import Database
 from vault.storage.migrations import migrate
@@ -55,6 +56,7 @@ class Engine:
                 self.audit = AuditLog(self.db)
                 self.graph = Graph(self.db)
                 self.policy_store = PolicyStore(self.db, self.graph.log)
+                self.lifetimes = Lifetimes(self)
                 self.clearances = Clearances(self.db, self.graph.log, self.graph.ids)
                 self._classifier = Classifier(self.policy, self.graph.ids, self.clearances)
                 self.sweep = Walk(self.db, "classification")
@@ -98,7 +100,8 @@ class Engine:
         if identity.checkout is not None:
             with self.db.transaction():
                 projects = recognise(self.db, self.graph, Author(agent, self.clock()), identity.checkout)
-        return Caller(agent, identity.ticket, tuple(project.id for project in projects), run)
+        project_ids = tuple(project.id for project in projects)
+        return Caller(agent, identity.ticket, project_ids, run, folder=identity.folder)
 
     def close(self) -> None:
         self.background.stop()

@@ -44,6 +44,10 @@ class Home:
         return self.derived / "vectors.bin"
 
     @property
+    def exports(self) -> Path:
+        return self.root / "exports"
+
+    @property
     def run(self) -> Path:
         return self.root / "run"
 

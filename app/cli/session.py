@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,14 +40,21 @@ class Session(ExitStack):
     @cached_property
     def identity(self) -> "Identity":
         from vault.checkout import find_checkout
-        from vault.model.caller import Identity
+        from vault.model.caller import Identity, folder_claim
 
         try:
             checkout = find_checkout(self.project or Path.cwd(), named=self.project is not None)
         except FileNotFoundError:
             raise Invalid("the working directory is gone; change to another, or give --project") from None
+        folder = None
+        with suppress(FileNotFoundError):
+            folder = folder_claim(Path.cwd())
         return Identity(
-            agent=self.agent or DEFAULT_AGENT, checkout=checkout, run=self.run, ticket=self.ticket
+            agent=self.agent or DEFAULT_AGENT,
+            checkout=checkout,
+            run=self.run,
+            folder=folder,
+            ticket=self.ticket,
         )
 
     @cached_property

@@ -17,6 +17,12 @@ SECTIONS: dict[str, dict[str, str]] = {
         "forget": "forget:forget",
         "undo": "forget:undo",
         "import": "importing:import_files",
+        "ingest": "ingest:ingest",
+        "export": "export:export",
+    },
+    "Runs": {
+        "runs": "runs:runs",
+        "pipeline": "pipeline:pipeline",
     },
     "Secrets": {
         "reveal": "reveal:reveal",

@@ -19,7 +19,7 @@ from app.mcp.stdio import Stdio
 from app.mcp.tools import Tool, ToolUse, unknown_tool
 from vault.errors import VaultError
 from vault.home import Home
-from vault.model.caller import Identity
+from vault.model.caller import Identity, folder_claim
 
 _LONGEST_NAME = 200
 
@@ -109,7 +109,8 @@ class Handlers:
             client = context.session.client_params
             name = _as_name(self._agent) or _as_name(client.client_info.name if client else None)
             self._identity = Identity(agent=name or "agent", run=self._run)
-        return self._identity.model_copy(update={"checkout": self._projects.current()})
+        place = {"checkout": self._projects.current(), "folder": folder_claim(self._projects.folder())}
+        return self._identity.model_copy(update=place)
 
 
 def _as_name(claim: str | None) -> str:

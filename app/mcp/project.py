@@ -35,6 +35,13 @@ class ProjectFinder:
             return own
         return next(iter(offered), None)
 
+    def folder(self) -> Path | None:
+        """Where the agent's relative paths start: a client may launch the server anywhere."""
+        own = self._checkout_of(self._folder) if self._folder else None
+        if self._roots and (own is None or own != self.current()):
+            return next((root for root in self._roots if self._checkout_of(root)), self._roots[0])
+        return self._folder
+
     def _checkout_of(self, folder: Path) -> Checkout | None:
         # Only a find is kept: `git init` counts at once, and a removed worktree's notes never turn global.
         if folder not in self._found and (checkout := _find(folder)):

@@ -6,12 +6,13 @@ from typing import Any, Literal
 from vault.model.base import Model, omitted_if_empty
 from vault.model.graph import Content
 
-ApprovalKind = Literal["secret", "sensitive", "run", "write"]
+ApprovalKind = Literal["secret", "sensitive", "run", "write", "export"]
 
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 """When a held write expires."""
 
 TRUST_NOTICE = "Nothing proves that this command is what runs: approving trusts the requester with the value."
+EXPORT_NOTICE = "The file is not encrypted: whoever can read it has all that it holds."
 
 
 class Approval(Model):
@@ -25,6 +26,8 @@ class Approval(Model):
     reason: str
     command: list[str] = omitted_if_empty([])
     """As the requester states it, with credentials masked. Nothing proves it."""
+    destination: str | None = omitted_if_empty(None)
+    """Where an export would be written, with links resolved."""
     requested_at: datetime
     expires_at: datetime
 

@@ -1,6 +1,7 @@
 """Who is asking. All of it is a claim."""
 
 import secrets
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -20,9 +21,17 @@ class Checkout(Model):
     """Stays the same when the folder is moved, and differs for a new repository in the same place."""
 
 
+def folder_claim(folder: Path | None) -> str | None:
+    """None for a name that JSON can't carry."""
+    name = str(folder.absolute()) if folder else None
+    return name if name and name.encode(errors="replace").decode() == name else None
+
+
 class Identity(Model):
     agent: Label
     checkout: Checkout | None = None
     run: Label | None = None
+    folder: Annotated[str, Field(max_length=8192, pattern=r"^/[^\x00]*$")] | None = None
+    """Where its relative paths start. The keeper's own working directory is nobody's."""
     ticket: Label = Field(default_factory=lambda: secrets.token_hex(12), repr=False)
     """An approval given once belongs to whoever holds this."""

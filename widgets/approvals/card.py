@@ -6,13 +6,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, ProgressBar, Static
 
-from vault.model.approvals import TRUST_NOTICE
+from vault.model.approvals import EXPORT_NOTICE, TRUST_NOTICE
 from widgets.approvals.case import Case, time_left
 from widgets.empty import Empty
 from widgets.fields import Fields
 
 _CLAIMS = "Agent, project and reason are its claims."
-_CAVEATS = {"run": TRUST_NOTICE, "write": "Agent and project are its claims."}
+_CAVEATS = {"run": TRUST_NOTICE, "write": "Agent and project are its claims.", "export": EXPORT_NOTICE}
 
 
 class RequestCard(Vertical):
@@ -64,6 +64,7 @@ class RequestCard(Vertical):
         if case:
             request = case.request
             self.query("#approve, #grant").set(disabled=case.refusal is not None)
+            self.query_one("#grant").display = request.kind != "export"
             self.query_one("#left", Static).update(time_left(request, now))
             self.query_one("#claims", Static).update(_CAVEATS.get(request.kind, _CLAIMS))
             bar = self.query_one(ProgressBar)

@@ -14,7 +14,7 @@ from widgets.times import countdown
 
 _SOON = timedelta(minutes=1)
 _MOST_PREVIEW_LINES = 200
-_KINDS = {"run": "run", "write": "write"}
+_KINDS = {"run": "run", "write": "write", "export": "export"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Case:
     def _subject(self) -> list[Field]:
         if self.refusal:
             return [("Wants", line(f"✗ Not verified, so it can only be denied: {self.refusal}", "$error"))]
+        if self.request.destination:
+            return [("Wants", line(self.request.title, "bold")), ("To", line(self.request.destination))]
         if self.secret is None:
             return [
                 ("Wants", line(self.request.title, "bold")),

@@ -10,7 +10,7 @@ from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Input, Static
 
-from vault.model.approvals import TRUST_NOTICE
+from vault.model.approvals import EXPORT_NOTICE, TRUST_NOTICE
 from widgets.approvals.case import Case
 from widgets.choice_dialog import ChoiceDialog
 from widgets.fields import Fields
@@ -21,6 +21,7 @@ _LONGEST_NOTE = 200
 _ONE_READ = ("Approve one read?", "The agent reads it one time. It then stays in the agent's transcript.")
 _ONCE = {
     "run": ("Approve one run?", TRUST_NOTICE),
+    "export": ("Approve one export?", EXPORT_NOTICE),
     "write": ("Approve this write?", "It is carried out now, in the store that every project reads."),
 }
 _READS = "Until then, any agent of this name in this project reads it without asking you."

@@ -9,7 +9,7 @@ from app.cli.commands.serve import serve
 from app.cli.options import command, group
 from app.cli.session import Session
 from vault.errors import Denied
-from vault.model.approvals import TRUST_NOTICE, Approval, VerifiedSecret
+from vault.model.approvals import EXPORT_NOTICE, TRUST_NOTICE, Approval, VerifiedSecret
 from vault.model.times import format_duration, parse_duration
 from vault.operations.approvals import DENY, LIST_APPROVALS, LIST_GRANTS, REVOKE, DenyRequest, OneApproval
 from vault.operations.base import Nothing
@@ -50,6 +50,8 @@ def approve(session: Session, id: str, span: str | None) -> None:
     streams.tell(_describe(request, verified))
     if request.kind == "run":
         streams.tell(TRUST_NOTICE)
+    if request.kind == "export":
+        streams.tell(EXPORT_NOTICE)
     if request.kind == "write" and duration:
         streams.tell("Until that time is up, this agent's other writes to the global store need no approval.")
     if not session.passphrase_file and not prompts.confirm(f"Approve {extent}?"):
@@ -61,7 +63,10 @@ def approve(session: Session, id: str, span: str | None) -> None:
         "for": format_duration(duration) if duration else None,
         "secret": verified,
     }
-    session.print(result, f"Approved {extent}.")
+    token = ""
+    if request.kind == "export":
+        result["approval_token"], token = request.id, f" Its approval_token is {request.id}"
+    session.print(result, f"Approved {extent}.{token}")
 
 
 @command(parent=approvals, example='lockleaf approvals deny ID --note "use the staging key"')
@@ -102,6 +107,7 @@ def _claims(request: Approval) -> dict[str, object]:
         "Project": request.project or "none",
         "Write" if request.kind == "write" else "Reason": request.reason,
         "Command": shlex.join(request.command),
+        "Destination": request.destination,
     }
 
 

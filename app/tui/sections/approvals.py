@@ -79,6 +79,8 @@ class Approvals(Section):
         case = self._card.case
         if case is None or case.request.id != self._list.current_id:
             return False
+        if action == "grant" and case.request.kind == "export":
+            return False
         return action == "deny" or case.refusal is None
 
     def action_approve(self) -> None:
@@ -121,7 +123,7 @@ class Approvals(Section):
         request = case.request
         if decision.approved:
             await self.session.run(self.session.reviewer.approve, request.id, case.secret, decision.duration)
-            once = f"one {request.kind if request.kind in ('run', 'write') else 'read'}"
+            once = f"one {request.kind if request.kind in ('run', 'write', 'export') else 'read'}"
             outcome = f"Approved for {span(decision.duration) if decision.duration else once}"
         else:
             await self.session.call(DENY, DenyRequest(id=request.id, note=decision.note))

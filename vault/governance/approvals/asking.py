@@ -30,14 +30,26 @@ class Question:
     matter: str
     """Completes "Human approval required for"."""
     command: tuple[str, ...] = ()
+    destination: str | None = None
+    terms: tuple[str, ...] = ()
+    """What else the approval is bound to."""
 
 
-def ask(call: Call, question: Question, wait_seconds: float, still_allowed: Callable[[], object]) -> Answer:
+def claim_of(call: Call, question: Question) -> Claim:
+    way = (*question.command, *filter(None, [question.destination]), *question.terms)
+    return Claim(question.kind, question.subject, call.caller.agent, call.caller.project_id, way)
+
+
+def ask(
+    call: Call,
+    question: Question,
+    wait_seconds: float,
+    still_allowed: Callable[[], object],
+    ticket: str | None = None,
+) -> Answer:
     """Call it outside any transaction. `still_allowed` raises if, meanwhile, the thing has gone."""
     queue = call.engine.approvals
-    claim = Claim(
-        question.kind, question.subject, call.caller.agent, call.caller.project_id, question.command
-    )
+    claim = claim_of(call, question)
     deadline = time.monotonic() + wait_seconds
     while True:
         call.refresh()
@@ -46,7 +58,7 @@ def ask(call: Call, question: Question, wait_seconds: float, still_allowed: Call
         with call.db.transaction():
             still_allowed()
             version = queue.version
-            entry = queue.entry_for(claim, call.caller.ticket)
+            entry = queue.entry_for(claim, ticket or call.caller.ticket)
             answer = (entry and entry.answer) or queue.granted(claim, call.now)
             if answer is None:
                 entry = entry or _open_request(call, question, claim)
@@ -65,9 +77,10 @@ def ask(call: Call, question: Question, wait_seconds: float, still_allowed: Call
         if not call.caller.is_connected():
             raise Locked("the vault was locked before anyone answered. A person must run `lockleaf unlock`")
         if left <= 0:
+            token = f" with approval_token {entry.approval.id}" if question.kind == "export" else ""
             raise ApprovalPending(
                 f"Human approval required for {question.matter}. Request {entry.approval.id} waits in "
-                "`lockleaf` (or `lockleaf approvals list`). Tell the person, then repeat this call"
+                f"`lockleaf` (or `lockleaf approvals list`). Tell the person, then repeat this call{token}"
             )
 
 
@@ -101,6 +114,7 @@ def _open_request(call: Call, question: Question, claim: Claim) -> Entry:
         title=question.title,
         reason=call.engine.classifier.masked(question.reason),
         command=masked_command(call.engine.classifier, question.command),
+        destination=question.destination and call.engine.classifier.masked(question.destination),
         requested_at=call.now,
         expires_at=call.now + timedelta(minutes=call.engine.policy.supervisor.request_timeout_minutes),
     )

@@ -26,6 +26,8 @@ def case(call: Call, request: OneApproval) -> ApprovalCase:
 def approve(call: Call, request: ApproveRequest) -> Done:
     with call.db.transaction():
         entry = _pending(call, request.id)
+        if entry.claim.kind == "export" and request.duration:
+            raise Invalid("duration: an export is approved once, never for a time; leave out --for")
         if request.content is None and _sealed(call, entry) is not None:
             raise Invalid(
                 "content: approving this means opening its envelope, which only the reviewer can do"

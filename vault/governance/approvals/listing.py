@@ -32,6 +32,12 @@ def as_seen_by(call: Call, entry: Entry) -> Approval:
         is_target = approval.kind == "write"
         return approval.model_copy(update={"title": node.text}) if node and is_target else approval
     is_near = entry.claim.project in (None, *call.caller.project_ids)
+    if approval.kind == "export":
+        is_own = is_near and entry.claim.agent == call.caller.agent
+        hidden = dict.fromkeys(
+            ("reason", "destination", *(() if is_near else ("title", "project"))), _WITHHELD
+        )
+        return approval if is_own else approval.model_copy(update=hidden)
     admitted = call.gate.admit([node], as_use=False) if node and approval.kind != "write" else []
     shown: dict[str, object] = {"title": admitted[0].text if admitted else _WITHHELD}
     may_have = node and admitted and call.gate.verdict(node, unsealed=True).effect != "deny"

@@ -1,0 +1,54 @@
+"""Every export format, by name."""
+
+import json
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from vault.export.dot import as_dot
+from vault.export.graphml import as_graphml
+from vault.export.picture import Picture, fields_of
+
+
+class Format(NamedTuple):
+    suffix: str
+    write: Callable[[Picture], str]
+
+
+def _as_json(picture: Picture) -> str:
+    nodes, edges = [*map(fields_of, picture.nodes)], [*map(fields_of, picture.edges)]
+    return _document(picture, nodes=nodes, edges=edges)
+
+
+def _as_d3(picture: Picture) -> str:
+    nodes = [fields_of(node) | {"group": node.cluster or node.type} for node in picture.nodes]
+    return _document(picture, nodes=nodes, links=[*map(fields_of, picture.edges)])
+
+
+def _as_cytoscape(picture: Picture) -> str:
+    """A cluster is a compound node. Placed nodes ask for Cytoscape.js's `preset` layout."""
+    parents: dict[str, str] = {}
+    nodes: list[dict[str, Any]] = []
+    for node in picture.nodes:
+        data = fields_of(node)
+        if node.cluster and node.count is None:
+            data["parent"] = parents.setdefault(node.cluster, f"group-{len(parents) + 1}")
+        position = {"position": {"x": data.pop("x"), "y": data.pop("y")}} if "x" in data else {}
+        nodes.append({"data": data, **position})
+    nodes += [{"data": {"id": group, "type": "group", "label": name}} for name, group in parents.items()]
+    edges = [{"data": fields_of(edge) | {"label": edge.type}} for edge in picture.edges]
+    preset = {"layout": picture.layout | {"name": "preset"}} if "algorithm" in picture.layout else {}
+    return _document(picture, elements={"nodes": nodes, "edges": edges}, **preset)
+
+
+def _document(picture: Picture, **parts: Any) -> str:
+    layout = {"layout": picture.layout} if picture.layout else {}
+    return json.dumps({"graph_id": picture.name, **layout, **parts}, ensure_ascii=False, indent=1) + "\n"
+
+
+FORMATS = {
+    "json": Format(".json", _as_json),
+    "graphml": Format(".graphml", as_graphml),
+    "dot": Format(".dot", as_dot),
+    "cytoscape": Format(".cyjs", _as_cytoscape),
+    "d3-force": Format(".json", _as_d3),
+}
