@@ -1,7 +1,15 @@
 """How a run graph's nodes are read and shown.
 
 A node's `text` is its label. Its `metadata` holds `file` (normalised), `line`, `severity` (lower case),
-`confidence`, `agent`, `agent_type`, `focus` and, if it was derived, `inferred`.
+`confidence`, `agent`, `agent_type`, `focus` and, if it was derived, `inferred`. Tags merge as a union,
+so each focus is also a tag, `focus:NAME`. Only an edge says that a finding is superseded.
+
+A file that was reviewed, with or without findings, is an entity whose label is the path, with
+`metadata.reviewed` and a tag `reviewed-by:AGENT` for each agent. It is no finding.
+
+An exact repeat changes the one node, whose `reporters` gain its agent. A repeat in other words is a
+hidden node whose `merged_into` names the one that is served, as is a placeholder that another node took
+over. The served node has a copy of each edge; the hidden one's own fall away with its end at the gate.
 """
 
 import posixpath
@@ -10,9 +18,13 @@ from collections.abc import Iterable, Iterator
 from vault.call import Call
 from vault.findings.opening import RunGraph
 from vault.model.findings import GraphEdge, GraphNode
-from vault.model.graph import SUPERSEDES, Edge, Node
+from vault.model.graph import SUPERSEDES, Content, Edge, Node
 from vault.model.vocabulary import Level, Severity
 from vault.storage.database import IN_LIST, as_list
+
+FOUND_IN = "found_in"
+FOCUS = "focus:"
+REVIEWED_BY = "reviewed-by:"
 
 _CLASSIFICATIONS = {Level.NORMAL: "internal", Level.SENSITIVE: "restricted"}
 _BATCH = 500
@@ -32,6 +44,15 @@ def severity_of(node: Node) -> Severity | None:
         return Severity(node.metadata.get("severity", ""))
     except ValueError:
         return None
+
+
+def file_of(node: Content) -> str | None:
+    file = node.metadata.get("file")
+    return file if isinstance(file, str) else None
+
+
+def tagged(node: Node, prefix: str) -> list[str]:
+    return [tag.removeprefix(prefix) for tag in node.tags if tag.startswith(prefix)]
 
 
 def reporters(node: Node) -> list[str]:

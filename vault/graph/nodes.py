@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
+from vault.graph.facets import run_graph_facets
 from vault.model.graph import Node
 from vault.model.vocabulary import Fate, NodeType, State
 from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
@@ -97,6 +98,8 @@ def _facets(node: Node | None) -> Iterator[Row]:
     for name, values in facets.items():
         for value in values:
             yield name, value.casefold(), node.space, node.key
+    for name, value in run_graph_facets(node):
+        yield name, value, node.space, node.key
 
 
 def _columns(node: Node) -> dict[str, object]:

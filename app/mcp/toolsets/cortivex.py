@@ -23,8 +23,6 @@ TOOLS = [
         Actions(
             {
                 "create": CREATE_GRAPH,
-                "verify_isolation": VERIFY_ISOLATION,
-                "retention_status": RETENTION_STATUS,
                 "add": ADD,
                 "query": FIND,
                 "search": SEARCH,
@@ -34,6 +32,8 @@ TOOLS = [
                 "scan_and_filter": SCAN,
                 "synthesize": SYNTHESIZE,
                 "export": EXPORT_GRAPH,
+                "verify_isolation": VERIFY_ISOLATION,
+                "retention_status": RETENTION_STATUS,
             }
         ),
     ),
