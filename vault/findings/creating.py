@@ -30,7 +30,11 @@ def create(call: Call, request: CreateGraphRequest) -> GraphCreated:
 def _existing(call: Call, graph_id: str) -> Space | None:
     rules, run = call.engine.policy.graph_isolation, call.caller.run
     for space in graphs_named(call, graph_id):
+        if call.engine.lifetimes.is_due(space, call.now):
+            continue
         if may_write_run(rules, run, space):
+            if not call.caller.is_reviewer:
+                call.engine.lifetimes.note_access(space, call.now)
             return space
         if not (rules.strict_mode.graph_id_includes_run_id or is_inherited(rules, run, space)):
             raise cross_run_refusal(call, space, write=True)

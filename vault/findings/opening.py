@@ -1,15 +1,12 @@
 """Finds the run graph that a request names, as the caller's run may see it."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from vault.call import Call
 from vault.errors import Isolation, NotFound, VaultError
 from vault.governance.isolation import is_inherited, may_read_run, may_write_run
 from vault.model.graph import GraphSettings, Space
 
-# Noting every access would turn each read into a write.
-_ACCESS_RESOLUTION_SECONDS = 60
 _MOST_NAMES_SUGGESTED = 10
 
 
@@ -30,20 +27,33 @@ class RunGraph:
 
 
 def open_graph(call: Call, graph_id: str, *, write: bool = False) -> RunGraph:
+    rules, caller, lifetimes = call.engine.policy.graph_isolation, call.caller, call.engine.lifetimes
+    space = find_graph(call, graph_id, write=write)
+    parents = [
+        s
+        for s in graphs_named(call, graph_id)
+        if s is not space and is_inherited(rules, caller.run, s) and call.gate.may_enter(s)
+    ]
+    if not caller.is_reviewer:
+        if lifetimes.is_due(space, call.now):
+            raise NotFound(
+                "graph_id: that graph has expired. Make a new one with action create; until it is deleted, "
+                "a person can export it, or bring it back with `lockleaf runs keep`"
+            )
+        for used in (space, *parents[:1]):
+            lifetimes.note_access(used, call.now)
+    return RunGraph(space, parents[0] if parents else None)
+
+
+def find_graph(call: Call, graph_id: str, *, write: bool = False) -> Space:
+    """Without using it, and even if it has expired."""
     rules, run = call.engine.policy.graph_isolation, call.caller.run
     candidates = graphs_named(call, graph_id)
     is_permitted = may_write_run if write else may_read_run
     space = next((s for s in candidates if call.caller.is_reviewer or is_permitted(rules, run, s)), None)
     if space is None:
         raise cross_run_refusal(call, candidates[0], write) if candidates else unknown_graph(call)
-    parents = [
-        s for s in candidates if s is not space and is_inherited(rules, run, s) and call.gate.may_enter(s)
-    ]
-    graph = RunGraph(space, parents[0] if parents else None)
-    if not call.caller.is_reviewer:
-        for space_id in graph.space_ids:
-            _note_access(call, call.engine.graph.spaces[space_id])
-    return graph
+    return space
 
 
 def graphs_named(call: Call, graph_id: str) -> list[Space]:
@@ -66,6 +76,7 @@ def graphs_named(call: Call, graph_id: str) -> list[Space]:
         key=lambda s: (
             s.run != caller.run,
             not is_inherited(rules, caller.run, s),
+            call.engine.lifetimes.is_due(s, call.now),
             -s.created_at.timestamp(),
         ),
     )
@@ -87,13 +98,3 @@ def unknown_graph(call: Call) -> NotFound:
     names = sorted({space.name for space in call.gate.spaces() if space.kind == "run"})
     known = f"; these exist: {', '.join(names[:_MOST_NAMES_SUGGESTED])}" if names else ""
     return NotFound(f"graph_id: there is no such graph. Make it with action create{known}")
-
-
-def last_access(call: Call, space: Space) -> datetime:
-    noted = call.db.local(f"accessed:{space.id}")
-    return space.created_at if noted is None else datetime.fromtimestamp(noted, UTC)
-
-
-def _note_access(call: Call, space: Space) -> None:
-    if (call.now - last_access(call, space)).total_seconds() >= _ACCESS_RESOLUTION_SECONDS:
-        call.db.set_local(f"accessed:{space.id}", call.now.timestamp())

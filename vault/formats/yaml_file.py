@@ -27,8 +27,11 @@ class YamlDocument:
         return f"{self.name}, line {next((self.lines[p] for p in known if p in self.lines), 1)}"
 
 
-def read_yaml(text: str, name: str) -> list[YamlDocument]:
-    """Each document of the file that isn't empty. Messages never quote the file."""
+def read_yaml(text: str, name: str, *, list_key: str | None = None) -> list[YamlDocument]:
+    """Each document of the file that isn't empty. Messages never quote the file.
+
+    A document that is a bare list is read as the value of `list_key`, if there is one.
+    """
     try:
         loader = yaml.SafeLoader(text.removeprefix("\ufeff"))
         documents = []
@@ -36,8 +39,11 @@ def read_yaml(text: str, name: str) -> list[YamlDocument]:
             root = loader.get_node()
             assert root is not None
             lines: dict[Path, int] = {}
-            _note_lines(root, (), lines, name)
+            wrapper = list_key if isinstance(root, yaml.SequenceNode) else None
+            _note_lines(root, (wrapper,) if wrapper else (), lines, name)
             data = loader.construct_document(root)
+            if wrapper:
+                data = {wrapper: data}
             if data is not None and not isinstance(data, dict):
                 raise Invalid(f"{name}, line {root.start_mark.line + 1}: expected `key: value` lines")
             if data:

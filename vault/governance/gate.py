@@ -35,6 +35,8 @@ class Gate:
             return self._caller.is_reviewer
         if space.kind == "store":
             return space.project is None or space.project in self._caller.project_ids
+        if self._call.engine.lifetimes.is_due(space, self._call.now):
+            return False
         in_project = space.project in (self._caller.project_ids or [None])
         return in_project and may_read_run(self._policy.graph_isolation, self._caller.run, space)
 
@@ -116,7 +118,14 @@ class Gate:
             undoable = forgotten and node.forgotten_at and not node.is_due(self._call.now)
             if undoable or not node.is_gone(self._call.now):
                 return node
+        elif node is not None:
+            self._note_cross_run(self._graph.spaces[node.space])
         raise NotFound("no memory has that id here. It may have been forgotten, or have expired; use recall")
+
+    def _note_cross_run(self, space: Space) -> None:
+        rules, run = self._policy.graph_isolation, self._caller.run
+        if rules.enforcement.audit_cross_run_attempts and not may_read_run(rules, run, space):
+            self._call.audit_later("cross_run_denied", None, space=space.id, run=run, write=False)
 
     def _decide(self, label: Label) -> Verdict:
         space = self._graph.spaces[label.space]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pydantic_core import to_jsonable_python
 
 from vault.graph.merge import fields_of
-from vault.model.graph import AUTOMATIC, Edge, Node
+from vault.model.graph import AUTOMATIC, Edge, Node, Space
 from vault.storage.changes import Action, Fields
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class EdgeWriter:
         self._call.require_plain(type=edge_type, origin=origin)
         edge = Edge(
             id=self._graph.ids.id_for("edge", source.id, target.id, edge_type, str(valid_from), len(periods)),
-            space=source.space,
+            space=self.home_of_edge(source, target).id,
             source=source.id,
             target=target.id,
             source_key=source.key,
@@ -51,6 +51,11 @@ class EdgeWriter:
         )
         self._apply_to_edge(edge, "add", fields_of(edge), "linked")
         return edge, True
+
+    def home_of_edge(self, source: Node, target: Node) -> Space:
+        """The space of its source, unless only its target ties it to a project."""
+        ours, theirs = self._graph.spaces[source.space], self._graph.spaces[target.space]
+        return theirs if ours.project is None and theirs.project is not None else ours
 
     def update_edge(self, edge: Edge, event: str, **fields: object) -> Edge:
         updated = edge.model_copy(update=fields)
@@ -68,8 +73,19 @@ class EdgeWriter:
                 terms = edge.model_dump(include={"strength", "origin", "valid_from", "valid_to"})
                 self.link(source, target, edge.type, **terms)
 
+    def _note_run(self, space_id: str) -> None:
+        """A run graph remembers which other runs have written to it."""
+        space, caller = self._graph.spaces[space_id], self._call.caller
+        if (
+            space.kind == "run"
+            and not caller.is_reviewer
+            and caller.run not in (space.run, *space.other_runs)
+        ):
+            self._graph.spaces.update(self._call.author, space_id, other_runs=[*space.other_runs, caller.run])
+
     def _apply_to_edge(self, edge: Edge, action: Action, body: Fields, event: str) -> None:
         self._graph.log.append(self._call.author, "edge", edge.id, action, body)
         self._graph.edges.save(edge)
+        self._note_run(edge.space)
         if edge.origin != AUTOMATIC or action != "add":
             self._call.audit(event, space=edge.space, edge=edge.id, source=edge.source, target=edge.target)

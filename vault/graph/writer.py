@@ -188,6 +188,7 @@ class Writer(EdgeWriter):
         self._graph.log.append(self._call.author, "node", new.id, action, body)
         self._count_down(new)
         self._graph.nodes.save(old, new)
+        self._note_run(new.space)
         self._graph.announce(old, new)
 
     def _count_down(self, node: Node) -> None:

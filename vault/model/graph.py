@@ -51,6 +51,8 @@ class Space(Model):
     """In a run graph, the coordinator."""
     run: str | None = None
     settings: GraphSettings | None = None
+    other_runs: list[str] = []
+    """The runs besides its own that have written to it."""
     closed_at: datetime | None = None
     """A run graph that was cleaned up or has expired. Nobody can enter it."""
 

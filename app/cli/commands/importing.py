@@ -1,4 +1,4 @@
-"""Importing other memory servers' files."""
+"""Importing other memory servers' files, and analysers' reports."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
@@ -12,7 +12,10 @@ from app.cli import streams
 from app.cli.options import PATH, command
 from app.cli.progress import progress_bar
 from app.cli.request_flags import request_flags
+from app.cli.sarif_import import import_report, open_report
 from app.cli.session import Session
+from vault.errors import Invalid
+from vault.formats import sarif
 from vault.formats.source import Source
 from vault.operations.base import Scoped
 from vault.operations.importing import BATCH_ENTRIES, IMPORT, Entry, ImportRequest, Problem
@@ -33,11 +36,16 @@ class _Report:
     problems: list[_FileProblem] = field(default_factory=list)
 
 
-@command("import", example="lockleaf import memory.jsonl\nlockleaf import ~/.aim/*.jsonl --location global")
+@command(
+    "import",
+    example="lockleaf import memory.jsonl\nlockleaf import ~/.aim/*.jsonl --location global\n"
+    "lockleaf import ruff.sarif --graph review",
+)
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+@click.option("--graph", metavar="ID", help="The run graph that SARIF reports go to. It is made if need be.")
 @request_flags(Scoped)
-def import_files(session: Session, /, paths: tuple[Path, ...], **flags: Any) -> None:
-    """Import the files of server-memory or mcp-knowledge-graph.
+def import_files(session: Session, /, paths: tuple[Path, ...], graph: str | None, **flags: Any) -> None:
+    """Import the files of server-memory or mcp-knowledge-graph, or with --graph, SARIF 2.1 reports.
 
     Credentials are sealed, importing twice adds nothing, and the files are never changed.
     A memory-CONTEXT.jsonl of mcp-knowledge-graph goes to that context, unless --context names another.
@@ -45,8 +53,17 @@ def import_files(session: Session, /, paths: tuple[Path, ...], **flags: Any) -> 
     scope = Scoped.parse(flags)
     report = _Report()
     # Every file is checked before any is imported.
-    for source in [Source(path) for path in paths]:
-        _import(session, source, scope, report)
+    if graph is None:
+        for source in [_memory_file(path) for path in paths]:
+            _import(session, source, scope, report)
+    elif scope.location or scope.context:
+        raise click.UsageError("--location and --context name a store; leave them out with --graph.")
+    else:
+        for findings in [open_report(session, path) for path in paths]:
+            reply = import_report(session, findings, graph)
+            report.imported += reply.imported
+            report.duplicates += reply.duplicates
+            _note_problems(report, findings.path, reply.problems)
     if not session.as_json:
         for problem in report.problems:
             streams.tell(f"{problem.file}:{problem.line}: {problem.message}")
@@ -55,6 +72,12 @@ def import_files(session: Session, /, paths: tuple[Path, ...], **flags: Any) -> 
     session.print(asdict(report), _describe(report))
     if report.problems:
         session.fail()
+
+
+def _memory_file(path: Path) -> Source:
+    if sarif.recognises(path):
+        raise Invalid(f"{path} is a SARIF report; name the run graph for its findings with --graph ID")
+    return Source(path)
 
 
 def _import(session: Session, source: Source, scope: Scoped, report: _Report) -> None:
@@ -77,7 +100,11 @@ def _import(session: Session, source: Source, scope: Scoped, report: _Report) ->
             report.sealed += reply.sealed
             problems += reply.problems
             progress(source.bytes_read, source.size)
-    file = str(source.path).encode(errors="surrogateescape").decode(errors="replace")
+    _note_problems(report, source.path, problems)
+
+
+def _note_problems(report: _Report, path: Path, problems: list[Problem]) -> None:
+    file = str(path).encode(errors="surrogateescape").decode(errors="replace")
     for line, message in sorted({(problem.line, problem.message) for problem in problems}):
         report.problems.append(_FileProblem(file, line, message))
 

@@ -16,6 +16,7 @@ from vault.errors import Unavailable
 from vault.governance.collection.compaction import compact
 from vault.governance.collection.decay import decay
 from vault.governance.collection.duplicates import Duplicates
+from vault.governance.collection.graphs import expire_graphs
 from vault.governance.collection.run import Run, Steps
 from vault.governance.retention.expiry import expire_step, preview_expiry
 from vault.model.events import EventType
@@ -69,7 +70,8 @@ class Collector:
         with self._running:
             report = GcReport(at=self._engine.clock(), dry_run=dry_run, automatic=caller is KEEPER)
             run = Run(self._engine, caller, report)
-            for _ in chain(_expire(run), self._duplicates.merge_all(run), decay(run), compact(run)):
+            expiry = chain(_expire(run), expire_graphs(run))
+            for _ in chain(expiry, self._duplicates.merge_all(run), decay(run), compact(run)):
                 if background.stopping.wait(_PAUSE_SECONDS):
                     raise Unavailable("the vault is being locked; the next collection does what is left")
                 background.give_way()

@@ -1,0 +1,175 @@
+"""Reads SARIF 2.1, the report format of static analysers, into findings.
+
+Snippets of source are left behind: the line that a scanner flags often holds the credential itself.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urljoin, urlsplit
+
+from pydantic import ValidationError
+
+from vault.errors import Invalid, Limit, NotFound
+from vault.formats import sarif_schema as schema
+from vault.formats.json_places import ArrayLines
+from vault.model.base import describe_problem
+from vault.model.vocabulary import Severity
+from vault.operations.importing import Problem
+
+_REMEDY = "--graph takes a SARIF 2.1 report, as its tool wrote it"
+_LARGEST_BYTES = 256 * 2**20
+_SNIFFED_BYTES = 64 * 1024
+_LONGEST_LABEL = 300
+_LONGEST_DESCRIPTION = 2000
+_OPENING = re.compile(r'\s*\{\s*("(\$schema|version)"\s*:\s*"[^"]*"\s*,\s*)*"runs"\s*:')
+_BY_LEVEL = {"error": Severity.HIGH, "warning": Severity.MEDIUM, "note": Severity.LOW, "none": Severity.INFO}
+_BY_SCORE = [(9, Severity.CRITICAL), (7, Severity.HIGH), (4, Severity.MEDIUM), (0.1, Severity.LOW)]
+_CONFIDENCE = {"very-high": 0.95, "high": 0.9, "medium": 0.6, "low": 0.3}
+
+
+@dataclass(frozen=True)
+class Finding:
+    line: int
+    """Where it stands in the report."""
+    label: str
+    metadata: dict[str, Any]
+
+
+def recognises(path: Path) -> bool:
+    """By how it opens, which is enough to tell it from the other files that can be imported."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            head = file.read(_SNIFFED_BYTES)
+    except OSError:
+        # The reader that gets it instead says why.
+        return False
+    return bool(_OPENING.match(head.decode(json.detect_encoding(head), errors="replace")))
+
+
+class Report:
+    def __init__(self, path: Path, locate: Callable[[str], str]) -> None:
+        """Refuses a file that is not SARIF 2.1. `locate` turns a tool's path into the project's."""
+        self.path = path
+        self._locate = locate
+        text = _read(path)
+        try:
+            self._log = schema.Log.model_validate(json.loads(text))
+        except json.JSONDecodeError as error:
+            raise Invalid(f"{path}, line {error.lineno}: is not valid JSON; {_REMEDY}") from None
+        except ValidationError as error:
+            raise Invalid(f"{path} is not SARIF 2.1: {_first_problem(error)}; {_REMEDY}") from None
+        except (RecursionError, ValueError):
+            raise Limit(f"{path} nests too deeply, or holds too long a number; write it again") from None
+        self._lines = ArrayLines(text)
+
+    def entries(self) -> Iterator[Finding | Problem]:
+        for number, run in enumerate(self._log.runs):
+            lines = self._lines.of("runs", number, "results") if run.results else []
+            rules = {rule.id: rule for tool in (*run.tool.extensions, run.tool.driver) for rule in tool.rules}
+            for place, (line, raw) in enumerate(zip(lines, run.results, strict=True)):
+                where = f"runs[{number}].results[{place}]"
+                try:
+                    result = schema.Result.model_validate(raw)
+                    if result.is_open:
+                        yield self._finding(line, run, result, _rule(run, rules, result))
+                except ValidationError as error:
+                    yield Problem(line=line, message=f"{where}: {_first_problem(error)}")
+                except Invalid as error:
+                    yield Problem(line=line, message=f"{where}: {error.message}")
+
+    def _finding(self, line: int, run: schema.Run, result: schema.Result, rule: schema.Rule) -> Finding:
+        tool = run.tool.driver.name
+        message = _message(result.message, rule, run.tool.driver)
+        label = f"{rule.id}: {message}" if rule.id else message
+        place = next((at.physical_location for at in result.locations if at.physical_location), None)
+        file = _path(run, place.artifact_location) if place else None
+        confidence = result.properties.get("issue_confidence") or rule.properties.get("precision")
+        cwe = re.search(r"\bcwe[-/]0*(\d+)", str(rule.properties.get("tags", "")), re.I)
+        short = _cut(label.splitlines()[0], _LONGEST_LABEL)
+        metadata = {
+            "file": self._locate(file) if file else None,
+            "line": place.region.start_line if place else None,
+            "severity": _severity(result, rule).value,
+            "confidence": _CONFIDENCE.get(str(confidence).lower()),
+            "agent": tool,
+            "agent_type": tool,
+            "rule": rule.id,
+            "cwe": cwe and f"CWE-{cwe[1]}",
+            "help": rule.help_uri,
+            "description": None if short == label else _cut(message, _LONGEST_DESCRIPTION),
+        }
+        return Finding(line, short, {name: value for name, value in metadata.items() if value})
+
+
+def _read(path: Path) -> str:
+    try:
+        if path.stat().st_size > _LARGEST_BYTES:
+            raise Limit(f"{path} is over the limit of 256 MiB; scan fewer files at a time")
+        data = path.read_bytes()
+        return data.decode(json.detect_encoding(data))
+    except FileNotFoundError:
+        raise NotFound(f"{path} does not exist; check the path") from None
+    except OSError as error:
+        raise Invalid(f"{path} can't be read ({error.strerror}); check it and try again") from None
+    except UnicodeError:
+        raise Invalid(f"{path} is not UTF-8 text, as SARIF must be; save it as UTF-8") from None
+
+
+def _first_problem(error: ValidationError) -> str:
+    return describe_problem(error.errors(include_input=False)[0])
+
+
+def _cut(text: str, longest: int) -> str:
+    """Between words, since half a credential would get past the filter."""
+    return text if len(text) <= longest else f"{text[:longest].rpartition(' ')[0]} …".lstrip()
+
+
+def _rule(run: schema.Run, rules: dict[str, schema.Rule], result: schema.Result) -> schema.Rule:
+    rule_id = result.rule_id or result.rule.id
+    index = max(result.rule_index, result.rule.index)
+    if not rule_id and 0 <= index < len(run.tool.driver.rules):
+        return run.tool.driver.rules[index]
+    return rules.get(rule_id) or schema.Rule(id=rule_id)
+
+
+def _message(message: schema.Message, rule: schema.Rule, driver: schema.Component) -> str:
+    template = (driver.global_message_strings | rule.message_strings).get(message.id, message)
+    text = (message.text or message.markdown or template.text).strip()
+    if not text:
+        raise Invalid("message: has no text")
+    values = {str(number): argument for number, argument in enumerate(message.arguments)}
+    if not values:
+        return text
+    return re.sub(r"\{\{|\}\}|\{(\d+)\}", lambda m: values.get(m[1], m[0]) if m[1] else m[0][0], text)
+
+
+def _severity(result: schema.Result, rule: schema.Rule) -> Severity:
+    """A security score, which is CVSS, says more than the level."""
+    score = str((rule.properties | result.properties).get("security-severity", ""))
+    if re.fullmatch(r"\d{1,2}(\.\d+)?", score):
+        return next((severity for least, severity in _BY_SCORE if float(score) >= least), Severity.INFO)
+    default = (rule.default_configuration.level or "warning") if result.kind == "fail" else "none"
+    return _BY_LEVEL[result.level or default]
+
+
+def _path(run: schema.Run, location: schema.ArtifactLocation) -> str | None:
+    if not location.uri and 0 <= location.index < len(run.artifacts):
+        location = run.artifacts[location.index].location
+    if not location.uri:
+        return None
+    uri, bases = location.uri.replace("\\", "/"), dict(run.original_uri_base_ids)
+    base_id = location.uri_base_id
+    try:
+        # Each base is used once, so bases that name each other end.
+        while base := bases.pop(base_id, None):
+            uri, base_id = urljoin(base.uri, uri), base.uri_base_id
+        parts = urlsplit(uri)
+    except ValueError:
+        raise Invalid("artifactLocation.uri: is not a URI") from None
+    return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(parts.path)) if parts.scheme == "file" else unquote(uri)

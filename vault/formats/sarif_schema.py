@@ -1,0 +1,117 @@
+"""The parts of SARIF 2.1 that Lockleaf reads. Whatever else a report holds is passed over."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, model_validator
+from pydantic.alias_generators import to_camel
+
+from vault.model.base import Model
+
+_ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+Word = Annotated[str, _ANY_CASE]
+Level = Annotated[Literal["error", "warning", "note", "none"], _ANY_CASE]
+
+
+class Part(Model):
+    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: Any) -> Any:
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
+
+
+class Message(Part):
+    text: str = ""
+    markdown: str = ""
+    id: str = ""
+    arguments: list[str] = []
+
+
+class Configuration(Part):
+    level: Level | None = None
+
+
+class Rule(Part):
+    id: str = ""
+    index: int = -1
+    help_uri: str | None = None
+    default_configuration: Configuration = Configuration()
+    message_strings: dict[str, Message] = {}
+    properties: dict[str, Any] = {}
+
+
+class Component(Part):
+    name: str
+    rules: list[Rule] = []
+    global_message_strings: dict[str, Message] = {}
+
+
+class Tool(Part):
+    driver: Component
+    extensions: list[Component] = []
+
+
+class ArtifactLocation(Part):
+    uri: str = ""
+    uri_base_id: str = ""
+    index: int = -1
+
+
+class Artifact(Part):
+    location: ArtifactLocation = ArtifactLocation()
+
+
+class Region(Part):
+    start_line: int | None = None
+
+
+class PhysicalLocation(Part):
+    artifact_location: ArtifactLocation = ArtifactLocation()
+    region: Region = Region()
+
+
+class Location(Part):
+    physical_location: PhysicalLocation | None = None
+
+
+class Suppression(Part):
+    status: Word = "accepted"
+
+
+class Result(Part):
+    message: Message
+    rule_id: str = ""
+    rule_index: int = -1
+    rule: Rule = Rule()
+    kind: Word = "fail"
+    level: Level | None = None
+    locations: list[Location] = []
+    suppressions: list[Suppression] = []
+    baseline_state: Word = "new"
+    properties: dict[str, Any] = {}
+
+    @property
+    def is_open(self) -> bool:
+        """Not a check that passed, nor one that was silenced or has been fixed."""
+        is_silenced = bool(self.suppressions) and all(s.status == "accepted" for s in self.suppressions)
+        return not (is_silenced or self.kind in ("pass", "notapplicable") or self.baseline_state == "absent")
+
+
+class Run(Part):
+    tool: Tool
+    results: list[Any] = []
+    """Each is checked by itself, so that a bad one costs no other."""
+    artifacts: list[Artifact] = []
+    original_uri_base_ids: dict[str, ArtifactLocation] = {}
+
+
+def _check_version(version: str) -> str:
+    if version.strip().split(".")[:2] != ["2", "1"]:
+        raise ValueError("must be 2.1.0")
+    return version
+
+
+class Log(Part):
+    version: Annotated[str, AfterValidator(_check_version)]
+    runs: list[Run]

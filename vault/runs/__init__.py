@@ -1,0 +1,1 @@
+"""Runs: how their graphs are kept apart, listed, and ended."""
