@@ -35,6 +35,13 @@ def stores_to_read(call: "Call", scope: Scoped) -> list[Space]:
     ]
 
 
+def stores_written_to(call: "Call", scope: Scoped) -> list[Space]:
+    """Where a write with this scope goes, or went before two projects were found to be one. None is made."""
+    usual = Location.PROJECT if call.caller.project_id else Location.GLOBAL
+    narrowed = {"location": scope.location or usual, "context": scope.context or DEFAULT_CONTEXT}
+    return stores_to_read(call, scope.model_copy(update=narrowed))
+
+
 def store_to_write(call: "Call", scope: Scoped) -> Space:
     """The project's default context, unless the request names another store. It is made on first use."""
     space = _found_or_made(call, scope)

@@ -1,6 +1,8 @@
 """Lockleaf's own tools, and the default set."""
 
+from app.mcp.actions import Actions
 from app.mcp.tools import Tool
+from vault.operations import relations
 from vault.operations.approvals import REVEAL
 from vault.operations.memory import FORGET, REMEMBER
 from vault.operations.recall import RECALL
@@ -42,6 +44,25 @@ TOOLS = [
         "Remove a memory that is wrong or unwanted; the user can undo it for 7 days. "
         "If a fact has changed, use remember with supersedes instead.",
         FORGET,
+        destructive=True,
+    ),
+    Tool(
+        "knowledge_graph",
+        "Record and follow dated relations between memories, names, files and code symbols. "
+        "traverse answers what depends on or calls something; `lockleaf ingest` adds code:PATH and "
+        "code:PATH::NAME. When a relation stops being true, invalidate it; unlink only what never held. "
+        "Without as_of, ended edges are included.",
+        Actions(
+            {
+                "link": relations.LINK,
+                "unlink": relations.UNLINK,
+                "invalidate": relations.INVALIDATE,
+                "list": relations.LIST_EDGES,
+                "traverse": relations.TRAVERSE,
+                "bulk_link": relations.BULK_LINK,
+                "unlink_by_origin": relations.UNLINK_BY_ORIGIN,
+            }
+        ),
         destructive=True,
     ),
 ]

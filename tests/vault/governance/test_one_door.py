@@ -52,6 +52,7 @@ def words_for(ids):
     return {
         "id supersedes memory ids": ids,
         "graph_id graph": ["review"],
+        "rel_type": ["about", "follows", "depends_on"],
         "context": ["default", "hr"],
         "at since until as_of from to valid_from valid_to": ["2026-03-01", "2026-03-03"],
         "ttl duration": ["1h"],

@@ -1,0 +1,1 @@
+"""Dated edges between the memories and names of stores: the `knowledge_graph` tool."""
