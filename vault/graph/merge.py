@@ -20,9 +20,8 @@ def fields_of(subject: Model) -> Fields:
     return subject.model_dump(mode="json", exclude_defaults=True)
 
 
-def fold(changes: Iterable[Change]) -> Fields | None:
-    """The state of one subject; None if it was purged or never added."""
-    state = None
+def fold(changes: Iterable[Change], state: Fields | None = None) -> Fields | None:
+    """The state of one subject; None if it was purged or never added. `state` is the one before them."""
     for change in sorted(changes, key=lambda change: (change.stamp, change.replica)):
         if change.action == "purge":
             return None

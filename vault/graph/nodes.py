@@ -36,6 +36,11 @@ class Nodes:
             (facet, value.casefold(), as_list(space_ids)),
         )
 
+    def derived_from(self, node_id: str) -> list[Node]:
+        """In any space, since a run may infer from the graph that it inherits."""
+        keys = "SELECT node FROM facets WHERE name = 'derived_from' AND value = ?"
+        return self.where(f"key IN ({keys})", (node_id.casefold(),))
+
     def latest_with(self, facet: str, value: str, space_id: str) -> Node | None:
         latest = "SELECT max(node) FROM facets WHERE name = ? AND value = ? AND space = ?"
         return next(iter(self.where(f"key = ({latest})", (facet, value.casefold(), space_id))), None)
@@ -91,10 +96,14 @@ def _facets(node: Node | None) -> Iterator[Row]:
     facets = {
         "tag": node.tags,
         "about": node.about,
-        "session": node.sessions,
+        "session": [] if node.slot else node.sessions,
         "import": [node.import_key] if node.import_key else [],
+        "derived_from": node.derived_from,
         "merged_into": [node.merged_into] if node.merged_into else [],
     }
+    if node.slot:
+        facets["slot"] = [node.slot.address(node.slot.namespace, node.slot.key)]
+        facets["slot_latest"] = [] if node.superseded_at else facets["slot"]
     for name, values in facets.items():
         for value in values:
             yield name, value.casefold(), node.space, node.key
@@ -107,7 +116,7 @@ def _columns(node: Node) -> dict[str, object]:
         "id": node.id,
         "space": node.space,
         "type": node.type.value,
-        "name": None if node.type is NodeType.FACT else node.text.casefold(),
+        "name": None if node.type is NodeType.FACT or node.slot else node.text.casefold(),
         "read_level": node.read_level.value,
         "sealed": node.sealed,
         "tier": node.tier.value,

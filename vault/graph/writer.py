@@ -60,6 +60,7 @@ class Writer(EdgeWriter):
     def replace(self, old: Node, screened: Screened) -> Node:
         """Gives a node other content or seals it: a new node takes its edges, and the old one is purged."""
         kept = {name: getattr(old, name) for name in Node.model_fields.keys() - _NOT_INHERITED}
+        kept["reporters"] = [self._engine.classifier.masked(name) for name in old.reporters]
         # A finding's identity is its graph's business, and its label alone could join two.
         identity = ("replaces", old.id) if old.type is NodeType.FINDING else None
         new, is_new = self.add(self._graph.spaces[old.space], screened, identity, **kept)
@@ -135,6 +136,8 @@ class Writer(EdgeWriter):
         merged = self._graph.nodes.keys_with("merged_into", node.id, [node.space])
         for duplicate in self._graph.nodes.by_keys(merged):
             self.purge(duplicate, cause)
+        for inferred in self._graph.nodes.derived_from(node.id):
+            self.purge(inferred, cause)
         # A name that was stored only because this node gave it is part of its content.
         for name in self._graph.nodes.by_keys(e.target_key for e in edges if e.type in (ABOUT, MENTIONS)):
             if not name.recallable and not self._graph.edges.touching([name.key], limit=1):

@@ -78,6 +78,19 @@ class Content(Model):
         return {name: getattr(self, name) for name in Content.model_fields}
 
 
+class Slot(Model):
+    """Which shared value a node is a version of."""
+
+    namespace: str
+    key: str
+    version: int
+
+    @staticmethod
+    def address(namespace: str, key: str) -> str:
+        """In hex, since facets ignore letter case and keys do not."""
+        return f"{namespace.encode().hex()}/{key.encode().hex()}"
+
+
 class Node(Content):
     id: str
     space: str
@@ -95,6 +108,7 @@ class Node(Content):
     """In a run graph: who reported it, by the names given in `metadata.agent`. They grant nothing."""
     import_key: str | None = None
     """Tells that an imported secret is already here, since secrets are never compared by value."""
+    slot: Slot | None = None
     placeholder: bool = False
     """Named by an edge, but never added."""
     created_at: datetime
@@ -106,6 +120,8 @@ class Node(Content):
     superseded_by: str | None = None
     merged_into: str | None = None
     """It says the same as that node, which is served in its place."""
+    derived_from: list[str] = []
+    """The nodes that a rule inferred it from. It quotes them, so it is purged with any of them."""
     pinned: bool = False
     kept_until: datetime | None = None
     """The reviewer's extension: its period does not end before this."""

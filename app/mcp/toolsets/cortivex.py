@@ -3,6 +3,8 @@
 from app.mcp.actions import Actions
 from app.mcp.tools import Tool
 from vault.operations.findings import ADD
+from vault.operations.graph_inference import INFER
+from vault.operations.graph_queries import STRUCTURED_QUERY
 from vault.operations.graph_reads import CHECK_COVERED, FIND, NEIGHBORS, SCAN, SEARCH, STATS
 from vault.operations.graphs import CREATE_GRAPH
 from vault.operations.reports import EXPORT_GRAPH, SYNTHESIZE
@@ -36,5 +38,18 @@ TOOLS = [
                 "retention_status": RETENTION_STATUS,
             }
         ),
+    ),
+    Tool(
+        "cortivex_knowledge_query",
+        "Filter a graph's nodes by type, metadata and the paths that lead from them; or, with temporal, read "
+        "the graph as it was (snapshot), what changed (diff) or each change in order (timeline).",
+        STRUCTURED_QUERY,
+        read_only=True,
+    ),
+    Tool(
+        "cortivex_knowledge_infer",
+        "Derive edges and findings from a graph by rules: when a pattern matches and its condition holds, "
+        "then create them. Running a rule again adds nothing.",
+        INFER,
     ),
 ]

@@ -57,6 +57,9 @@ def words_for(ids):
         "at since until as_of from to valid_from valid_to": ["2026-03-01", "2026-03-03"],
         "ttl duration": ["1h"],
         "pattern label_pattern": [".", "(a)-[]->(b)", "(a)<-[*1..3]-(b)"],
+        "condition": ["a.label != b.label"],
+        "order_by": ["label"],
+        "select": ["node", "edges", "metadata"],
         "": [*names, *names, *ids],
     }
 

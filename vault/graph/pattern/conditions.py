@@ -42,13 +42,13 @@ def comparison(left: Attribute | Constant, operator: Operator, right: Attribute 
             compile_pattern(right.value)
         if isinstance(left, Attribute) and operator not in _ON_TEXT:
             for value in right.value if operator == "in" else [right.value]:
-                _check_value(left.path, value)
+                check_value(left.path, value)
     elif operator == "=~":
         raise ValueError("must be a regular expression in quotes")
     return Comparison(left, operator, right)
 
 
-def _check_value(path: tuple[str, ...], value: Any) -> None:
+def check_value(path: tuple[str, ...], value: Any) -> None:
     if value is not None and path in _TIMES:
         parse_time(value)
     if value is not None and path in _CHOICES:

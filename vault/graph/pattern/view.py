@@ -28,7 +28,7 @@ class Step(NamedTuple):
 
 class GraphView(Protocol):
     def nodes(self, node_type: NodeType | None = None, label: str | None = None) -> Iterable[Node]:
-        """Oldest first. The label matches in any letter case."""
+        """Oldest first. A label matches in any letter case; a fact is found by it only with its type."""
 
     def steps(self, node: Node, direction: Direction) -> Sequence[Step]: ...
 

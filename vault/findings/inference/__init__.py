@@ -1,0 +1,1 @@
+"""Rules that derive edges and findings."""
