@@ -123,7 +123,9 @@ class TraverseRequest(EdgeQuery):
     entry: End
     depth: Annotated[
         int,
-        Field(ge=0, description=f"Hops, {limits.TRAVERSAL_DEPTH} at most."),
+        Field(
+            ge=0, description="Hops from the entry.", json_schema_extra={"maximum": limits.TRAVERSAL_DEPTH}
+        ),
         AfterValidator(_within_depth),
     ] = 2
 
