@@ -13,6 +13,8 @@ def named(name: str) -> Identity:
 
 def identity_of(node: Node) -> Identity:
     """A fact's words are another memory when said of something else, or of another time."""
+    if node.slot:
+        return ("slot", node.slot.namespace, node.slot.key, node.slot.version, repr(node.metadata))
     if node.type is not NodeType.FACT:
         return named(node.text)
     episode = node.sessions[:1] if node.tier is Tier.EPISODIC else []

@@ -61,7 +61,7 @@ class Ends:
     def path(self, node: Node) -> str:
         """Its name. A memory goes by its id, and so does a name that this caller sees only in part."""
         if node.key not in self._paths:
-            is_named = node.type is not NodeType.FACT and self._call.gate.may_match(node)
+            is_named = node.type is not NodeType.FACT and not node.slot and self._call.gate.may_match(node)
             self._paths[node.key] = node.text if is_named else node.id
         return self._paths[node.key]
 

@@ -2,7 +2,7 @@
 
 from app.mcp.actions import Actions
 from app.mcp.tools import Tool
-from vault.operations import relations
+from vault.operations import relations, shared_context
 from vault.operations.approvals import REVEAL
 from vault.operations.memory import FORGET, REMEMBER
 from vault.operations.recall import RECALL
@@ -45,6 +45,20 @@ TOOLS = [
         "If a fact has changed, use remember with supersedes instead.",
         FORGET,
         destructive=True,
+    ),
+    Tool(
+        "shared_context",
+        "Hand working state, such as a plan or who is doing what, to other agents as versioned values. "
+        "recall does not search them. Pass the version that you read as expected_version; on conflict, "
+        "get it again. A sealed value is a stub: call reveal with its id.",
+        Actions(
+            {
+                "get": shared_context.GET,
+                "set": shared_context.SET,
+                "list": shared_context.LIST,
+                "history": shared_context.HISTORY,
+            }
+        ),
     ),
     Tool(
         "knowledge_graph",

@@ -31,6 +31,9 @@ def masked_command(classifier: Classifier, command: Sequence[str]) -> list[str]:
 def preview_of(classifier: Classifier, request: Request) -> list[str]:
     """A line for each value in the request, its text first."""
     fields = _without_declared_secrets(classifier, request.model_dump(mode="json", exclude_defaults=True))
+    if "key" in fields and "value" in fields:
+        # The key may be all that shows the value to be a password.
+        fields["value"] = {fields["key"]: fields["value"]}
     masked = classifier.scan(Content(text="request", metadata=fields)).replaced(sealed_mark).metadata
     leading = {name: masked[name] for name in ("title", "text", "items", "entries") if name in masked}
     return list(_lines("", leading | masked))

@@ -74,7 +74,7 @@ class Countdown:
 
     def _period(self, node: Node) -> timedelta | None:
         # In a store, a bare name lasts as long as what mentions it.
-        if self.is_pinned(node) or not (node.recallable or self._is_in_run(node)):
+        if self.is_pinned(node) or not (node.recallable or node.slot or self._is_in_run(node)):
             return None
         policy = self._engine.policy
         by_level = policy.temporal_retention.enabled and policy.retention(node.level).max_retention_days
