@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from vault.call import Call
 from vault.findings.opening import RunGraph
 from vault.findings.reading import all_edges, all_nodes, superseded_keys
-from vault.model.graph import Edge, Node
+from vault.model.graph import Edge, Node, Space
 from vault.model.policy.classification import FilterStage
 from vault.model.vocabulary import Level, State, strictest
 
@@ -63,9 +63,16 @@ def _sort_in(call: Call, gathered: Gathered, node: Node, stage: FilterStage) -> 
         return
     gathered.stored[node.key] = node
     shown, space = call.gate.redacted(node), call.engine.graph.spaces[node.space]
-    if space.kind == "run" and not node.sealed:
+    if not node.sealed and _may_be_unfiltered(call, space):
         screened = call.engine.classifier.rescreen(shown, space, stage)
         level = strictest(node.level, screened.level)
         shown = shown.model_copy(update={**screened.visible.content_fields(), "level": level})
         gathered.filter_actions[node.key] = screened.actions
     gathered.readable.append(shown)
+
+
+def _may_be_unfiltered(call: Call, space: Space) -> bool:
+    """Scanning is most of an export's time, and what today's rules have screened needs no second scan."""
+    engine = call.engine
+    is_screened_on_write = space.kind == "store" or "persist" in engine.policy.pii_secret_filter.apply_on
+    return not (is_screened_on_write and engine.sweep.is_done(engine.classifier.fingerprint))

@@ -61,7 +61,7 @@ def _is_picked(node: Node, filters: ExportFilters) -> bool:
 
 
 def _is_inferred(edge: Edge) -> bool:
-    return edge.origin.startswith("infer")
+    return edge.origin.startswith("inferred:")
 
 
 def _may_leave(policy: Policy, level: Level, include_restricted: bool) -> bool:

@@ -91,6 +91,16 @@ def test_filters(lead):
     assert (reply["node_count"], reply["edge_count"]) == (4, 2)
 
 
+def test_inferred_edges_can_be_left_out(lead):
+    then = {"create_edge": {"type": "uses", "source": "A", "target": "B"}}
+    rule = {"name": "r", "when": {"pattern": "(A)-[:depends_on]->(B)"}, "then": then}
+    lead.do("graph.infer", graph_id="review", rules=[rule])
+    assert [export(lead, filters={"include_inferred": keep})["edge_count"] for keep in (True, False)] == [
+        6,
+        5,
+    ]
+
+
 @pytest.mark.parametrize("format", ["json", "graphml", "dot", "cytoscape", "d3-force"])
 def test_an_empty_graph_exports(vault, format):
     assert "review" in written(make_graph(vault.agent()), format=format, layout={"algorithm": "radial"})
