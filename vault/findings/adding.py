@@ -39,6 +39,8 @@ def add(call: Call, request: AddRequest, *, origin: str = "manual") -> Added:
             call.refresh()
             return add(call, request, origin=origin)
         stored = [fusion.store(screened, node_type) for screened, node_type in drafts]
+        # A later node of the request may have become the wording that is served.
+        stored = [(fusion.survivor(node), is_new) for node, is_new in stored]
         linker = Linker(call, graph, paths, origin)
         for new, (node, is_new) in zip(given, stored, strict=True):
             linker.introduce(node, new, is_new)
@@ -54,7 +56,7 @@ def add(call: Call, request: AddRequest, *, origin: str = "manual") -> Added:
             edges_added=sum(links),
             edges_merged=len(links) - sum(links),
             nodes=[
-                _outcome(fusion.survivor(node), screened, is_new)
+                _outcome(node, screened, is_new)
                 for (screened, _), (node, is_new) in zip(drafts, stored, strict=True)
             ],
             placeholders=linker.placeholders,

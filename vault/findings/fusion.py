@@ -67,7 +67,7 @@ class Fusion:
         for rule, action in screened.actions.items():
             call.audit(action, kept, rule=rule)
         if self._rules.content_hash.collision_action == "keep_first":
-            repeat.metadata = {}
+            repeat.metadata = {name: value for name, value in repeat.metadata.items() if name == "severity"}
         elif _is_older(repeat, kept):
             repeat = _yielding(repeat, kept)
         elif kept.id != same.id:
@@ -136,11 +136,10 @@ class Fusion:
         """One wording is served. The other stays, hidden, and `undo` brings it back."""
         write = self._call.write
         keeps_first = self._rules.semantic_similarity.merge_policy == "keep_first"
-        if keeps_first or self._trust(new) <= self._trust(old):
-            kept, hidden = write.merge(old, _yielding(new, old, _OF_THE_WORDING)), new
-        else:
-            kept, hidden = write.merge(new, _yielding(old, new)), old
-            write.move_edges(old, kept)
+        kept, hidden = (old, new) if keeps_first or self._trust(new) <= self._trust(old) else (new, old)
+        latest = old if _is_older(new, old) else new
+        kept = write.merge(kept, _yielding(hidden, kept, _OF_THE_WORDING if hidden is latest else None))
+        write.move_edges(hidden, kept)
         write.update(hidden, "deduplicated", merged_into=kept.id)
         return kept
 

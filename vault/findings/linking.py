@@ -29,7 +29,6 @@ class Linker:
 
     def introduce(self, node: Node, given: NewNode, is_new: bool) -> None:
         """Notes a node of this request. It takes over from a placeholder with its label."""
-        node = survivor_of(self._call, node)
         for name in {self._paths.label(given.label), given.id or ""} - {""}:
             self._in_request[name].append(node)
         if is_new:

@@ -50,6 +50,5 @@ def _rewrite(call: Call, classifier: Classifier, scanned: Node, screened: Screen
             return scanned.id
         if node != scanned:
             screened = classifier.rescreen(node, call.engine.graph.spaces[node.space])
-        node.reporters = [classifier.masked(name) for name in node.reporters]
         call.publish(EventType.GRAPH_CHANGED, None, space=node.space)
         return call.write.replace(node, screened).id

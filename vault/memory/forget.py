@@ -2,6 +2,7 @@
 
 from vault.call import Call
 from vault.errors import Conflict
+from vault.governance.collection.merging import find_merged, unmerge
 from vault.governance.retention.countdown import UNDO_PERIOD
 from vault.governance.scope import check_write
 from vault.model.graph import ABOUT, Node
@@ -27,6 +28,8 @@ def hide(call: Call, node: Node) -> Node:
 
 
 def undo(call: Call, request: OneMemory) -> Restored:
+    if merged := find_merged(call, request.id):
+        return Restored(id=unmerge(call, merged).id)
     node = call.gate.find(request.id, forgotten=True)
     if node.forgotten_at is None:
         raise Conflict("that memory is not forgotten, so there is nothing to undo")

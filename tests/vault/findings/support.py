@@ -15,7 +15,7 @@ def edge(source, type, target):
     return {"source": source, "type": type, "target": target}
 
 
-def add(agent, *items, graph_id=GRAPH, **arguments):
+def add(agent, /, *items, graph_id=GRAPH, **arguments):
     """Nodes and edges in any order. Returns the reply."""
     nodes, edges = [i for i in items if "label" in i], [i for i in items if "label" not in i]
     return agent.do("graph.add", graph_id=graph_id, nodes=nodes, edges=edges, **arguments)
@@ -27,3 +27,15 @@ def make_graph(agent, *items, graph_id=GRAPH, **settings):
     if items:
         add(agent, *items, graph_id=graph_id)
     return agent
+
+
+def read(agent, action, **arguments):
+    return agent.do(f"graph.{action}", **{"graph_id": GRAPH} | arguments)
+
+
+def find(agent, /, **query):
+    return read(agent, "find", query=query)["nodes"]
+
+
+def labels(agent, /, **query):
+    return [found["label"] for found in find(agent, **query)]
