@@ -29,6 +29,7 @@ from vault.model.graph import DEFAULT_RUN, Node
 from vault.model.policy import Policy
 from vault.retrieval.catalog import Catalog
 from vault.retrieval.keyword_index import KeywordIndex
+from vault.retrieval.links import Links
 from vault.retrieval.semantic_index import LoadEmbedder, SemanticIndex
 from vault.runs.lifetimes import Lifetimes
 from vault.storage.changes import Author
@@ -62,12 +63,14 @@ class Engine:
                 self.sweep = Walk(self.db, "classification")
                 self.recounting = Walk(self.db, "retention")
                 self.catalog = Catalog(self.db)
+                self.links = Links(self.db)
                 self.keywords = KeywordIndex(self)
                 self.semantic = SemanticIndex(self, load_embedder)
                 self.collector = Collector(self)
         except BaseException:
             self.db.close()
             raise
+        self.graph.edges.watchers.append(self.links.watch)
         self.graph.watchers += [
             self.catalog.watch,
             self.keywords.watch,

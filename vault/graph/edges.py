@@ -1,6 +1,6 @@
 """The edges table. An edge may be shown only if both its ends pass the gate; only `Writer` changes it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from vault.model.graph import Edge
@@ -35,6 +35,8 @@ _TOUCHING["both"] = f"({_TOUCHING['outbound']} OR {_TOUCHING['inbound']})"
 class Edges:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.watchers: list[Callable[[Edge], None]] = []
+        """Called inside the transaction in which an edge is saved; a deleted one comes as `removed`."""
 
     def touching(self, keys: Iterable[int], direction: Direction = "both", limit: int = -1) -> list[Edge]:
         """Oldest first. Ended edges are included, and removed ones are not."""
@@ -62,8 +64,15 @@ class Edges:
             "INSERT OR REPLACE INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (edge.key or None, *ends, edge.strength, edge.origin, *period, edge.removed),
         )
+        self._announce(edge)
 
     def delete_touching(self, key: int) -> list[Edge]:
         edges = self.where(_TOUCHING["both"], (as_list([key]),))
         self._db.execute(f"DELETE FROM edges WHERE key {IN_LIST}", (as_list(edge.key for edge in edges),))
+        for edge in edges:
+            self._announce(edge.model_copy(update={"removed": True}))
         return edges
+
+    def _announce(self, edge: Edge) -> None:
+        for watcher in self.watchers:
+            watcher(edge)

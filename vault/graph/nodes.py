@@ -30,6 +30,10 @@ class Nodes:
         condition = f"name = ? AND space {IN_LIST} ORDER BY key"
         return self.where(condition, (name.casefold(), as_list(space_ids)))
 
+    def named_any(self, space_ids: Iterable[str], folded_names: Iterable[str]) -> list[Node]:
+        condition = f"name {IN_LIST} AND +space {IN_LIST} AND NOT hidden ORDER BY +key"
+        return self.where(condition, (as_list(folded_names), as_list(space_ids)))
+
     def keys_with(self, facet: str, value: str, space_ids: Iterable[str]) -> list[int]:
         return self._db.column(
             f"SELECT node FROM facets WHERE name = ? AND value = ? AND space {IN_LIST}",

@@ -16,8 +16,8 @@ from vault.model.vocabulary import Mode
 from vault.operations.cortex import SearchReply, SearchRequest
 from vault.operations.recall import RecallRequest
 from vault.retrieval.catalog import Mask, Scores
-from vault.retrieval.field import field_of
-from vault.retrieval.ranking import Ranked, rank
+from vault.retrieval.question import searching
+from vault.retrieval.ranking import Ranked, Ranking
 from vault.retrieval.terms import query_terms
 
 _SAME_MEANING_COSINE = 0.6
@@ -26,13 +26,10 @@ _MOST_SECRETS = 3
 
 
 def search(call: Call, request: SearchRequest) -> SearchReply:
-    semantic = call.engine.semantic
-    semantic.catch_up()
-    embedder = semantic.embedder if semantic.vectors is not None else None
-    vector = embedder.embed_query(request.query) if embedder else None
-    with call.db.transaction(durable=False):
-        field = field_of(call, RecallRequest(tier=request.tier, session=request.session_id))
-        ranked = rank(call, request.query, vector, set(Mode), field.allowed, 2 * request.limit + 20)
+    scope = RecallRequest(tier=request.tier, session=request.session_id)
+    with searching(call, scope, request.query, by_meaning=True) as (question, field):
+        vector = question.vector
+        ranked = Ranking(call, question, field, set(Mode)).best(2 * request.limit + 20)
         matching = _matching(call, request.query, vector, field.allowed, ranked)
         nodes = call.engine.graph.nodes.by_keys(hit.key for hit in ranked)
         found = [

@@ -6,6 +6,7 @@ from vault.call import Call
 from vault.errors import Conflict, VaultError
 from vault.governance.classification.screening import Screened
 from vault.governance.scope import store_to_write
+from vault.memory.mentions import link_mentions
 from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Content, Node, Space
 from vault.operations.memory import Note, RememberReply, RememberRequest, Stored
 
@@ -64,6 +65,7 @@ def store_note(
     if is_new:
         for name in visible.about:
             call.write.link(node, call.write.entity(space, name, level=node.read_level), ABOUT)
+        link_mentions(call, space, node)
         if previous is not None:
             call.write.link(node, previous, FOLLOWS)
     if corrected is not None:

@@ -24,6 +24,8 @@ MENTIONS = "mentions"
 FOLLOWS = "follows"
 SUPERSEDES = "supersedes"
 AUTOMATIC = "automatic"
+CONTRADICTS = "contradicts"
+"""Drawn only by callers; recall points it out."""
 
 
 class Project(Model):

@@ -7,6 +7,11 @@ from vault.model.base import Model, omitted_if_empty
 from vault.model.vocabulary import Fate, Level, Location, Mode, NodeType, State, Tier
 
 
+class Mention(Model):
+    id: str
+    text: str
+
+
 class Memory(Model):
     id: str
     text: str
@@ -29,6 +34,7 @@ class Memory(Model):
     session: str | None = omitted_if_empty(None)
     dormant: bool = omitted_if_empty(False)
     superseded_by: str | None = omitted_if_empty(None)
+    contradicted_by: list[Mention] = omitted_if_empty([])
     shortened: bool = omitted_if_empty(False)
     """The text was cut to fit the budget; asking by id gives all of it."""
 

@@ -22,6 +22,9 @@ class RecallRequest(Scoped):
     limit: Annotated[int, Field(ge=1, le=1000)] = 10
     budget_tokens: Annotated[int, Field(ge=1, le=10_000_000)] = 2000
     modes: Annotated[list[Mode], Field(description="All by default.")] = []
+    pattern: Annotated[
+        Name | None, Field(description='What fits a shape in the graph: (x)-[:cause_effect]->("outage").')
+    ] = None
     tier: Tier | None = None
     session: Name | None = None
     about: Annotated[Names, Field(description="Only memories about any of these.")] = []

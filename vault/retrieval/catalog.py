@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from vault.storage.database import Database, Row
 
 Mask = NDArray[np.bool_]
 Keys = NDArray[np.int64]
-Scores = NDArray[np.float32]
+Scores = NDArray[np.floating[Any]]
 
 _NO_LABEL = 0
 _FATES = {fate: number for number, fate in enumerate(Fate)}
@@ -31,6 +32,8 @@ class Catalog:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._labels: dict[Label, int] = {}
+        self.version = 0
+        """Rises with every change."""
         self.label = np.zeros(0, np.intp)
         self.recallable = np.zeros(0, np.bool_)
         self.is_fact = np.zeros(0, np.bool_)
@@ -95,6 +98,7 @@ class Catalog:
             :12
         ]
         self._make_room(key)
+        self.version += 1
         self.label[key] = _NO_LABEL if hidden else self._number_of(space, level, tier, author)
         self.recallable[key] = recallable
         self.is_fact[key] = node_type == NodeType.FACT

@@ -1,6 +1,7 @@
 """The memories that one recall may give: the gate and every filter, applied before any ranking."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
@@ -17,8 +18,12 @@ class Field:
     space_ids: list[str]
     readable: Mask
     """Every live node in scope that the caller may read, filtered or not."""
+    filtered: Mask
+    """Those that pass the filters."""
     allowed: Mask
-    """Those that may be results."""
+    """Those of them that say something by themselves, unlike a bare name."""
+    moment: datetime
+    """The time at which an edge must hold."""
     refused: int
     archived: int
     """Neither count depends on the query or a filter, so neither can be used to probe."""
@@ -36,18 +41,19 @@ def field_of(call: Call, request: RecallRequest) -> Field:
     live_count, cleared_count, readable_count = (
         int(np.count_nonzero(mask & current)) for mask in (live, cleared, readable)
     )
+    filtered = _filtered(call, request, list(space_ids), readable)
     return Field(
         space_ids=list(space_ids),
         readable=readable,
-        allowed=_filtered(call, request, list(space_ids), readable, current),
+        filtered=filtered,
+        allowed=filtered & catalog.recallable,
+        moment=request.as_of or call.now,
         refused=live_count - cleared_count,
         archived=cleared_count - readable_count,
     )
 
 
-def _filtered(
-    call: Call, request: RecallRequest, space_ids: list[str], readable: Mask, current: Mask
-) -> Mask:
+def _filtered(call: Call, request: RecallRequest, space_ids: list[str], readable: Mask) -> Mask:
     catalog = call.engine.catalog
 
     def having(facet: str, values: list[str]) -> Mask:
@@ -61,10 +67,10 @@ def _filtered(
     if request.since and request.until and request.until < request.since:
         raise Invalid("until: is before since; swap them")
     if request.as_of is None:
-        allowed = readable & current
+        allowed: Mask = readable & (catalog.superseded_at == np.inf)
     else:
         then = request.as_of.timestamp()
-        allowed = readable & catalog.recallable & (catalog.at <= then) & (catalog.superseded_at > then)
+        allowed = readable & ((catalog.at <= then) | ~catalog.recallable) & (catalog.superseded_at > then)
     if request.tier is not None:
         call.gate.check_tier(request.tier)
         allowed &= catalog.where_label(lambda label: label.tier is request.tier)

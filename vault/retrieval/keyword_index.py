@@ -12,14 +12,16 @@ import numpy as np
 
 from vault.model.graph import Node
 from vault.retrieval.catalog import Keys, Mask, Scores
+from vault.retrieval.postings_cache import PostingsCache
 from vault.retrieval.searchable import impersonal, is_searchable, reads_the_same, searchable_text
 from vault.retrieval.terms import TERMS_VERSION, index_terms
+from vault.retrieval.traits import trait_terms
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
 _SATURATION = 1.2
-_LENGTH_WEIGHT = 0.4
+_LENGTH_WEIGHT = 0.3
 _REBUILD_BATCH = 1000
 _PERSONAL = "\u00a4"
 """Marks a term that comes from personal data. No query's term can start with it."""
@@ -28,9 +30,18 @@ _LAST_CHARACTER = "\U0010ffff"
 
 @dataclass(frozen=True)
 class Postings:
+    term: str
     keys: Keys
-    scores: Scores
+    """In ascending order."""
+    strengths: Scores
+    """About 1 for one use in a text of ordinary length."""
     rarity: float
+
+    def of(self, keys: Keys) -> Scores:
+        if not len(self.keys):
+            return np.zeros(keys.shape, np.float32)
+        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, self.strengths[places], np.float32(0))
 
 
 class KeywordIndex:
@@ -38,6 +49,7 @@ class KeywordIndex:
         self._engine = engine
         self._db = engine.db
         self._graph = engine.graph
+        self._cache = PostingsCache()
         if self._db.local("terms_version") != TERMS_VERSION:
             self.rebuild()
 
@@ -46,12 +58,18 @@ class KeywordIndex:
             return
         if old is not None and is_searchable(self._engine, old):
             self._db.execute("DELETE FROM node_terms WHERE rowid = ?", (old.key,))
+            self._cache.clear()
         if new is not None and is_searchable(self._engine, new):
-            terms = " ".join(self._terms(new))
-            self._db.execute("INSERT INTO node_terms (rowid, terms) VALUES (?, ?)", (new.key, terms))
+            terms = self._terms(new)
+            self._db.execute(
+                "INSERT INTO node_terms (rowid, terms) VALUES (?, ?)", (new.key, " ".join(terms))
+            )
+            self._cache.add(new.key, terms)
+        self._db.on_rollback(self._cache.clear)
 
     def rebuild(self) -> None:
         self._db.execute("DELETE FROM node_terms")
+        self._cache.clear()
         last_key = 0
         while nodes := self._graph.nodes.where("key > ? ORDER BY key LIMIT ?", (last_key, _REBUILD_BATCH)):
             for node in nodes:
@@ -66,26 +84,36 @@ class KeywordIndex:
         mean_size = max(float(catalog.size @ allowed) / max(total, 1), 1.0)
         found = []
         for term in terms:
-            uses = self._uses("term = ?", [term], allowed)
-            if personal:
-                uses = np.concatenate([uses, self._uses("term = ?", [_PERSONAL + term], allowed)])
+            uses = self._uses(term, allowed, personal)
             if not len(uses) and term == terms[-1] and len(term) > 2:
-                uses = self._uses("term >= ? AND term <= ?", [term, term + _LAST_CHARACTER], allowed)
+                uses = self._stored("term >= ? AND term <= ?", [term, term + _LAST_CHARACTER])
+                uses = uses[allowed[uses]]
             keys, counts = np.unique(uses, return_counts=True)
             rarity = math.log(1 + (total - len(keys) + 0.5) / (len(keys) + 0.5))
             damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * catalog.size[keys] / mean_size)
-            scores = rarity * counts * (_SATURATION + 1) / (counts + damping)
-            found.append(Postings(keys, scores.astype(np.float32), rarity))
+            strengths = counts * (_SATURATION + 1) / (counts + damping)
+            found.append(Postings(term, keys, strengths.astype(np.float32), rarity))
         return found
 
-    def _uses(self, condition: str, parameters: list[str], allowed: Mask) -> Keys:
-        listed = self._db.value(f"SELECT group_concat(doc) FROM term_uses WHERE {condition}", parameters)
-        keys = np.fromstring(listed or "", np.int64, sep=",")
+    def having(self, trait: str, allowed: Mask, *, personal: bool = False) -> Keys:
+        return self._uses(trait, allowed, personal)
+
+    def _uses(self, term: str, allowed: Mask, personal: bool) -> Keys:
+        keys = self._all_uses(term)
+        if personal:
+            keys = np.concatenate([keys, self._all_uses(_PERSONAL + term)])
         return keys[allowed[keys]]
+
+    def _all_uses(self, term: str) -> Keys:
+        return self._cache.get(term, lambda: self._stored("term = ?", [term]))
+
+    def _stored(self, condition: str, parameters: list[str]) -> Keys:
+        listed = self._db.value(f"SELECT group_concat(doc) FROM term_uses WHERE {condition}", parameters)
+        return np.fromstring(listed or "", np.int64, sep=",")
 
     def _terms(self, node: Node) -> list[str]:
         def terms_of(source: Node) -> list[str]:
-            return index_terms(" ".join([searchable_text(source), *source.tags]))
+            return index_terms(" ".join([searchable_text(source), *source.tags])) + trait_terms(source)
 
         redacted = impersonal(self._engine, node)
         terms = terms_of(redacted)

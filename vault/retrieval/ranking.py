@@ -1,20 +1,37 @@
-"""Merges the modes: a weighted sum of their normalised scores."""
+"""Merges the modes. Each adds a part to a candidate's score, and a candidate needs enough of them to count.
 
+The constants were fitted on both benchmarks together; docs/recall.md says what they stand for.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from vault.call import Call
-from vault.model.vocabulary import Fate, Mode
+from vault.model.vocabulary import Mode
 from vault.retrieval.catalog import Keys, Mask, Scores
-from vault.retrieval.terms import query_terms
+from vault.retrieval.field import Field
+from vault.retrieval.modes.sessions import Sessions
+from vault.retrieval.modes.text import KeywordMatch, SemanticMatch, best_places
+from vault.retrieval.modes.walk import walk
+from vault.retrieval.question import Question
+from vault.retrieval.signals import bonuses, standing
+
+BY_TEXT = {Mode.KEYWORD, Mode.SEMANTIC}
 
 _CANDIDATES = 100
-_WEIGHTS = {Mode.KEYWORD: 0.5, Mode.SEMANTIC: 0.5}
-# Unrelated sentences score about this much with MiniLM.
-_UNRELATED_COSINE = 0.15
-_DORMANT_FACTOR = 0.7
-_ENTITY_FACTOR = 0.6
+_HITS = 30
+_WALK_SEEDS = 4
+_SEED_SHARE_OF_BEST = 0.7
+_NAMED_SEED = 0.4
+_PATTERN = 1.0
+_CHANCE = {Mode.SEMANTIC: 0.1, Mode.GRAPH: 0.03}
+"""A part this small does not mean that the mode found the memory."""
+_AGREEING = 0.15
+_SHARE_OF_BEST = 0.25
+_SHARE_OF_FLOOR = 0.65
+"""Once one memory is relevant, the others need less."""
 
 
 @dataclass(frozen=True)
@@ -24,37 +41,102 @@ class Ranked:
     modes: list[Mode] = field(default_factory=list)
 
 
-def best_keys(scores: Scores, count: int) -> Keys:
-    """The highest positive scores, best first; of equals, the newest."""
-    keys = np.flatnonzero(scores > 0)
-    if len(keys) > count:
-        values = scores[keys]
-        keys = keys[values >= np.partition(values, -count)[-count]]
-    return keys[np.lexsort((-keys, -scores[keys]))][:count]
+class Ranking:
+    def __init__(self, call: Call, question: Question, among: Field, modes: set[Mode]) -> None:
+        self._call = call
+        self._question = question
+        self._among = among
+        self._rules = call.engine.policy.retrieval
+        self._weights = {
+            Mode(name): weight for name, weight in self._rules.weights if name in modes and weight
+        }
+        # The other modes start from the best hits, so they need these even if neither is asked for.
+        by_keyword = Mode.KEYWORD in modes or not modes & BY_TEXT
+        self._keywords = KeywordMatch(call, question, among.allowed, enabled=by_keyword)
+        self._meaning = SemanticMatch(call, question)
+        self._floor = self._rules.min_relevance if question.vector is not None else 0.0
 
-
-def rank(
-    call: Call, query: str, vector: Scores | None, modes: set[Mode], allowed: Mask, count: int
-) -> list[Ranked]:
-    engine, catalog = call.engine, call.engine.catalog
-    depth = max(count, _CANDIDATES)
-    by_mode = {mode: np.zeros(len(catalog), np.float32) for mode in _WEIGHTS}
-    if Mode.KEYWORD in modes:
-        for postings in engine.keywords.search(query_terms(query), allowed, personal=not call.gate.redacts):
-            by_mode[Mode.KEYWORD][postings.keys] += postings.scores
-    if vector is not None and (vectors := engine.semantic.vectors) is not None:
-        keys = np.union1d(vectors.search(vector, depth, allowed)[0], best_keys(by_mode[Mode.KEYWORD], depth))
-        by_mode[Mode.SEMANTIC][keys] = np.maximum(vectors.similarities(vector, keys) - _UNRELATED_COSINE, 0)
-    total = np.zeros(len(catalog), np.float32)
-    for mode, scores in by_mode.items():
-        if (best := scores.max()) > 0:
-            total += scores * (_WEIGHTS[mode] / best)
-    total[catalog.due(call.now, Fate.DORMANT)] *= _DORMANT_FACTOR
-    total *= catalog.relevance
-    total[~catalog.is_fact] *= _ENTITY_FACTOR
-    return [
-        Ranked(
-            key, round(float(total[key]), 4), [mode for mode, scores in by_mode.items() if scores[key] > 0]
+    def best(self, count: int, matched: Collection[int] = ()) -> list[Ranked]:
+        """`matched` is what the pattern mode found."""
+        keys = self._candidates(max(count, _CANDIDATES))
+        own = self._own(keys)
+        is_answered = own.max(initial=0) > self._floor or bool(self._question.entities)
+        hits = keys[best_places(own + self._bonuses(keys), _HITS if is_answered else 0)]
+        sessions = Sessions(self._call, self._keywords, self._among.allowed, hits)
+        seeds = self._seeds(hits[:_WALK_SEEDS])
+        reached = self._walk(seeds) if Mode.GRAPH in self._weights else {}
+        keys = np.unique(
+            np.concatenate([keys, sessions.neighbours, np.array([*reached, *matched], np.int64)])
         )
-        for key in best_keys(total, count).tolist()
-    ]
+
+        parts = {
+            Mode.KEYWORD: self._keywords.scores(keys, sessions.coherence),
+            Mode.SEMANTIC: self._meaning.scores(keys),
+        }
+        own = parts[Mode.KEYWORD] + parts[Mode.SEMANTIC]
+        # A link lifts a memory towards the score that it passes on, and adds nothing to a better one.
+        lift = _scores_of(keys, reached) - (own if self._weights.keys() & BY_TEXT else 0)
+        parts[Mode.GRAPH] = np.maximum(lift, sessions.context(keys, own))
+        parts[Mode.PATTERN] = _scores_of(keys, dict.fromkeys(matched, _PATTERN))
+        parts = {mode: part for mode, part in parts.items() if mode in self._weights}
+        found = {mode: part > _CHANCE.get(mode, 0) for mode, part in parts.items()}
+        if Mode.GRAPH in found:
+            found[Mode.GRAPH] |= _scores_of(keys, reached) > self._floor * _SHARE_OF_FLOOR
+
+        nothing = np.zeros(len(keys), np.float32)
+        least = max(self._floor * _SHARE_OF_FLOOR, bool(self._floor) * _SHARE_OF_BEST * own.max(initial=0))
+        is_relevant = sum(parts.values(), nothing) > least
+        is_relevant = (
+            (is_relevant & is_answered) | (parts.get(Mode.PATTERN, nothing) > 0) | self._is_timely(keys)
+        )
+        agreeing = sum((part > _AGREEING for part in parts.values()), nothing)
+        agreement = 1 + self._rules.agreement_boost * np.maximum(agreeing - 1, 0)
+        total = sum((self._weights[mode] * part for mode, part in parts.items()), nothing) * agreement
+        total = np.maximum(total + self._bonuses(keys) + sessions.substance(keys), 1e-3)
+        total *= standing(self._call, keys) * is_relevant
+        return [
+            Ranked(int(keys[place]), round(float(total[place]), 4), [m for m in found if found[m][place]])
+            for place in best_places(total, count).tolist()
+        ]
+
+    def _candidates(self, depth: int) -> Keys:
+        allowed, period = self._among.allowed, self._question.period
+        found = [self._keywords.best(depth), self._meaning.best(depth, allowed)]
+        found += [about[-depth:] for about in self._question.about]
+        if period is not None:
+            then = allowed & period.holds(self._call.engine.catalog.at)
+            found += [self._keywords.best(depth // 2, then), self._meaning.best(depth // 2, then)]
+            found.append(np.flatnonzero(then)[-depth:])
+        return np.unique(np.concatenate(found))
+
+    def _own(self, keys: Keys) -> Scores:
+        return self._keywords.scores(keys) + self._meaning.scores(keys)
+
+    def _bonuses(self, keys: Keys) -> Scores:
+        return bonuses(self._call, self._question, self._among.allowed, keys)
+
+    def _seeds(self, hits: Keys) -> dict[int, float]:
+        scores = self._own(hits)
+        is_good = scores >= max(self._floor, _SEED_SHARE_OF_BEST * scores.max(initial=0))
+        return dict(zip(hits[is_good].tolist(), scores[is_good].tolist(), strict=True))
+
+    def _walk(self, seeds: dict[int, float]) -> dict[int, float]:
+        seeds = dict.fromkeys(self._question.entities, _NAMED_SEED) | seeds
+        reached = walk(self._call, seeds, self._among.readable, self._among.moment)
+        if not self._weights.keys() & BY_TEXT:
+            reached |= seeds
+        return {key: score for key, score in reached.items() if self._among.allowed[key]}
+
+    def _is_timely(self, keys: Keys) -> Mask:
+        """A query that says little but when is answered by whatever is from then."""
+        period = self._question.period
+        if period is None or not self._question.is_only_about_time:
+            return np.zeros(len(keys), np.bool_)
+        return period.holds(self._call.engine.catalog.at[keys]) & self._among.allowed[keys]
+
+
+def _scores_of(keys: Keys, scores: dict[int, float]) -> Scores:
+    """Each key of `scores` must be among the sorted `keys`."""
+    spread = np.zeros(len(keys), np.float32)
+    spread[np.searchsorted(keys, list(scores))] = list(scores.values())
+    return spread

@@ -3,14 +3,20 @@
 from vault.call import Call
 from vault.errors import Invalid
 from vault.memory.views import memory_view
-from vault.model.views import Memory
+from vault.model.views import Memory, Mention
 from vault.model.vocabulary import Mode
 from vault.operations.recall import RecallReply, RecallRequest
 from vault.retrieval import paging
 from vault.retrieval.catalog import Scores
+from vault.retrieval.contradictions import contradicting
 from vault.retrieval.field import Field, field_of
-from vault.retrieval.ranking import Ranked, rank
+from vault.retrieval.modes.pattern import keys_matching
+from vault.retrieval.question import searching
+from vault.retrieval.ranking import BY_TEXT, Ranked, Ranking
 from vault.retrieval.semantic_index import EMBEDDING
+
+_NOTHING_RELEVANT = "Nothing relevant is stored. Try other words, or fewer filters."
+_MENTION_LENGTH = 200
 
 
 def recall(call: Call, request: RecallRequest) -> RecallReply:
@@ -20,24 +26,29 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
             raise Invalid("id: give either a query or an id, not both")
         return _one(call, request, request.id)
     modes = set(request.modes or Mode)
-    by_meaning = bool(query) and Mode.SEMANTIC in modes
-    vector = _embed(call, query) if by_meaning else None
-    with call.db.transaction(durable=False):
+    if modes == {Mode.PATTERN} and request.pattern is None:
+        raise Invalid('pattern: is required by the pattern mode, as in (x)-[:cause_effect]->("outage")')
+    by_meaning = bool(query) and (Mode.SEMANTIC in modes or not modes & BY_TEXT)
+    matched = _matched(call, request)
+    with searching(call, request, query, by_meaning=by_meaning) as (question, field):
         catalog = call.engine.catalog
-        field = field_of(call, request)
         # One more than is asked for tells whether there is a next page.
         if query:
             start = paging.rank_of(request.cursor)
-            ranked = rank(call, query, vector, modes, field.allowed, start + request.limit + 1)[start:]
+            ranking = Ranking(call, question, field, modes | ({Mode.PATTERN} if matched else set()))
+            fitting = [key for key in matched if field.filtered[key]]
+            ranked = ranking.best(start + request.limit + 1, fitting)[start:]
         else:
-            keys = paging.newest_first(catalog, field.allowed, request.cursor, request.limit + 1)
-            ranked = [Ranked(key) for key in keys]
-        results, taken = _within_budget(call, ranked[: request.limit], request.budget_tokens)
+            among = field.filtered & catalog.mask_of(matched) if request.pattern else field.allowed
+            keys = paging.newest_first(catalog, among, request.cursor, request.limit + 1)
+            ranked = [Ranked(key, 1.0, [Mode.PATTERN]) if request.pattern else Ranked(key) for key in keys]
+        results, taken = _within_budget(call, ranked[: request.limit], field, request.budget_tokens)
         cursor = None
         if taken < len(ranked):
             last_key = ranked[taken - 1].key
             cursor = paging.cursor_at_rank(start + taken) if query else paging.cursor_after(catalog, last_key)
-        shortfall = _shortfall(call, field, vector) if by_meaning else None
+        shortfall = _shortfall(call, field, question.vector) if by_meaning else None
+    nothing = None if ranked or request.cursor or not (query or request.pattern) else _NOTHING_RELEVANT
     stubs = sum(memory.sealed for memory in results)
     return RecallReply(
         results=results,
@@ -45,7 +56,7 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
         truncated=taken < min(len(ranked), request.limit) or any(memory.shortened for memory in results),
         degraded=shortfall is not None,
         next_cursor=cursor,
-        notes=[note for note in (shortfall, *_withheld_notes(stubs, field)) if note],
+        notes=[note for note in (nothing, shortfall, *_withheld_notes(stubs, field)) if note],
     )
 
 
@@ -64,25 +75,33 @@ def _one(call: Call, request: RecallRequest, memory_id: str) -> RecallReply:
     )
 
 
-def _embed(call: Call, query: str) -> Scores | None:
-    semantic = call.engine.semantic
-    semantic.catch_up()
-    return (
-        semantic.embedder.embed_query(query) if semantic.embedder and semantic.vectors is not None else None
-    )
+def _matched(call: Call, request: RecallRequest) -> list[int]:
+    if request.pattern is None:
+        return []
+    with call.db.transaction(durable=False):
+        field = field_of(call, request)
+    return keys_matching(call, request.pattern, field)
 
 
-def _within_budget(call: Call, ranked: list[Ranked], budget_tokens: int) -> tuple[list[Memory], int]:
+def _within_budget(
+    call: Call, ranked: list[Ranked], field: Field, budget_tokens: int
+) -> tuple[list[Memory], int]:
     """Also says how many of `ranked` that used up. What doesn't fit is not served, so not counted as read."""
     results: list[Memory] = []
-    nodes = call.engine.graph.nodes.by_keys(hit.key for hit in ranked)
-    for taken, (hit, node) in enumerate(zip(ranked, nodes, strict=True)):
+    keys = [hit.key for hit in ranked]
+    objections = contradicting(call, keys, field)
+    for taken, (hit, node) in enumerate(zip(ranked, call.engine.graph.nodes.by_keys(keys), strict=True)):
         if not call.gate.may_read(node):
             continue
-        cost = paging.tokens_in(memory_view(call, node, score=hit.score, modes=hit.modes).model_dump_json())
+        against = [Mention(id=other.id, text=other.text[:_MENTION_LENGTH]) for other in objections[node.key]]
+        memory = memory_view(
+            call, call.gate.redacted(node), score=hit.score, modes=hit.modes, contradicted_by=against
+        )
+        cost = paging.tokens_in(memory.model_dump_json())
         if results and cost > budget_tokens:
             return results, taken
-        memory = memory_view(call, call.gate.require(node), score=hit.score, modes=hit.modes)
+        call.gate.require(node)
+        call.gate.admit(objections[node.key], as_use=False)
         results.append(memory if cost <= budget_tokens else paging.shortened(memory, budget_tokens))
         budget_tokens -= cost
     return results, len(ranked)

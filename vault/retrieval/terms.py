@@ -16,7 +16,7 @@ import Stemmer
 from vault.retrieval.english import IRREGULAR_FORMS, STOP_WORDS
 from vault.retrieval.folding import fold
 
-TERMS_VERSION = f"1+snowball-{Stemmer.version()}"
+TERMS_VERSION = f"2+snowball-{Stemmer.version()}"
 MAX_TERM_LENGTH = 64
 MAX_QUERY_TERMS = 64
 
@@ -57,9 +57,11 @@ def index_terms(text: str) -> list[str]:
 
 def query_terms(text: str) -> list[str]:
     """The distinct terms to look up; stop words only if the text has nothing else."""
-    terms = [term for token in text.split() for term in _terms_of(token)]
-    wanted = [term for term, telling in terms if telling] or [term for term, _ in terms]
-    return list(dict.fromkeys(wanted))[:MAX_QUERY_TERMS]
+    return list(dict.fromkeys(telling_terms(text) or index_terms(text)))[:MAX_QUERY_TERMS]
+
+
+def telling_terms(text: str) -> list[str]:
+    return [term for token in text.split() for term, telling in _terms_of(token) if telling]
 
 
 def _terms_of(token: str) -> tuple[_Term, ...]:

@@ -27,7 +27,7 @@ def recall(session: Session, /, query: tuple[str, ...], **flags: Any) -> None:
     reply = session.client.call(RECALL, request)
     session.print(reply, "\n\n".join(map(_describe, reply.results)))
     if not session.as_json:
-        notes = [*([] if reply.results else ["Nothing found."]), *reply.notes]
+        notes = [*([] if reply.results or query else ["Nothing found."]), *reply.notes]
         if reply.next_cursor:
             notes.append(f"There is more: add --cursor {reply.next_cursor}")
         if notes:
@@ -42,6 +42,7 @@ def _describe(memory: Memory) -> str:
         memory.about and f"about {', '.join(memory.about)}",
         "sealed" if memory.sealed else memory.level is not Level.NORMAL and memory.level,
         memory.dormant and "dormant",
+        *(f"contradicted by {other.id}" for other in memory.contradicted_by),
         memory.shortened and "shortened",
         memory.superseded_by and f"superseded by {memory.superseded_by}",
         *(f"#{tag}" for tag in memory.tags),

@@ -98,7 +98,7 @@ def _plan(pattern: Pattern) -> list[_Move]:
 def _fits(place: NodePattern, node: Node) -> bool:
     if place.type not in (None, node.type):
         return False
-    if place.label is not None and place.label.casefold() != node.text.casefold():
+    if place.label not in (None, node.id) and str(place.label).casefold() != node.text.casefold():
         return False
     if place.least_severity and severity_rank(node.metadata.get("severity")) < place.least_severity.rank:
         return False

@@ -2,6 +2,7 @@
 
 from vault.model.policy.base import Section, Word
 from vault.model.policy.classification import DataClassification, LevelRules, PiiSecretFilter
+from vault.model.policy.retrieval import Retrieval
 from vault.model.policy.run_graphs import ExportPolicy, GraphIsolation, KnowledgeFusion
 from vault.model.policy.supervision import AgentRules, Effect, Supervision
 from vault.model.policy.upkeep import GarbageCollection, RetentionRules, TemporalRetention
@@ -18,6 +19,7 @@ class Policy(Section):
     agents: dict[Word, AgentRules] = {}
     global_writes: Effect = "allow"
     temporal_retention: TemporalRetention = TemporalRetention()
+    retrieval: Retrieval = Retrieval()
     gc: GarbageCollection = GarbageCollection()
     export_policy: ExportPolicy = ExportPolicy()
     graph_isolation: GraphIsolation = GraphIsolation()

@@ -100,6 +100,14 @@ class VectorIndex:
         with self._lock:
             return self._matrix.best_cosines(unit(query), np.asarray(keys, dtype=np.int64))
 
+    def pair_similarities(self, keys: Integers, others: Integers) -> Floats:
+        """The cosine of the first chunks, for each pair in which both have a vector."""
+        with self._lock:
+            (rows, counts), (other_rows, other_counts) = self._matrix.spans(keys), self._matrix.spans(others)
+            both = (counts > 0) & (other_counts > 0)
+            products: Floats = self._matrix.vectors(rows[both]) * self._matrix.vectors(other_rows[both])
+            return np.asarray(products.sum(axis=1), np.float32)
+
     def search(self, query: Floats, k: int, allowed: NDArray[np.bool_]) -> tuple[Integers, Floats]:
         """The `k` nearest allowed keys, or as many as there are, and their cosines, best first.
 

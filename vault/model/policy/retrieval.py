@@ -1,0 +1,25 @@
+"""`retrieval`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from vault.model.fields import Share
+from vault.model.policy.base import Section
+
+_Weight = Annotated[float, Field(ge=0, le=10)]
+
+
+class ModeWeights(Section):
+    keyword: _Weight = 1
+    semantic: _Weight = 1
+    graph: _Weight = 1
+    pattern: _Weight = 1
+    community: _Weight = 1
+
+
+class Retrieval(Section):
+    weights: ModeWeights = ModeWeights()
+    agreement_boost: Share = 0.05
+    graph_hops: Annotated[int, Field(ge=0, le=4)] = 2
+    min_relevance: Share = 0.135

@@ -1,0 +1,1 @@
+"""The ways in which recall finds a memory. `ranking` merges them."""

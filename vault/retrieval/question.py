@@ -1,0 +1,91 @@
+"""Reads a query: its terms, the entities and the time that it names, and its meaning."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from vault.call import Call
+from vault.operations.recall import RecallRequest
+from vault.retrieval.catalog import Keys, Scores
+from vault.retrieval.field import Field, field_of
+from vault.retrieval.names import entities_named
+from vault.retrieval.periods import Period, period_in
+from vault.retrieval.terms import query_terms, telling_terms
+from vault.retrieval.traits import about_term
+
+# A name on so many memories says which of them are meant, but nothing of what is asked.
+_COMMON_SHARE = 0.2
+_COMMON_COUNT = 30
+_MOST_NAMES = 8
+_ASKS_WHEN = re.compile(
+    r"\s*(?:(?:since |until )?when|how long|(?:in |on )?(?:what|which) (?:day|date|time|week|month|year))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Question:
+    gist: str
+    """The query without its common names. It is what is looked up and embedded."""
+    terms: list[str]
+    period: Period | None
+    asks_when: bool
+    entities: list[int] = field(default_factory=list)
+    """The keys of the entities that it names."""
+    about: list[Keys] = field(default_factory=list)
+    """For each of those names, the memories about it."""
+    vector: Scores | None = None
+
+    @property
+    def is_only_about_time(self) -> bool:
+        """Such as "what did we decide last week?"."""
+        return self.period is not None and len(telling_terms(self.gist.replace(self.period.phrase, " "))) <= 1
+
+
+@contextmanager
+def searching(
+    call: Call, request: RecallRequest, query: str, *, by_meaning: bool
+) -> Iterator[tuple[Question, Field]]:
+    """A transaction in which to rank. The model runs before it, while others may use the database."""
+    semantic, catalog = call.engine.semantic, call.engine.catalog
+    if by_meaning:
+        semantic.catch_up()
+    with call.db.transaction(durable=False):
+        among, version = field_of(call, request), catalog.version
+        question = _read(call, query, among)
+    embedder = semantic.embedder if by_meaning and semantic.vectors is not None else None
+    vector = embedder.embed_query(question.gist) if embedder else None
+    with call.db.transaction(durable=False):
+        if catalog.version != version:
+            among = field_of(call, request)
+            question = _read(call, query, among)
+        question.vector = vector if embedder is semantic.embedder else None
+        yield question, among
+
+
+def _read(call: Call, query: str, among: Field) -> Question:
+    engine = call.engine
+    entities = [
+        node
+        for node in entities_named(engine.graph.nodes, among.space_ids, query)
+        if among.readable[node.key] and call.gate.may_match(node)
+    ]
+    common = max(_COMMON_COUNT, _COMMON_SHARE * np.count_nonzero(among.allowed))
+    gist, about = query, []
+    for name in list(dict.fromkeys(node.text.casefold() for node in entities))[:_MOST_NAMES]:
+        keys = engine.keywords.having(about_term(name), among.allowed, personal=not call.gate.redacts)
+        about += [keys] if len(keys) else []
+        if len(keys) >= common:
+            gist = re.sub(rf"(?<![\w/.-]){re.escape(name)}(?:['\u2019]s)?(?![\w/-]) ?", "", gist, flags=re.I)
+    gist = gist if telling_terms(gist) else query
+    return Question(
+        gist=gist,
+        terms=query_terms(gist),
+        period=period_in(query, call.now),
+        asks_when=bool(_ASKS_WHEN.match(query)),
+        entities=[node.key for node in entities],
+        about=about,
+    )

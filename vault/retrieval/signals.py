@@ -1,0 +1,42 @@
+"""What ranks one relevant memory above another, whichever mode found them."""
+
+import numpy as np
+
+from vault.call import Call
+from vault.model.vocabulary import Fate
+from vault.retrieval.catalog import Keys, Mask, Scores
+from vault.retrieval.question import Question
+from vault.retrieval.traits import DATED
+
+_NAMED_ENTITY = 0.14
+_NAMED_RARE_ENTITY = 0.22
+_RARE = 30
+_NAMED_DAY = 0.31
+_NAMED_MONTH = 0.22
+_NAMED_YEAR = 0.1
+_SAYS_WHEN = 0.1
+_IMPORTANCE = 0.4
+_DORMANT = 0.7
+_NOT_A_FACT = 0.6
+
+
+def bonuses(call: Call, question: Question, allowed: Mask, keys: Keys) -> Scores:
+    bonus = np.zeros(len(keys), np.float32)
+    for about in question.about:
+        weight = _NAMED_RARE_ENTITY if len(about) < _RARE else _NAMED_ENTITY
+        bonus += weight / len(question.about) * np.isin(keys, about, kind="table")
+    if period := question.period:
+        weight = _NAMED_DAY if period.days < 20 else _NAMED_MONTH if period.days < 100 else _NAMED_YEAR
+        bonus += weight * period.closeness(call.engine.catalog.at[keys])
+    if question.asks_when:
+        bonus += _SAYS_WHEN * np.isin(keys, call.engine.keywords.having(DATED, allowed), kind="table")
+    return bonus
+
+
+def standing(call: Call, keys: Keys) -> Scores:
+    """A factor that is 1 for a fact of ordinary importance that has not decayed."""
+    catalog = call.engine.catalog
+    factor: Scores = catalog.relevance[keys] * (1 + _IMPORTANCE * (catalog.importance[keys] - 0.5))
+    factor[catalog.due(call.now, Fate.DORMANT)[keys]] *= _DORMANT
+    factor[~catalog.is_fact[keys]] *= _NOT_A_FACT
+    return factor
