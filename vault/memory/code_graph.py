@@ -27,6 +27,8 @@ from vault.operations.code import (
 _STEPS_AT_ONCE = 100
 
 Step = Callable[[], object]
+Joint = tuple[int, str, int]
+"""An edge's source key, type and target key."""
 
 
 def known_files(call: Call, request: Tree) -> KnownFiles:
@@ -85,20 +87,24 @@ class _Update:
             if self._is_plain(parsed.path):
                 before = self._writes
                 yield from self._replace(parsed)
-                self.changes.changed += self._writes > before
+                if self._writes > before:
+                    self.changes.changed.append(parsed.path)
             else:
                 self.changes.refused[parsed.path] = "its name looks like a credential; rename or ignore it"
 
     def _replace(self, file: CodeFile) -> Iterator[Step]:
         own: set[int] = set()
-        wanted: set[tuple[int, str, int]] = set()
+        wanted: set[Joint] = set()
         for symbol in ("", *file.symbols):
             yield partial(self._claim, file.path, symbol, own)
+        # An edge that somebody invalidated is among these, and so stays invalid.
+        parsed = [old for old in self._graph.edges.touching(own, "outbound") if old.origin == ORIGIN]
+        stored = {(old.source_key, old.type, old.target_key) for old in parsed}
         for edge in file.edges:
             if self._is_plain(edge.path):
-                yield partial(self._link, file.path, edge, wanted)
-        for old in self._graph.edges.touching(own, "outbound"):
-            if old.origin == ORIGIN and (old.source_key, old.type, old.target_key) not in wanted:
+                yield partial(self._link, file.path, edge, stored, wanted)
+        for old in parsed:
+            if (old.source_key, old.type, old.target_key) not in wanted:
                 yield partial(self._unlink, old.id, unless_into=self._unreadable)
         for key in set(self._symbols_of(file.path)) - own:
             yield partial(self._retire, key)
@@ -137,12 +143,10 @@ class _Update:
     def _claim(self, path: str, symbol: str, own: set[int]) -> None:
         own.add(self._node(path, symbol).key)
 
-    def _link(self, path: str, edge: CodeEdge, wanted: set[tuple[int, str, int]]) -> None:
+    def _link(self, path: str, edge: CodeEdge, stored: set[Joint], wanted: set[Joint]) -> None:
         source, target = self._node(path, edge.source), self._node(edge.path, edge.symbol)
-        wanted.add((source.key, edge.relation, target.key))
-        # An edge that somebody invalidated stays so.
-        periods = self._graph.edges.between(source.key, target.key, edge.relation)
-        if source.key != target.key and not any(not old.removed and old.origin == ORIGIN for old in periods):
+        wanted.add(joint := (source.key, edge.relation, target.key))
+        if source.key != target.key and joint not in stored:
             is_new = self._call.write.link(source, target, edge.relation, strength=1.0, origin=ORIGIN)[1]
             self.changes.edges_added += is_new
             self._writes += is_new

@@ -49,7 +49,7 @@ class CodeBatch(Tree):
 
 
 class CodeChanges(Model):
-    changed: int = 0
+    changed: list[str] = []
     """Files whose part of the graph did."""
     edges_added: int = 0
     edges_removed: int = 0

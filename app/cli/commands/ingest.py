@@ -83,7 +83,7 @@ def ingest(session: Session, /, folder: Path, **flags: Any) -> None:
         if path.is_relative_to(folder):
             report.skipped.append(_Skipped(graph.name(path), problem.line, problem.message))
     common = CodeBatch(**dict(tree), unreadable=unreadable[: limits.REQUEST_ITEMS])
-    _store(session, list(_batches(common, files, deleted)), report)
+    _store(session, list(_batches(common, files, deleted)), set(known), report)
     if not session.as_json:
         for each in report.skipped:
             streams.tell(f"skipped {each.file}{f':{each.line}' if each.line else ''}: {each.message}")
@@ -126,11 +126,13 @@ def _batches(common: CodeBatch, files: list[CodeFile], deleted: list[str]) -> It
             start, size = end, 0
 
 
-def _store(session: Session, batches: list[CodeBatch], report: _Report) -> None:
+def _store(session: Session, batches: list[CodeBatch], known: set[str], report: _Report) -> None:
     with progress_bar("Storing") as progress:
         for done, batch in enumerate(batches, 1):
             changes = session.client.call(CODE_STORE, batch)
-            report.changed += changes.changed
+            # A new file may have been stored already, as the target of another's edges.
+            new = {file.path for file in batch.files} - known - changes.refused.keys()
+            report.changed += len(new.union(changes.changed))
             report.edges_added += changes.edges_added
             report.edges_removed += changes.edges_removed
             report.files -= len(changes.refused)

@@ -44,7 +44,7 @@ def test_the_tool_traverses_the_graph_and_recall_is_not_flooded(vault, cli, grap
 
 def test_a_second_run_writes_only_what_changed(vault, cli, graph):
     write(SHOP)
-    cli.json("ingest", ".")
+    assert cli.json("ingest", ".")["changed"] == 3
     graph("link", source="code:main.py::main", target="plan.md", rel_type="related_to")
     before = vault.sql("SELECT count(*) FROM changes")
     assert cli.json("ingest", ".")["unchanged"] == 3
