@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Metadata, Name, Text
 from vault.model.findings import GraphEdge, GraphNode
-from vault.model.vocabulary import Level
 from vault.operations.base import Operation
+from vault.operations.findings import Classification
 from vault.operations.graphs import GraphRequest
 
 _MOST_RULES = 50
@@ -36,7 +36,7 @@ class EdgeToCreate(Request):
 class FindingToCreate(Request):
     type: Annotated[Literal["finding"], BeforeValidator(lambda name: str(name).lower())] = "finding"
     label: Text
-    classification: Level | None = None
+    classification: Classification | None = None
     metadata: Metadata = {}
 
 
@@ -79,4 +79,6 @@ class Inferences(Model):
     warnings: list[str] = omitted_if_empty([])
 
 
-INFER = Operation("graph.infer", InferRequest, Inferences, "vault.findings.inference.running:infer")
+INFER = Operation(
+    "graph.infer", InferRequest, Inferences, "vault.findings.inference.running:infer", stepwise=True
+)

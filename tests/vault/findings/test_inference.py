@@ -6,6 +6,7 @@ from tests.vault.findings.support import GRAPH, add, edge, finding, make_graph, 
 from tests.vault.findings.test_queries import INJECTION, RISKY
 from vault.call import KEEPER, Call
 from vault.errors import Invalid, Limit
+from vault.findings.inference import running
 
 RISK = "Transitive risk: high-severity issue reachable from public API"
 RULE = {
@@ -94,6 +95,19 @@ def test_rules_that_feed_each_other_add_nothing_the_second_time(vault, strategy)
     vault.clock.advance(hours=1)
     assert infer(lead, *rules) == {"inferences_created": 0, "new_edges": [], "new_findings": []}
     assert changes(vault) == before
+
+
+def test_a_change_during_matching_is_taken_into_account(vault, monkeypatch):
+    lead, match = codebase(vault.agent("lead")), running._matches
+
+    def match_then_restrict(*arguments):
+        monkeypatch.undo()
+        matches = match(*arguments)
+        add(lead, finding(INJECTION, "src/db/queries.ts", classification="restricted"))
+        return matches
+
+    monkeypatch.setattr(running, "_matches", match_then_restrict)
+    assert infer(vault.agent("other"), RULE)["inferences_created"] == 0
 
 
 def test_a_superseded_finding_implies_nothing(vault):

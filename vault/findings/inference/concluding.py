@@ -48,11 +48,16 @@ class Conclusions:
         if (wanted := rule.then.create_edge) is None:
             return None
         count = len(self._edges)
+        existing: set[tuple[str, str, str]] = set()
         for match in matches:
             source, target = match.variables[wanted.source], match.variables[wanted.target]
+            key = (source.id, wanted.type, target.id)
+            if source.id == target.id or key in existing:
+                continue
             periods = self._call.engine.graph.edges.between(source.key, target.key, wanted.type)
             # One that somebody has ended stays ended.
-            if source.id == target.id or any(not edge.removed for edge in periods):
+            if any(not edge.removed for edge in periods):
+                existing.add(key)
                 continue
             self._admit(match)
             origin = _source_finding(match)
@@ -65,7 +70,6 @@ class Conclusions:
                 rule=rule.name,
                 source_finding=origin.text if origin else None,
             )
-            key = (source.id, wanted.type, target.id)
             if obstacle := self._obstacle(match, source, target):
                 self._unstored.setdefault(key, (shown, obstacle))
             else:
@@ -92,7 +96,7 @@ class Conclusions:
     def _store(self, rule: ParsedRule, wanted: FindingToCreate, sources: list[str], match: Match) -> None:
         call, space = self._call, self._graph.space
         default = call.engine.policy.data_classification.default_classification or Level.NORMAL
-        level = strictest(self._level_of(match), wanted.classification or default)
+        level = strictest(self._level_of(match), Level(wanted.classification or default))
         content = Content(text=wanted.label.strip(), metadata=self._metadata(rule, wanted, match))
         screened = call.screen(content, space, level, NodeType.FINDING)
         identity = ("inferred", rule.name, screened.visible.text, sources)

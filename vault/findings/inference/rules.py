@@ -9,7 +9,6 @@ from vault.findings.queries.edge_types import check_edge_types
 from vault.graph.pattern.conditions import SEVERITY, check_value
 from vault.graph.pattern.parser import attributes, parse_condition, parse_pattern
 from vault.graph.pattern.syntax import Group, NodePattern, Pattern, PatternError
-from vault.model.vocabulary import Level
 from vault.operations.graph_inference import Rule, Then
 
 _INFERRED = ("metadata", "inferred")
@@ -73,8 +72,6 @@ def _check_effects(then: Then, pattern: Pattern, field: str) -> None:
         if edge.source == edge.target:
             raise Invalid(f"{field}.create_edge.target: must be another variable than source")
     if finding := then.create_finding:
-        if finding.classification is Level.SECRET:
-            raise Invalid(f"{field}.create_finding.classification: must be public, internal or restricted")
         try:
             check_value(SEVERITY, finding.metadata.get("severity"))
         except ValueError as error:

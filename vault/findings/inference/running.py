@@ -7,8 +7,8 @@ from vault.findings.adding import check_caps
 from vault.findings.inference.concluding import Conclusions
 from vault.findings.inference.rules import ParsedRule, parse_rules
 from vault.findings.lookup import superseded_among
-from vault.findings.opening import open_graph
-from vault.graph.pattern.matcher import find_matches
+from vault.findings.opening import RunGraph, open_graph
+from vault.graph.pattern.matcher import Match, find_matches
 from vault.graph.pattern.syntax import NodePattern
 from vault.graph.pattern.view import Budget, StoredView
 from vault.model.events import EventType
@@ -18,18 +18,44 @@ from vault.operations.graph_inference import Inferences, InferRequest
 
 
 def infer(call: Call, request: InferRequest) -> Inferences:
-    graph = open_graph(call, request.graph_id, write=True)
-    rules = parse_rules(call, graph, request.rules)
-    conclusions, budget = Conclusions(call, graph), Budget("rules")
-    view, waiting = StoredView(call, graph.space_ids), list(rules)
+    with call.db.transaction(durable=False):
+        graph = open_graph(call, request.graph_id, write=True)
+        rules = parse_rules(call, graph, request.rules)
+        read_at = _last_change(call)
+    # Matching is the slow part, and where too broad a rule fails, so others get their turn during it.
+    budget, view = Budget("rules"), StoredView(call, graph.space_ids)
+    matched = {rule.field: _matches(call, rule, view, budget) for rule in rules}
+    with call.db.transaction():
+        if _last_change(call) != read_at:
+            call.refresh()
+            graph = open_graph(call, request.graph_id, write=True)
+            budget, matched = Budget("rules"), {}
+        return _conclude(call, graph, rules, matched, budget)
+
+
+def _last_change(call: Call) -> int | None:
+    latest: int | None = call.db.value("SELECT max(seq) FROM changes")
+    return latest
+
+
+def _matches(call: Call, rule: ParsedRule, view: StoredView, budget: Budget) -> list[Match]:
+    return list(find_matches(rule.pattern, view, budget, partial(_is_eligible, call, rule, {})))
+
+
+def _conclude(
+    call: Call, graph: RunGraph, rules: list[ParsedRule], matched: dict[str, list[Match]], budget: Budget
+) -> Inferences:
+    conclusions, view, waiting = Conclusions(call, graph), StoredView(call, graph.space_ids), list(rules)
     while waiting:
         rule = waiting.pop(0)
-        matches = list(find_matches(rule.pattern, view, budget, partial(_is_eligible, call, rule, {})))
+        matches = matched.pop(rule.field) if rule.field in matched else _matches(call, rule, view, budget)
         edge_type = conclusions.draw_edges(rule, matches)
         has_findings = conclusions.draw_findings(rule, matches)
-        if edge_type or has_findings:
+        for affected in (other for other in rules if other.could_use(edge_type, has_findings)):
             view = StoredView(call, graph.space_ids)
-            waiting += [r for r in rules if r not in waiting and r.could_use(edge_type, has_findings)]
+            matched.pop(affected.field, None)
+            if affected not in waiting:
+                waiting.append(affected)
     reply = conclusions.reply()
     if reply.inferences_created:
         check_caps(call, graph, nodes=bool(reply.new_findings), edges=bool(reply.new_edges))
@@ -46,5 +72,6 @@ def _is_eligible(
     if node.type is not NodeType.FINDING or any(SUPERSEDES in r.types for r in rule.pattern.relations):
         return True
     if node.key not in superseded:
-        superseded[node.key] = bool(superseded_among(call, [node.key]))
+        with call.db.transaction(durable=False):
+            superseded[node.key] = bool(superseded_among(call, [node.key]))
     return not superseded[node.key]

@@ -70,9 +70,8 @@ class PastReader:
         modified = [(old, new) for old, new in kept if _changes(old, new)]
         superseded = [node for node in found if successors[node.id]]
         linked, unlinked = self._touching(new_edges, nodes), self._touching(ended, old_nodes)
-        lists = (added, modified, superseded, linked, unlinked)
         return self._answer(
-            max(map(len, lists)),
+            max(len(added), len(modified), len(superseded), len(linked), len(unlinked)),
             total=len(added) + len(modified) + len(superseded),
             start=self._asked.start,
             to=self._end,
