@@ -25,10 +25,13 @@ class Linker:
         self._origin = origin
         self._in_request: defaultdict[str, list[Node]] = defaultdict(list)
         self._known: dict[tuple[str, bool], list[Node]] = {}
+        self._ids_in_request: set[str] = set()
+        self._by_file: dict[str, defaultdict[str | None, list[Node]]] = {}
         self.placeholders: list[str] = []
 
     def introduce(self, node: Node, given: NewNode, is_new: bool) -> None:
         """Notes a node of this request. It takes over from a placeholder with its label."""
+        self._ids_in_request.add(node.id)
         for name in {self._paths.label(given.label), given.id or ""} - {""}:
             self._in_request[name].append(node)
         if is_new:
@@ -56,19 +59,26 @@ class Linker:
         targets = self._meant_by(target_name, inherited=edge.type == SUPERSEDES)
         if edge.type == FOUND_IN:
             files = {file_of(target) or target.text for target in targets}
-            if located := [source for source in sources if file_of(source) in files]:
-                sources = self._from_request(source_name, located)
+            if located := self._in_files(source_name, sources, files):
+                sources = self._from_request(located)
                 return [(one, self._one("target", target_name, targets, [one])) for one in sources]
-        source = self._one("source", source_name, self._from_request(source_name, sources), targets)
+        source = self._one("source", source_name, self._from_request(sources), targets)
         others = [target for target in targets if target.id != source.id]
         return [(source, self._one("target", target_name, others or targets, [source]))]
 
-    def _from_request(self, name: str, nodes: list[Node]) -> list[Node]:
-        given = {node.id for node in self._in_request.get(name, [])}
-        return [node for node in nodes if node.id in given] or nodes
+    def _in_files(self, name: str, nodes: list[Node], files: set[str]) -> list[Node]:
+        """A linter gives thousands of findings one label, so they are grouped only once."""
+        if name not in self._by_file:
+            self._by_file[name] = defaultdict(list)
+            for node in nodes:
+                self._by_file[name][file_of(node)].append(node)
+        return [node for file in sorted(files) for node in self._by_file[name][file]]
+
+    def _from_request(self, nodes: list[Node]) -> list[Node]:
+        return [node for node in nodes if node.id in self._ids_in_request] or nodes
 
     def _one(self, end: str, name: str, nodes: list[Node], other_end: list[Node]) -> Node:
-        nodes = self._from_request(name, nodes)
+        nodes = self._from_request(nodes)
         for place in (lambda n: file_of(n) or n.text, lambda n: (file_of(n), n.metadata.get("line"))):
             near = [place(other) for other in other_end]
             nodes = [node for node in nodes if place(node) in near] or nodes

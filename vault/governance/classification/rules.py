@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from vault.errors import Invalid
@@ -79,6 +80,7 @@ def _matches(match: Match, content: Content, node_type: NodeType, keys: list[str
     )
 
 
+@lru_cache(maxsize=1024)
 def _words(name: str) -> str:
     """So that `token` is found in `authToken` and `auth_token`, and not in `max_tokens`."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+", " ", name)
