@@ -65,7 +65,8 @@ class Pipeline:
         """Checks the whole file, so that a mistake in it changes nothing."""
         documents = read_yaml(text, name, list_key="nodes")
         if len(documents) != 1:
-            raise Invalid(f"{name}: holds {len(documents)} YAML documents; give one, with a list of nodes")
+            fault = "holds several YAML documents" if documents else "is empty"
+            raise Invalid(f"{name}: {fault}; give one pipeline, with a list of nodes")
         self._document = documents[0]
         pipeline = _parse(_Pipeline, self._document.data, self._document, ())
         self.name = pipeline.name
@@ -95,11 +96,11 @@ class Pipeline:
     def _order(self) -> list[int]:
         numbers: dict[str, int] = {}
         for number, node in enumerate(self._nodes):
-            if numbers.setdefault(node.id, number) != number:
+            if numbers.setdefault(node.id.casefold(), number) != number:
                 raise self._error((number, "id"), "id: another node has this one; rename either")
         sorter = TopologicalSorter[int](dict.fromkeys(numbers.values(), ()))
         for number, node in enumerate(self._nodes):
-            for place, needed in enumerate(node.depends_on):
+            for place, needed in enumerate(map(str.casefold, node.depends_on)):
                 if needed not in numbers:
                     raise self._error((number, "depends_on", place), "depends_on: no node has that id")
                 sorter.add(number, numbers[needed])

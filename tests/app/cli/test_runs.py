@@ -91,7 +91,7 @@ def test_nodes_run_in_the_order_of_their_dependencies(vault, cli, tmp_path):
     text = f"""
     - {{id: out, type: KnowledgeCurator, depends_on: [report],
        config: {{graph_id: g, action: export, output_format: graphml, output_path: {tmp_path}/g.xml}}}}
-    - {{id: report, type: KnowledgeCurator, depends_on: [make],
+    - {{id: report, type: KnowledgeCurator, depends_on: [Make],
        config: {{graph_id: g, action: Synthesize, output_format: markdown}}}}
     - {{id: make, type: KnowledgeCurator, config: {{graph_id: g}}}}
     """
@@ -113,6 +113,7 @@ def test_nodes_run_in_the_order_of_their_dependencies(vault, cli, tmp_path):
         ("[knowledge]", "[synthesize]", "line 17: depends_on: leads back"),
         ("    type: BugHunter\n", "", "line 25: nodes[3].type: is required"),
         ("      persist", "\tpersist", "line 9: is not valid YAML"),
+        (REVIEW, "# Soon", "is empty"),
         ("KnowledgeCurator", "Curator", "no node has the type KnowledgeCurator"),
     ],
 )
