@@ -21,7 +21,7 @@ class Audience:
             for approval_id in queue.entries:
                 self._note(approval_id)
             self._own_approvals |= {
-                grant.approval for claim, grant in queue.grants.items() if claim.project in self._projects
+                grant.approval.id for claim, grant in queue.grants.items() if claim.project in self._projects
             }
 
     def concerns(self, event: Event) -> bool:

@@ -28,7 +28,9 @@ def test_where_the_reads_cut_the_stream_makes_no_difference(parts, size):
 
 
 @pytest.mark.parametrize(
-    "text", [quote(VALUE), json.dumps(VALUE)[1:-1], base64.b64encode(VALUE.encode()).decode()]
+    "text",
+    [quote(VALUE), json.dumps(VALUE)[1:-1], base64.b64encode(VALUE.encode()).decode()],
+    ids=["url", "json", "base64"],
 )
 def test_escaped_forms_are_masked(text):
     assert masked({"K": VALUE}, [f"<{text}>".encode()]) == b"<[MASKED:K]>"

@@ -39,7 +39,9 @@ def set_rules(vault, *rules):
     vault.set_policy(json.dumps({"supervisor": {"rules": rules}}))
 
 
-@covers(*(f"supervisor.rules.{key}" for key in ("agent", "level", "action", "reason")))
+@covers(
+    "supervisor.rules.agent", "supervisor.rules.level", "supervisor.rules.action", "supervisor.rules.reason"
+)
 def test_the_first_rule_that_matches_decides(vault):
     plain = vault.agent().remember("Salaries are paid monthly")
     private = vault.agent().remember("Salaries rose", level="sensitive")
