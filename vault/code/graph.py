@@ -35,9 +35,9 @@ class CodeGraph:
         return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
     def read(self, file: Path) -> None:
-        reader = next(reader for reader in self._readers if file.suffix in reader.grammars)
+        reader = next(reader for reader in self._readers if file.suffix.lower() in reader.grammars)
         try:
-            tree = _parse(file, reader.grammars[file.suffix])
+            tree = _parse(file, reader.grammars[file.suffix.lower()])
         except Unreadable as problem:
             self.unreadable[file], tree = problem, None
         reader.read(file, tree)

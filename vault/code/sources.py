@@ -53,7 +53,8 @@ def source_files(root: Path, folder: Path, suffixes: Container[str]) -> Iterator
             yield current, error
             continue
         for entry, is_folder in entries:
-            is_wanted = _holds_own_code(entry) if is_folder else entry.suffix in suffixes and entry.is_file()
+            is_source = entry.suffix.lower() in suffixes and entry.is_file()
+            is_wanted = _holds_own_code(entry) if is_folder else is_source
             if is_wanted and not _is_ignored(entry, is_folder, rules):
                 if is_folder:
                     pending.append((entry, rules))

@@ -105,7 +105,7 @@ def _read(graph: "CodeGraph", root: Path, folder: Path, known: list[str]) -> set
     elsewhere = [
         path
         for path in (root / name for name in known)
-        if path.suffix in SUFFIXES and not path.is_relative_to(folder) and path.is_file()
+        if path.suffix.lower() in SUFFIXES and not path.is_relative_to(folder) and path.is_file()
         if path.resolve().is_relative_to(root)
     ]
     with progress_bar("Parsing") as progress:

@@ -242,7 +242,7 @@ def test_rust(edges):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_files_as_people_save_them(edges, encoding):
     code = "# café\r\ndef f(): ...\r\ndef g():\r\n  f()".encode(encoding)
-    assert edges({"a.py": code}) == {"a.py:g calls a.py:f"}
+    assert edges({"A.PY": code}) == {"A.PY:g calls A.PY:f"}
 
 
 def test_deep_nesting(edges):

@@ -11,7 +11,7 @@ class PythonModules:
         self._root = root
         self._packages = {file.parent for file in files if file.stem == "__init__"}
         self._places = {file.with_suffix(""): scope for file, scope in files.items()}
-        self._places |= {folder: files[folder / "__init__.py"] for folder in self._packages}
+        self._places |= {file.parent: scope for file, scope in files.items() if file.stem == "__init__"}
         for file in files:
             for folder in file.parents:
                 if folder.is_relative_to(root):
