@@ -35,7 +35,7 @@ def test_a_command_has_help_and_a_place_in_the_manual(path):
 @pytest.mark.parametrize("path", COMMANDS)
 def test_a_commands_examples_use_its_real_flags(path):
     for line in COMMANDS[path].example.splitlines():
-        words = shlex.split(line.partition(" < ")[0])
+        words = shlex.split(re.split(" [<>] ", line)[0])
         words = words[words.index("lockleaf") :]
         length = max(count for count in (1, 2, 3) if " ".join(words[:count]) in COMMANDS)
         command = COMMANDS[" ".join(words[:length])]
@@ -45,5 +45,6 @@ def test_a_commands_examples_use_its_real_flags(path):
 def test_each_dependency_has_its_licence_noted():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     names = {re.match(r"[\w.-]+", requirement)[0].lower() for requirement in project["dependencies"]}
-    noted = re.findall(r"^\| `([\w.-]+)` \|", (ROOT / "docs/licences.md").read_text(encoding="utf-8"), re.M)
+    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/licences.md").read_text(encoding="utf-8"), re.M)
+    noted = re.findall(r"[\w.-]+", " ".join(rows))
     assert names - set(noted) == set()

@@ -20,8 +20,8 @@ _EXPECTED_OF_A_FINDING = ("file", "line", "severity")
 _MOST_WARNINGS = 100
 
 
-def add(call: Call, request: AddRequest, *, origin: str = "manual") -> Added:
-    """Opens its own transaction, or joins the caller's. `origin` is given to the edges."""
+def add(call: Call, request: AddRequest) -> Added:
+    """Opens its own transaction, or joins the caller's."""
     with call.db.transaction(durable=False):
         graph, paths = open_graph(call, request.graph_id, write=True), Paths(call)
     marks = [NewNode(type="entity", label=file, metadata={"reviewed": True}) for file in request.reviewed]
@@ -37,11 +37,11 @@ def add(call: Call, request: AddRequest, *, origin: str = "manual") -> Added:
         graph = open_graph(call, request.graph_id, write=True)
         if call.engine.policy is not policy or graph.space.id != fusion.space.id:
             call.refresh()
-            return add(call, request, origin=origin)
+            return add(call, request)
         stored = [fusion.store(screened, node_type) for screened, node_type in drafts]
         # A later node of the request may have become the wording that is served.
         stored = [(fusion.survivor(node), is_new) for node, is_new in stored]
-        linker = Linker(call, graph, paths, origin)
+        linker = Linker(call, graph, paths)
         for new, (node, is_new) in zip(given, stored, strict=True):
             linker.introduce(node, new, is_new)
         links = [is_new for number, edge in enumerate(request.edges) for is_new in linker.link(edge, number)]

@@ -18,11 +18,10 @@ _MOST_IDS_SUGGESTED = 5
 class Linker:
     """For one request, inside its transaction."""
 
-    def __init__(self, call: Call, graph: RunGraph, paths: Paths, origin: str) -> None:
+    def __init__(self, call: Call, graph: RunGraph, paths: Paths) -> None:
         self._call = call
         self._graph = graph
         self._paths = paths
-        self._origin = origin
         self._in_request: defaultdict[str, list[Node]] = defaultdict(list)
         self._known: dict[tuple[str, bool], list[Node]] = {}
         self._ids_in_request: set[str] = set()
@@ -47,7 +46,7 @@ class Linker:
             raise type(refusal)(f"edges[{number}]: {refusal.message}") from None
         terms = edge.model_dump(include={"strength", "valid_from", "valid_to"})
         return [
-            self._call.write.link(source, target, edge.type, origin=self._origin, **terms)[1]
+            self._call.write.link(source, target, edge.type, origin="manual", **terms)[1]
             for source, target in pairs
             # Two wordings that were merged leave nothing to relate.
             if source.id != target.id or (edge.source == edge.target and edge.type != SUPERSEDES)

@@ -69,7 +69,7 @@ def test_only_the_reviewers_key_answers_the_challenge(vault):
 
 
 def test_a_fault_is_reported_without_its_message(vault, monkeypatch, caplog):
-    def fail(*_):
+    def fail(*_, **__):
         raise ValueError("quok" + "ka")
 
     monkeypatch.setattr(vault.engine.keywords, "search", fail)

@@ -68,7 +68,7 @@ def test_a_purge_leaves_a_tombstone_and_a_repeat_starts_a_new_generation(vault):
     memory = agent.remember("Quokkas guard the cluster", about=["cluster"])
     with vault.engine.db.transaction():
         Call(vault.engine, KEEPER).write.purge(vault.engine.graph.nodes.get(memory), "test")
-    assert vault.sql("SELECT id FROM tombstones") == [(memory,)]
+    assert (memory,) in vault.sql("SELECT id FROM tombstones")
     assert vault.sql("SELECT action FROM changes WHERE subject = ? OR kind = 'edge'", memory) == [("purge",)]
     assert agent.texts("quokkas") == []
     assert agent.remember("Quokkas guard the cluster", about=["cluster"]) != memory

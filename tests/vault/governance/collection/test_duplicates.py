@@ -1,7 +1,7 @@
 import pytest
 
 from tests.credentials import github_token
-from tests.support import covers
+from tests.support import covers, wait_for
 from tests.vault.governance.collection.pairs import DIFFERENT, SAME
 from vault.call import Call
 from vault.errors import NotFound
@@ -45,6 +45,7 @@ def test_collected_twice_one_of_a_pair_survives_with_its_edges(vault):
     first = agent.remember(FIRST, tags=["db"])
     earlier = agent.remember("The lunch order goes out at noon", session="s2")
     second = vault.agent("other").remember(SECOND, tags=["infra"], session="s2", importance=0.9)
+    wait_for(lambda: agent.do("status")["unindexed"] == 0)
     before = vault.dump()
     assert agent.do("gc", dry_run=True)["merges"] == [{"id": second, "into": first}]
     assert vault.dump() == before
