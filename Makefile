@@ -29,7 +29,7 @@ help:
 	@echo "make run                 open the app, from .venv"
 	@echo "make test                run the tests"
 	@echo "make lint                check style, types and imports"
-	@echo "make bench LOCOMO=FILE   measure recall on LoCoMo"
+	@echo "make bench LOCOMO=FILE   measure quality and speed; ONLY=quality,speed picks sections"
 	@echo "make install             put lockleaf in $(bin), with a venv of its own"
 	@echo "make uninstall           remove that again; the vault stays"
 
@@ -55,9 +55,9 @@ lint: .venv/has-tools
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-bench: $(if $(LOCOMO),.venv/has-app)
-	@test -n "$(LOCOMO)" || { echo "Name the data: make bench LOCOMO=path/to/locomo.json" >&2; exit 2; }
-	.venv/bin/python -m bench --locomo "$(call absolute,$(LOCOMO))"
+bench: .venv/has-tools
+	.venv/bin/python -m bench --only "$(ONLY)" --sizes "$(SIZES)" \
+		$(if $(LOCOMO),--locomo "$(call absolute,$(LOCOMO))") $(if $(KEEP),--keep "$(call absolute,$(KEEP))")
 
 install:
 	@test -e "$(tool)/made-by-lockleaf" || test -z "$$(ls -A "$(tool)" 2>/dev/null)" || { \

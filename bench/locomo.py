@@ -1,4 +1,4 @@
-"""Recall@10 on LoCoMo.
+"""Reads LoCoMo.
 
 The conversations and their evidence labels are by Maharana, Lee, Tulyakov, Bansal, Barbieri and Fang
 ("Evaluating Very Long-Term Conversational Memory of LLM Agents", 2024; snap-research/LoCoMo), under
@@ -7,43 +7,40 @@ CC BY-NC 4.0. They are not part of Lockleaf.
 
 import json
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
-from bench.stdio import StdioServer
+from bench.quality import Corpus
 
-Conversation = dict[str, Any]
+CREDIT = "LoCoMo is by Maharana, Lee, Tulyakov, Bansal, Barbieri and Fang (2024), under CC BY-NC 4.0."
 
 _UNANSWERABLE = 5
 
 
-def load(path: Path) -> list[Conversation]:
-    conversations: list[Conversation] = json.loads(path.read_text(encoding="utf-8-sig"))
-    return conversations
+def load(path: Path) -> list[Corpus]:
+    try:
+        corpora = [_corpus(each) for each in json.loads(path.read_text(encoding="utf-8-sig"))]
+    except OSError as error:
+        raise SystemExit(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise SystemExit(f"{path} is not shaped as docs/benchmarks.md describes: {error!r}") from None
+    if not any(corpus.questions for corpus in corpora):
+        raise SystemExit(f"{path} holds no question that has an answer.")
+    return corpora
 
 
-def store(server: StdioServer, conversations: list[Conversation]) -> None:
-    for conversation in conversations:
-        for turn in conversation["turns"]:
-            server.call(
-                "remember",
-                text=turn["text"],
-                session=turn["session"],
-                at=turn["at"],
-                about=[turn["speaker"]],
-                metadata={"id": turn["id"]},
-                context=conversation["id"],
-            )
-
-
-def recall_at_10(server: StdioServer, conversations: list[Conversation], **settings: Any) -> float:
-    shares = []
-    for conversation in conversations:
-        for question in conversation["questions"]:
-            if question["category"] == _UNANSWERABLE:
-                continue
-            reply = server.call("recall", query=question["question"], context=conversation["id"], **settings)
-            found = {result["metadata"].get("id") for result in reply["results"][:10]}
-            evidence = set(question["evidence"])
-            shares.append(len(found & evidence) / len(evidence))
-    return mean(shares)
+def _corpus(conversation: dict[str, Any]) -> Corpus:
+    memories = {
+        turn["id"]: {
+            "text": turn["text"],
+            "session": turn["session"],
+            "at": turn["at"],
+            "about": [turn["speaker"]],
+        }
+        for turn in conversation["turns"]
+    }
+    questions = [
+        (each["question"], set(each["evidence"]))
+        for each in conversation["questions"]
+        if each["category"] != _UNANSWERABLE and each["evidence"]
+    ]
+    return Corpus(conversation["id"], memories, questions)

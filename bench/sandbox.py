@@ -1,4 +1,4 @@
-"""A throw-away vault behind the installed command."""
+"""A vault of the benchmark's own, behind the command."""
 
 import json
 import os
@@ -14,40 +14,65 @@ from typing import Any
 
 from bench.stdio import StdioServer
 
-_COMMAND = str(Path(sys.executable).with_name("lockleaf"))
+# What the installed command runs, but always this checkout's.
+_COMMAND = [sys.executable, str(Path(__file__).resolve().parents[1] / "lockleaf_launcher.py")]
+_REST_SECONDS = 3
+_RESTING_TICKS = 10
 
 
 class Sandbox:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, home: Path | None = None) -> None:
         self.folder = folder
-        self.home = folder / "home"
+        self.home = home or folder / "home"
+        self.passphrase_file = folder / "passphrase"
         self._env = {**os.environ, "LOCKLEAF_HOME": str(self.home)}
-        (folder / ".lockleaf").mkdir()
-        (folder / "passphrase").write_text(secrets.token_hex(16))
+
+    def open(self) -> None:
+        if (self.home / "vault.db").exists():
+            self.run_as_reviewer("unlock")
+            return
+        (self.folder / ".lockleaf").mkdir(parents=True, exist_ok=True)
+        self.passphrase_file.write_text(secrets.token_hex(16))
+        self.run_as_reviewer("init")
 
     def run(self, *arguments: str) -> Any:
-        command = [_COMMAND, *arguments, "--json"]
+        command = [*_COMMAND, *arguments, "--json"]
         done = subprocess.run(command, env=self._env, cwd=self.folder, stdout=subprocess.PIPE, check=True)
         return json.loads(done.stdout)
 
     def run_as_reviewer(self, *arguments: str) -> Any:
-        return self.run(*arguments, "--passphrase-file", str(self.folder / "passphrase"))
+        return self.run(*arguments, "--passphrase-file", str(self.passphrase_file))
 
     def mcp(self, *flags: str) -> StdioServer:
-        return StdioServer([_COMMAND, "mcp", *flags], self._env, self.folder)
+        return StdioServer([*_COMMAND, "mcp", *flags], self._env, self.folder)
+
+    def raise_problems(self) -> None:
+        if problems := self.run("status")["problems"]:
+            raise RuntimeError(f"the keeper has problems: {problems}")
 
     def wait_until_indexed(self) -> None:
-        while (status := self.run("status"))["unindexed"]:
-            if status["problems"]:
-                raise RuntimeError(f"the keeper is not indexing: {status['problems']}")
-            time.sleep(1)
+        while self.run("status")["unindexed"]:
+            self.raise_problems()
+            time.sleep(3)
+
+    def wait_until_settled(self) -> None:
+        """Also waits for the work that `status` doesn't show, where /proc tells when the keeper rests."""
+        self.wait_until_indexed()
+        stat = Path(f"/proc/{self.run('status')['pid']}/stat")
+        ticks = -_RESTING_TICKS
+        while stat.exists():
+            before, ticks = ticks, sum(map(int, stat.read_text().rpartition(")")[2].split()[11:13]))
+            if ticks - before < _RESTING_TICKS:
+                return
+            time.sleep(_REST_SECONDS)
 
 
 @contextmanager
-def sandbox() -> Iterator[Sandbox]:
+def sandbox(kept: Path | None = None) -> Iterator[Sandbox]:
+    """The vault in the folder `kept`, made if need be, or else one that is thrown away."""
     with tempfile.TemporaryDirectory(prefix="lockleaf-bench-") as folder:
-        box = Sandbox(Path(folder))
-        box.run_as_reviewer("init")
+        box = Sandbox(kept.resolve() if kept else Path(folder))
+        box.open()
         try:
             yield box
         finally:
