@@ -21,6 +21,8 @@ def status(call: Call, request: Nothing) -> Status:
         nodes=sum(count for space_id, count in counts.items() if space_id in space_ids),
         unindexed=engine.semantic.count_waiting(engine.catalog.in_spaces(space_ids)),
         model=engine.semantic.model_name,
+        next_model=engine.semantic.change.wanted,
+        to_reembed=engine.semantic.count_to_reembed(engine.catalog.in_spaces(space_ids)),
         pending=len(visible_requests(call)),
         project=engine.graph.projects[project_id].name if project_id else None,
         size_bytes=engine.room.used(),

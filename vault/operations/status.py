@@ -16,6 +16,10 @@ class Status(Model):
     unindexed: int | None = None
     """Memories that can be found by keyword, but not yet by meaning."""
     model: str | None = None
+    next_model: str | None = None
+    """The policy's model, while recall still uses the one before."""
+    to_reembed: int | None = None
+    """Memories that `next_model` has yet to embed. None until it has loaded."""
     pending: int | None = None
     project: str | None = None
     size_bytes: int | None = None

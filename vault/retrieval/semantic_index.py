@@ -1,9 +1,9 @@
 """Search by meaning. A write never waits for the model: vectors follow in the background, newest first."""
 
+import json
 import threading
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,10 +13,11 @@ from vault.model.graph import Node
 from vault.retrieval.catalog import Mask
 from vault.retrieval.embedding.embedder import Embedder
 from vault.retrieval.embedding.model_files import DEFAULT_MODEL
-from vault.retrieval.searchable import impersonal, is_searchable, reads_the_same, searchable_text
+from vault.retrieval.model_change import ModelChange
+from vault.retrieval.model_vectors import ModelVectors, text_to_embed
+from vault.retrieval.searchable import reads_the_same
 from vault.retrieval.vector_snapshot import VectorSnapshot
-from vault.retrieval.vectors import VectorIndex, pack
-from vault.storage.database import IN_LIST, as_list
+from vault.retrieval.vectors import VectorIndex
 
 if TYPE_CHECKING:
     from vault.engine import Engine
@@ -25,7 +26,9 @@ LoadEmbedder = Callable[[str], Embedder]
 
 EMBEDDING = "embedding"
 _LINKING = "vector index"
-_EMBED_BATCH = 8
+_RETRYING = "embedding retry"
+_CHANGING = "model change"
+_SERVING_MODEL = "embedding model"
 _LINK_BATCH = 32
 _BULK_BACKLOG = 256
 _LONGEST_CATCH_UP_SECONDS = 5.0
@@ -38,29 +41,35 @@ class SemanticIndex:
         self._load_embedder = load_embedder
         self._snapshot = VectorSnapshot(engine)
         self._progress = threading.Condition()
-        self._model = DEFAULT_MODEL
         self._has_failed = False
         self._rebuild_cause: str | None = None
-        self.embedder: Embedder | None = None
-        self.vectors: VectorIndex | None = None
-        stores = as_list(space.id for space in engine.graph.spaces if space.kind == "store")
-        missing = self._db.column(
-            f"""SELECT key FROM nodes WHERE recallable AND space {IN_LIST}
-                AND NOT EXISTS (SELECT 1 FROM vectors WHERE node = key AND model = ?) ORDER BY key""",
-            (stores, self._model),
-        )
-        self._waiting = dict.fromkeys(missing)
+        source, name = json.loads(self._db.local(_SERVING_MODEL) or "null") or (DEFAULT_MODEL, DEFAULT_MODEL)
+        self.serving = ModelVectors(engine, source, name)
+        """Replaced only inside a transaction, so within one `embedder` and `vectors` belong together."""
+        self.change = ModelChange(engine, self, load_embedder)
+
+    @property
+    def embedder(self) -> Embedder | None:
+        return self.serving.embedder
+
+    @property
+    def vectors(self) -> VectorIndex | None:
+        return self.serving.vectors
 
     @property
     def model_name(self) -> str | None:
-        return None if self._has_failed and self.embedder is None else self._model
+        return None if self._has_failed and self.embedder is None else self.serving.source
 
     def start(self) -> None:
         self._engine.background.start(EMBEDDING, self._embed_step, idle_seconds=60)
         self._engine.background.start(_LINKING, self._link_step, idle_seconds=2)
+        self._engine.background.start(_RETRYING, self._retry_step, idle_seconds=60)
+        self._engine.background.start(_CHANGING, self.change.step, idle_seconds=1)
 
     def watch(self, old: Node | None, new: Node | None) -> None:
-        before, after = (None, None) if reads_the_same(old, new) else (self._text(old), self._text(new))
+        if reads_the_same(old, new):
+            return
+        before, after = text_to_embed(self._engine, old), text_to_embed(self._engine, new)
         if before == after:
             return
         if old is not None and before is not None:
@@ -70,15 +79,23 @@ class SemanticIndex:
             self._db.on_commit(partial(self._enqueue, new.key))
 
     def count_waiting(self, among: Mask) -> int:
-        if not self._waiting:
-            return 0
-        return int(np.count_nonzero(among[np.fromiter(self._waiting, np.int64)]))
+        return _count_lacking(self.serving, among)
+
+    def count_to_reembed(self, among: Mask) -> int | None:
+        """None until the policy's new model has loaded."""
+        coming = self.change.coming
+        return _count_lacking(coming, among) if coming and coming.source == self.change.wanted else None
+
+    def serve(self, model: ModelVectors) -> None:
+        """Inside a transaction: from its commit on, recall uses this model."""
+        self._db.set_local(_SERVING_MODEL, json.dumps([model.source, model.name]))
+        self._db.on_commit(partial(self._swap, model))
 
     def catch_up(self) -> None:
         """Waits for the model and for recent writes, but not for a bulk backlog. Outside any transaction."""
 
         def is_ready() -> bool:
-            caught_up = not 0 < len(self._waiting) <= _BULK_BACKLOG
+            caught_up = not 0 < len(self.serving.waiting) <= _BULK_BACKLOG
             return self._has_failed or (self.vectors is not None and caught_up)
 
         if not is_ready():
@@ -86,8 +103,11 @@ class SemanticIndex:
                 self._progress.wait_for(is_ready, _LONGEST_CATCH_UP_SECONDS)
 
     def save_snapshot(self) -> None:
-        if self.vectors is not None:
-            self._snapshot.save(self._model, self.vectors)
+        serving = self.serving
+        if serving.vectors is not None:
+            self._snapshot.save(serving.name, serving.vectors)
+            if serving is not self.serving:
+                self._snapshot.discard()
 
     def rebuild(self) -> None:
         """Frees the places of removed vectors. Searches scan until the graph is linked again."""
@@ -97,71 +117,63 @@ class SemanticIndex:
             self._rebuild_cause = "compaction"
             self._engine.background.wake(_LINKING)
 
+    def _models(self) -> list[ModelVectors]:
+        return [self.serving, self.change.coming] if self.change.coming else [self.serving]
+
     def _enqueue(self, key: int) -> None:
-        self._waiting[key] = None
+        for model in self._models():
+            model.waiting[key] = None
         self._engine.background.wake(EMBEDDING)
 
     def _drop(self, key: int) -> None:
-        self._waiting.pop(key, None)
-        if self.vectors is not None:
-            self.vectors.remove(key)
+        for model in self._models():
+            model.drop(key)
         self._snapshot.discard()
 
+    def _swap(self, model: ModelVectors) -> None:
+        self.serving = model
+        self._snapshot.discard()
+        self._rebuild_cause = "the model changed"
+        self._report(failed=False)
+        for worker in (EMBEDDING, _LINKING, _RETRYING):
+            self._engine.background.wake(worker)
+
     def _embed_step(self) -> bool:
+        serving = self.serving
         try:
-            if self.embedder is None or self.vectors is None:
-                self.embedder = self._load_embedder(self._model)
-                self._load_vectors(self.embedder.dimensions)
+            if serving.embedder is None:
+                self._load(serving, self._load_embedder(serving.source))
             else:
-                self._embed_newest(self.embedder, self.vectors)
+                serving.embed_newest()
         except Exception:
             self._report(failed=True)
             raise
         self._report(failed=False)
-        return bool(self._waiting)
+        if serving.failed:
+            self._engine.background.wake(_RETRYING)
+        return bool(self.serving.waiting)
+
+    def _retry_step(self) -> bool:
+        if self.serving.failed:
+            self.serving.retry_failed()
+        return False
 
     def _report(self, *, failed: bool) -> None:
         with self._progress:
             self._has_failed = failed
             self._progress.notify_all()
 
-    def _load_vectors(self, dimensions: int) -> None:
-        vectors = VectorIndex(dimensions)
+    def _load(self, serving: ModelVectors, embedder: Embedder) -> None:
         with self._db.transaction():
-            vectors.add_many(
-                self._db.stream("SELECT node, data FROM vectors WHERE model = ?", (self._model,))
-            )
-            self._rebuild_cause = self._snapshot.restore(self._model, vectors)
-            self.vectors = vectors
-
-    def _embed_newest(self, embedder: Embedder, vectors: VectorIndex) -> None:
-        with self._db.transaction(durable=False):
-            texts = self._texts(list(islice(reversed(self._waiting), _EMBED_BATCH)))
-        if not texts:
-            return
-        embedded = embedder.embed_passages(list(texts.values()))
-        self._engine.background.give_way()
-        with self._db.transaction(durable=False):
-            current = self._texts(list(texts))
-            for (key, text), chunks in zip(texts.items(), embedded, strict=True):
-                # It may have been changed or purged while the model ran.
-                if current.get(key) == text:
-                    packed = pack(chunks)
-                    self._db.execute(
-                        "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", (key, self._model, packed)
-                    )
-                    self._db.on_commit(partial(vectors.add, key, packed))
-                    self._db.on_commit(partial(self._waiting.pop, key, None))
-
-    def _texts(self, keys: list[int]) -> dict[int, str]:
-        return {
-            node.key: text for node in self._engine.graph.nodes.by_keys(keys) if (text := self._text(node))
-        }
-
-    def _text(self, node: Node | None) -> str | None:
-        if node is None or not is_searchable(self._engine, node):
-            return None
-        return searchable_text(impersonal(self._engine, node))
+            if serving is not self.serving:
+                return
+            if embedder.name == serving.name:
+                self._rebuild_cause = self._snapshot.restore(serving.name, serving.load(embedder))
+                return
+            # Other weights are in its place now, and nothing can make a query for the stored vectors.
+            replacement = ModelVectors(self._engine, serving.source, embedder.name)
+            replacement.load(embedder)
+            self.serve(replacement)
 
     def _link_step(self) -> bool:
         if self.vectors is None:
@@ -178,3 +190,7 @@ class SemanticIndex:
         if not linked and self._snapshot.is_far_behind:
             self.save_snapshot()
         return linked > 0
+
+
+def _count_lacking(model: ModelVectors, among: Mask) -> int:
+    return int(np.count_nonzero(among[np.fromiter(model.lacking(), np.int64)]))

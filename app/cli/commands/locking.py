@@ -33,6 +33,13 @@ def status(session: Session) -> None:
     session.print(state, _describe(session, state))
 
 
+def model_change(state: Status) -> str | None:
+    if state.next_model is None:
+        return None
+    progress = "not loaded yet" if state.to_reembed is None else f"{state.to_reembed:,} left to embed"
+    return f"{state.next_model}, {progress}"
+
+
 def _size(state: Status) -> str | None:
     if state.size_bytes is None or state.max_size_bytes is None:
         return None
@@ -52,6 +59,7 @@ def _describe(session: Session, state: Status) -> str:
         "Size": _size(state),
         "Collected": state.last_gc_at or "not yet",
         "Model": state.model or "none, so recall is by keyword",
+        "Next model": model_change(state),
         "Unindexed": state.unindexed and f"{state.unindexed:,}, found by keyword only for now",
         "Requests": state.pending and f"{state.pending} waiting; see `lockleaf approvals list`",
     }

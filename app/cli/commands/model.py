@@ -1,25 +1,127 @@
-"""The embedding model's files."""
+"""The embedding model: which one is used, and its files."""
 
+import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
-from app.cli.options import command, group
+import click
+
+from app.cli import layout
+from app.cli.commands.locking import model_change
+from app.cli.options import PATH, command, group
 from app.cli.progress import progress_bar
 from app.cli.session import Session
-from vault.retrieval.embedding.model_files import DEFAULT_MODEL, fetch_model
+from app.keeper import control
+from vault.errors import Invalid, Unavailable
+from vault.model.embedding_model import DEFAULT_MODEL, checked_model, is_folder
+from vault.operations.base import Nothing
+from vault.operations.policy import SET_POLICY, SHOW_POLICY, SetPolicyRequest
+from vault.operations.status import STATUS
+from vault.retrieval.embedding import other_models
+from vault.retrieval.embedding.model_files import fetch_model
 
-model = group("model", "Manage the model that finds memories by meaning.", example="lockleaf model fetch")
+model = group(
+    "model",
+    "Show or change the model that finds memories by meaning.",
+    example="lockleaf model\nlockleaf model use all-mpnet-base-v2\nlockleaf model fetch",
+)
 
 
-def fetch_with_progress() -> Path:
-    with progress_bar(f"Fetching {DEFAULT_MODEL}") as report:
-        return fetch_model(report)
+def _show(context: click.Context) -> None:
+    if context.invoked_subcommand:
+        return
+    session = context.ensure_object(Session)
+    state = session.client.call(STATUS, Nothing())
+    problems = [problem for problem in state.problems if problem.startswith(("embedding", "model"))]
+    has_extra = other_models.has_extra()
+    facts = {
+        "Model": state.model or "none, so recall is by keyword",
+        "Next model": model_change(state),
+        "Unindexed": state.unindexed,
+        "sentence-transformers": "installed" if has_extra else "not installed",
+    }
+    shown = state.model_dump(include={"model", "next_model", "to_reembed", "unindexed"})
+    session.print(
+        {**shown, "sentence_transformers": has_extra, "problems": problems},
+        "\n".join([layout.fields(facts), *(f"warning: {problem}" for problem in problems)]),
+    )
+
+
+model.invoke_without_command = True
+model.callback = click.pass_context(_show)
+
+
+def fetch_with_progress(name: str = DEFAULT_MODEL, *, again: bool = False) -> Path:
+    with progress_bar(f"Fetching {name}") as report:
+        if name == DEFAULT_MODEL:
+            return fetch_model(report)
+        return other_models.fetch(name, report, again=again)
 
 
 @command(parent=model, example="lockleaf model fetch")
-def fetch(session: Session) -> None:
-    """Download the model, or mend a damaged copy.
+@click.argument("name", required=False)
+def fetch(session: Session, name: str | None) -> None:
+    """Download a model, or mend a damaged copy.
 
-    An unlocked vault starts to use it by itself.
+    With no NAME it is the vault's model, or the default while the vault is locked. An unlocked vault
+    starts to use it by itself.
     """
-    folder = fetch_with_progress()
-    session.print({"model": DEFAULT_MODEL, "folder": str(folder)}, f"{DEFAULT_MODEL} is ready in {folder}")
+    chosen = _choice(name) if name else _vaults_model(session)
+    folder = fetch_with_progress(chosen, again=True)
+    session.print({"model": chosen, "folder": str(folder)}, f"{chosen} is ready in {folder}")
+
+
+@command(
+    parent=model,
+    example="lockleaf model use all-mpnet-base-v2\nlockleaf model use ./my-model\nlockleaf model use default",
+)
+@click.argument("name", metavar="NAME|FOLDER")
+def use(session: Session, name: str) -> None:
+    """Change to a Hugging Face model, a model in a folder, or `default`.
+
+    It needs the passphrase. Memories are embedded again in the background, and recall uses the old
+    model until that is done.
+    """
+    chosen = _choice(name)
+    reviewer = session.reviewer
+    if problem := _trial(chosen):
+        if is_folder(chosen):
+            raise Unavailable(problem)
+        fetch_with_progress(chosen)
+        if problem := _trial(chosen):
+            raise Unavailable(problem)
+    text = json.dumps({"retrieval": {"model": chosen}}, ensure_ascii=False)
+    changed = bool(reviewer.call(SET_POLICY, SetPolicyRequest(text=text)).changed)
+    session.print(
+        {"model": chosen, "changed": changed},
+        f"Changing to {chosen} in the background; `lockleaf model` shows how far it is."
+        if changed
+        else f"The model is {chosen} already.",
+    )
+
+
+def _trial(name: str) -> str | None:
+    """Says why the model can't run. A process of its own keeps the runtimes, and a crash, out of this one."""
+    command = [sys.executable, "-P", "-m", "vault.retrieval.embedding.trial", name]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    if done.returncode == 0:
+        return None
+    return done.stdout.strip() or f"The embedding model {name} crashed its runtime. Choose another."
+
+
+def _choice(name: str) -> str:
+    folder = PATH.convert(name, None, None)
+    if name.startswith((".", "~", "/")) or (os.path.isdir(folder) and name != "default"):  # noqa: PTH112
+        name = os.path.abspath(folder)  # noqa: PTH100 (keeps links as they are)
+    try:
+        return checked_model(name)
+    except ValueError as error:
+        raise Invalid(f"That is no model: {error}.") from None
+
+
+def _vaults_model(session: Session) -> str:
+    if not control.status(session.home, session.identity).unlocked:
+        return DEFAULT_MODEL
+    return str(session.client.call(SHOW_POLICY, Nothing()).policy["retrieval"]["model"])

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from vault.model.embedding_model import DEFAULT_MODEL, ModelChoice
 from vault.model.fields import Share
 from vault.model.policy.base import Section
 
@@ -19,6 +20,7 @@ class ModeWeights(Section):
 
 
 class Retrieval(Section):
+    model: ModelChoice = DEFAULT_MODEL
     weights: ModeWeights = ModeWeights()
     agreement_boost: Share = 0.05
     graph_hops: Annotated[int, Field(ge=0, le=4)] = 2

@@ -41,14 +41,37 @@ class _Progress(AbstractContextManager["_Progress"]):
             self._report(min(self._done, self._total), self._total)
 
 
+def file_sizes(repository: str, is_wanted: Callable[[str], bool], cache: Path) -> dict[str, int]:
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        listed = huggingface_hub.model_info(
+            repository, files_metadata=True, token=False, timeout=_REACH_TIMEOUT_SECONDS
+        )
+        return {
+            file.rfilename: file.size or _size(repository, file.rfilename)
+            for file in listed.siblings or ()
+            if is_wanted(file.rfilename)
+        }
+    except Exception as error:  # As in `download`.
+        raise Unavailable(_cause(error, cache)) from error
+
+
+def _size(repository: str, name: str) -> int:
+    """Some mirrors list files without their sizes."""
+    url = huggingface_hub.hf_hub_url(repository, name)
+    return huggingface_hub.get_hf_file_metadata(url, token=False, timeout=_REACH_TIMEOUT_SECONDS).size or 0
+
+
 def download(
     repository: str,
     revision: str,
     sizes: Mapping[str, int],
     cache: Path,
     progress: Callable[[int, int], None] | None,
+    *,
+    again: bool = True,
 ) -> None:
-    """Puts fresh copies of the named files in the cache, or raises `Unavailable` with the cause."""
+    """Puts the named files in the cache (`again`: fresh copies), or raises `Unavailable` with the cause."""
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     bars = _Progress(sum(sizes.values()), progress)
     try:
@@ -62,7 +85,7 @@ def download(
                 revision=revision,
                 cache_dir=cache,
                 token=False,
-                force_download=True,
+                force_download=again,
                 tqdm_class=cast(Any, bars.open_bar),
             )
     except Exception as error:  # The library lets through its HTTP client's errors, which share no base.

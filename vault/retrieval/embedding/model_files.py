@@ -1,4 +1,4 @@
-"""Finds and fetches the embedding model's files.
+"""Finds and fetches the default embedding model's files.
 
 Only `fetch_model` uses the network, and importing this module loads no heavy library. The default model
 is pinned to one revision and its digests, so stored vectors stay comparable and damage is noticed.
@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vault.errors import Unavailable
+from vault.model.embedding_model import DEFAULT_MODEL as DEFAULT_MODEL
 
-DEFAULT_MODEL = "all-MiniLM-L6-v2"
 MODEL_DIR_VARIABLE = "LOCKLEAF_MODEL_DIR"
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -44,10 +44,10 @@ WEIGHTS = PinnedFile(
 _WEIGHTS_NAMES = (WEIGHTS.name, "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 
-def find_model(model: str = DEFAULT_MODEL) -> Path | None:
+def find_model() -> Path | None:
     """The folder that holds the model's files: LOCKLEAF_MODEL_DIR if set, else the user's cache."""
-    folder = chosen_folder() or (_cached_folder() if model == DEFAULT_MODEL else None)
-    if folder and _is_readable(folder / TOKENIZER.name) and find_weights(folder):
+    folder = chosen_folder() or _cached_folder()
+    if _is_readable(folder / TOKENIZER.name) and find_weights(folder):
         return folder
     return None
 
@@ -73,7 +73,7 @@ def fetch_model(progress: Callable[[int, int], None] | None = None) -> Path:
             REPOSITORY,
             REVISION,
             {file.name: file.size for file in wanted},
-            _cache(),
+            cache(),
             progress,
         )
     except Unavailable as error:
@@ -83,7 +83,7 @@ def fetch_model(progress: Callable[[int, int], None] | None = None) -> Path:
     return folder
 
 
-def model_unavailable(problem: str, model: str = DEFAULT_MODEL) -> Unavailable:
+def model_unavailable(problem: str) -> Unavailable:
     """The error for a model that can't be used, with the remedy that fits where it was looked for."""
     contents = f"{TOKENIZER.name} and {WEIGHTS.name}"
     if folder := chosen_folder():
@@ -91,14 +91,12 @@ def model_unavailable(problem: str, model: str = DEFAULT_MODEL) -> Unavailable:
             f"{MODEL_DIR_VARIABLE} names {folder}: put good copies of {contents} there, "
             "or unset it and run `lockleaf model fetch`."
         )
-    elif model == DEFAULT_MODEL:
+    else:
         remedy = (
             f"Run `lockleaf model fetch` while online, or set {MODEL_DIR_VARIABLE} to a folder "
             f"that holds {contents} from huggingface.co/{REPOSITORY}."
         )
-    else:
-        remedy = f"Set {MODEL_DIR_VARIABLE} to a folder that holds its {contents}."
-    return Unavailable(f"The embedding model {model} {problem}. {remedy}")
+    return Unavailable(f"The embedding model {DEFAULT_MODEL} {problem}. {remedy}")
 
 
 def chosen_folder() -> Path | None:
@@ -115,10 +113,10 @@ def digest(path: Path) -> str:
 
 
 def _cached_folder() -> Path:
-    return _cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+    return cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
 
 
-def _cache() -> Path:
+def cache() -> Path:
     """Where huggingface_hub keeps models, worked out without the cost of importing it."""
     home = _path_from("HF_HOME") or (_path_from("XDG_CACHE_HOME") or Path.home() / ".cache") / "huggingface"
     return _path_from("HF_HUB_CACHE") or _path_from("HUGGINGFACE_HUB_CACHE") or home / "hub"

@@ -4,7 +4,6 @@ Each chunk runs alone. A quantized model picks its scales from the whole batch, 
 text's vector depend on its neighbours; on one thread it would gain little.
 """
 
-import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from vault.retrieval.embedding.windows import MAX_QUERY_CHUNKS, unit_mean, well_formed, windows
+
 # The import alone would write a device id and try the network.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -20,14 +21,14 @@ import onnxruntime
 
 WINDOW_TOKENS = 256
 _TEXT_TOKENS = WINDOW_TOKENS - 2  # The start and end tokens take two places.
-_OVERLAP_TOKENS = 32
-_MAX_QUERY_CHUNKS = 4
 _LOG_FATAL_ONLY = 4
 
 
 class OnnxEmbedder:
-    def __init__(self, name: str, tokenizer: Path, weights: Path) -> None:
+    def __init__(self, name: str, tokenizer: Path, weights: Path, *, pools_first: bool = False) -> None:
+        """`pools_first`: the first token's vector stands for the text, and not the mean of them all."""
         self.name = name
+        self._pooled = slice(1 if pools_first else None)
         self._tokenizer = Tokenizer.from_str(tokenizer.read_text(encoding="utf-8-sig")).compile()
         self._start, self._end = self._tokenizer.encode("", padding=None, truncation=None).ids
         self._session = _open_session(weights)
@@ -35,26 +36,21 @@ class OnnxEmbedder:
         self.dimensions = len(self._embed_chunk([]))
 
     def embed_query(self, text: str) -> NDArray[np.float32]:
-        chunks = self._chunks(text)[:_MAX_QUERY_CHUNKS]
-        return _unit_mean(np.stack([self._embed_chunk(chunk) for chunk in chunks]))
+        chunks = self._chunks(text)[:MAX_QUERY_CHUNKS]
+        return unit_mean(np.stack([self._embed_chunk(chunk) for chunk in chunks]))
 
     def embed_passages(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
         return [np.stack([self._embed_chunk(chunk) for chunk in self._chunks(text)]) for text in texts]
 
     def _chunks(self, text: str) -> list[list[int]]:
-        """The fewest overlapping windows that cover the text, all of one size."""
         tokens = self._tokenizer.encode(
-            text.encode(errors="replace").decode(),  # The tokenizer refuses lone surrogates.
+            well_formed(text),
             add_special_tokens=False,
             encode_special_tokens=True,
             padding=None,
             truncation=None,
         ).ids
-        if len(tokens) <= _TEXT_TOKENS:
-            return [tokens]
-        span = len(tokens) - _OVERLAP_TOKENS
-        step = math.ceil(span / math.ceil(span / (_TEXT_TOKENS - _OVERLAP_TOKENS)))
-        return [tokens[start : start + step + _OVERLAP_TOKENS] for start in range(0, span, step)]
+        return windows(tokens, _TEXT_TOKENS)
 
     def _embed_chunk(self, tokens: list[int]) -> NDArray[np.float32]:
         ids = np.array([[self._start, *tokens, self._end]], dtype=np.int64)
@@ -64,7 +60,7 @@ class OnnxEmbedder:
             "token_type_ids": np.zeros_like(ids),
         }
         token_vectors = self._session.run(None, {name: inputs[name] for name in self._input_names})[0]
-        return _unit_mean(token_vectors[0])
+        return unit_mean(token_vectors[0, self._pooled, :])
 
 
 def _open_session(weights: Path) -> onnxruntime.InferenceSession:
@@ -83,9 +79,3 @@ def _open_session(weights: Path) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(
         str(weights), options, providers=["CPUExecutionProvider"], enable_fallback=False
     )
-
-
-def _unit_mean(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    total: NDArray[np.float32] = vectors.sum(axis=0, dtype=np.float32)
-    total /= np.linalg.norm(total)
-    return total
