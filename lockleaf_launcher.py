@@ -8,6 +8,7 @@ import os
 import sys
 
 KEEPER_FLAG = "--serve-as-keeper"
+PARTITION_FLAG = "--partition-for-keeper"
 
 
 def _prefer_own_code() -> None:
@@ -24,6 +25,8 @@ def main() -> None:
     _prefer_own_code()
     if sys.argv[1:2] == [KEEPER_FLAG]:
         from app.keeper.daemon import main as run
+    elif sys.argv[1:2] == [PARTITION_FLAG]:
+        from vault.retrieval.communities.leiden import main as run
     else:
         from app.cli.main import main as run
     run()

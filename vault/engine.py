@@ -28,6 +28,7 @@ from vault.model.caller import Identity
 from vault.model.graph import DEFAULT_RUN, Node
 from vault.model.policy import Policy
 from vault.retrieval.catalog import Catalog
+from vault.retrieval.communities.index import Communities
 from vault.retrieval.keyword_index import KeywordIndex
 from vault.retrieval.links import Links
 from vault.retrieval.semantic_index import LoadEmbedder, SemanticIndex
@@ -66,15 +67,17 @@ class Engine:
                 self.links = Links(self.db)
                 self.keywords = KeywordIndex(self)
                 self.semantic = SemanticIndex(self, load_embedder)
+                self.communities = Communities(self)
                 self.collector = Collector(self)
         except BaseException:
             self.db.close()
             raise
-        self.graph.edges.watchers.append(self.links.watch)
+        self.graph.edges.watchers += [self.links.watch, self.communities.watch_edge]
         self.graph.watchers += [
             self.catalog.watch,
             self.keywords.watch,
             self.semantic.watch,
+            self.communities.watch,
             self._drop_grants,
             partial(drop_note, self.db),
         ]
@@ -82,6 +85,7 @@ class Engine:
         sweep_step(self)
         recount_step(self)
         self.semantic.start()
+        self.communities.start()
         self.background.start("approvals", self._expire_requests, idle_seconds=1)
         self.background.start("policy", lambda: sweep_step(self) or recount_step(self), idle_seconds=60)
         self.background.start("gc", self.collector.run_if_due, idle_seconds=1)

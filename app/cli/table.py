@@ -13,9 +13,12 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Memories": {
         "remember": "remember:remember",
         "recall": "recall:recall",
+        "communities": "communities:communities",
         "show": "show:show",
         "forget": "forget:forget",
         "undo": "forget:undo",
+        "preferences": "learning:preferences",
+        "glossary": "learning:glossary",
         "import": "importing:import_files",
         "ingest": "ingest:ingest",
         "export": "export:export",

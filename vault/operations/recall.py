@@ -35,8 +35,17 @@ class RecallRequest(Scoped):
     cursor: Annotated[Name | None, Field(description="A reply's next_cursor, to go on.")] = None
 
 
+class CommunityBrief(Model):
+    id: str
+    name: str
+    summary: str
+    size: int
+
+
 class RecallReply(Model):
     results: list[Memory]
+    communities: list[CommunityBrief] = []
+    """Those of the top results, as far as the budget has room left."""
     withheld: int
     """Stubs among the results, plus the memories in scope that the caller may not read at all."""
     truncated: bool

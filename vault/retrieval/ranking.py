@@ -11,6 +11,7 @@ import numpy as np
 from vault.call import Call
 from vault.model.vocabulary import Mode
 from vault.retrieval.catalog import Keys, Mask, Scores
+from vault.retrieval.communities.seen import Seen, communities_of
 from vault.retrieval.field import Field
 from vault.retrieval.modes.sessions import Sessions
 from vault.retrieval.modes.text import KeywordMatch, SemanticMatch, best_places
@@ -26,6 +27,8 @@ _WALK_SEEDS = 4
 _SEED_SHARE_OF_BEST = 0.7
 _NAMED_SEED = 0.4
 _PATTERN = 1.0
+_FELLOW = 0.01
+_MOST_FELLOWS = 2000
 _CHANCE = {Mode.SEMANTIC: 0.1, Mode.GRAPH: 0.03}
 """A part this small does not mean that the mode found the memory."""
 _AGREEING = 0.15
@@ -65,9 +68,12 @@ class Ranking:
         sessions = Sessions(self._call, self._keywords, self._among.allowed, hits)
         seeds = self._seeds(hits[:_WALK_SEEDS])
         reached = self._walk(seeds) if Mode.GRAPH in self._weights else {}
-        keys = np.unique(
-            np.concatenate([keys, sessions.neighbours, np.array([*reached, *matched], np.int64)])
-        )
+        fellows = self._fellows(seeds) if Mode.COMMUNITY in self._weights else keys[:0]
+        # Beside a text mode, a community only reorders what the other modes found.
+        lists_fellows = not self._weights.keys() & BY_TEXT
+        linked = np.array([*reached, *matched], np.int64)
+        listed = fellows[: _MOST_FELLOWS if lists_fellows else 0]
+        keys = np.unique(np.concatenate([keys, sessions.neighbours, linked, listed]))
 
         parts = {
             Mode.KEYWORD: self._keywords.scores(keys, sessions.coherence),
@@ -78,6 +84,8 @@ class Ranking:
         lift = _scores_of(keys, reached) - (own if self._weights.keys() & BY_TEXT else 0)
         parts[Mode.GRAPH] = np.maximum(lift, sessions.context(keys, own))
         parts[Mode.PATTERN] = _scores_of(keys, dict.fromkeys(matched, _PATTERN))
+        is_fellow = np.isin(keys, fellows, kind="table")
+        parts[Mode.COMMUNITY] = is_fellow * (_FELLOW + own * lists_fellows)
         parts = {mode: part for mode, part in parts.items() if mode in self._weights}
         found = {mode: part > _CHANCE.get(mode, 0) for mode, part in parts.items()}
         if Mode.GRAPH in found:
@@ -85,7 +93,10 @@ class Ranking:
 
         nothing = np.zeros(len(keys), np.float32)
         least = max(self._floor * _SHARE_OF_FLOOR, bool(self._floor) * _SHARE_OF_BEST * own.max(initial=0))
-        is_relevant = sum(parts.values(), nothing) > least
+        is_relevant = (
+            sum((part for mode, part in parts.items() if mode is not Mode.COMMUNITY), nothing) > least
+        )
+        is_relevant |= is_fellow & lists_fellows
         is_relevant = (
             (is_relevant & is_answered) | (parts.get(Mode.PATTERN, nothing) > 0) | self._is_timely(keys)
         )
@@ -126,6 +137,15 @@ class Ranking:
         if not self._weights.keys() & BY_TEXT:
             reached |= seeds
         return {key: score for key, score in reached.items() if self._among.allowed[key]}
+
+    def _fellows(self, seeds: dict[int, float]) -> Keys:
+        """The members of the community that most of the best hits' score falls in."""
+        votes: dict[Seen, float] = {}
+        for key, seen in communities_of(
+            self._call, seeds, self._among.space_ids, self._among.allowed
+        ).items():
+            votes[seen] = votes.get(seen, 0) + seeds[key]
+        return max(votes, key=votes.__getitem__).members if votes else np.zeros(0, np.int64)
 
     def _is_timely(self, keys: Keys) -> Mask:
         """A query that says little but when is answered by whatever is from then."""

@@ -2,12 +2,14 @@
 
 from vault.call import Call
 from vault.errors import Invalid
+from vault.governance.scope import stores_to_read
 from vault.memory.views import memory_view
 from vault.model.views import Memory, Mention
 from vault.model.vocabulary import Mode
-from vault.operations.recall import RecallReply, RecallRequest
+from vault.operations.recall import CommunityBrief, RecallReply, RecallRequest
 from vault.retrieval import paging
 from vault.retrieval.catalog import Scores
+from vault.retrieval.communities.seen import brief, communities_of
 from vault.retrieval.contradictions import contradicting
 from vault.retrieval.field import Field, field_of
 from vault.retrieval.modes.pattern import keys_matching
@@ -17,6 +19,8 @@ from vault.retrieval.semantic_index import EMBEDDING
 
 _NOTHING_RELEVANT = "Nothing relevant is stored. Try other words, or fewer filters."
 _MENTION_LENGTH = 200
+_TOP_RESULTS = 3
+_MOST_COMMUNITIES = 2
 
 
 def recall(call: Call, request: RecallRequest) -> RecallReply:
@@ -29,6 +33,8 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
     if modes == {Mode.PATTERN} and request.pattern is None:
         raise Invalid('pattern: is required by the pattern mode, as in (x)-[:cause_effect]->("outage")')
     by_meaning = bool(query) and (Mode.SEMANTIC in modes or not modes & BY_TEXT)
+    if query and Mode.COMMUNITY in modes and not modes & BY_TEXT:
+        _await_communities(call, request)
     matched = _matched(call, request)
     with searching(call, request, query, by_meaning=by_meaning) as (question, field):
         catalog = call.engine.catalog
@@ -42,7 +48,8 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
             among = field.filtered & catalog.mask_of(matched) if request.pattern else field.allowed
             keys = paging.newest_first(catalog, among, request.cursor, request.limit + 1)
             ranked = [Ranked(key, 1.0, [Mode.PATTERN]) if request.pattern else Ranked(key) for key in keys]
-        results, taken = _within_budget(call, ranked[: request.limit], field, request.budget_tokens)
+        results, taken, room = _within_budget(call, ranked[: request.limit], field, request.budget_tokens)
+        communities = _communities(call, ranked[:taken], field, room) if query else []
         cursor = None
         if taken < len(ranked):
             last_key = ranked[taken - 1].key
@@ -52,6 +59,7 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
     stubs = sum(memory.sealed for memory in results)
     return RecallReply(
         results=results,
+        communities=communities,
         withheld=stubs + field.refused + field.archived,
         truncated=taken < min(len(ranked), request.limit) or any(memory.shortened for memory in results),
         degraded=shortfall is not None,
@@ -83,10 +91,31 @@ def _matched(call: Call, request: RecallRequest) -> list[int]:
     return keys_matching(call, request.pattern, field)
 
 
+def _await_communities(call: Call, request: RecallRequest) -> None:
+    with call.db.transaction(durable=False):
+        space_ids = [space.id for space in stores_to_read(call, request)]
+    call.engine.communities.catch_up(space_ids)
+    call.refresh()
+
+
+def _communities(call: Call, served: list[Ranked], field: Field, budget_tokens: int) -> list[CommunityBrief]:
+    top = communities_of(call, (hit.key for hit in served[:_TOP_RESULTS]), field.space_ids, field.allowed)
+    briefs = []
+    for seen in list(dict.fromkeys(top.values()))[:_MOST_COMMUNITIES]:
+        if budget_tokens > 0:
+            described = brief(call, seen, field.allowed)
+            budget_tokens -= paging.tokens_in(described.model_dump_json())
+            briefs += [described] if budget_tokens >= 0 else []
+    return briefs
+
+
 def _within_budget(
     call: Call, ranked: list[Ranked], field: Field, budget_tokens: int
-) -> tuple[list[Memory], int]:
-    """Also says how many of `ranked` that used up. What doesn't fit is not served, so not counted as read."""
+) -> tuple[list[Memory], int, int]:
+    """Also says how many of `ranked` that used up, and the tokens left.
+
+    What doesn't fit is not served, so not counted as read.
+    """
     results: list[Memory] = []
     keys = [hit.key for hit in ranked]
     objections = contradicting(call, keys, field)
@@ -99,12 +128,12 @@ def _within_budget(
         )
         cost = paging.tokens_in(memory.model_dump_json())
         if results and cost > budget_tokens:
-            return results, taken
+            return results, taken, budget_tokens
         call.gate.require(node)
         call.gate.admit(objections[node.key], as_use=False)
         results.append(memory if cost <= budget_tokens else paging.shortened(memory, budget_tokens))
         budget_tokens -= cost
-    return results, len(ranked)
+    return results, len(ranked), budget_tokens
 
 
 def _shortfall(call: Call, field: Field, vector: Scores | None) -> str | None:

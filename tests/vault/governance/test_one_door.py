@@ -50,7 +50,7 @@ def plant(vault):
 def words_for(ids):
     names = ["payments", "Payments", "src/pay.ts", "Payments finding", "s1"]
     return {
-        "id supersedes memory ids": ids,
+        "id supersedes memory of ids": ids,
         "graph_id graph": ["review"],
         "rel_type": ["about", "follows", "depends_on"],
         "context": ["default", "hr"],

@@ -128,6 +128,12 @@ class VectorIndex:
             keys = self._matrix.row_keys.take(rows)
         return _best_keys(keys, cosines, k)
 
+    def roughly_nearest(self, query: Floats, count: int) -> tuple[Integers, Floats]:
+        """A quick look in the graph alone, with no filter. A key comes once for each of its near chunks."""
+        with self._lock:
+            rows, cosines = self._graph.nearest(query, count) or (np.zeros(0, np.int64), query[:0])
+            return self._matrix.row_keys.take(rows), cosines
+
     def link_some(self, limit: int) -> int:
         """Puts up to `limit` vectors in the graph, and returns how many.
 

@@ -1,0 +1,1 @@
+"""Groups of memories that belong together. They are kept in memory only, as keys without any text."""
