@@ -57,6 +57,8 @@ class Gate:
             return Verdict("deny", "it was forgotten or has expired")
         if node.state(self._call.now) is State.ARCHIVED and not self._caller.is_reviewer:
             return Verdict("deny", "it is archived until a person restores it")
+        if node.is_consolidated and not all(map(self.may_read, self._graph.nodes.sources_of(node))):
+            return Verdict("deny", "it quotes an episode that has expired or that you may not read")
         level = self._level_on_read(node)
         if level is Level.SECRET:
             return Verdict("deny", "it is about to be sealed under new rules; look for it again shortly")

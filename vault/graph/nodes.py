@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 from vault.graph.facets import run_graph_facets
 from vault.model.graph import Node
-from vault.model.vocabulary import Fate, NodeType, State
+from vault.model.skills import skill_name
+from vault.model.vocabulary import Fate, NodeType, State, Tier
 from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
 
 _SELECT = """SELECT body, key, used_at, fate, recorded, sole_user, relevance, warned_uptime, erasable_uptime,
@@ -44,6 +45,9 @@ class Nodes:
         """In any space, since a run may infer from the graph that it inherits."""
         keys = "SELECT node FROM facets WHERE name = 'derived_from' AND value = ?"
         return self.where(f"key IN ({keys})", (node_id.casefold(),))
+
+    def sources_of(self, node: Node) -> list[Node]:
+        return self.where(f"id {IN_LIST}", (as_list(node.derived_from),))
 
     def latest_with(self, facet: str, value: str, space_id: str) -> Node | None:
         latest = "SELECT max(node) FROM facets WHERE name = ? AND value = ? AND space = ?"
@@ -103,7 +107,10 @@ def _facets(node: Node | None) -> Iterator[Row]:
         "session": [] if node.slot else node.sessions,
         "import": [node.import_key] if node.import_key else [],
         "derived_from": node.derived_from,
+        "reflection": ["derived"] if node.is_consolidated else [],
+        "skill": [skill_name(node.text)] if node.tier is Tier.PROCEDURAL else [],
         "merged_into": [node.merged_into] if node.merged_into else [],
+        "kept": ["yes"] if node.pinned or node.kept_until else [],
     }
     if node.slot:
         facets["slot"] = [node.slot.address(node.slot.namespace, node.slot.key)]

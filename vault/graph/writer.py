@@ -22,6 +22,8 @@ from vault.model.vocabulary import Level, NodeType, State
 from vault.storage.changes import Action, Fields
 from vault.storage.term_traces import erasing_term_traces
 
+OUTDATED = "source_changed"
+"""Why a reflection is purged when one of its episodes no longer stands."""
 _NOT_INHERITED = {"id", "key", "space", "level", "stub_level", "envelope", "category", *Content.model_fields}
 _CORRECTED_BY = "key IN (SELECT target FROM edges WHERE source = ? AND type = ?)"
 
@@ -110,6 +112,10 @@ class Writer(EdgeWriter):
         self._apply(node, "set", changed, updated)
         self._call.audit(event, updated, **details | (changed if details else {}))
         self._call.publish(EventType.FACT_CHANGED, updated)
+        if updated.hidden or updated.superseded_at or updated.level is not node.level:
+            for derived in self._graph.nodes.derived_from(node.id):
+                if derived.is_consolidated:
+                    self.purge(derived, OUTDATED)
         return updated
 
     def use(self, nodes: Sequence[Node]) -> list[Node]:

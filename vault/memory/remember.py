@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 from vault.call import Call
-from vault.errors import Conflict, VaultError
+from vault.errors import Conflict, Invalid, VaultError
 from vault.governance.classification.screening import Screened
 from vault.governance.scope import store_to_write
+from vault.learning.skills import one_try, record_outcome, skill_by_id, skill_reported_on
 from vault.memory.mentions import link_mentions
 from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Content, Node, Space
-from vault.operations.memory import Note, RememberReply, RememberRequest, Stored
+from vault.model.skills import STEPS, record_of
+from vault.model.vocabulary import Tier
+from vault.operations.memory import Note, NoteFields, RememberReply, RememberRequest, Stored
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,10 @@ class ScreenedNote:
 
 
 def remember(call: Call, request: RememberRequest) -> RememberReply:
+    if request.id is not None:
+        with call.db.transaction():
+            skill = record_outcome(call, skill_by_id(call, request.id, request.text), request.outcome)
+        return RememberReply(**dict(_receipt([], skill, is_new=False)))
     # Scanning is the slow part, so it is done before the database is taken.
     notes = []
     for number, note in enumerate(request.notes()):
@@ -27,13 +34,13 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
     with call.db.transaction():
         space = store_to_write(call, request)
-        stored = [
-            _receipt(note, *store_note(call, _home_of(call, request, note, space), note)) for note in notes
-        ]
+        stored = [_receipt(note.screened.warnings, *_take(call, request, note, space)) for note in notes]
     return RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
 
 
 def screen_note(call: Call, note: Note) -> ScreenedNote:
+    if note.steps or note.outcome:
+        note = _as_skill(note)
     content = Content(
         text=note.text,
         title=note.title,
@@ -61,6 +68,7 @@ def store_note(
         at=note.at,
         ttl_at=call.now + note.ttl if note.ttl else None,
         import_key=import_key,
+        **one_try(note.outcome),
     )
     if is_new:
         for name in visible.about:
@@ -71,6 +79,20 @@ def store_note(
     if corrected is not None:
         _supersede(call, corrected, node)
     return node, is_new
+
+
+def _as_skill(note: Note) -> Note:
+    if "tier" in note.model_fields_set and note.tier is not Tier.PROCEDURAL:
+        raise Invalid("tier: steps and outcome belong to a skill; use tier procedural, or leave them out")
+    metadata = note.metadata | {STEPS: note.steps} if note.steps else note.metadata
+    checked = NoteFields.parse({"metadata": metadata})
+    return note.model_copy(update={"tier": Tier.PROCEDURAL, "metadata": checked.metadata})
+
+
+def _take(call: Call, request: RememberRequest, item: ScreenedNote, default: Space) -> tuple[Node, bool]:
+    if skill := skill_reported_on(call, request, item.note, default):
+        return record_outcome(call, skill, item.note.outcome), False
+    return store_note(call, _home_of(call, request, item, default), item)
 
 
 def _home_of(call: Call, request: RememberRequest, item: ScreenedNote, default: Space) -> Space:
@@ -95,13 +117,14 @@ def _supersede(call: Call, old: Node, new: Node) -> None:
     call.write.link(new, old, SUPERSEDES)
 
 
-def _receipt(item: ScreenedNote, node: Node, is_new: bool) -> Stored:
+def _receipt(warnings: list[str], node: Node, is_new: bool) -> Stored:
     return Stored(
         id=node.id,
         level=node.level,
         status="stored" if is_new else "duplicate",
         expires_at=node.expires_at,
-        warnings=item.screened.warnings,
+        warnings=warnings,
+        record=record_of(node),
     )
 
 

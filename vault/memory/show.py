@@ -61,7 +61,13 @@ def _links(call: Call, node: Node) -> tuple[list[Link], int]:
 def _describe(change: Change) -> str:
     """Names what changed, and not to what: the old values have not passed the gate."""
     if change.action == "add":
-        return "stored again"
+        return (
+            "worked"
+            if "successes" in change.body
+            else "failed"
+            if "failures" in change.body
+            else "stored again"
+        )
     if "forgotten_at" in change.body:
         return "forgotten" if change.body["forgotten_at"] else "brought back"
     if "superseded_by" in change.body:

@@ -4,6 +4,7 @@ from typing import Any
 
 from vault.call import Call
 from vault.model.graph import Node
+from vault.model.skills import record_of, steps_of
 from vault.model.views import Memory
 from vault.model.vocabulary import State
 
@@ -28,6 +29,9 @@ def memory_fields(call: Call, node: Node) -> dict[str, Any]:
         "tags": node.tags,
         "category": node.category,
         "session": node.sessions[0] if node.sessions else None,
+        "steps": steps_of(node),
+        "record": record_of(node),
+        "derived_from": node.derived_from if node.is_consolidated else [],
         "dormant": node.state(call.now) is State.DORMANT,
         "superseded_by": node.superseded_by,
     }

@@ -23,6 +23,7 @@ ABOUT = "about"
 MENTIONS = "mentions"
 FOLLOWS = "follows"
 SUPERSEDES = "supersedes"
+DERIVED_FROM = "derived_from"
 AUTOMATIC = "automatic"
 CONTRADICTS = "contradicts"
 """Drawn only by callers; recall points it out."""
@@ -123,7 +124,10 @@ class Node(Content):
     merged_into: str | None = None
     """It says the same as that node, which is served in its place."""
     derived_from: list[str] = []
-    """The nodes that a rule inferred it from. It quotes them, so it is purged with any of them."""
+    """The nodes that it was inferred from or sums up. It quotes them, so it is purged with any of them."""
+    successes: list[str] = []
+    failures: list[str] = []
+    """A random id for each reported try of a skill."""
     pinned: bool = False
     kept_until: datetime | None = None
     """The reviewer's extension: its period does not end before this."""
@@ -162,6 +166,11 @@ class Node(Content):
     @property
     def hidden(self) -> bool:
         return self.forgotten_at is not None or self.merged_into is not None
+
+    @property
+    def is_consolidated(self) -> bool:
+        """A reflection that Lockleaf made, unlike one that an agent wrote."""
+        return bool(self.derived_from) and self.tier is Tier.REFLECTION
 
     @property
     def recallable(self) -> bool:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from vault.model.base import Model, omitted_if_empty
+from vault.model.skills import Record
 from vault.model.vocabulary import Fate, Level, Location, Mode, NodeType, State, Tier
 
 
@@ -32,6 +33,9 @@ class Memory(Model):
     tags: list[str] = omitted_if_empty([])
     category: str | None = omitted_if_empty(None)
     session: str | None = omitted_if_empty(None)
+    steps: list[str] = omitted_if_empty([])
+    record: Record | None = omitted_if_empty(None)
+    derived_from: list[str] = omitted_if_empty([])
     dormant: bool = omitted_if_empty(False)
     superseded_by: str | None = omitted_if_empty(None)
     contradicted_by: list[Mention] = omitted_if_empty([])

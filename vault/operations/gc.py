@@ -28,6 +28,9 @@ class GcReport(Model):
     merged: int = 0
     merges: list[Merge] = []
     """The first thousand. The audit log has them all."""
+    reflections: int = 0
+    consolidated: int = 0
+    """The episodes that the new reflections sum up."""
     compacted: bool = False
     freed_bytes: int = 0
 

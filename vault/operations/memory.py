@@ -1,13 +1,14 @@
 """Storing and forgetting."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from vault import limits
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Metadata, Name, Names, Share, Text
+from vault.model.skills import Outcome, Record, steps_in
 from vault.model.times import Duration, Time
 from vault.model.views import MemoryDetail
 from vault.model.vocabulary import Level, Tier
@@ -26,6 +27,18 @@ class NoteFields(Request):
     ttl: Annotated[Duration | None, Field(description="Delete it after this long: 30s, 12h, 7d.")] = None
     supersedes: Annotated[Id | None, Field(description="The id of the memory that this corrects.")] = None
     metadata: Metadata = {}
+    steps: Annotated[list[Text], Field(max_length=100, description="A skill's steps (tier procedural).")] = []
+    outcome: Annotated[
+        Outcome | None, Field(description="How a try of the skill with this text or id went.")
+    ] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_step_a_line(cls, data: Any) -> Any:
+        steps = data.get("steps") if isinstance(data, dict) else None
+        if isinstance(steps, str) and "\n" in steps and not steps.lstrip().startswith("["):
+            return data | {"steps": steps_in(steps)}
+        return data
 
 
 class Note(NoteFields):
@@ -34,6 +47,7 @@ class Note(NoteFields):
 
 class RememberRequest(Scoped, NoteFields):
     text: Annotated[Text | None, Field(description="One fact that makes sense on its own.")] = None
+    id: Annotated[Id | None, Field(description="With outcome: the skill that was tried.")] = None
     items: Annotated[
         list[Note] | None,
         Field(max_length=limits.REQUEST_ITEMS, description="Several memories instead, stored all or none."),
@@ -41,7 +55,17 @@ class RememberRequest(Scoped, NoteFields):
 
     @model_validator(mode="after")
     def _text_or_items(self) -> Self:
-        if self.text is None and not self.items:
+        if self.id is not None:
+            if (
+                self.outcome is None
+                or self.items
+                or self.steps
+                or self.supersedes
+                or self.metadata
+                or self.tags
+            ):
+                raise ValueError("id: takes only an outcome; to change a memory, give its id as supersedes")
+        elif self.text is None and not self.items:
             raise ValueError("text: is required (or give a list of items)")
         if self.text is not None and self.items:
             raise ValueError("text: give either text or items, not both")
@@ -66,6 +90,7 @@ class Stored(Model):
     status: Literal["stored", "duplicate"]
     expires_at: datetime | None
     warnings: list[str]
+    record: Record | None = omitted_if_empty(None)
 
 
 class RememberReply(Model):
@@ -76,6 +101,7 @@ class RememberReply(Model):
     status: Literal["stored", "duplicate"] | None = omitted_if_empty(None)
     expires_at: datetime | None = None
     warnings: list[str] = []
+    record: Record | None = omitted_if_empty(None)
     items: list[Stored] = omitted_if_empty([])
 
 

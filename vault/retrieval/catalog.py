@@ -77,6 +77,9 @@ class Catalog:
     def in_spaces(self, space_ids: Collection[str]) -> Mask:
         return self.where_label(lambda label: label.space in space_ids)
 
+    def in_tier(self, tier: Tier, keys: Keys) -> Mask:
+        return np.array([False, *(label.tier is tier for label in self._labels)]).take(self.label[keys])
+
     def due(self, now: datetime, fate: Fate) -> Mask:
         due: Mask = (self.fate == _FATES[fate]) & (self.expires_at <= now.timestamp())
         return due

@@ -98,6 +98,16 @@ class KeywordIndex:
     def having(self, trait: str, allowed: Mask, *, personal: bool = False) -> Keys:
         return self._uses(trait, allowed, personal)
 
+    def grouped(self, trait: str, allowed: Mask, *, personal: bool) -> dict[str, list[int]]:
+        """The allowed keys under each term that starts with `trait`, by the rest of that term."""
+        groups: dict[str, list[int]] = {}
+        for prefix in (trait, _PERSONAL + trait) if personal else (trait,):
+            query = "SELECT term, doc FROM term_uses WHERE term >= ? AND term <= ?"
+            for term, key in self._db.rows(query, (prefix, prefix + _LAST_CHARACTER)):
+                if allowed[key]:
+                    groups.setdefault(term.removeprefix(prefix), []).append(key)
+        return groups
+
     def _uses(self, term: str, allowed: Mask, personal: bool) -> Keys:
         keys = self._all_uses(term)
         if personal:

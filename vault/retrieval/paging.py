@@ -16,7 +16,9 @@ def tokens_in(text: str) -> int:
 
 def shortened(memory: Memory, budget_tokens: int) -> Memory:
     """A first result that alone is over the budget is cut, so that the caller learns of it."""
-    bare = memory.model_copy(update={"text": "", "metadata": {}, "shortened": True})
+    bare = memory.model_copy(
+        update={"text": "", "metadata": {}, "steps": [], "derived_from": [], "shortened": True}
+    )
     room = max(budget_tokens - tokens_in(bare.model_dump_json()), min(budget_tokens, 16)) * _BYTES_PER_TOKEN
     return bare.model_copy(update={"text": memory.text.encode()[:room].decode(errors="ignore")})
 

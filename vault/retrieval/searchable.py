@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from vault.model.graph import Node
+from vault.model.skills import steps_of
 from vault.model.vocabulary import Level
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ def is_searchable(engine: "Engine", node: Node | None) -> bool:
 def reads_the_same(old: Node | None, new: Node | None) -> bool:
     if old is None or new is None or old.read_level is not new.read_level:
         return False
-    return (old.text, old.title, old.kind, old.about, old.tags) == (
+    return steps_of(old) == steps_of(new) and (old.text, old.title, old.kind, old.about, old.tags) == (
         new.text,
         new.title,
         new.kind,
@@ -40,4 +41,4 @@ def searchable_text(node: Node) -> str:
         name for name in (*node.about, node.title, node.kind) if name and name.casefold() not in folded
     ]
     text = f"{', '.join(subjects)}: {node.text}" if subjects else node.text
-    return _MASK.sub(lambda mask: mask[1].replace("_", " "), text)
+    return _MASK.sub(lambda mask: mask[1].replace("_", " "), "\n".join([text, *steps_of(node)]))

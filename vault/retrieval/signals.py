@@ -3,10 +3,11 @@
 import numpy as np
 
 from vault.call import Call
-from vault.model.vocabulary import Fate
+from vault.model.vocabulary import Fate, Tier
 from vault.retrieval.catalog import Keys, Mask, Scores
 from vault.retrieval.question import Question
 from vault.retrieval.traits import DATED
+from vault.storage.database import IN_LIST, as_list
 
 _NAMED_ENTITY = 0.14
 _NAMED_RARE_ENTITY = 0.22
@@ -18,6 +19,9 @@ _SAYS_WHEN = 0.1
 _IMPORTANCE = 0.4
 _DORMANT = 0.7
 _NOT_A_FACT = 0.6
+_RECORD = 0.8
+_TRIES = f"""SELECT key, ifnull(json_array_length(body, '$.successes'), 0),
+    ifnull(json_array_length(body, '$.failures'), 0) FROM nodes WHERE key {IN_LIST}"""
 
 
 def bonuses(call: Call, question: Question, allowed: Mask, keys: Keys) -> Scores:
@@ -39,4 +43,8 @@ def standing(call: Call, keys: Keys) -> Scores:
     factor: Scores = catalog.relevance[keys] * (1 + _IMPORTANCE * (catalog.importance[keys] - 0.5))
     factor[catalog.due(call.now, Fate.DORMANT)[keys]] *= _DORMANT
     factor[~catalog.is_fact[keys]] *= _NOT_A_FACT
+    if skills := keys[catalog.in_tier(Tier.PROCEDURAL, keys)].tolist():
+        for key, successes, failures in call.db.rows(_TRIES, (as_list(skills),)):
+            # Laplace's rule: an untried skill stands at a half, and one try proves little.
+            factor[keys == key] *= 1 + _RECORD * ((successes + 1) / (successes + failures + 2) - 0.5)
     return factor

@@ -6,13 +6,18 @@ Any change here needs a new `terms.TERMS_VERSION`.
 import re
 from hashlib import sha256
 
-from vault.model.graph import Content
+from vault.learning.definitions import definitions_in
+from vault.learning.preferences import preferences_in
+from vault.model.graph import Node
 
 _MARK = "\u00a7"
 ASKS = f"{_MARK}asks"
 """It ends with a question, so what follows it in its session may be the answer."""
 DATED = f"{_MARK}dated"
 """It says when something happened."""
+PREFERS = f"{_MARK}p"
+DEFINES = f"{_MARK}g"
+"""Each is followed by the fingerprint of a preference or a definition that the text states."""
 
 _ENDS_WITH_QUESTION = re.compile(r"[?\uff1f]\W*(?:\[[^\[\]]*\]\s*)?$")
 _SAYS_WHEN = re.compile(
@@ -29,10 +34,13 @@ def about_term(name: str) -> str:
     return _MARK + sha256(name.casefold().encode(errors="replace")).hexdigest()[:12]
 
 
-def trait_terms(content: Content) -> list[str]:
+def trait_terms(content: Node) -> list[str]:
     terms = [about_term(name) for name in content.about]
     if _ENDS_WITH_QUESTION.search(content.text[-_TAIL:]):
         terms.append(ASKS)
     if _SAYS_WHEN.search(content.text):
         terms.append(DATED)
+    if not content.derived_from:
+        terms += sorted({PREFERS + found.same_as for found in preferences_in(content)})
+        terms += sorted({DEFINES + found.same_as for found in definitions_in(content)})
     return terms

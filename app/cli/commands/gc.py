@@ -33,6 +33,7 @@ def _describe(report: GcReport) -> str:
         "Stale": f"{report.stale:,}",
         "Decayed": f"{report.decayed:,}",
         "Merged": f"{report.merged:,}",
+        "Reflections": f"{report.reflections:,}, from {report.consolidated:,} episodes",
         "Compacted": compacted if report.compacted else "not needed",
     }
     lines = [

@@ -41,13 +41,17 @@ def _describe(memory: Memory) -> str:
         f"{memory.project or memory.location}/{memory.context}",
         memory.about and f"about {', '.join(memory.about)}",
         "sealed" if memory.sealed else memory.level is not Level.NORMAL and memory.level,
+        memory.record and str(memory.record),
         memory.dormant and "dormant",
         *(f"contradicted by {other.id}" for other in memory.contradicted_by),
         memory.shortened and "shortened",
         memory.superseded_by and f"superseded by {memory.superseded_by}",
         *(f"#{tag}" for tag in memory.tags),
     ]
+    steps = "".join(f"\n{number}. {step}" for number, step in enumerate(memory.steps, 1))
     title = f"{memory.title}\n" if memory.title and memory.title != memory.text else ""
     return (
-        "  ".join(layout.one_line(mark) for mark in marks if mark) + "\n" + layout.quoted(title + memory.text)
+        "  ".join(layout.one_line(mark) for mark in marks if mark)
+        + "\n"
+        + layout.quoted(title + memory.text + steps)
     )

@@ -17,14 +17,17 @@ from vault.operations.memory import REMEMBER, RememberReply, RememberRequest, St
     'lockleaf remember - --level secret --title "Staging database password" < password.txt'
 )
 @click.argument("text", required=False)
-@request_flags(RememberRequest, skip={"text"})
-def remember(session: Session, /, text: str | None, **flags: Any) -> None:
+@click.option("--steps", "--step", multiple=True, metavar="TEXT", help="A skill's step; repeat it for each.")
+@request_flags(RememberRequest, skip={"text", "steps"})
+def remember(session: Session, /, text: str | None, steps: tuple[str, ...], **flags: Any) -> None:
     """Store a memory. Credentials in it are sealed.
 
     With `-` as TEXT it reads standard input, which keeps a secret out of the shell's history.
     """
-    if text is None and flags["items"] is None:
+    if text is None and flags["items"] is None and flags["id"] is None:
         raise click.UsageError("Give the TEXT to remember, `-` for standard input, or --items.")
+    # A step may hold commas, so only a lone value is read as a list.
+    flags["steps"] = steps[0] if len(steps) == 1 else list(steps) or None
     request = RememberRequest.parse({"text": text and streams.text_or_stdin(text), **flags})
     reply = session.client.call(REMEMBER, request)
     stored: list[Stored | RememberReply] = [*reply.items] or [reply]
@@ -35,5 +38,7 @@ def remember(session: Session, /, text: str | None, **flags: Any) -> None:
 
 
 def _describe(stored: Stored | RememberReply) -> str:
+    if stored.record and stored.status == "duplicate":
+        return f"Skill {stored.id} has {stored.record}"
     outcome = "Already known as" if stored.status == "duplicate" else "Stored"
     return f"{outcome} {stored.id} ({'secret, sealed' if stored.level is Level.SECRET else stored.level})"

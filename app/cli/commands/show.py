@@ -32,6 +32,7 @@ def _describe(memory: MemoryDetail) -> str:
         "Tags": memory.tags,
         "Session": memory.session,
         "Metadata": memory.metadata,
+        "Record": memory.record and str(memory.record),
         "Written by": list(dict.fromkeys([memory.author, *memory.agents])),
         "When": memory.at,
         "State": memory.state,

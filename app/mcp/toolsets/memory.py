@@ -20,7 +20,8 @@ TOOLS = [
         "remember",
         "Store a lasting fact: a decision and its reason, a convention, a fix, a preference. "
         "Skip passing state and what the code already says. It goes to this project; use location global "
-        "for what holds everywhere. To correct a memory, pass its id as supersedes.",
+        "for what holds everywhere. To correct a memory, pass its id as supersedes. "
+        "For a procedure give steps, and report each later try with its id and outcome.",
         REMEMBER,
     ),
     Tool(

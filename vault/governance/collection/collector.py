@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from vault.call import KEEPER, Call, Caller
 from vault.errors import Unavailable
 from vault.governance.collection.compaction import compact
+from vault.governance.collection.consolidation import Consolidation
 from vault.governance.collection.decay import decay
 from vault.governance.collection.duplicates import Duplicates
 from vault.governance.collection.graphs import expire_graphs
@@ -41,6 +42,7 @@ class Collector:
         self._engine = engine
         self._running = threading.Lock()
         self._duplicates = Duplicates()
+        self._consolidation = Consolidation()
         self._opened = time.monotonic()
         if engine.db.local(_COUNTED_FROM) is None:
             engine.db.set_local(_COUNTED_FROM, engine.clock().isoformat())
@@ -71,7 +73,8 @@ class Collector:
             report = GcReport(at=self._engine.clock(), dry_run=dry_run, automatic=caller is KEEPER)
             run = Run(self._engine, caller, report)
             expiry = chain(_expire(run), expire_graphs(run))
-            for _ in chain(expiry, self._duplicates.merge_all(run), decay(run), compact(run)):
+            tidying = chain(self._duplicates.merge_all(run), self._consolidation.reflect_all(run))
+            for _ in chain(expiry, tidying, decay(run), compact(run)):
                 if background.stopping.wait(_PAUSE_SECONDS):
                     raise Unavailable("the vault is being locked; the next collection does what is left")
                 background.give_way()

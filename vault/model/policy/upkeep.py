@@ -54,5 +54,9 @@ class GarbageCollection(Section):
     decay_half_life_days: Days = 60
     deduplicate: bool = True
     duplicate_similarity: Annotated[float, Field(ge=0.8, le=1)] = 0.95
+    consolidate: bool = True
+    consolidate_after_days: Annotated[float, Field(ge=0, le=36_500)] = 7
+    consolidate_min_episodes: Annotated[int, Field(ge=2, le=20)] = 3
+    consolidate_similarity: Annotated[float, Field(ge=0.2, le=1)] = 0.5
     compact_after_share: Annotated[float, Field(gt=0, le=1)] = 0.2
     max_size_mb: Annotated[float, Field(gt=0)] = 500
