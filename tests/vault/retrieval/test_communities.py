@@ -125,10 +125,10 @@ def test_a_large_graph_goes_to_a_child_that_ignores_the_users_modules(tmp_path, 
     (tmp_path / "igraph.py").write_text("raise SystemExit(1)")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    pairs = [pair for start in (0, 40) for pair in combinations(range(start, start + 40), 2)]
+    pairs = [pair for start in (0, 60) for pair in combinations(range(start, start + 60), 2)]
     links = array("i", [number for pair in pairs for number in (*pair, 1)]).tobytes()
     stopping = threading.Event()
     membership = array("i", leiden.partition(links, stopping))
-    assert len(set(membership[:40])) == len(set(membership[40:])) == 1 < len(set(membership))
+    assert len(set(membership[:60])) == len(set(membership[60:])) == 1 < len(set(membership))
     stopping.set()
-    assert leiden.partition(links * 200, stopping) is None
+    assert leiden.partition(links * 50, stopping) is None

@@ -147,14 +147,11 @@ class Communities:
         semantic, size = self._engine.semantic, int(np.count_nonzero(inside))
         if semantic.vectors is None:
             return semantic.model_name is None
-        missing = semantic.count_waiting(inside) + (
-            semantic.vectors.unlinked if size > LARGEST_SCANNED else 0
-        )
+        missing = semantic.count_waiting(inside)
+        missing += semantic.vectors.unlinked if size > LARGEST_SCANNED else 0
         # A text that the model keeps failing on must not hold up the rest for ever.
-        has_waited = (
-            self._engine.clock() - changes.first_at
-        ).total_seconds() >= _LONGEST_WAIT_FOR_QUIET_SECONDS
-        return missing <= (ceil(size * _ENOUGH_SHARE) if has_waited else 0)
+        waited = (self._engine.clock() - changes.first_at).total_seconds()
+        return missing <= (ceil(size * _ENOUGH_SHARE) if waited >= _LONGEST_WAIT_FOR_QUIET_SECONDS else 0)
 
     def _redo(self, space: str, inside: Mask, changes: _Changes) -> Iterator[None]:
         engine = self._engine

@@ -16,10 +16,10 @@ import lockleaf_launcher
 from vault.errors import Unavailable
 
 _SEED = 7
-_MOST_LINKS_IN_PROCESS = 1000
+_MOST_LINKS_IN_PROCESS = 3000
 _INTEGER_BYTES = 4
 _SIZE_BYTES = 8
-_NICENESS = 19
+_NICENESS = 10
 # Plain modularity gives a large store a few huge communities, so the resolution rises past this size.
 _VERTICES_AT_PLAIN_RESOLUTION = 200
 
