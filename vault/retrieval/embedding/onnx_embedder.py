@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
+from vault.retrieval.embedding.tokenizing import open_tokenizer
 from vault.retrieval.embedding.windows import MAX_QUERY_CHUNKS, unit_mean, well_formed, windows
 
 # The import alone would write a device id and try the network.
@@ -29,8 +29,7 @@ class OnnxEmbedder:
         """`pools_first`: the first token's vector stands for the text, and not the mean of them all."""
         self.name = name
         self._pooled = slice(1 if pools_first else None)
-        self._tokenizer = Tokenizer.from_str(tokenizer.read_text(encoding="utf-8-sig")).compile()
-        self._start, self._end = self._tokenizer.encode("", padding=None, truncation=None).ids
+        self._tokens, (self._start, self._end) = open_tokenizer(tokenizer)
         self._session = _open_session(weights)
         self._input_names = [model_input.name for model_input in self._session.get_inputs()]
         self.dimensions = len(self._embed_chunk([]))
@@ -43,14 +42,7 @@ class OnnxEmbedder:
         return [np.stack([self._embed_chunk(chunk) for chunk in self._chunks(text)]) for text in texts]
 
     def _chunks(self, text: str) -> list[list[int]]:
-        tokens = self._tokenizer.encode(
-            well_formed(text),
-            add_special_tokens=False,
-            encode_special_tokens=True,
-            padding=None,
-            truncation=None,
-        ).ids
-        return windows(tokens, _TEXT_TOKENS)
+        return windows(self._tokens(well_formed(text)), _TEXT_TOKENS)
 
     def _embed_chunk(self, tokens: list[int]) -> NDArray[np.float32]:
         ids = np.array([[self._start, *tokens, self._end]], dtype=np.int64)
