@@ -4,7 +4,6 @@ from vault.call import KEEPER, Call
 from vault.errors import Isolation, NotFound, Unavailable
 from vault.governance.isolation import may_write_run
 from vault.model.graph import Space
-from vault.model.policy.run_graphs import GraphIsolation
 from vault.operations.runs import EndRunRequest, KeptGraph, RunEnded
 from vault.runs.erasing import close, erase
 from vault.runs.listing import run_graphs
@@ -14,9 +13,9 @@ _PAUSE_SECONDS = 0.0005
 
 
 def end_run(call: Call, request: EndRunRequest) -> RunEnded:
-    run, rules = request.run_id or call.caller.run, call.engine.policy.graph_isolation
+    run = request.run_id or call.caller.run
     with call.db.transaction():
-        reasons = [(space, _reason_to_keep(rules, space)) for space in _graphs(call, run, request.project_id)]
+        reasons = [(space, _reason_to_keep(call, space)) for space in _graphs(call, run, request.project_id)]
         doomed = [space for space, reason in reasons if reason is None]
         for space in doomed:
             close(call, space, "run_ended")
@@ -39,7 +38,11 @@ def _graphs(call: Call, run: str, project_id: str | None) -> list[Space]:
     return spaces
 
 
-def _reason_to_keep(rules: GraphIsolation, space: Space) -> str | None:
+def _reason_to_keep(call: Call, space: Space) -> str | None:
+    rules, lifetimes = call.engine.policy.graph_isolation, call.engine.lifetimes
+    lifetimes.refresh_hold(space)
+    if lifetimes.is_held(space, call.now):
+        return "a person pinned or extended one of its nodes"
     if space.settings and space.settings.persist:
         return "it was created with persist"
     if not rules.strict_mode.cleanup_on_pipeline_end:

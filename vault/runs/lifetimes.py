@@ -1,6 +1,7 @@
 """When a run graph ends: by its age, its idleness or its size. Held in memory, since the gate asks."""
 
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from vault.model.base import Model
@@ -14,6 +15,7 @@ _ACCESSED = "accessed:"
 _WARNED = "graph_warning:"
 # Storing every access would turn each read into a write.
 _STORED_EVERY_SECONDS = 60
+_FOREVER = datetime.max.replace(tzinfo=UTC)
 
 
 class End(NamedTuple):
@@ -38,6 +40,9 @@ class Lifetimes:
             for space_id, seconds in self._stored(_ACCESSED).items()
         }
         self._load_notices()
+        self._holds: dict[str, datetime] = {}
+        for space in engine.graph.spaces:
+            self._load_hold(space)
 
     def last_access(self, space: Space) -> datetime:
         return self._accessed.get(space.id, space.created_at)
@@ -62,7 +67,22 @@ class Lifetimes:
         notice = self._notices.get(space.id)
         if notice and notice.cause == "size" and notice.nodes > rules.max_graph_size_nodes:
             ends.append(End(notice.at, "size"))
-        return sorted(ends)
+        return self.put_off(space, ends)
+
+    def put_off(self, space: Space, ends: list[End]) -> list[End]:
+        """A graph lasts as long as any node that the reviewer pinned or extended."""
+        hold = self._holds.get(space.id)
+        if hold == _FOREVER:
+            return []
+        return sorted(End(max(end.at, hold or end.at), end.cause) for end in ends)
+
+    def is_held(self, space: Space, now: datetime) -> bool:
+        return self._holds.get(space.id, now) > now
+
+    def refresh_hold(self, space: Space) -> None:
+        """After a pin or an extension changes, and before anything is deleted."""
+        self._engine.db.on_rollback(partial(self._load_hold, space))
+        self._load_hold(space)
 
     def end(self, space: Space) -> End | None:
         return next(iter(self.ends(space)), None)
@@ -85,6 +105,17 @@ class Lifetimes:
             db.set_local(_WARNED + space.id, notice.model_dump_json())
         elif self._notices.pop(space.id, None):
             db.execute("DELETE FROM local WHERE name = ?", (_WARNED + space.id,))
+
+    def _load_hold(self, space: Space) -> None:
+        if space.kind != "run":
+            return
+        nodes, is_pinned = self._engine.graph.nodes, self._engine.countdown.is_pinned
+        kept = [node for node in nodes.by_keys(nodes.keys_with("kept", "yes", [space.id])) if not node.hidden]
+        holds = [_FOREVER if is_pinned(node) else node.kept_until for node in kept]
+        if hold := max(filter(None, holds), default=None):
+            self._holds[space.id] = hold
+        else:
+            self._holds.pop(space.id, None)
 
     def _load_notices(self) -> None:
         stored = self._stored(_WARNED)

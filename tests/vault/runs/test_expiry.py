@@ -145,3 +145,35 @@ def test_retention_status_gives_the_dates_and_counts_what_the_caller_may_read(va
     assert status(lead, expiry_horizon_days=5)["nodes_expiring_within_5_days"] == 0
     assert "nodes_expiring_within_7_days" not in status(lead, include_expiring_soon=False)
     assert status(vault.agent("helper", run="a"))["restricted_nodes_count"] == 0
+
+
+def finding_id(vault, label):
+    return vault.sql(f"SELECT id FROM nodes WHERE name = '{label}'")[0][0]
+
+
+@pytest.mark.parametrize("limit", ["idle_expiry_days: 2", "max_graph_age_days: 2", "max_graph_size_nodes: 1"])
+def test_a_pinned_node_keeps_its_graph_until_it_is_unpinned(vault, limit):
+    add(start(vault, "a", "Plain"), "Quokka", classification="public")
+    vault.set_policy(LIMITS % limit)
+    ids = [finding_id(vault, "quokka")]
+    vault.reviewer().do("retention.pin", ids=ids)
+    run_for(vault, 9)
+    vault.restart()
+    assert states(vault) == ["active"]
+    assert "pinned" in vault.agent(run="a").do("runs.end")["kept"][0]["reason"]
+    vault.reviewer().do("retention.unpin", ids=ids)
+    run_for(vault, 7)
+    assert "quokka" in vault.dump()
+    run_for(vault, 2)
+    assert "quokka" not in vault.dump()
+
+
+def test_an_extended_node_keeps_its_graph_until_its_new_end(vault):
+    start(vault, "a", "Quokka", "Plain")
+    (row,) = vault.reviewer().do("retention.extend", ids=[finding_id(vault, "quokka")], by="100d")["memories"]
+    assert row["graph_ends_at"] == row["expires_at"]
+    vault.clock.advance(days=175)
+    run_for(vault, 9)
+    assert labels(vault.agent(run="a")) == ["Quokka"]
+    run_for(vault, 14)
+    assert states(vault) == []

@@ -31,6 +31,7 @@ def expire_graphs(run: Run) -> Steps:
 
 def _review(call: Call, space: Space, dry_run: bool) -> str | None:
     lifetimes, clock = call.engine.lifetimes, call.engine.countdown.uptime
+    lifetimes.refresh_hold(space)
     uptime = clock.at(call.now) if dry_run else clock.advance(call.now)
     nodes = call.db.value("SELECT count(*) FROM nodes WHERE space = ?", (space.id,))
     period = _warning_period(call, space)
@@ -61,7 +62,8 @@ def _end(call: Call, space: Space, nodes: int, period: timedelta) -> End | None:
     """A graph that has grown too large ends one warning period after that is first seen."""
     retention, ends = call.engine.policy.temporal_retention, call.engine.lifetimes.ends(space)
     if retention.enabled and nodes > retention.graph_level_expiry.max_graph_size_nodes:
-        return min([*ends, End(call.now + period, "size")])
+        too_large = call.engine.lifetimes.put_off(space, [End(call.now + period, "size")])
+        return min([*ends, *too_large], default=None)
     return next((end for end in ends if end.cause != "size"), None)
 
 

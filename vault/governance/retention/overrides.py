@@ -19,7 +19,7 @@ def extend(call: Call, request: ExtendRequest) -> Overridden:
         end = _later_end(call, node, request)
         ttl = {"ttl_at": end} if node.ttl_at and node.ttl_at < end else {}
         extended.append(call.write.override(node, "extended", kept_until=end, **ttl))
-    return Overridden(memories=rows(call, extended))
+    return _overridden(call, extended)
 
 
 def pin(call: Call, request: SomeMemories) -> Overridden:
@@ -32,7 +32,7 @@ def pin(call: Call, request: SomeMemories) -> Overridden:
             )
         is_done = node.pinned and node.ttl_at is None
         pinned.append(node if is_done else call.write.override(node, "pinned", pinned=True, ttl_at=None))
-    return Overridden(memories=rows(call, pinned))
+    return _overridden(call, pinned)
 
 
 def unpin(call: Call, request: SomeMemories) -> Overridden:
@@ -41,7 +41,7 @@ def unpin(call: Call, request: SomeMemories) -> Overridden:
         call.write.override(node, "unpinned", pinned=False, restored_at=call.now) if node.pinned else node
         for node in _counting(call, request)
     ]
-    return Overridden(memories=rows(call, unpinned))
+    return _overridden(call, unpinned)
 
 
 def restore(call: Call, request: SomeMemories) -> Overridden:
@@ -60,6 +60,12 @@ def purge(call: Call, request: SomeMemories) -> Purged:
     for node in nodes:
         call.write.purge(node, "reviewer")
     return Purged(purged=[node.id for node in nodes])
+
+
+def _overridden(call: Call, nodes: list[Node]) -> Overridden:
+    for space_id in {node.space for node in nodes}:
+        call.engine.lifetimes.refresh_hold(call.engine.graph.spaces[space_id])
+    return Overridden(memories=rows(call, nodes))
 
 
 def _later_end(call: Call, node: Node, request: ExtendRequest) -> datetime:
