@@ -1,5 +1,6 @@
 """The part of `Writer` that changes edges."""
 
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,11 @@ class EdgeWriter:
         self._call = call
         self._engine = call.engine
         self._graph = call.engine.graph
+        self._plain: set[tuple[str, str]] = set()
+
+    def batch(self) -> AbstractContextManager[None]:
+        """Wraps many writes in one transaction, so that what follows each may be done once."""
+        return nullcontext()
 
     def link(
         self,
@@ -35,7 +41,9 @@ class EdgeWriter:
         for edge in periods:
             if not edge.removed and (edge.valid_from, edge.valid_to) == (valid_from, valid_to):
                 return edge, False
-        self._call.require_plain(type=edge_type, origin=origin)
+        if (edge_type, origin) not in self._plain:
+            self._call.require_plain(type=edge_type, origin=origin)
+            self._plain.add((edge_type, origin))
         edge = Edge(
             id=self._graph.ids.id_for("edge", source.id, target.id, edge_type, str(valid_from), len(periods)),
             space=self.home_of_edge(source, target).id,

@@ -38,7 +38,7 @@ def bulk_link(call: Call, request: BulkLinkRequest) -> BulkLinked:
     }
     for place, new in edges.items():
         linker.screen(new, place)
-    with call.db.transaction():
+    with call.db.transaction(), call.write.batch():
         created = sum(linker.draw(new, place)[1] for place, new in edges.items())
     skipped = len(request.edges) - len(edges)
     notes = [f"Edges skipped because they lead to their own source: {skipped}."] if skipped else []

@@ -8,6 +8,7 @@ from vault.call import Call
 from vault.errors import ApprovalPending, Denied, NotFound, VaultError
 from vault.governance.scope import store_to_write
 from vault.operations.base import Scoped
+from vault.operations.relations import BULK_LINK
 
 PROJECT, DECISION = "projects/my-project.md", "decisions/architecture.md"
 TYPES = """related_to supersedes depends_on contradicts specializes part_of alternative_to builds_on
@@ -228,3 +229,11 @@ def test_bad_input_names_its_field_and_stores_nothing(vault, graph):
             graph(action, **arguments)
     assert graph.periods() == [("2026-01-01", None)]
     assert vault.sql("SELECT count(*) FROM nodes") == [(2,)]
+
+
+def test_a_batch_that_would_overfill_the_vault_stores_nothing(vault):
+    vault.set_policy("gc: {max_size_mb: 1}")
+    edges = [{"source": f"a{n} " + "wide " * 300, "target": "b", "rel_type": "calls"} for n in range(250)]
+    with pytest.raises(VaultError, match="the vault is full"):
+        vault.agent().do(BULK_LINK.name, edges=edges)
+    assert vault.sql("SELECT count(*) FROM edges") == [(0,)]

@@ -1,7 +1,8 @@
 """The limit on the vault's size. It refuses new content, and never makes room by destroying any."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +56,19 @@ class BoundedWriter(Writer):
     """Checks after writing, so that what would overfill the vault is rolled back whole."""
 
     _is_replacing = False
+    _is_batching = False
+    _grew = False
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Measures once, at the end of many writes in one transaction."""
+        self._is_batching, self._grew = True, False
+        try:
+            yield
+        finally:
+            self._is_batching = False
+        if self._grew:
+            self._require_room()
 
     def add(self, *arguments: Any, **fields: Any) -> tuple[Node, bool]:
         added = super().add(*arguments, **fields)
@@ -76,7 +90,8 @@ class BoundedWriter(Writer):
             self._is_replacing = False
 
     def _require_room(self) -> None:
-        if not self._is_replacing:
+        self._grew = True
+        if not (self._is_replacing or self._is_batching):
             self._engine.room.require()
 
 
