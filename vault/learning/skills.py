@@ -1,6 +1,7 @@
 """Counts how often a skill worked. Each try has its own id, so replicas add up their tries by union."""
 
 from secrets import token_hex
+from typing import Any
 
 from vault.call import Call
 from vault.errors import Conflict, Invalid
@@ -14,7 +15,7 @@ from vault.operations.memory import Note
 _ONLY_A_REPORT = {"text", "tier", "outcome", "session", "at"}
 
 
-def one_try(outcome: Outcome | None) -> dict[str, list[str]]:
+def one_try(outcome: Outcome | None) -> dict[str, Any]:
     """As fields of a node."""
     if outcome is None:
         return {}
