@@ -26,6 +26,8 @@ class Sandbox:
         self.home = home or folder / "home"
         self.passphrase_file = folder / "passphrase"
         self._env = {**os.environ, "LOCKLEAF_HOME": str(self.home)}
+        # An installed copy has its bytecode, and would not be compiled at each start.
+        self._env.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def open(self) -> None:
         if (self.home / "vault.db").exists():
