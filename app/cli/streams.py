@@ -27,6 +27,11 @@ def print_text(text: str) -> None:
     print(printable(text), flush=True)
 
 
+def print_document(text: str) -> None:
+    """Exactly as it is for a file or a pipe, where a program will read it."""
+    print(printable(text) if sys.stdout.isatty() else text, end="", flush=True)
+
+
 def print_json(value: Any) -> None:
     text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
     print(UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1], text), flush=True)

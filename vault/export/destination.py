@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vault.call import Call
 from vault.errors import Conflict, Denied, Invalid, Unavailable, VaultError
+from vault.export.replacing import check_replaceable
 from vault.files import write_atomically
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
@@ -27,6 +28,7 @@ def destination(call: Call, given: str | None, name: str, suffix: str, overwrite
             raise Invalid(f"output_path: {_shown(path)} is not an ordinary file; name another")
         if path.exists() and not overwrite:
             raise _taken(path)
+        check_replaceable(call, path, suffix)
     except OSError as error:
         raise Invalid(f"output_path: can't be used ({error.strerror}); name another") from None
     if _shown(path) != str(path):

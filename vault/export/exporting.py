@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from vault.call import Call
 from vault.errors import Conflict, Denied, NotFound, VaultError
@@ -12,6 +13,7 @@ from vault.export.formats import FORMATS
 from vault.export.gathering import Gathered, gather, is_restricted, release
 from vault.export.permission import obtain_approval, terms_of
 from vault.export.picture import Picture, links, placeholders, strip_agents, vertex
+from vault.export.replacing import note_export
 from vault.export.selection import Selection, select
 from vault.findings.opening import RunGraph, open_graph
 from vault.findings.reading import classification
@@ -24,6 +26,8 @@ from vault.operations.reports import (
     ExportOptions,
     ExportStoreRequest,
 )
+
+_STANDARD_OUTPUT = "standard output"
 
 
 def export_graph(call: Call, request: ExportGraphRequest) -> Exported:
@@ -64,7 +68,7 @@ def _export(call: Call, request: ExportOptions, name: str, graphs: list[RunGraph
         raise Denied("Access denied: only a person with the passphrase may export a secret")
     form = FORMATS[request.format]
     spaces = [call.engine.graph.spaces[space_id] for graph in graphs for space_id in graph.space_ids]
-    find_path = partial(destination, call, request.output_path, name, form.suffix, request.overwrite)
+    find_path = partial(_place, call, request, name, form.suffix)
     path = find_path()
     gathered = gather(call, graphs, "export")
     selection = select(call, gathered, request)
@@ -95,12 +99,21 @@ def _export(call: Call, request: ExportOptions, name: str, graphs: list[RunGraph
         lay_out(picture, request.layout.algorithm)
     text = form.write(picture)
     _record(call, spaces, selection, reply, approval)
+    if request.inline:
+        return reply.model_copy(update={"content": text})
     try:
         write_file(path, text, request.overwrite)
     except VaultError as error:
         call.audit_later("export_failed", None, space=spaces[0].id, error=error.code)
         raise
+    note_export(call, path, text)
     return reply
+
+
+def _place(call: Call, request: ExportOptions, name: str, suffix: str) -> Path:
+    if request.inline:
+        return Path(_STANDARD_OUTPUT)
+    return destination(call, request.output_path, name, suffix, request.overwrite)
 
 
 def _picture(

@@ -35,9 +35,12 @@ def gather(call: Call, graphs: Sequence[RunGraph], stage: FilterStage) -> Gather
         for batch in all_nodes(call, graph):
             with call.db.transaction(durable=False):
                 for node in batch:
-                    _sort_in(call, gathered, node, stage)
+                    # A shared value is no memory: `shared_context` alone serves it.
+                    if not node.slot:
+                        _sort_in(call, gathered, node, stage)
         gathered.edges += all_edges(call, graph)
     present = {node.key for node in (*gathered.readable, *gathered.refused)}
+    gathered.readable = _without_leftover_names(call, gathered, present)
     gathered.superseded = superseded_keys(edge for edge in gathered.edges if edge.source_key in present)
     gathered.superseded |= {node.key for node in gathered.readable if node.superseded_by}
     return gathered
@@ -54,6 +57,18 @@ def release(call: Call, gathered: Gathered, nodes: Sequence[Node]) -> list[Node]
                 for rule, action in gathered.filter_actions.get(node.key, {}).items():
                     call.audit_later(action, node, rule=rule)
     return [node for node in nodes if node.key in admitted]
+
+
+def _without_leftover_names(call: Call, gathered: Gathered, present: set[int]) -> list[Node]:
+    """In a store, a name that was made only to be an edge's end means nothing once its edges are gone."""
+    pairs = ((edge.source_key, edge.target_key) for edge in gathered.edges)
+    linked = {key for pair in pairs if present.issuperset(pair) for key in pair}
+    spaces = call.engine.graph.spaces
+    return [
+        node
+        for node in gathered.readable
+        if not node.placeholder or node.key in linked or spaces[node.space].kind == "run"
+    ]
 
 
 def _sort_in(call: Call, gathered: Gathered, node: Node, stage: FilterStage) -> None:

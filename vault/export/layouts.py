@@ -16,6 +16,9 @@ Network: TypeAlias = "nx.DiGraph[str]"
 _GAP = 120.0
 # Springs cost the square of the number of nodes, so a larger graph is laid out in neighbourhoods.
 _MOST_SPRUNG = 250
+_FEWEST_SPRUNG = 50
+# Nodes times the size of a neighbourhood, which the time follows.
+_MOST_SPRINGS = 250_000
 
 
 def lay_out(picture: Picture, algorithm: Algorithm) -> None:
@@ -33,10 +36,10 @@ def lay_out(picture: Picture, algorithm: Algorithm) -> None:
 
 def _force_directed(network: Network) -> Positions:
     order = [node for rings in _rings_by_component(network) for ring in rings for node in ring]
-    parts = []
-    for start in range(0, len(order), _MOST_SPRUNG):
+    parts, size = [], max(_FEWEST_SPRUNG, min(_MOST_SPRUNG, _MOST_SPRINGS // len(order)))
+    for start in range(0, len(order), size):
         part: nx.Graph[str] = nx.Graph()
-        part.add_nodes_from(order[start : start + _MOST_SPRUNG])
+        part.add_nodes_from(order[start : start + size])
         part.add_edges_from([(a, b) for a, b in network.edges(list(part)) if b in part])
         sprung = nx.spring_layout(part, seed=0, scale=_GAP * sqrt(len(part)))
         parts.append({node: (float(x), float(y)) for node, (x, y) in sprung.items()})

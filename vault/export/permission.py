@@ -34,7 +34,7 @@ def obtain_approval(
     amount = " and ".join(f"{count} {name}" for name, count in counts.items())
     names = ", ".join(call.engine.graph.label(space) for space in spaces)
     # The default name depends on which files exist, so only its folder is fixed.
-    place = path if request.output_path else path.parent
+    place = path if request.output_path or request.inline else path.parent
     question = Question(
         kind="export",
         subject=f"export:{home.id}",

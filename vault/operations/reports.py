@@ -93,6 +93,8 @@ class ExportOptions(Request):
     audit_export: SkipJsonSchema[bool] = True
     """Every export is audited, whatever this says."""
     dry_run: SkipJsonSchema[bool] = False
+    inline: SkipJsonSchema[bool] = False
+    """The document comes back in the reply, and no file is written."""
     opened: SkipJsonSchema[dict[str, SecretContent]] = {}
     """By id, the secrets that the reviewer's process opened for this export."""
 
@@ -115,6 +117,7 @@ class Exported(Model):
     sealed: list[str] = omitted_if_empty([])
     """Secrets of which only the stub was written."""
     dry_run: bool = omitted_if_empty(False)
+    content: str | None = _unless_absent()
 
 
 _EXPORTING = "vault.export.exporting"

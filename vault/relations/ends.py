@@ -39,6 +39,8 @@ class Ends:
             return None
         if node.space not in self._stores:
             raise Invalid(f"{field}: that node is in a run graph; use cortivex_knowledge for its edges")
+        if node.slot:
+            raise Invalid(f"{field}: that id is a shared_context value's; give a memory's id, or a name")
         if node.merged_into:
             return self.by_id(field, node.merged_into)
         if node.is_gone(self._call.now):
@@ -61,7 +63,7 @@ class Ends:
     def path(self, node: Node) -> str:
         """Its name. A memory goes by its id, and so does a name that this caller sees only in part."""
         if node.key not in self._paths:
-            is_named = node.type is not NodeType.FACT and not node.slot and self._call.gate.may_match(node)
+            is_named = node.type is not NodeType.FACT and self._call.gate.may_match(node)
             self._paths[node.key] = node.text if is_named else node.id
         return self._paths[node.key]
 
@@ -75,7 +77,7 @@ class Ends:
     def readable(self, edges: list[Edge]) -> Iterator[Arc]:
         unread = {key for edge in edges for key in (edge.source_key, edge.target_key)}
         for node in self._graph.nodes.by_keys(key for key in unread if key not in self._readable):
-            self._readable[node.key] = node if self._call.gate.may_read(node) else None
+            self._readable[node.key] = node if not node.slot and self._call.gate.may_read(node) else None
         for edge in edges:
             source, target = self._readable.get(edge.source_key), self._readable.get(edge.target_key)
             if source and target:

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from app.cli import layout
+from app.cli import layout, streams
 from app.cli.options import command
 from app.cli.session import Session
 from vault.model.policy.run_graphs import GraphFormat
@@ -60,11 +60,12 @@ def _choices(names: object) -> str:
 def export(session: Session, file: str | None, include_secrets: bool, **options: Any) -> None:
     """Write a run graph, or this project's and the global store, to a file. The file is not encrypted.
 
-    FILE may be a folder. Without it, the file goes to `exports` in the vault's folder.
+    FILE may be a folder, or - for stdout. Without it, the file goes to `exports` in the vault's folder.
     """
     if file is not None and options["output_path"] is not None:
         raise click.UsageError("Give FILE or --output, not both.")
     options["output_path"] = options["output_path"] if file is None else file
+    options["inline"] = options["output_path"] == "-"
     options["include_restricted"] |= include_secrets
     operation, arguments = _request(options)
     # Nobody should type a passphrase only to hear of a misspelt option.
@@ -76,7 +77,12 @@ def export(session: Session, file: str | None, include_secrets: bool, **options:
         sealed = client.call(operation, request.model_copy(update={"dry_run": True})).sealed
         request.opened = {memory: session.reviewer.read_secret(memory) for memory in sealed}
     exported = client.call(operation, request)
-    session.print(exported, _describe(exported, request.include_restricted, include_secrets))
+    summary = _describe(exported, request.include_restricted, include_secrets)
+    if exported.content is None or session.as_json:
+        session.print(exported, summary)
+    else:
+        streams.print_document(exported.content)
+        streams.tell(summary)
 
 
 def _request(options: dict[str, Any]) -> tuple[Operation[Any, Exported], dict[str, Any]]:

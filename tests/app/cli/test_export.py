@@ -61,3 +61,19 @@ def test_a_person_sees_what_an_export_holds_and_where_it_goes(vault, cli):
     token = cli.json("approvals", "approve", request["id"], *cli.as_reviewer)["approval_token"]
     reply = cli.json("call", "cortivex_knowledge", json.dumps(asked | {"approval_token": token}))
     assert HIDDEN in text_of(reply)
+
+
+def test_a_store_goes_to_standard_output_without_shared_values_or_leftover_names(vault, cli):
+    coder = vault.agent()
+    coder.remember("Payments retry three times")
+    for action in ("link", "unlink"):
+        edge = {"action": action, "source": "old", "target": "older", "rel_type": "calls"}
+        cli("call", "knowledge_graph", json.dumps(edge))
+    value = coder.do("context.set", namespace="build", key="port", value=8080)
+    assert [node["label"] for node in json.loads(cli("export", "-").out)["nodes"]] == [
+        "Payments retry three times"
+    ]
+    assert cli.json("export", "-", "--format", "dot")["content"].startswith("digraph")
+    assert not Path("-").exists()
+    link = {"action": "link", "source": value["id"], "target": "api", "rel_type": "related_to"}
+    assert "shared_context" in cli.error("call", "knowledge_graph", json.dumps(link))["message"]

@@ -222,3 +222,38 @@ def test_places_that_cannot_take_an_export(vault, lead):
 def test_a_graphs_name_cannot_choose_the_folder(vault):
     agent = make_graph(vault.agent(), graph_id="../../up")
     assert export(agent, graph_id="../../up")["output_path"] == str(vault.home.exports / "up.json")
+
+
+@pytest.mark.parametrize("name", ["main.py", ".bashrc", ".mcp.json", "package.json", "graph.dot"])
+def test_an_agent_cannot_replace_a_file_that_is_no_export(vault, lead, name):
+    mine = vault.folder / name
+    mine.write_text('{"name": "mine"}')
+    (vault.folder / "link.json").symlink_to(mine)
+    for path in (name, "link.json"):
+        with pytest.raises(Denied, match="only a person"):
+            export(lead, output_path=path, overwrite=True)
+    assert mine.read_text() == '{"name": "mine"}'
+
+
+def test_an_agent_replaces_an_export_of_any_name_until_someone_edits_it(vault, lead):
+    for form in ("json", "dot"):
+        export(lead, output_path="graph.txt", overwrite=True, format=form)
+    (vault.folder / "graph.txt").write_text("my notes")
+    with pytest.raises(Denied, match="not an earlier export"):
+        export(lead, output_path="graph.txt", overwrite=True)
+
+
+def test_a_token_for_a_file_does_not_put_the_document_in_the_reply(vault, lead):
+    token = pending_token(lead, **ALL)
+    vault.reviewer().approve_next()
+    with pytest.raises(Denied, match="approval_token"):
+        export(lead, **ALL, approval_token=token, inline=True)
+
+
+def test_another_runs_request_is_listed_in_its_project_without_what_it_says(vault):
+    lead = make_graph(vault.agent("lead", run="nightly"), *RESTRICTED)
+    token = pending_token(lead, **ALL, reason="quokka")
+    (listed,) = vault.agent("lead").do("approvals.list")["approvals"]
+    assert (listed["id"], listed["kind"], listed["reason"]) == (token, "export", "(withheld)")
+    assert "restricted" not in listed["title"]
+    assert vault.agent(project="blog").do("approvals.list")["approvals"] == []

@@ -7,6 +7,7 @@ from vault.operations.approvals import Approvals
 from vault.operations.base import Nothing
 
 _WITHHELD = "(withheld)"
+_IN_ANOTHER_RUN = "(withheld: it is in another run; give --run-id or --passphrase-file)"
 
 
 def list_pending(call: Call, request: Nothing) -> Approvals:
@@ -14,13 +15,21 @@ def list_pending(call: Call, request: Nothing) -> Approvals:
 
 
 def visible_requests(call: Call) -> list[Entry]:
-    spaces = call.engine.graph.spaces
     return [
         entry
         for entry in call.engine.approvals.pending()
-        if call.now < entry.approval.expires_at
-        and (entry.space is None or call.gate.may_enter(spaces[entry.space]))
+        if call.now < entry.approval.expires_at and (_may_enter(call, entry) or _is_of_project(call, entry))
     ]
+
+
+def _may_enter(call: Call, entry: Entry) -> bool:
+    return entry.space is None or call.gate.may_enter(call.engine.graph.spaces[entry.space])
+
+
+def _is_of_project(call: Call, entry: Entry) -> bool:
+    """A person's terminal is in no agent's run, yet must show that the run waits for an answer."""
+    space = call.engine.graph.spaces[entry.space] if entry.space else None
+    return space is not None and space.project in (call.caller.project_ids or [None])
 
 
 def as_seen_by(call: Call, entry: Entry) -> Approval:
@@ -31,6 +40,9 @@ def as_seen_by(call: Call, entry: Entry) -> Approval:
         # Looked up each time, so that no copy of the memory outlives its purge.
         is_target = approval.kind == "write"
         return approval.model_copy(update={"title": node.text}) if node and is_target else approval
+    if not _may_enter(call, entry):
+        unsaid = {"title": _IN_ANOTHER_RUN, "reason": _WITHHELD, "command": [], "memory": None}
+        return approval.model_copy(update=unsaid | {"destination": approval.destination and _WITHHELD})
     is_near = entry.claim.project in (None, *call.caller.project_ids)
     if approval.kind == "export":
         is_own = is_near and entry.claim.agent == call.caller.agent
