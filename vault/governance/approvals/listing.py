@@ -41,7 +41,12 @@ def as_seen_by(call: Call, entry: Entry) -> Approval:
         is_target = approval.kind == "write"
         return approval.model_copy(update={"title": node.text}) if node and is_target else approval
     if not _may_enter(call, entry):
-        unsaid = {"title": _IN_ANOTHER_RUN, "reason": _WITHHELD, "command": [], "memory": None}
+        unsaid: dict[str, object] = {
+            "title": _IN_ANOTHER_RUN,
+            "reason": _WITHHELD,
+            "command": [],
+            "memory": None,
+        }
         return approval.model_copy(update=unsaid | {"destination": approval.destination and _WITHHELD})
     is_near = entry.claim.project in (None, *call.caller.project_ids)
     if approval.kind == "export":
