@@ -32,7 +32,7 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
             notes.append(screen_note(call, note))
         except VaultError as error:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
-    with call.db.transaction():
+    with call.db.transaction(), call.write.batch():
         space = store_to_write(call, request)
         stored = [_receipt(note.screened.warnings, *_take(call, request, note, space)) for note in notes]
     return RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))

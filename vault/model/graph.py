@@ -72,10 +72,11 @@ class Content(Model):
     title: str | None = None
     kind: str | None = None
     """An entity's own type, such as `service`."""
-    about: list[str] = []
-    tags: list[str] = []
-    sessions: list[str] = []
-    metadata: dict[str, Any] = {}
+    # Factories, because pydantic would deep-copy a plain [] for every node that is read.
+    about: list[str] = Field(default_factory=list)
+    tags: list[str] = Field(default_factory=list)
+    sessions: list[str] = Field(default_factory=list)
+    metadata: dict[str, Any] = Field(default_factory=dict)
 
     def content_fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Content.model_fields}
@@ -105,9 +106,9 @@ class Node(Content):
     tier: Tier = Tier.SEMANTIC
     importance: float = 0.5
     author: str
-    agents: list[str] = []
+    agents: list[str] = Field(default_factory=list)
     """Who else wrote it."""
-    reporters: list[str] = []
+    reporters: list[str] = Field(default_factory=list)
     """In a run graph: who reported it, by the names given in `metadata.agent`. They grant nothing."""
     import_key: str | None = None
     """Tells that an imported secret is already here, since secrets are never compared by value."""
@@ -123,10 +124,10 @@ class Node(Content):
     superseded_by: str | None = None
     merged_into: str | None = None
     """It says the same as that node, which is served in its place."""
-    derived_from: list[str] = []
+    derived_from: list[str] = Field(default_factory=list)
     """The nodes that it was inferred from or sums up. It quotes them, so it is purged with any of them."""
-    successes: list[str] = []
-    failures: list[str] = []
+    successes: list[str] = Field(default_factory=list)
+    failures: list[str] = Field(default_factory=list)
     """A random id for each reported try of a skill."""
     pinned: bool = False
     kept_until: datetime | None = None
