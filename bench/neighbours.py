@@ -32,6 +32,7 @@ def agreement(box: Sandbox) -> dict[float, float]:
             if engine.background.problems:
                 raise RuntimeError(f"the vault is not indexing: {engine.background.problems}")
             time.sleep(0.2)
+        engine.background.stop()
         assert engine.semantic.embedder
         with engine.db.transaction():
             keys = np.array(engine.db.column("SELECT DISTINCT node FROM vectors"))

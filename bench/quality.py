@@ -14,7 +14,7 @@ from bench.stdio import StdioServer
 # What docs/benchmarks.md states. LoCoMo's holds for the conversations named there.
 RECORDED = {"LoCoMo": 0.81, "developers' notes": 0.5}
 
-_MERGED = "all (the default)"
+_MERGED = "and communities (the default)"
 _ALONE = {"keyword alone": ["keyword"], "meaning alone": ["semantic"]}
 _MODES = {
     **_ALONE,

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -22,8 +22,7 @@ _ROUNDS = 8
 _CALLS_A_TURN = 15
 _PEER_CALLS_A_TURN = 3
 _SPAWNS = 9
-_BACKLOG = 3000
-_BUSY_CALLS = 150
+_BACKLOG = 2000
 _MB = 1_000_000
 
 Action = Callable[[notes.Note], object]
@@ -48,8 +47,9 @@ class _Trial:
         self._report, self._box, self._peer, self._size = report, box, peer, size
         stored = notes.stored(size)
         peer.hold((note.name, note.text) for note in stored)
-        self._known = (stored[number * 7919 % size] for number in range(10 * size))
+        self._known = (stored[number * 7919 % size] for number in count())
         self._new = notes.stream("new")
+        self._checks = count()
 
     def run(self) -> None:
         started = time.perf_counter()
@@ -63,9 +63,13 @@ class _Trial:
                     "unlock, to a first `recall` by meaning", f"{time.perf_counter() - started:.1f} s", "", ""
                 )
                 self._report.target("embedded again after unlocking", str(waiting), "0", not waiting)
-                self._box.wait_until_settled()
                 self._disk()
+                # Unlocking starts Leiden. The pauses spread the calls over the whole of it.
+                leiden = self._recalls_while(ours, partial(self._lacks_communities, ours), pause=1.0)
+                row("unlock, to communities", f"{time.perf_counter() - started:.0f} s", "", "")
+                self._box.wait_until_settled()
                 idle = self._reads(ours, theirs)
+                self._compare_busy("Leiden", leiden, idle)
                 self._writes(ours, theirs)
                 self._spawns()
                 self._while_busy(ours, idle)
@@ -118,25 +122,36 @@ class _Trial:
         self._compare("spawn to first reply", times, (3, 1))
 
     def _while_busy(self, server: StdioServer, idle: float) -> None:
+        started = time.perf_counter()
         with ThreadPoolExecutor(1) as pool:
             collection = pool.submit(self._box.run_as_reviewer, "gc")
             time.sleep(1)  # The command is still deriving its key.
-            self._recall_during("GC", server, idle, lambda: not collection.done())
+            times = self._recalls_while(server, lambda: not collection.done(), pause=0.5)
             collection.result()
+        row("a whole GC", f"{time.perf_counter() - started:.0f} s", "", "")
+        self._compare_busy("GC", times, idle)
         started = time.perf_counter()
         filling.store(server, list(islice(self._new, _BACKLOG)))
         row("`remember` in bulk", f"{(time.perf_counter() - started) * 1000 / _BACKLOG:.2f} ms each", "", "")
-        self._recall_during("a backlog", server, idle, lambda: server.call("recall", query="a")["degraded"])
+        times = self._recalls_while(server, lambda: server.call("recall", query="a")["degraded"], pause=0.3)
+        self._compare_busy("a backlog", times, idle)
 
-    def _recall_during(
-        self, work: str, server: StdioServer, idle: float, goes_on: Callable[[], bool]
-    ) -> None:
+    def _lacks_communities(self, server: StdioServer) -> bool:
+        if next(self._checks) % 20 == 19:
+            self._box.raise_problems()
+        return not server.call("recall", query=next(self._known).question, modes=["community"])["communities"]
+
+    def _recalls_while(self, server: StdioServer, goes_on: Callable[[], bool], pause: float) -> list[float]:
+        """Only calls after which the work was still going on count."""
         times: list[float] = []
-        while len(times) < _BUSY_CALLS:
-            taken = _times(partial(_recall, server), islice(self._known, 5))
+        while True:
+            taken = _times(partial(_recall, server), islice(self._known, 3))
             if not goes_on():
-                break
+                return times
             times += taken
+            time.sleep(pause)
+
+    def _compare_busy(self, work: str, times: list[float], idle: float) -> None:
         if not times:
             self._report.skipped.append(f"recall during {work} at {self._size:,}, which ended too soon")
             return
