@@ -26,6 +26,10 @@ _QUOTE_LENGTH = 100
 _MASK = re.compile(r"\[(?:SEALED|REDACTED)[^\]]*\]?")
 _WORD = re.compile(r"[^\W\d_][\w./'\u2019-]{1,30}\w")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
+_SAY_LITTLE = """about above after again all always before below between come every get go like make more most
+    must never new now off once one only out over per really same still take thank through two under until use
+    way without"""
+_UNFIT_FOR_NAMES = frozenset(telling_terms(_SAY_LITTLE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +94,7 @@ def _name(call: Call, sample: list[Node], among: Mask) -> str:
     for node in sample:
         text = _MASK.sub(" ", " ".join([*node.about, *node.tags, node.text[:_SAMPLE_LENGTH]]))
         words = {terms[0]: word for word in _WORD.findall(text) if (terms := telling_terms(word))}
-        counts.update(words.keys())
+        counts.update(term for term in words if term not in _UNFIT_FOR_NAMES)
         spellings = words | spellings
     total = np.count_nonzero(among)
 

@@ -65,9 +65,9 @@ class Neighbours:
 
     def __init__(self, vectors: VectorIndex | None) -> None:
         self.vectors = vectors
-        self._known = np.zeros(0, np.bool_)
-        self._keys = np.zeros((0, _NEIGHBOURS), np.int32)
-        self._weights = np.zeros((0, _NEIGHBOURS), np.int16)
+        self._known: Mask = np.zeros(0, np.bool_)
+        self._keys: NDArray[np.int32] = np.zeros((0, _NEIGHBOURS), np.int32)
+        self._weights: NDArray[np.int16] = np.zeros((0, _NEIGHBOURS), np.int16)
 
     def forget(self, keys: Keys) -> None:
         keys = keys[keys < len(self._known)]
@@ -76,9 +76,9 @@ class Neighbours:
         self._keys[np.isin(self._keys, keys)] = NOBODY
 
     def ties(self, inside: Mask) -> Generator[None, None, Ties]:
-        self._known, self._keys, self._weights = (
-            with_room(column, len(inside)) for column in (self._known, self._keys, self._weights)
-        )
+        self._known = with_room(self._known, len(inside))
+        self._keys = with_room(self._keys, len(inside))
+        self._weights = with_room(self._weights, len(inside))
         members = np.flatnonzero(inside)
         for key in members if len(members) <= _ALWAYS_AFRESH else members[~self._known[members]]:
             self._look_up(int(key), members, inside)
