@@ -35,6 +35,7 @@ class ModelVectors:
         self.name = name
         self.embedder: Embedder | None = None
         self.vectors: VectorIndex | None = None
+        self.is_retired = False
         stores = as_list(space.id for space in engine.graph.spaces if space.kind == "store")
         missing = self._db.column(
             f"""SELECT key FROM nodes WHERE recallable AND space {IN_LIST}
@@ -97,6 +98,8 @@ class ModelVectors:
                 errors[key] = type(error).__name__
         self._engine.background.give_way()
         with self._db.transaction(durable=False):
+            if self.is_retired:
+                return
             for key, text in self._texts(list(texts)).items():
                 # It may have been changed or purged while the model ran.
                 if texts[key] != text:

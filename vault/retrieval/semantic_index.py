@@ -131,6 +131,7 @@ class SemanticIndex:
         self._snapshot.discard()
 
     def _swap(self, model: ModelVectors) -> None:
+        self.serving.is_retired = True
         self.serving = model
         self._snapshot.discard()
         self._rebuild_cause = "the model changed"

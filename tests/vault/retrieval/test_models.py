@@ -62,25 +62,40 @@ def test_a_second_model_embeds_behind_recall_and_goes_on_after_a_lock(vault, oth
 
     name = watch_passages(vault, other, hold_midway).name
     agent = vault.agent()
-    ids = [agent.remember(text) for text in (*NOTES, *(f"Ticket {n} is closed" for n in range(17)))]
+    for text in (*NOTES, *(f"Ticket {n} is closed" for n in range(17))):
+        agent.remember(text)
     vault.reviewer().do("policy.set", text=f"retrieval: {{model: {other}}}")
     assert held.wait(30)
     status = agent.do("status")
     assert (status["model"], status["next_model"], status["to_reembed"]) == (DEFAULT_MODEL, other, 12)
-    agent.do("forget", id=ids[-1])
     agent.remember("The cat sleeps on the sofa")
     assert by_meaning(agent, "a kitten napping on a couch") == "The cat sleeps on the sofa"
 
     vault.engine.background.stopping.set()
     go_on.set()
     vault.restart()
-    wait_for(lambda: stored_models(vault) == {name: 20})
+    wait_for(lambda: set(stored_models(vault)) == {name})
+    assert stored_models(vault) == {name: 21}
     agent = vault.agent()
     assert (agent.do("status")["model"], agent.do("status")["next_model"]) == (other, None)
     assert by_meaning(agent, "nightly copies of client records") == NOTES[1]
     vault.restart()
     assert by_meaning(vault.agent(), "a kitten napping on a couch") == "The cat sleeps on the sofa"
     assert len(seen) == len(set(seen)) == 21
+
+
+def test_a_memory_sealed_midway_leaves_no_vector_of_either_model(vault, other):
+    held, go_on = threading.Event(), threading.Event()
+    watch_passages(vault, other, lambda text: (held.set(), go_on.wait(30)))
+    agent = vault.agent()
+    memory = agent.remember(NOTES[0])
+    ((key,),) = vault.sql("SELECT key FROM nodes WHERE id = ?", memory)
+    vault.reviewer().do("policy.set", text=f"retrieval: {{model: {other}}}")
+    assert held.wait(30)
+    vault.reviewer().do("reclassify", id=memory, level="secret", title="A port")
+    go_on.set()
+    wait_for(lambda: agent.do("status")["model"] == other)
+    assert vault.sql("SELECT 1 FROM vectors WHERE node = ?", key) == []
 
 
 def test_a_missing_model_is_reported_while_recall_goes_on(vault, tmp_path):
