@@ -27,7 +27,7 @@ _WALK_SEEDS = 4
 _SEED_SHARE_OF_BEST = 0.7
 _NAMED_SEED = 0.4
 _PATTERN = 1.0
-_FELLOW = 0.01
+_FELLOW = 0.002
 _MOST_FELLOWS = 2000
 _CHANCE = {Mode.SEMANTIC: 0.1, Mode.GRAPH: 0.03}
 """A part this small does not mean that the mode found the memory."""

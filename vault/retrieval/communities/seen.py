@@ -17,9 +17,9 @@ from vault.retrieval.communities.partition import NONE, Partition
 from vault.retrieval.terms import telling_terms
 
 LEAST_MEMBERS = 2
-_SAMPLE = 6
-_SAMPLE_LENGTH = 240
-_NAME_CANDIDATES = 8
+_SAMPLE = 5
+_SAMPLE_LENGTH = 160
+_NAME_CANDIDATES = 6
 _NAME_WORDS = 3
 _QUOTES = 2
 _QUOTE_LENGTH = 100
