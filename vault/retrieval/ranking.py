@@ -57,7 +57,7 @@ class Ranking:
         by_keyword = Mode.KEYWORD in modes or not modes & BY_TEXT
         self._keywords = KeywordMatch(call, question, among.allowed, enabled=by_keyword)
         self._meaning = SemanticMatch(call, question)
-        self._floor = self._rules.min_relevance if question.vector is not None else 0.0
+        self._floor = self._rules.min_relevance * _chance_in(among) if question.vector is not None else 0.0
 
     def best(self, count: int, matched: Collection[int] = ()) -> list[Ranked]:
         """`matched` is what the pattern mode found."""
@@ -160,3 +160,8 @@ def _scores_of(keys: Keys, scores: dict[int, float]) -> Scores:
     spread = np.zeros(len(keys), np.float32)
     spread[np.searchsorted(keys, list(scores))] = list(scores.values())
     return spread
+
+
+def _chance_in(among: Field) -> float:
+    """The more memories there are, the closer the nearest comes to any query by chance."""
+    return float(np.interp(np.log10(np.count_nonzero(among.allowed) + 1), (1, 2.5, 4), (0.7, 1, 1.1)))
