@@ -2,11 +2,21 @@
 
 from typing import ClassVar
 
+from textual.message import Message
 from textual.widget import Widget
 
 from app.tui.actions import Action
 from app.tui.session import Session
 from vault.model.events import EventType
+
+
+class OpenSection(Message):
+    """Asks the workspace to show another section, at the node or run graph with that id if one is given."""
+
+    def __init__(self, name: str, subject: str | None = None) -> None:
+        super().__init__()
+        self.name = name
+        self.subject = subject
 
 
 class Section(Widget):
@@ -29,7 +39,10 @@ class Section(Widget):
         self.session = session
 
     def reload(self) -> None:
-        """It has come on show, or an event in `RELOAD_ON` has happened. Start a `Job`; never block."""
+        """It has come on show, the space has changed, or an event in `RELOAD_ON` came. Never block."""
+
+    def point_at(self, subject: str) -> None:
+        """Another section has sent the person here, to see this. `reload` follows."""
 
     def queue_changed(self) -> None:
         """`session.queue` has changed."""

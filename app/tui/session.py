@@ -14,6 +14,7 @@ from vault.home import Home
 from vault.model.approvals import Approval
 from vault.model.caller import Identity
 from vault.model.events import Event
+from vault.model.views import SpaceSummary
 from vault.operations.base import Operation, ReplyT, RequestT
 
 P = ParamSpec("P")
@@ -29,6 +30,8 @@ class Session:
         self.clock = clock
         self.queue: list[Approval] = []
         """The requests that wait, oldest first. The workspace keeps it current."""
+        self.space: SpaceSummary | None = None
+        """What the space switcher has picked. None is all of them."""
         self._closed = False
         with ExitStack() as opened:
             self.reviewer = opened.enter_context(Reviewer(home, identity, keys))

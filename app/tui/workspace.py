@@ -10,7 +10,7 @@ from textual.widgets import Footer, Input, OptionList
 
 from app.tui.actions import GENERAL, MOVES, Action, bindings
 from app.tui.background import Job
-from app.tui.section import Section
+from app.tui.section import OpenSection, Section
 from app.tui.sections import SECTIONS
 from app.tui.sections.approvals import Approvals
 from app.tui.session import Session
@@ -80,8 +80,11 @@ class Workspace(Screen[None]):
     async def on_jump_clicked(self, event: Jump.Clicked) -> None:
         await self.action_open(event.section)
 
-    async def action_open(self, name: str) -> None:
-        if name == self.section.NAME:
+    async def on_open_section(self, event: OpenSection) -> None:
+        await self.action_open(event.name, event.subject)
+
+    async def action_open(self, name: str, subject: str | None = None) -> None:
+        if name == self.section.NAME and subject is None:
             return
         if name not in self._opened:
             self._opened[name] = next(kind for kind in SECTIONS if name == kind.NAME)(self.session)
@@ -90,6 +93,8 @@ class Workspace(Screen[None]):
         self.section.leave()
         self.section.display = False
         self.section = self._opened[name]
+        if subject is not None:
+            self.section.point_at(subject)
         self._enter_section()
 
     async def action_move(self, direction: str) -> None:

@@ -55,9 +55,12 @@ async def fill(pilot, text):
 
 
 @asynccontextmanager
-async def running(vault, *keys, size=(100, 24)):
+async def running(vault, *keys, section=None, size=(100, 24)):
     async with make_app(vault).run_test(size=size, notifications=True) as pilot:
         await opened(pilot)
+        if section:
+            await pilot.app.screen.action_open(section)
+            await settle(pilot)
         await pilot.press(*keys)
         await settle(pilot)
         yield pilot
