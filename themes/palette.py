@@ -15,6 +15,19 @@ ROLE_FALLBACKS = {
     "agent": "secondary",
     "outline": "panel",
     "selection": "panel",
+    "critical": "error",
+    "high": "error",
+    "medium": "warning",
+    "low": "secondary",
+    "info": "muted",
+    "series-1": "primary",
+    "series-2": "secondary",
+    "series-3": "warning",
+    "series-4": "accent",
+    "series-5": "error",
+    "series-6": "success",
+    "series-7": "foreground",
+    "series-8": "muted",
 }
 
 
