@@ -1,0 +1,150 @@
+"""A form: labelled fields in, a dict of what was entered out, or None if it was cancelled.
+
+    FormDialog("Extend", [Entry("by", "By", "30d")], "Extend", submit=extend)
+
+`submit` is awaited with the values while the form stays open. If it raises a `VaultError` or a
+`ValueError`, the form shows why, and nothing that was typed is lost.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from pydantic import ValidationError
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Button, Input, Select, Static, TextArea
+
+from vault.errors import VaultError
+from widgets import text
+
+Values = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One field: a line of text, a text area if `lines` is above 1, or a select if there are `choices`."""
+
+    name: str
+    label: str
+    value: str = ""
+    placeholder: str = ""
+    choices: Mapping[str, str] | None = None
+    """Each value, and how it reads."""
+    lines: int = 1
+    required: bool = False
+
+    def widget(self) -> Input | TextArea | Select[str]:
+        if self.choices:
+            options = [(text.line(label), value) for value, label in self.choices.items()]
+            chosen = self.value if self.value in self.choices else options[0][1]
+            return Select(options, value=chosen, allow_blank=False, compact=True, id=self.name)
+        if self.lines == 1:
+            return Input(self.value, self.placeholder, compact=True, id=self.name)
+        area = TextArea(
+            self.value, placeholder=self.placeholder, compact=True, highlight_cursor_line=False, id=self.name
+        )
+        area.styles.height = self.lines
+        return area
+
+
+class FormDialog(ModalScreen[Values | None]):
+    DEFAULT_CSS = """
+    FormDialog {
+        #entries { height: auto; max-height: 15; }
+        .entry { height: auto; margin-bottom: 1; }
+        &.-dense .entry { margin-bottom: 0; }
+        .entry > Static { width: 12; }
+        .entry > Input, .entry > TextArea, .entry > Select { width: 1fr; }
+        #note { margin-bottom: 1; }
+        #problem { color: $error; display: none; max-height: 4; }
+    }
+    """
+    AUTO_FOCUS = ".entry > Input, .entry > TextArea, .entry > Select"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel"), Binding("ctrl+o", "submit")]
+
+    def __init__(
+        self,
+        title: str,
+        entries: Sequence[Entry],
+        verb: str = "Save",
+        *,
+        submit: Callable[[Values], Awaitable[object]] | None = None,
+        note: str = "",
+    ) -> None:
+        is_tall = sum(entry.lines + 1 for entry in entries) > 15
+        super().__init__(classes="-dense" if is_tall else None)
+        self._title, self._verb, self._note, self._submit = title, verb, note, submit
+        self._entries = [(entry, entry.widget()) for entry in entries]
+        self._problem = Static(id="problem")
+        self._busy = False
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = text.line(self._title)
+            key = "enter" if all(isinstance(field, Input) for _, field in self._entries) else "ctrl+o"
+            dialog.border_subtitle = f"tab next · {key} {self._verb.lower()} · esc cancels"
+            if self._note:
+                yield Static(text.block(self._note), id="note", classes="muted")
+            with VerticalScroll(id="entries", can_focus=False):
+                for entry, field in self._entries:
+                    with Horizontal(classes="entry"):
+                        yield Static(Content(entry.label), classes="muted")
+                        yield field
+            yield self._problem
+            with Horizontal(classes="buttons"):
+                yield Button(self._verb, id="submit", compact=True)
+                yield Button("Cancel", id="cancel", compact=True)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.action_submit()
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        event.stop()
+        if event.button.id == "submit":
+            self.action_submit()
+        else:
+            self.action_cancel()
+
+    def action_cancel(self) -> None:
+        if self.is_active and not self._busy:
+            self.dismiss(None)
+
+    def action_submit(self) -> None:
+        if self._busy or not self.is_active:
+            return
+        values: Values = {}
+        for entry, field in self._entries:
+            values[entry.name] = field.text if isinstance(field, TextArea) else str(field.value).strip()
+            if entry.required and not values[entry.name].strip():
+                self._complain(f"{entry.label} can't be empty.")
+                field.focus()
+                return
+        self._busy = True
+        self.run_worker(self._carry_out(values))
+
+    async def _carry_out(self, values: Values) -> None:
+        try:
+            if self._submit:
+                await self._submit(values)
+        except VaultError as error:
+            self._complain(error.message)
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = f"{first['loc'][0]}: " if first["loc"] else ""
+            self._complain(where + first["msg"].removeprefix("Value error, "))
+        except ValueError as error:
+            self._complain(str(error))
+        else:
+            if self.is_active:
+                self.dismiss(values)
+        finally:
+            self._busy = False
+
+    def _complain(self, problem: str) -> None:
+        self._problem.update(text.block(f"✗ {problem}"))
+        self._problem.display = True
