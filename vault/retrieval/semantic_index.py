@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -31,6 +32,8 @@ _CHANGING = "model change"
 _SERVING_MODEL = "embedding model"
 _LINK_BATCH = 32
 _BULK_BACKLOG = 256
+_LULL_SECONDS = 0.02
+_MOST_PUT_OFF = 64
 _LONGEST_CATCH_UP_SECONDS = 5.0
 
 
@@ -42,6 +45,7 @@ class SemanticIndex:
         self._snapshot = VectorSnapshot(engine)
         self._progress = threading.Condition()
         self._has_failed = False
+        self._busy_until = 0.0
         self._rebuild_cause: str | None = None
         source, name = json.loads(self._db.local(_SERVING_MODEL) or "null") or (DEFAULT_MODEL, DEFAULT_MODEL)
         self.serving = ModelVectors(engine, source, name)
@@ -99,6 +103,7 @@ class SemanticIndex:
             return self._has_failed or (self.vectors is not None and caught_up)
 
         if not is_ready():
+            self._busy_until = 0.0
             with self._engine.background.not_serving(), self._progress:
                 self._progress.wait_for(is_ready, _LONGEST_CATCH_UP_SECONDS)
 
@@ -123,6 +128,7 @@ class SemanticIndex:
     def _enqueue(self, key: int) -> None:
         for model in self._models():
             model.waiting[key] = None
+        self._busy_until = time.monotonic() + _LULL_SECONDS
         self._engine.background.wake(EMBEDDING)
 
     def _drop(self, key: int) -> None:
@@ -145,6 +151,7 @@ class SemanticIndex:
             if serving.embedder is None:
                 self._load(serving, self._load_embedder(serving.source))
             else:
+                self._wait_for_lull()
                 serving.embed_newest()
         except Exception:
             self._report(failed=True)
@@ -153,6 +160,11 @@ class SemanticIndex:
         if serving.failed:
             self._engine.background.wake(_RETRYING)
         return bool(self.serving.waiting)
+
+    def _wait_for_lull(self) -> None:
+        """The model would slow a burst of writes, so it starts after one, or when a recall needs it."""
+        while (left := self._busy_until - time.monotonic()) > 0 and len(self.serving.waiting) < _MOST_PUT_OFF:
+            time.sleep(left)
 
     def _retry_step(self) -> bool:
         if self.serving.failed:
