@@ -179,7 +179,7 @@ class Node(Content):
         return self.type is NodeType.FACT or self.kind is not None
 
     def local_fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name, field in Node.model_fields.items() if field.exclude}
+        return {name: getattr(self, name) for name in _LOCAL_FIELDS}
 
     def is_due(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -197,6 +197,9 @@ class Node(Content):
         if not self.is_due(now):
             return State.ACTIVE
         return State.DORMANT if self.fate is Fate.DORMANT else State.ARCHIVED
+
+
+_LOCAL_FIELDS = tuple(name for name, field in Node.model_fields.items() if field.exclude)
 
 
 class Edge(Model):

@@ -7,7 +7,7 @@ import numpy as np
 
 from vault.retrieval.catalog import Keys
 
-_WORTH_KEEPING = 200
+_WORTH_KEEPING = 40
 _MOST_USES = 4_000_000
 
 
