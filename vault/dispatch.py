@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -26,8 +26,19 @@ def load_handler(path: str) -> Callable[[Call, Any], Model]:
     return handler
 
 
-def dispatch(engine: Engine, caller: Caller, name: str, arguments: object, warrant: Warrant | None) -> Model:
-    """`warrant` is the reviewer's signature on this very request, already verified."""
+def dispatch(
+    engine: Engine,
+    caller: Caller,
+    name: str,
+    arguments: object,
+    warrant: Warrant | None,
+    send_early: Callable[[Model], None] = lambda _: None,
+) -> Model:
+    """`warrant` is the reviewer's signature on this very request, already verified.
+
+    `send_early` may get the reply once its reads are audited, before their countdowns restart. It must
+    not block: the database is held meanwhile, so that no later call sees the old countdowns.
+    """
     operation = all_operations().get(name)
     if operation is None:
         raise Invalid(
@@ -47,8 +58,8 @@ def dispatch(engine: Engine, caller: Caller, name: str, arguments: object, warra
             return hold(call, name, arguments, request, write)
         finally:
             call.record_reads()
-        _record_use(call)
         _apply_policy(engine)
+        _record_use(call, partial(send_early, reply))
     return reply
 
 
@@ -62,12 +73,15 @@ def _apply_policy(engine: Engine) -> None:
         engine.background.problems.pop(_QUEUE_PROBLEM, None)
 
 
-def _record_use(call: Call) -> None:
+def _record_use(call: Call, send_reply: Callable[[], None]) -> None:
     """A full disk must not stop reads."""
+    if not call.gate.served:
+        return
     try:
-        call.record_use()
+        with call.db.transaction(durable=False):
+            send_reply()
+            call.record_use()
     except Unavailable as error:
         call.engine.background.problems[_USE_PROBLEM] = error.message
     else:
-        if call.gate.served:
-            call.engine.background.problems.pop(_USE_PROBLEM, None)
+        call.engine.background.problems.pop(_USE_PROBLEM, None)

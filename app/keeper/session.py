@@ -20,11 +20,12 @@ from vault.engine import Engine
 from vault.errors import Invalid, Limit, Unavailable, VaultError
 from vault.events import Subscription
 from vault.governance.audience import Audience
-from vault.model.base import Request
+from vault.model.base import Model, Request
 from vault.model.caller import Identity
 from vault.storage.changes import Warrant
 
 _EVENT_POLL_SECONDS = 0.5
+_LONGEST_EARLY_REPLY = 64 * 1024
 
 
 class Hello(Request):
@@ -39,6 +40,8 @@ class Session:
         self._lock_vault = lock_vault
         self._challenge = secrets.token_hex(32)
         self._caller: Caller | None = None
+        self._unsent: bytes | None = None
+        """What is left of this request's reply, once it has begun to leave."""
 
     def serve(self) -> None:
         # An OSError here only ever means that the client has gone.
@@ -47,7 +50,11 @@ class Session:
                 while True:
                     self._answer(wire.receive(self._connection, limits.REQUEST_BYTES))
             except Limit as too_large:
+                self._unsent = None
                 self._fail(too_large)
+            finally:
+                if self._caller is not None:
+                    self._engine.presence.note_gone(self, self._caller)
 
     def hang_up(self) -> None:
         """A reply that is under way is still sent."""
@@ -55,6 +62,7 @@ class Session:
             self._connection.shutdown(socket.SHUT_RD)
 
     def _answer(self, payload: bytes) -> None:
+        self._unsent = None
         try:
             message = wire.decode(payload)
             name = message.get("op")
@@ -66,7 +74,7 @@ class Session:
             self._fail(error if isinstance(error, VaultError) else Unavailable(describe_failure(error)))
             return
         if name == wire.SUBSCRIBE and self._caller is not None:
-            audience = Audience(self._engine, self._caller)
+            audience = Audience(self._engine, self._caller, presence=message.get("presence") is True)
             with self._engine.events.subscribe(audience.concerns) as subscription:
                 self._succeed(reply)
                 self._stream(subscription, audience)
@@ -83,6 +91,9 @@ class Session:
         if name == wire.PROVE:
             self._verified(Purpose.CHALLENGE, self._challenge.encode(), message)
             self._caller = replace(self._caller, is_reviewer=True)
+        # Not at the greeting, when the reviewer still looks like an agent.
+        if not self._caller.is_reviewer:
+            self._engine.presence.note_call(self, self._caller)
         if name in (wire.PROVE, wire.SUBSCRIBE):
             return b"null"
         arguments = message.get("args", {})
@@ -90,11 +101,15 @@ class Session:
         if "signature" in message:
             statement = warrant_statement(name, arguments, self._challenge)
             warrant = Warrant(statement, self._verified(Purpose.WARRANT, statement, message))
-        return (
-            dispatch(self._engine, self._caller, name, arguments, warrant)
-            .model_dump_json(by_alias=True)
-            .encode()
-        )
+        reply = dispatch(self._engine, self._caller, name, arguments, warrant, self._send_early)
+        return _encoded(reply) if self._unsent is None else b""
+
+    def _send_early(self, reply: Model) -> None:
+        """Sends as much as the socket takes at once."""
+        if len(encoded := _encoded(reply)) <= _LONGEST_EARLY_REPLY:
+            self._unsent = wire.frame(b'{"ok":' + encoded + b"}")
+            with suppress(OSError):  # Sending the rest meets it again.
+                self._unsent = self._unsent[self._connection.send(self._unsent, socket.MSG_DONTWAIT) :]
 
     def _welcome(self, arguments: Any) -> bytes:
         if isinstance(arguments, dict) and arguments.get("protocol") != wire.PROTOCOL:
@@ -130,9 +145,18 @@ class Session:
             return False
 
     def _succeed(self, reply: bytes) -> None:
-        wire.send(self._connection, b'{"ok":' + reply + b"}")
+        self._finish(b'{"ok":' + reply + b"}")
 
     def _fail(self, error: VaultError) -> None:
-        wire.send(
-            self._connection, json.dumps({"error": {"code": error.code, "message": error.message}}).encode()
-        )
+        self._finish(json.dumps({"error": {"code": error.code, "message": error.message}}).encode())
+
+    def _finish(self, payload: bytes) -> None:
+        """A request has one answer, so one that has begun to leave stands."""
+        if self._unsent is None:
+            wire.send(self._connection, payload)
+        elif self._unsent:
+            self._connection.sendall(self._unsent)
+
+
+def _encoded(reply: Model) -> bytes:
+    return reply.model_dump_json(by_alias=True).encode()

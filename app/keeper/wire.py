@@ -30,8 +30,12 @@ def too_large(most_bytes: int) -> Limit:
     return Limit(f"one message may be {most_bytes // 2**20} MiB at most; send or ask for less at a time")
 
 
+def frame(payload: bytes) -> bytes:
+    return _LENGTH.pack(len(payload)) + payload
+
+
 def send(connection: socket.socket, payload: bytes) -> None:
-    connection.sendall(_LENGTH.pack(len(payload)) + payload)
+    connection.sendall(frame(payload))
 
 
 def receive(connection: socket.socket, most_bytes: int) -> bytes:
