@@ -215,10 +215,9 @@ class VectorIndex:
         wanted_count = int(np.count_nonzero(wanted))
         if not wanted_count:
             return None
-        count = max(
-            _MIN_CANDIDATES,
-            int(k * _CANDIDATE_MARGIN * self._linked_count / wanted_count),
-        )
+        # Under a filter the nearest lie further out, where a search of the same breadth misses more.
+        scarcity = self._linked_count / wanted_count
+        count = int(max(_MIN_CANDIDATES * scarcity**0.5, k * _CANDIDATE_MARGIN * scarcity))
         while count * _ROWS_PER_CANDIDATE < wanted_count and (nearest := self._graph.nearest(query, count)):
             rows, cosines = nearest
             passed = wanted[rows]
