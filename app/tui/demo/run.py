@@ -12,6 +12,7 @@ from types import FrameType
 from app.keeper import control
 from app.tui.application import LockleafApp
 from app.tui.background import in_thread
+from app.tui.demo.history import write_history
 from app.tui.demo.sample import ASKER, Sample
 from app.tui.session import Session
 from vault.clock import system_clock
@@ -25,6 +26,7 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 class DemoApp(LockleafApp):
     VAULT_NAME = "demo vault"
+    HAS_PASSPHRASE = False
 
     def __init__(self, home: Home, sample: Sample, keys: ReviewerKeys) -> None:
         super().__init__(home, sample.identity("reviewer"), keys=keys)
@@ -76,10 +78,13 @@ def run_demo() -> None:
         home = Home(folder / "vault")
         keyring, _ = control.create_vault(home, Passphrase(secrets.token_urlsafe()))
         cleanup.callback(control.lock, home)
+        sample = Sample(home, folder, keyring.reviewer)
+        write_history(sample, keyring.everyday, system_clock())
         control.start_keeper(home, keyring.everyday)
-        sample = Sample(home, folder, system_clock)
-        sample.store()
+        cleanup.callback(sample.close)
+        sample.grant()
         sample.ask()
+        sample.ask_another()
         app = DemoApp(home, sample, keyring.reviewer)
         if not received:
             app.run()

@@ -1,38 +1,47 @@
-"""Pictures of each screen. Times are relative to the fake clock; ids are left out."""
+"""Pictures of each screen, drawn from `staging`'s vault. After a change: `pytest --snapshot-update`."""
 
 import pytest
 
 from app.tui.application import LockleafApp
-from app.tui.demo.sample import Sample
 from app.tui.entry.recovery import RecoveryScreen
+from app.tui.sections import SECTIONS
 from tests.app.tui.driving import armed, make_app, opened, see, settle
+from tests.app.tui.staging import staged, write_past
+from themes.builtin import PALETTES
 from vault.crypto.recovery import RecoveryKey
 from vault.home import Home
 from vault.model.caller import Identity
 from widgets.choice_dialog import ChoiceDialog
-from widgets.memories.detail import DetailPane
 
 SMALL, LARGE = (80, 24), (120, 40)
 both_sizes = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "120x40"])
+each_section = pytest.mark.parametrize("section", [kind.NAME for kind in SECTIONS])
 
 
-@pytest.fixture(autouse=True)
-def _no_ids(monkeypatch):
-    monkeypatch.setattr(DetailPane, "border_subtitle", property(lambda _: None, lambda *_: None))
+@pytest.fixture(scope="session")
+def past(tmp_path_factory):
+    return write_past(tmp_path_factory.mktemp("past"))
 
 
 @pytest.fixture
-def full(vault):
-    sample = Sample(vault.home, vault.folder, vault.clock)
-    sample.store(lambda: vault.clock.advance(minutes=3))
-    sample.ask()
-    vault.clock.advance(seconds=75)
-    return vault
+def full(tmp_path, past):
+    with staged(tmp_path, past) as stage:
+        yield stage
 
 
-def pressing(*keys):
+@pytest.fixture
+def empty(tmp_path):
+    with staged(tmp_path) as stage:
+        yield stage
+
+
+def showing(section, *keys, theme=None):
     async def run(pilot):
         await opened(pilot)
+        if theme:
+            pilot.app.theme = theme
+        await pilot.app.screen.action_open(section)
+        await settle(pilot)
         for key in keys:
             await pilot.press(key)
             await settle(pilot)
@@ -43,27 +52,25 @@ def pressing(*keys):
 
 
 @both_sizes
-@pytest.mark.parametrize("keys", ["1", "2", "2t"], ids=["memories", "approvals", "grant"])
-def test_full(snap_compare, full, keys, size):
-    assert snap_compare(make_app(full), terminal_size=size, run_before=pressing(*keys))
+@each_section
+def test_full(snap_compare, full, section, size):
+    assert snap_compare(make_app(full), terminal_size=size, run_before=showing(section))
 
 
 @both_sizes
-@pytest.mark.parametrize("key", ["1", "2"], ids=["memories", "approvals"])
-def test_empty(snap_compare, vault, key, size):
-    assert snap_compare(make_app(vault), terminal_size=size, run_before=pressing(key))
+@each_section
+def test_empty(snap_compare, empty, section, size):
+    assert snap_compare(make_app(empty), terminal_size=size, run_before=showing(section))
 
 
-def test_a_masked_secret_in_the_light_theme(snap_compare, full):
-    assert snap_compare(make_app(full), terminal_size=LARGE, run_before=pressing("ctrl+t", *"jjj"))
+@pytest.mark.parametrize("theme", [palette.name for palette in PALETTES[1:]])
+def test_theme(snap_compare, full, theme):
+    assert snap_compare(make_app(full), terminal_size=LARGE, run_before=showing("memories", theme=theme))
 
 
-def test_deny(snap_compare, full):
-    assert snap_compare(make_app(full), terminal_size=SMALL, run_before=pressing(*"2d"))
-
-
-def test_help(snap_compare, vault):
-    assert snap_compare(make_app(vault), terminal_size=SMALL, run_before=pressing("question_mark"))
+@pytest.mark.parametrize("key", ["t", "d", "question_mark"], ids=["grant", "deny", "help"])
+def test_dialog(snap_compare, full, key):
+    assert snap_compare(make_app(full), terminal_size=SMALL, run_before=showing("approvals", key))
 
 
 def test_create(snap_compare, tmp_path):
@@ -80,6 +87,6 @@ def test_recovery_key(snap_compare, tmp_path):
     assert snap_compare(app, terminal_size=SMALL, run_before=show)
 
 
-def test_unlock(snap_compare, vault):
-    app = make_app(vault, unlocked=False)
+def test_unlock(snap_compare, empty):
+    app = make_app(empty, unlocked=False)
     assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: see(pilot, "Unlock your vault"))

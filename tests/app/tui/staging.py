@@ -1,0 +1,89 @@
+"""The demo's vault, the same on every machine: a stopped clock, seeded ids and exact vectors."""
+
+import hashlib
+import random
+import shutil
+from contextlib import contextmanager
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import numpy as np
+
+from app.tui.demo.history import write_history
+from app.tui.demo.sample import REVIEWER, Sample
+from tests.support import RunningVault, wait_for
+from vault.governance.collection.collector import Collector
+from vault.retrieval.embedding.model_files import DEFAULT_MODEL
+
+_USERS_OF_CHANCE = ("vault.crypto.keys", "vault.storage.migrations", "app.tui.demo.notes")
+
+
+class ExactEmbedder:
+    """Stands in for the model, whose last digits differ between CPUs. No two texts are alike to it."""
+
+    name = DEFAULT_MODEL
+    dimensions = 256
+
+    def embed_query(self, text):
+        bits = np.unpackbits(np.frombuffer(hashlib.sha256(text.encode()).digest(), np.uint8))
+        return (bits.astype(np.float32) - 0.5) / 8
+
+    def embed_passages(self, texts):
+        return [self.embed_query(text)[np.newaxis] for text in texts]
+
+
+@contextmanager
+def _seeded(seed):
+    chance = random.Random(seed)
+    source = SimpleNamespace(token_bytes=chance.randbytes, choice=chance.choice)
+    first, second, third = (patch(f"{module}.secrets", source) for module in _USERS_OF_CHANCE)
+    with first, second, third, patch.object(Collector, "settle_seconds", None):
+        yield
+
+
+class Stage(RunningVault):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.load_embedder = lambda _name: ExactEmbedder()
+        self.sample = Sample(self.home, folder, self.keyring.reviewer)
+
+    def identity(self, name, project=None, **claims):
+        return self.sample.identity(name)
+
+    def settle(self):
+        wait_for(
+            lambda: self.engine.semantic.vectors is not None and not self.engine.semantic.serving.waiting
+        )
+        self.sample.do(REVIEWER, "communities")
+        stores = [space.id for space in self.engine.graph.spaces]
+        self.engine.communities.catch_up(stores)
+        wait_for(lambda: not self.engine.communities.is_behind(stores))
+
+
+def write_past(folder):
+    """The slow part, which `staged` copies."""
+    past = Stage(folder)
+    with _seeded(1):
+        write_history(past.sample, past.keyring.everyday, past.clock())
+    return past
+
+
+@contextmanager
+def staged(folder, past=None):
+    """A running vault: the demo's, or without `past` an empty one."""
+    stage = Stage(folder)
+    if past:
+        shutil.copytree(past.home.root, stage.home.root, dirs_exist_ok=True)
+        stage.sample.ids = past.sample.ids
+    with _seeded(2):
+        stage.start()
+        try:
+            if past:
+                for step in (stage.sample.grant, stage.sample.ask, stage.sample.ask_another):
+                    step()
+                    stage.clock.advance(seconds=35)
+            stage.settle()
+            yield stage
+        finally:
+            stage.sample.close()
+            stage.stop()
