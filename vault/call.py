@@ -14,6 +14,7 @@ from vault.graph.writer import Writer
 from vault.model.events import Event, EventType
 from vault.model.graph import DEFAULT_RUN, Content, Node, Space
 from vault.model.vocabulary import Level, NodeType
+from vault.overview.tally import tally
 from vault.storage.changes import Author, Warrant
 
 if TYPE_CHECKING:
@@ -99,8 +100,9 @@ class Call:
 
     def publish(self, event_type: EventType, node: Node | None = None, **details: Any) -> None:
         """Sent when the current transaction commits."""
+        memory, space = _subject(node, details)
+        tally(self.db, event_type, self.now, space)
         if self.engine.events.has_subscribers:
-            memory, space = _subject(node, details)
             event = Event(
                 type=event_type,
                 at=self.now,

@@ -27,6 +27,7 @@ from vault.home import Home
 from vault.model.caller import Identity
 from vault.model.graph import DEFAULT_RUN, Node
 from vault.model.policy import Policy
+from vault.overview.presence import Presence
 from vault.retrieval.catalog import Catalog
 from vault.retrieval.communities.index import Communities
 from vault.retrieval.keyword_index import KeywordIndex
@@ -46,6 +47,7 @@ class Engine:
         self.clock = clock
         self.public = read_header(home).verified_public_keys(key)
         self.events = EventBus()
+        self.presence = Presence(self.events, clock)
         self.background = Background()
         self.approvals = ApprovalQueue()
         self.supervisor = Supervisor(self)

@@ -55,9 +55,9 @@ class Client:
         """JSON in and JSON out; the keeper validates."""
         return self.exchange({"op": operation.name, "args": arguments})
 
-    def events(self) -> Iterator[Event]:
+    def events(self, *, presence: bool = False) -> Iterator[Event]:
         """Subscribes now, and gives the connection over to events until it closes with `KeeperGone`."""
-        self.exchange({"op": wire.SUBSCRIBE})
+        self.exchange({"op": wire.SUBSCRIBE, "presence": presence})
 
         def follow() -> Iterator[Event]:
             while True:

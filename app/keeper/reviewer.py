@@ -8,13 +8,13 @@ from app.keeper.client import Client
 from vault.crypto.envelope import open_envelope
 from vault.crypto.keys import Purpose, ReviewerKeys
 from vault.crypto.signatures import sign, warrant_statement
-from vault.errors import Rejected, VaultError
+from vault.errors import Locked, Rejected, VaultError
 from vault.home import Home
 from vault.model.approvals import Approval, SealedSecret, SecretContent, VerifiedSecret
 from vault.model.caller import Identity
 from vault.model.vocabulary import Level
 from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, ApproveRequest, OneApproval
-from vault.operations.base import Operation
+from vault.operations.base import Operation, ReplyT, RequestT
 from vault.operations.memory import SHOW, OneMemory
 from vault.operations.policy import RECLASSIFY, Reclassified, ReclassifyRequest
 
@@ -22,7 +22,7 @@ from vault.operations.policy import RECLASSIFY, Reclassified, ReclassifyRequest
 class Reviewer(Client):
     def __init__(self, home: Home, identity: Identity, keys: ReviewerKeys) -> None:
         super().__init__(home, identity)
-        self._keys = keys
+        self._held_keys: ReviewerKeys | None = keys
         try:
             answer = sign(keys, Purpose.CHALLENGE, self._challenge.encode())
             self.exchange({"op": wire.PROVE, "signature": answer.hex()})
@@ -30,12 +30,27 @@ class Reviewer(Client):
             self.close()
             raise
 
+    @property
+    def _keys(self) -> ReviewerKeys:
+        if (keys := self._held_keys) is None:
+            raise Locked("the window was locked before this was done; do it again")
+        return keys
+
+    def drop_keys(self) -> None:
+        """From now on it can sign and open nothing. A subscription goes on, since events hold no content."""
+        self._held_keys = None
+
     def call_raw(self, operation: Operation[Any, Any], arguments: Any) -> Any:
         message = {"op": operation.name, "args": arguments}
         if operation.reviewer_only:
             statement = warrant_statement(operation.name, arguments, self._challenge)
             message["signature"] = sign(self._keys, Purpose.WARRANT, statement).hex()
         return self.exchange(message)
+
+    def call_aside(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
+        """On a connection of its own, so that a slow call doesn't hold up this one's."""
+        with Reviewer(self.home, self.identity, self._keys) as aside:
+            return aside.call(operation, request)
 
     def examine(self, approval_id: str) -> tuple[Approval, VerifiedSecret | None]:
         """A request, with what its envelope proves. Raises `Rejected` for a swapped envelope."""

@@ -1,6 +1,7 @@
 """The app's two connections to one keeper: one for calls, one for events. It ends when the keeper does."""
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, suppress
 from typing import ParamSpec, TypeVar
@@ -21,6 +22,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _BATCH_SECONDS = 0.1
+_EVENTS_KEPT = 1000
 
 
 class Session:
@@ -32,10 +34,14 @@ class Session:
         """The requests that wait, oldest first. The workspace keeps it current."""
         self.space: SpaceSummary | None = None
         """What the space switcher has picked. None is all of them."""
+        self.recent: deque[tuple[int, Event]] = deque(maxlen=_EVENTS_KEPT)
+        """The latest events, numbered from 1, oldest first."""
         self._closed = False
         with ExitStack() as opened:
             self.reviewer = opened.enter_context(Reviewer(home, identity, keys))
-            self._events = opened.enter_context(Reviewer(home, identity, keys)).events()
+            listener = opened.enter_context(Reviewer(home, identity, keys))
+            self._events = listener.events(presence=True)
+            listener.drop_keys()
             self._connections = opened.pop_all()
 
     async def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
@@ -64,11 +70,19 @@ class Session:
                 await asyncio.wait([listening], timeout=_BATCH_SECONDS)
                 if batch := arrived[:]:
                     del arrived[: len(batch)]
+                    self.recent.extend(enumerate(batch, self.recent[-1][0] + 1 if self.recent else 1))
                     yield batch
             listening.result()
         finally:
             listening.cancel()
 
-    def close(self) -> None:
+    def drop_keys(self) -> None:
+        """Ends the connection for calls. Events go on, so that a locked window can still ring."""
         self._closed = True
+        self.queue, self.space = [], None
+        self.reviewer.drop_keys()
+        self.reviewer.close()
+
+    def close(self) -> None:
+        self.drop_keys()
         self._connections.close()

@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING
 
 from vault.call import Call, Caller
 from vault.governance.label import Label
-from vault.model.events import Event, EventType
+from vault.model.events import PRESENCE, Event, EventType
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
 
 class Audience:
-    def __init__(self, engine: "Engine", caller: Caller) -> None:
+    def __init__(self, engine: "Engine", caller: Caller, *, presence: bool = False) -> None:
+        self._presence = presence and caller.is_reviewer
         self._engine = engine
         self._caller = caller
         self._own_approvals: set[str] = set()
@@ -26,6 +27,8 @@ class Audience:
 
     def concerns(self, event: Event) -> bool:
         """Asked as the event is published, while its request is still in the queue. It must be quick."""
+        if event.type in PRESENCE:
+            return self._presence
         if self._caller.is_reviewer:
             return True
         if event.space is not None:

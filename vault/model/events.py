@@ -22,8 +22,14 @@ class EventType(StrEnum):
     APPROVAL_DENIED = "APPROVAL_DENIED"
     APPROVAL_EXPIRED = "APPROVAL_EXPIRED"
     APPROVAL_REVOKED = "APPROVAL_REVOKED"
+    AGENT_CONNECTED = "AGENT_CONNECTED"
+    AGENT_DISCONNECTED = "AGENT_DISCONNECTED"
     EVENTS_DROPPED = "EVENTS_DROPPED"
     """The subscriber fell behind and should read the current state again."""
+
+
+PRESENCE = frozenset({EventType.AGENT_CONNECTED, EventType.AGENT_DISCONNECTED})
+"""Sent only to a reviewer who asks for them."""
 
 
 class Event(Model):

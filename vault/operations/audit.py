@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from vault.model.base import Model, Request
 from vault.model.events import AuditEntry
@@ -17,6 +18,9 @@ class AuditRequest(Request):
     event: Annotated[Names, Field(description="Only these events, such as disclosed or denied.")] = []
     by: Annotated[Name | None, Field(description="Only what this agent did.")] = None
     memory: Annotated[Id | None, Field(description="Only entries about the memory with this id.")] = None
+    containing: Annotated[Names, Field(description="Only entries that hold each of these words.")] = []
+    space: SkipJsonSchema[Id | None] = None
+    """One space by its id, as the reviewer picks it. Entries about no space are kept."""
     since: Annotated[Time | None, Field(description="From this time on.")] = None
     until: Annotated[Time | None, Field(description="Up to this time.")] = None
     limit: Annotated[int | None, Field(ge=1, description="Only the newest so many.")] = None

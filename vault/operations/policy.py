@@ -7,6 +7,7 @@ from pydantic import Field
 from vault.model.approvals import SecretContent
 from vault.model.base import Model, Request
 from vault.model.fields import Name
+from vault.model.policy_change import PolicyChange
 from vault.model.vocabulary import Level
 from vault.operations.base import Nothing, Operation
 from vault.operations.memory import OneMemory
@@ -23,11 +24,17 @@ class SetPolicyRequest(Request):
     """What errors call the text."""
     replace: bool = False
     """Start from the defaults, and not from the current policy."""
+    edited: bool = False
+    """The text is the whole current policy, edited: a key that was taken out returns to its default."""
 
 
 class PolicyChanged(Model):
     changed: list[str]
     notes: list[str]
+
+
+class PolicyPreview(Model):
+    changes: list[PolicyChange]
 
 
 class ReclassifyRequest(OneMemory):
@@ -48,6 +55,9 @@ _EDITING = "vault.governance.policy.editing"
 SHOW_POLICY = Operation("policy.show", Nothing, PolicyText, f"{_EDITING}:show")
 SET_POLICY = Operation(
     "policy.set", SetPolicyRequest, PolicyChanged, f"{_EDITING}:set_policy", reviewer_only=True, stepwise=True
+)
+PREVIEW_POLICY = Operation(
+    "policy.preview", SetPolicyRequest, PolicyPreview, f"{_EDITING}:preview", reviewer_only=True
 )
 RECLASSIFY = Operation(
     "reclassify",

@@ -4,6 +4,10 @@
 repeat what queries need. Times in columns are seconds since 1970.
 """
 
+# A query must repeat these word for word to use their index.
+AUDIT_APPROVAL = "iif(json_valid(details), json_extract(details, '$.approval'), NULL)"
+AUDIT_IS_OUTCOME = "event IN ('approved', 'denied', 'revoked', 'request_expired', 'write_failed')"
+
 STATEMENTS = (
     "CREATE TABLE local (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
     """CREATE TABLE changes (
@@ -45,9 +49,14 @@ STATEMENTS = (
     "CREATE VIRTUAL TABLE node_terms USING fts5 (terms, tokenize = 'ascii', columnsize = 0)",
     "INSERT INTO node_terms (node_terms, rank) VALUES ('secure-delete', 1)",
     "CREATE VIRTUAL TABLE term_uses USING fts5vocab (node_terms, 'instance')",
+    """CREATE TABLE activity (
+        hour INTEGER, space TEXT, kind TEXT, count INTEGER NOT NULL,
+        PRIMARY KEY (hour, space, kind)) WITHOUT ROWID""",
     """CREATE TABLE audit (
         seq INTEGER PRIMARY KEY AUTOINCREMENT, at TEXT NOT NULL, event TEXT NOT NULL, agent TEXT NOT NULL,
         memory TEXT, space TEXT, details TEXT NOT NULL, hash BLOB NOT NULL)""",
+    "CREATE INDEX audit_requests ON audit (seq) WHERE event = 'requested'",
+    f"CREATE INDEX audit_outcomes ON audit ({AUDIT_APPROVAL}) WHERE {AUDIT_IS_OUTCOME}",
     "CREATE TRIGGER audit_no_update BEFORE UPDATE ON audit BEGIN SELECT raise(ABORT, 'append-only'); END",
     "CREATE TRIGGER audit_no_delete BEFORE DELETE ON audit BEGIN SELECT raise(ABORT, 'append-only'); END",
 )

@@ -11,6 +11,7 @@ from vault.operations.audit import AuditReply, AuditRequest
 from vault.storage.database import IN_LIST, Row, as_list
 
 STEP = 2000
+_WORDS = "event || ' ' || agent || ' ' || ifnull(memory, '') || ' ' || details"
 
 
 def read(call: Call, request: AuditRequest) -> AuditReply:
@@ -52,6 +53,10 @@ def _filter(request: AuditRequest) -> tuple[str, list[str]]:
         f"event {IN_LIST}": request.event and as_list(name.strip().lower() for name in request.event),
         "agent = ?": request.by,
         "memory = ?": request.memory,
+        "(space IS NULL OR space = ?)": request.space,
+        f"NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(lower({_WORDS}), lower(value)))": (
+            request.containing and as_list(request.containing)
+        ),
         "rtrim(at, 'Z') >= rtrim(?, 'Z')": request.since and format_time(request.since),
         "rtrim(at, 'Z') <= rtrim(?, 'Z')": request.until and format_time(request.until),
     }

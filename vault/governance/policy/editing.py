@@ -1,13 +1,14 @@
 """Showing the policy to anyone, and letting the reviewer change it."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 import yaml
 
 from vault.call import Call
 from vault.errors import Invalid
-from vault.formats.yaml_file import read_yaml
+from vault.formats.yaml_file import YamlDocument, read_yaml
 from vault.governance.classification.rules import check_patterns, substitutions
 from vault.governance.classification.sweep import sweep_step
 from vault.governance.policy.keys import describing_keys
@@ -15,8 +16,9 @@ from vault.governance.policy.merging import merged
 from vault.governance.retention.recount import recount_step
 from vault.model.events import EventType
 from vault.model.policy import Policy
+from vault.model.policy_change import PolicyChange
 from vault.operations.base import Nothing
-from vault.operations.policy import PolicyChanged, PolicyText, SetPolicyRequest
+from vault.operations.policy import PolicyChanged, PolicyPreview, PolicyText, SetPolicyRequest
 
 _WITHHELD = "withheld: give the passphrase to see it"
 
@@ -34,15 +36,10 @@ def show(call: Call, request: Nothing) -> PolicyText:
 
 
 def set_policy(call: Call, request: SetPolicyRequest) -> PolicyChanged:
-    documents = read_yaml(request.text, request.name)
-    if not documents and not request.replace:
-        raise Invalid(f"{request.name}: holds no keys; `lockleaf policy show` prints them all")
+    documents = _documents(request)
     with call.db.transaction():
         old = call.engine.policy
-        new = Policy() if request.replace else old
-        for document in documents:
-            new = _with_patterns_kept(old, merged(new, document))
-            check_patterns(new.pii_secret_filter, document)
+        new = _proposed(old, documents, request)
         changed = list(_differences(old.model_dump(mode="json"), new.model_dump(mode="json"), ""))
         if changed:
             call.engine.policy_store.save(call.author, new)
@@ -56,6 +53,44 @@ def set_policy(call: Call, request: SetPolicyRequest) -> PolicyChanged:
     if any("pii_secret_filter" in document.data for document in documents):
         notes += substitutions(new.pii_secret_filter)
     return PolicyChanged(changed=changed, notes=notes)
+
+
+def preview(call: Call, request: SetPolicyRequest) -> PolicyPreview:
+    """What `set_policy` would change, or the error that it would give."""
+    old = call.engine.policy
+    new = _proposed(old, _documents(request), request)
+    changes = list(_changes(_tidy(old.model_dump(mode="json")), _tidy(new.model_dump(mode="json")), ""))
+    return PolicyPreview(changes=changes)
+
+
+def _documents(request: SetPolicyRequest) -> list[YamlDocument]:
+    documents = read_yaml(request.text, request.name)
+    if not documents and not request.replace:
+        raise Invalid(f"{request.name}: holds no keys; `lockleaf policy show` prints them all")
+    return documents
+
+
+def _proposed(old: Policy, documents: list[YamlDocument], request: SetPolicyRequest) -> Policy:
+    new = Policy() if request.replace or request.edited else old
+    for document in documents:
+        new = _with_patterns_kept(old, merged(new, document, old if request.edited else None))
+        check_patterns(new.pii_secret_filter, document)
+    return new
+
+
+def _changes(old: Any, new: Any, path: str) -> Iterator[PolicyChange]:
+    """Unlike `_differences` it looks into lists, since a person must read the values."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _changes(old.get(key), new.get(key), f"{path}.{key}".lstrip("."))
+    elif isinstance(old, list) and isinstance(new, list):
+        for number, (before, after) in enumerate(zip_longest(old, new)):
+            row = before if isinstance(before, dict) else {}
+            yield from _changes(
+                before, after, f"{path}[{row.get('name') or row.get('classification') or number}]"
+            )
+    elif old != new:
+        yield PolicyChange(key=path, old=old, new=new)
 
 
 def _with_patterns_kept(old: Policy, new: Policy) -> Policy:

@@ -20,11 +20,11 @@ _ROW_NAMES = {_LEVELS: "name", _PERIODS: "classification"}
 _MOST_PROBLEMS = 10
 
 
-def merged(current: Policy, document: YamlDocument) -> Policy:
+def merged(current: Policy, document: YamlDocument, edited_from: Policy | None = None) -> Policy:
     rows: dict[Path, Path] = {}
     fields = _merge(current.model_dump(mode="json"), document.data, (), document, rows)
     try:
-        return _with_one_period_per_level(current, Policy.model_validate(fields))
+        return _with_one_period_per_level(edited_from or current, Policy.model_validate(fields))
     except ValidationError as error:
         lines = []
         for problem in error.errors(include_input=False)[:_MOST_PROBLEMS]:
