@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 
 from textual.theme import Theme
 
+BASE_COLOURS = (
+    *("background", "surface", "panel", "foreground", "muted"),
+    *("primary", "secondary", "accent", "success", "warning", "error"),
+)
+
 # A role is used as `$name` in TCSS and in styled text.
 ROLE_FALLBACKS = {
     "secret": "accent",

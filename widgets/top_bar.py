@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
@@ -11,6 +12,9 @@ from textual.widgets import Static
 
 from vault.model.approvals import Approval
 from widgets.text import counted, line
+
+_BRAND = "◆ Lockleaf"
+_SPACE_CELLS = 20
 
 
 class Jump(Static):
@@ -31,41 +35,68 @@ class Jump(Static):
         self.post_message(self.Clicked(self._section))
 
 
+class _SpaceButton(Static):
+    ALLOW_SELECT = False
+
+    async def on_click(self) -> None:
+        await self.run_action("screen.switch_space")
+
+
 class TopBar(Widget):
     DEFAULT_CSS = """
     TopBar {
         height: 2;
         Static { width: auto; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }
-        Horizontal { height: 1; background: $surface; }
-        Horizontal Jump { color: $muted; }
-        Horizontal Jump:hover { color: $foreground; }
-        Horizontal Jump.-current { background: $primary; color: $background; text-style: bold; }
+        Horizontal { height: 1; }
+        #tabs { background: $surface; }
+        #tabs Jump { color: $muted; }
+        #tabs Jump:hover { color: $foreground; }
+        #tabs Jump.-current { background: $primary; color: $background; text-style: bold; }
         #brand { color: $primary; text-style: bold; margin-right: 1; }
-        #summary { width: 1fr; text-align: right; color: $muted; }
+        #vault-name { width: 1fr; text-align: right; color: $muted; }
         #waiting { width: 1fr; color: $muted; }
         #waiting.-waiting { background: $pending 15%; color: $pending; }
+        #running-chores { display: none; color: $secondary; max-width: 24; }
+        _SpaceButton:hover { background: $panel; }
     }
     """
 
-    def __init__(self, titles: dict[str, str], approvals_section: str) -> None:
+    def __init__(self, titles: dict[str, str], approvals_section: str, vault_name: str) -> None:
         super().__init__()
-        self._titles = titles
+        self._labels = {name: f"{number} {title}" for number, (name, title) in enumerate(titles.items(), 1)}
+        self._vault_name = vault_name
         self._approvals_section = approvals_section
 
     def compose(self) -> ComposeResult:
+        with Horizontal(id="tabs"):
+            yield Static(_BRAND, id="brand")
+            for section, label in self._labels.items():
+                yield Jump(section, Content(label), id=f"tab-{section}")
+            yield Static(line(self._vault_name), id="vault-name")
         with Horizontal():
-            yield Static("◆ Lockleaf", id="brand")
-            for number, (section, title) in enumerate(self._titles.items(), 1):
-                yield Jump(section, Content(f"{number} {title}"), id=f"tab-{section}")
-            yield Static(id="summary")
-        yield Jump(self._approvals_section, Content(), id="waiting")
+            yield Jump(self._approvals_section, Content(), id="waiting")
+            yield Static(id="running-chores")
+            yield _SpaceButton()
+
+    def on_resize(self, event: events.Resize) -> None:
+        """The tabs come first. The names beside them show where there is room."""
+        spare = event.size.width - sum(len(label) + 2 for label in self._labels.values()) - len(_BRAND) - 3
+        self.query_one("#brand").display = spare >= 0
+        self.query_one("#vault-name").display = spare >= len(self._vault_name) + 2
 
     def show_current(self, section: str) -> None:
         for tab in self.query(Jump):
             tab.set_class(tab.id == f"tab-{section}", "-current")
 
-    def show_summary(self, summary: str) -> None:
-        self.query_one("#summary", Static).update(line(summary))
+    def show_space(self, name: str, memories: int, *, is_narrowed: bool) -> None:
+        shown = line(name, "bold $primary" if is_narrowed else "").truncate(_SPACE_CELLS, ellipsis=True)
+        count = f" · {counted(memories, 'memory', 'memories')}"
+        self.query_one(_SpaceButton).update(Content.assemble(("^s ", "$primary"), shown, (count, "$muted")))
+
+    def show_running(self, chores: Sequence[str]) -> None:
+        running = self.query_one("#running-chores", Static)
+        running.display = bool(chores)
+        running.update(line(f"◌ {', '.join(chores)}…"))
 
     def show_waiting(self, queue: Sequence[Approval], key: str | None) -> None:
         """`key` leads to the queue, unless the person is already there."""

@@ -22,6 +22,7 @@ class Action:
     run: str
     """A Textual action: `approve` runs `action_approve` on the widget that declares it."""
     keys: str
+    """Empty for one that is only in the palette."""
     label: str
     help: str
     in_footer: bool = True
@@ -50,6 +51,7 @@ def bindings(actions: Iterable[Action]) -> list[BindingType]:
             priority=action.priority,
         )
         for action in actions
+        if action.keys
     ]
 
 
@@ -68,9 +70,21 @@ MOVES = (
 
 QUIT = Action("App", "app.quit", "ctrl+q", "Quit", "Leave the app; agents keep working", priority=True)
 
+LOCK = Action(
+    "App",
+    "app.lock_window",
+    "ctrl+l",
+    "Lock this window",
+    "Lock this window; agents keep working",
+    in_footer=False,
+    priority=True,
+)
+
 GENERAL = (
+    Action("App", "switch_space", "ctrl+s", "Switch space", "Show one project or context, or all", False),
     Action("App", "help", "question_mark", "Help", "List the keys that work here"),
     Action("App", "app.command_palette", "ctrl+p", "Commands", "Find a command by name", False, False),
     Action("App", "app.next_theme", "ctrl+t", "Theme", "Switch to the next theme", in_footer=False),
+    LOCK,
     QUIT,
 )

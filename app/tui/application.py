@@ -1,46 +1,58 @@
 """The app: the way into the vault, then the workspace for as long as the keeper lives.
 
 The everyday key is kept only until the keeper has it. When the keeper goes, so does all that was on screen.
+Locking the window clears it too, and drops the reviewer's keys.
 """
 
+import asyncio
 import sys
 import traceback
+from collections.abc import Callable
+from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import App
+from textual.notifications import SeverityLevel
 
 from app.keeper import control
-from app.tui.actions import QUIT, bindings
-from app.tui.background import in_thread, sentence
+from app.tui.actions import LOCK, QUIT, bindings
+from app.tui.background import in_thread, report, sentence
+from app.tui.chores import CHORES
+from app.tui.command_line import CommandLine
 from app.tui.commands import ActionCommands
+from app.tui.doorbell import Doorbell
 from app.tui.entry.create import CreateScreen
+from app.tui.entry.locked import LockedScreen
 from app.tui.entry.model import ModelScreen
+from app.tui.entry.next_steps import NextStepsScreen
 from app.tui.entry.recovery import RecoveryScreen
 from app.tui.entry.unlock import UnlockScreen
+from app.tui.frame import Frame
+from app.tui.policy_draft import quit_unless_edited
 from app.tui.session import Session
 from app.tui.workspace import Workspace
-from themes.builtin import PALETTES, STYLESHEET
 from vault.clock import Clock, system_clock
 from vault.crypto.keys import ReviewerKeys
 from vault.errors import VaultError
 from vault.home import Home
 from vault.model.caller import Identity
+from vault.model.display import printable
 from vault.retrieval.embedding import model_files
 
 _WELCOME = "Your passphrase lets you read memories and answer requests."
 _KEEPER_GONE = "The vault was locked, or its keeper stopped. Nothing is lost, but agents can't reach it."
 
 
-class LockleafApp(App[None]):
+class LockleafApp(Frame):
     """Given the reviewer's `keys` and a running keeper, it asks for no passphrase."""
 
     TITLE = "Lockleaf"
-    CSS_PATH = STYLESHEET
     # Textual's own commands include a screenshot, which would put plaintext on disk.
     COMMANDS: ClassVar = {ActionCommands}
-    BINDINGS = bindings([QUIT])
+    BINDINGS = bindings([QUIT, LOCK])
     VAULT_NAME: ClassVar[str] = "unlocked"
+    HAS_PASSPHRASE: ClassVar[bool] = True
+    """A vault whose passphrase nobody knows must never lock."""
 
     def __init__(
         self, home: Home, identity: Identity, clock: Clock = system_clock, keys: ReviewerKeys | None = None
@@ -50,12 +62,10 @@ class LockleafApp(App[None]):
         self._identity = identity
         self._vault_clock = clock
         self._keys = keys
-        for palette in PALETTES:
-            self.register_theme(palette.theme())
-        self.theme = PALETTES[0].name
-
-    def get_theme_variable_defaults(self) -> dict[str, str]:
-        return PALETTES[0].variables()
+        self._locking = asyncio.Event()
+        self._why_locked = ""
+        self._chores_running: list[str] = []
+        self.command_line = CommandLine(home, Path(identity.checkout.path) if identity.checkout else None)
 
     def on_mount(self) -> None:
         self.run_worker(self._live(), group="life")
@@ -63,9 +73,61 @@ class LockleafApp(App[None]):
     async def unlock_again(self) -> Session:
         return await self._unlock(_KEEPER_GONE)
 
-    def action_next_theme(self) -> None:
-        names = [palette.name for palette in PALETTES]
-        self.theme = names[(names.index(self.theme) + 1) % len(names)]
+    @property
+    def workspace(self) -> Workspace | None:
+        return next((screen for screen in self.screen_stack if isinstance(screen, Workspace)), None)
+
+    def lock_window(self, why: str) -> bool:
+        if self._keys is None or not self.HAS_PASSPHRASE:
+            return False
+        self._keys, self._why_locked = None, why
+        self._locking.set()
+        if isinstance(self.screen, UnlockScreen):
+            self.screen.forget_keys()
+        return True
+
+    def action_lock_window(self) -> None:
+        if not self.HAS_PASSPHRASE:
+            self.notify("This vault has no passphrase, so it can't be locked.")
+        self.lock_window("You locked this window.")
+
+    def lock_vault(self) -> None:
+        async def lock() -> None:
+            try:
+                await in_thread(control.lock, self._home)
+            except VaultError as error:
+                report(self, error)
+
+        self.action_lock_window()
+        if self.HAS_PASSPHRASE:
+            self.run_worker(lock())
+
+    def action_chore(self, label: str) -> None:
+        if self.workspace:
+            next(chore for chore in CHORES if chore.label == label).start(self, self.workspace.session)
+
+    def start_chore(self, title: str, work: Callable[[], str]) -> None:
+        """`work` blocks. What it returns or raises is shown when it ends, but never on a locked window."""
+
+        async def run() -> None:
+            self._chores_running.append(title)
+            self._show_chores()
+            try:
+                told, has_failed = await in_thread(work), False
+            except VaultError as error:
+                told, has_failed = error.message, True
+            self._chores_running.remove(title)
+            self._show_chores()
+            while self.workspace is None or self._locking.is_set():
+                await asyncio.sleep(0.5)
+            severity: SeverityLevel = "error" if has_failed else "information"
+            self.notify(printable(told), title=title, severity=severity, timeout=30, markup=False)
+
+        self.run_worker(run(), group="chore")
+
+    def _show_chores(self) -> None:
+        if self.workspace:
+            self.workspace.show_running(self._chores_running)
 
     def action_command_palette(self) -> None:
         if isinstance(self.screen, Workspace):
@@ -73,27 +135,65 @@ class LockleafApp(App[None]):
 
     async def action_quit(self) -> None:
         if not isinstance(self.screen, RecoveryScreen) or self.screen.may_quit():
-            self.exit()
+            quit_unless_edited(self)
 
     async def _live(self) -> None:
         session = await self._enter()
         while True:
             try:
-                workspace = Workspace(session, self.VAULT_NAME)
-                await self.push_screen(workspace)
-                async for events in session.batches():
-                    workspace.take(events)
+                following = await self._work(session)
             finally:
                 session.close()
-            self.clear_notifications()
+            session = following
+
+    async def _work(self, session: Session) -> Session:
+        """Shows the workspace until it is locked or the keeper goes. Gives the session that follows."""
+        doorbell = Doorbell()
+        await self.push_screen(Workspace(session, self.VAULT_NAME))
+        self._show_chores()
+        following = asyncio.create_task(self._follow(session, doorbell))
+        locking = asyncio.create_task(self._locking.wait())
+        try:
+            await asyncio.wait([following, locking], return_when=asyncio.FIRST_COMPLETED)
+            doorbell.note(request.id for request in session.queue)
+            session.drop_keys()
+            await self._clear()
+            if following.done():
+                following.result()
+            if not self._locking.is_set():
+                return await self.unlock_again()
+            locked = LockedScreen(self._home, self._connect, self._why_locked)
+            locked.show_waiting(doorbell.waiting)
+            following.add_done_callback(lambda _: locked.show_keeper_gone())
+            return await self.push_screen_wait(locked)
+        finally:
+            following.cancel()
+            locking.cancel()
+
+    async def _follow(self, session: Session, doorbell: Doorbell) -> None:
+        async for events in session.batches():
+            rang = doorbell.take(events)
+            if self.workspace and not self._locking.is_set():
+                self.workspace.take(events)
+                continue
+            if isinstance(self.screen, LockedScreen):
+                self.screen.show_waiting(doorbell.waiting)
+            if rang:
+                self.bell()
+
+    async def _clear(self) -> None:
+        # In one batch, so that no screen under a dialog shows on the way out.
+        with self.batch_update():
             while len(self.screen_stack) > 1:
                 await self.pop_screen()
-            session = await self.unlock_again()
+            self.clear_notifications()
+        self._clipboard = ""
 
     async def _enter(self) -> Session:
         try:
             if not self._home.has_vault():
                 self._keys = await self._create()
+                await self.push_screen_wait(NextStepsScreen(self.command_line))
             if self._keys:
                 return await self._connect(self._keys)
         except VaultError as error:
@@ -118,6 +218,7 @@ class LockleafApp(App[None]):
     async def _connect(self, keys: ReviewerKeys) -> Session:
         session = await in_thread(Session, self._home, self._identity, keys, self._vault_clock)
         self._keys = keys
+        self._locking.clear()
         return session
 
     def _fatal_error(self) -> None:

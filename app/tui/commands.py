@@ -6,7 +6,10 @@ from functools import partial
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.types import IgnoreReturnCallbackType
 
+from app.tui.frame import Frame
 from app.tui.workspace import Workspace
+from themes.custom import short_name
+from vault.model.display import printable
 
 
 class ActionCommands(Provider):
@@ -29,3 +32,12 @@ class ActionCommands(Provider):
                         partial(owner.run_action, action.run),
                         action.help,
                     )
+        if isinstance(self.app, Frame):
+            for palette in self.app.settings.palettes:
+                # The palette reads names as markup.
+                name = printable(short_name(palette.name), one_line=True).replace("[", "(").replace("]", ")")
+                yield (
+                    f"Theme: {name}",
+                    partial(self.app.use_theme, palette.name),
+                    "Use this theme from now on",
+                )

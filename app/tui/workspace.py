@@ -10,17 +10,19 @@ from textual.widgets import Footer, Input, OptionList
 
 from app.tui.actions import GENERAL, MOVES, Action, bindings
 from app.tui.background import Job
+from app.tui.chores import CHORES
 from app.tui.section import OpenSection, Section
 from app.tui.sections import SECTIONS
 from app.tui.sections.approvals import Approvals
 from app.tui.session import Session
 from vault.model.display import printable
 from vault.model.events import Event, EventType
+from vault.model.views import SpaceSummary
 from vault.operations.approvals import LIST_APPROVALS
 from vault.operations.base import Nothing
-from vault.operations.status import STATUS
+from vault.operations.status import SPACES, STATUS
+from widgets.frame.space_picker import ALL_SPACES, SpacePicker, space_name
 from widgets.help_dialog import HelpDialog
-from widgets.text import counted
 from widgets.top_bar import Jump, TopBar
 
 _QUEUE_EVENTS = {kind for kind in EventType if kind.startswith("APPROVAL_")}
@@ -36,7 +38,7 @@ _JUMPS = tuple(
 class Workspace(Screen[None]):
     AUTO_FOCUS = ""
     VERTICAL_BREAKPOINTS = [(0, "-short"), (26, "-tall")]
-    ACTIONS = (*_JUMPS, *GENERAL, *MOVES)
+    ACTIONS = (*_JUMPS, *GENERAL, *(chore.action for chore in CHORES), *MOVES)
     BINDINGS = bindings(ACTIONS)
 
     def __init__(self, session: Session, vault_name: str) -> None:
@@ -44,9 +46,9 @@ class Workspace(Screen[None]):
         self.session = session
         self.section: Section = SECTIONS[0](session)
         self._opened = {self.section.NAME: self.section}
-        self._vault_name = vault_name
+        self._stores: list[SpaceSummary] = []
         self._problems: list[str] = []
-        self._bar = TopBar({kind.NAME: kind.TITLE for kind in SECTIONS}, Approvals.NAME)
+        self._bar = TopBar({kind.NAME: kind.TITLE for kind in SECTIONS}, Approvals.NAME, vault_name)
         self._queue_job = Job(self, self._load_queue)
         self._status_job = Job(self, self._load_status)
 
@@ -108,8 +110,25 @@ class Workspace(Screen[None]):
     def action_help(self) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
         for _, action in self.actions():
-            groups.setdefault(action.group, []).append((action.spelled_keys, action.help))
+            groups.setdefault(action.group, []).append((action.spelled_keys or "in ctrl+p", action.help))
         self.app.push_screen(HelpDialog(self.section.ABOUT, groups))
+
+    def action_switch_space(self) -> None:
+        self.app.push_screen(SpacePicker(self._stores, self.session.space), self._switch_to)
+
+    def show_running(self, chores: Sequence[str]) -> None:
+        self._bar.show_running(chores)
+
+    def _switch_to(self, space_id: str | None) -> None:
+        if space_id is not None:
+            self.session.space = next((store for store in self._stores if store.id == space_id), None)
+            self._show_space()
+            self.section.reload()
+
+    def _show_space(self) -> None:
+        chosen = self.session.space
+        count = sum(store.memories for store in self._stores if chosen is None or store.id == chosen.id)
+        self._bar.show_space(space_name(chosen), count, is_narrowed=chosen is not None)
 
     def _enter_section(self) -> None:
         self.section.display = True
@@ -140,7 +159,12 @@ class Workspace(Screen[None]):
 
     async def _load_status(self) -> None:
         status = await self.session.call(STATUS, Nothing())
-        self._bar.show_summary(f"{self._vault_name} · {counted(status.nodes or 0, 'item', 'items')}")
+        spaces = (await self.session.call(SPACES, Nothing())).spaces
+        self._stores = [space for space in spaces if space.kind == "store"]
+        chosen = self.session.space
+        if chosen and all(store.id != chosen.id for store in self._stores):
+            self._switch_to(ALL_SPACES)
+        self._show_space()
         for problem in status.problems:
             if problem not in self._problems:
                 self.notify(printable(problem), severity="warning", timeout=10, markup=False)

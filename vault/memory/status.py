@@ -37,6 +37,7 @@ def status(call: Call, request: Nothing) -> Status:
 
 def spaces(call: Call, request: Nothing) -> Spaces:
     counts = call.engine.catalog.count_by_space(call.now)
+    memories = call.engine.catalog.count_by_space(call.now, only_memories=True)
     summaries = [
         SpaceSummary(
             id=space.id,
@@ -45,6 +46,7 @@ def spaces(call: Call, request: Nothing) -> Spaces:
             project=call.engine.graph.project_name(space),
             name=space.name,
             nodes=counts.get(space.id, 0),
+            memories=memories.get(space.id, 0),
         )
         for space in call.gate.spaces()
     ]

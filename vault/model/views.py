@@ -108,3 +108,5 @@ class SpaceSummary(Model):
     project: str | None
     name: str
     nodes: int
+    memories: int = 0
+    """The nodes that recall lists: not bare names, nor what was superseded."""

@@ -74,6 +74,10 @@ class Catalog:
         """Forgotten and purged nodes have no label, so they are never among these."""
         return np.array([False, *map(accept, self._labels)]).take(self.label)
 
+    def by_label(self, value: Callable[[Label], float]) -> NDArray[np.float64]:
+        """Infinite for a node that has no label."""
+        return np.array([np.inf, *map(value, self._labels)]).take(self.label)
+
     def in_spaces(self, space_ids: Collection[str]) -> Mask:
         return self.where_label(lambda label: label.space in space_ids)
 
@@ -89,8 +93,11 @@ class Catalog:
         mask[np.fromiter(keys, np.int64)] = True
         return mask
 
-    def count_by_space(self, now: datetime) -> Counter[str]:
-        per_label = np.bincount(self.label[~self.due(now, Fate.DELETED)], minlength=len(self._labels) + 1)
+    def count_by_space(self, now: datetime, *, only_memories: bool = False) -> Counter[str]:
+        counted = ~self.due(now, Fate.DELETED)
+        if only_memories:
+            counted &= self.recallable & (self.superseded_at == np.inf)
+        per_label = np.bincount(self.label[counted], minlength=len(self._labels) + 1)
         counts: Counter[str] = Counter()
         for label, number in self._labels.items():
             counts[label.space] += int(per_label[number])

@@ -4,7 +4,9 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -21,6 +23,9 @@ from vault.operations.policy import SET_POLICY, SHOW_POLICY, SetPolicyRequest
 from vault.operations.status import STATUS
 from vault.retrieval.embedding import other_models
 from vault.retrieval.embedding.model_files import fetch_model
+
+if TYPE_CHECKING:
+    from app.keeper.reviewer import Reviewer
 
 model = group(
     "model",
@@ -68,7 +73,7 @@ def fetch(session: Session, name: str | None) -> None:
     With no NAME it is the vault's model, or the default while the vault is locked. An unlocked vault
     starts to use it by itself.
     """
-    chosen = _choice(name) if name else _vaults_model(session)
+    chosen = model_choice(name) if name else _vaults_model(session)
     folder = fetch_with_progress(chosen, again=True)
     session.print({"model": chosen, "folder": str(folder)}, f"{chosen} is ready in {folder}")
 
@@ -84,22 +89,26 @@ def use(session: Session, name: str) -> None:
     It needs the passphrase. Memories are embedded again in the background, and recall uses the old
     model until that is done.
     """
-    chosen = _choice(name)
-    reviewer = session.reviewer
-    if problem := _trial(chosen):
-        if is_folder(chosen):
-            raise Unavailable(problem)
-        fetch_with_progress(chosen)
-        if problem := _trial(chosen):
-            raise Unavailable(problem)
-    text = json.dumps({"retrieval": {"model": chosen}}, ensure_ascii=False)
-    changed = bool(reviewer.call(SET_POLICY, SetPolicyRequest(text=text)).changed)
+    chosen = model_choice(name)
+    changed = change_model(session.reviewer, chosen, fetch_with_progress)
     session.print(
         {"model": chosen, "changed": changed},
         f"Changing to {chosen} in the background; `lockleaf model` shows how far it is."
         if changed
         else f"The model is {chosen} already.",
     )
+
+
+def change_model(reviewer: "Reviewer", chosen: str, fetch: Callable[[str], object]) -> bool:
+    """Fetches the model if need be, and tries it first. False if it is the vault's model already."""
+    if problem := _trial(chosen):
+        if is_folder(chosen):
+            raise Unavailable(problem)
+        fetch(chosen)
+        if problem := _trial(chosen):
+            raise Unavailable(problem)
+    text = json.dumps({"retrieval": {"model": chosen}}, ensure_ascii=False)
+    return bool(reviewer.call(SET_POLICY, SetPolicyRequest(text=text)).changed)
 
 
 def _trial(name: str) -> str | None:
@@ -111,7 +120,7 @@ def _trial(name: str) -> str | None:
     return done.stdout.strip() or f"The embedding model {name} crashed its runtime. Choose another."
 
 
-def _choice(name: str) -> str:
+def model_choice(name: str) -> str:
     folder = PATH.convert(name, None, None)
     if name.startswith((".", "~", "/")) or (os.path.isdir(folder) and name != "default"):  # noqa: PTH112
         name = os.path.abspath(folder)  # noqa: PTH100 (keeps links as they are)

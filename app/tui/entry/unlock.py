@@ -45,6 +45,10 @@ class UnlockScreen(EntryScreen[Session]):
             self.say("Or run `lockleaf unlock`, and this window reconnects by itself.")
             self.set_interval(_RETRY_SECONDS, Job(self, self._reconnect).start)
 
+    def forget_keys(self) -> None:
+        self._known = None
+        self.say("This window is locked now, and needs your passphrase.")
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if event.value and not self._field.disabled:
             self._field.disabled = True

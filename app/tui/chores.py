@@ -1,0 +1,113 @@
+"""The reviewer's commands that belong to no section. A line in `CHORES` puts one in the palette and help."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.widgets import Static
+
+from app.tui.actions import Action
+from app.tui.command_line import typed_path
+from app.tui.session import Session
+from app.tui.settings import LOCK_AFTER, minutes
+from widgets.choice_dialog import ChoiceDialog
+from widgets.form_dialog import Entry, FormDialog, Values
+
+if TYPE_CHECKING:
+    from app.tui.application import LockleafApp
+
+
+@dataclass(frozen=True)
+class Chore:
+    group: str
+    label: str
+    help: str
+    start: Callable[["LockleafApp", Session], None]
+
+    @property
+    def action(self) -> Action:
+        return Action(self.group, f"app.chore('{self.label}')", "", self.label, self.help, in_footer=False)
+
+
+class _LockVaultDialog(ChoiceDialog[bool]):
+    def __init__(self) -> None:
+        super().__init__("Lock the vault?", "No", {"Lock it": True})
+
+    def compose_body(self) -> ComposeResult:
+        yield Static("Agents lose their memory until you unlock it. To lock only this window, press ctrl+l.")
+
+
+def _lock_vault(app: "LockleafApp", _: Session) -> None:
+    app.push_screen(_LockVaultDialog(), lambda is_sure: app.lock_vault() if is_sure else None)
+
+
+def _import(app: "LockleafApp", _: Session) -> None:
+    async def submit(values: Values) -> None:
+        path = typed_path(values["file"])
+        project = typed_path(values["project"], folder=True) if values["project"] else None
+        app.start_chore("Import", partial(app.command_line.import_file, path, project, values["graph"]))
+
+    entries = [
+        Entry("file", "File", placeholder="~/memory.jsonl", required=True),
+        Entry("project", "Project", str(app.command_line.project or ""), "Its folder; empty for global"),
+        Entry("graph", "Run graph", placeholder="Only for a SARIF report"),
+    ]
+    note = "A file of server-memory or mcp-knowledge-graph, or a SARIF report. Credentials are sealed."
+    app.push_screen(FormDialog("Import a file", entries, "Import", submit=submit, note=note))
+
+
+def _ingest(app: "LockleafApp", _: Session) -> None:
+    async def submit(values: Values) -> None:
+        folder = typed_path(values["folder"], folder=True)
+        app.start_chore("Ingest", partial(app.command_line.run, "ingest", ".", folder=folder))
+
+    entries = [Entry("folder", "Folder", str(app.command_line.project or ""), "~/code/shop", required=True)]
+    note = "Stores what calls, imports and inherits what, in the project that the folder belongs to."
+    app.push_screen(FormDialog("Ingest a folder", entries, "Ingest", submit=submit, note=note))
+
+
+def _fetch_model(app: "LockleafApp", _: Session) -> None:
+    app.start_chore("Model download", partial(app.command_line.run, "model", "fetch"))
+
+
+def _change_model(app: "LockleafApp", session: Session) -> None:
+    from app.cli.commands.model import change_model, model_choice
+
+    async def submit(values: Values) -> None:
+        chosen = model_choice(values["model"])
+
+        def change() -> str:
+            if change_model(session.reviewer, chosen, partial(app.command_line.run, "model", "fetch")):
+                return f"Changing to {chosen} in the background."
+            return f"The model is {chosen} already."
+
+        app.start_chore("Model change", change)
+
+    entries = [
+        Entry("model", "Model", placeholder="A Hugging Face name, a folder, or default", required=True)
+    ]
+    note = "Memories are embedded again in the background. Search uses the old model until that is done."
+    app.push_screen(FormDialog("Change the model", entries, "Change", submit=submit, note=note))
+
+
+def _set_idle_time(app: "LockleafApp", _: Session) -> None:
+    async def submit(values: Values) -> None:
+        chosen = minutes(values["minutes"])
+        await app.remember(LOCK_AFTER, chosen)
+        app.settings.lock_after_minutes = chosen
+
+    entries = [Entry("minutes", "Minutes", f"{app.settings.lock_after_minutes:g}", required=True)]
+    note = "This window locks when you have not touched it for so long. 0 is never."
+    app.push_screen(FormDialog("Lock when idle", entries, submit=submit, note=note))
+
+
+CHORES = (
+    Chore("Vault", "Import a file", "Import another memory server's file, or a SARIF report", _import),
+    Chore("Vault", "Ingest a folder", "Ingest a folder of code into the graph", _ingest),
+    Chore("Vault", "Fetch the model", "Fetch the search model, or mend a damaged copy", _fetch_model),
+    Chore("Vault", "Change the model", "Change the model that searches by meaning", _change_model),
+    Chore("Vault", "Lock the vault", "Lock the vault, for agents too", _lock_vault),
+    Chore("App", "Set the idle time", "Set how long this window stays unlocked when idle", _set_idle_time),
+)
