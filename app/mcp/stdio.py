@@ -6,9 +6,10 @@ unanswered, and drops the calls in progress when stdin closes. This one does non
 
 import asyncio
 import os
+import select
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -30,6 +31,7 @@ class Stdio:
         self._unanswered = 0
         self._progress = asyncio.Event()
         self._writer = ThreadPoolExecutor(1, "stdout")
+        self._writing: Future[None] | None = None
         # From here on, whatever a library prints goes to stderr.
         self._output = os.dup(1)
         os.dup2(2, 1)
@@ -89,10 +91,20 @@ class Stdio:
         """False if the client has gone."""
         line = message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n"
         try:
-            await asyncio.wrap_future(self._writer.submit(self._write, line))
+            if self._fits_now(line):
+                self._write(line)
+            else:
+                self._writing = self._writer.submit(self._write, line)
+                await asyncio.wrap_future(self._writing)
         except ConnectionError:
             return False
         return True
+
+    def _fits_now(self, line: bytes) -> bool:
+        """A write that can't block needs no thread."""
+        if len(line) > select.PIPE_BUF or (self._writing and not self._writing.done()):
+            return False
+        return bool(select.select([], [self._output], [], 0)[1])
 
     def _write(self, line: bytes) -> None:
         rest = memoryview(line)
