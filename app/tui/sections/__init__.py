@@ -2,9 +2,13 @@
 
 from app.tui.section import Section
 from app.tui.sections.approvals import Approvals
+from app.tui.sections.audit import Audit
 from app.tui.sections.memories import Memories
+from app.tui.sections.overview import Overview
 
 SECTIONS: tuple[type[Section], ...] = (
+    Overview,
     Memories,
     Approvals,
+    Audit,
 )

@@ -1,0 +1,87 @@
+"""The keeper's events since the app connected. Pausing holds the list still; the events keep coming."""
+
+from textual.content import Content
+
+from app.tui.sections.audit.terms import read_filter
+from app.tui.sections.audit.view import JournalView
+from app.tui.session import Session
+from vault.errors import Invalid, Limit
+from vault.model.events import Event
+from vault.operations.audit import AuditRequest
+from widgets.audit.journal import Happening, Journal
+
+_MOST_SHOWN = 200
+
+
+class EventsView(JournalView):
+    KEY = "e"
+    TITLE = "Live events"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(
+            session, Journal("Newest first", "Filter: words, event:stored, agent:NAME, since:5m")
+        )
+        self._held: list[tuple[int, Event]] | None = None
+
+    @property
+    def state(self) -> Content:
+        if self._held is None:
+            return Content.styled("● live", "$verified")
+        last = self.session.recent[-1][0] if self.session.recent else 0
+        return Content.styled(
+            f"‖ paused, {last - (self._held[-1][0] if self._held else 0):,} new", "$pending"
+        )
+
+    def offers(self, action: str) -> bool:
+        return action == ("pause" if self._held is None else "resume") or super().offers(action)
+
+    def action_pause(self) -> None:
+        self._held = list(self.session.recent)
+        self.reload()
+
+    def action_resume(self) -> None:
+        self._held = None
+        self.reload()
+
+    async def load(self) -> None:
+        text, space = self.journal.filter.value.strip(), self.session.space
+        try:
+            wanted = read_filter(text, self.session.clock())
+        except (Invalid, Limit) as error:
+            self.journal.show_problem(error.message)
+            return
+        events = [
+            (number, event)
+            for number, event in reversed(self.session.recent if self._held is None else self._held)
+            if (space is None or event.space in (None, space.id)) and _matches(event, wanted)
+        ]
+        shown = events[:_MOST_SHOWN]
+        places = await self.places({event.space for _, event in shown})
+        nothing = ("Nothing matches", "Try other words, or press esc to see everything.")
+        if not text:
+            nothing = (
+                "Nothing has happened yet",
+                "What agents store, recall and ask for shows as they do it.",
+            )
+        happenings = [
+            Happening(number, each.at, each.type, each.agent, each.memory, places[each.space], each.details)
+            for number, each in shown
+        ]
+        self.journal.show(happenings, nothing)
+        self.journal.show_problem("")
+        self.journal.show_count(f"{len(shown):,}{'+' * (len(events) > len(shown))}")
+        self.post_message(self.Changed())
+
+
+def _matches(event: Event, wanted: AuditRequest) -> bool:
+    name = event.type.lower()
+    return (
+        (not wanted.event or any(part in name for part in wanted.event))
+        and wanted.by in (None, event.agent)
+        and wanted.memory in (None, event.memory)
+        and (wanted.since or event.at) <= event.at <= (wanted.until or event.at)
+        and all(
+            word.lower() in f"{name} {event.agent or ''} {event.memory or ''} {event.details}".lower()
+            for word in wanted.containing
+        )
+    )

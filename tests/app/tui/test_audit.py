@@ -1,0 +1,114 @@
+import pytest
+
+from app.tui.policy_draft import draft_of
+from tests.app.tui.driving import armed, ask, fill, running, screen_text, see, settle, until
+from widgets.audit.journal import Journal
+from widgets.audit.yaml_editor import YamlEditor
+
+
+@pytest.fixture(autouse=True)
+def _short_pages(monkeypatch):
+    monkeypatch.setattr("app.tui.sections.audit.log.PAGE", 20)
+
+
+async def filtered(pilot, text):
+    await pilot.press("slash")
+    await fill(pilot, text)
+    await settle(pilot)
+
+
+async def say_yes(pilot):
+    await armed(pilot)
+    await pilot.press("right", "enter")
+
+
+def policy_of(vault):
+    return vault.reviewer().do("policy.show")["policy"]
+
+
+async def test_the_log_pages_filters_follows_and_shows_a_broken_chain(vault, coder, secret):
+    with vault.engine.db.transaction():
+        for number in range(30):
+            vault.engine.audit.append(vault.clock(), "read", "reader", None, None, {"reason": f"n{number}"})
+    total = vault.sql("SELECT count(*) FROM audit")[0][0]
+    async with running(vault, section="audit") as pilot:
+        rows = pilot.app.screen.query_one(Journal).rows
+        await see(pilot, f"chain intact: {total} entries")
+        assert rows.option_count == 20
+        await pilot.press("G")
+        await until(pilot, lambda: rows.option_count == total)
+        await filtered(pilot, "agent:coder DEPLOY since:1h")
+        await see(pilot, "Nothing matches")
+        ask(coder, secret, "to [b]deploy\x1b[2J")
+        await see(pilot, "reason to [b]deploy")
+        assert rows.option_count == 1
+        await filtered(pilot, "since:soon")
+        await see(pilot, "since: is not a time")
+        vault.sql("DROP TRIGGER audit_no_update")
+        vault.sql("UPDATE audit SET agent = 'other' WHERE seq = 3")
+        await pilot.press("escape", "v")
+        await see(pilot, "chain broken: entry 3 changed")
+
+
+async def test_events_are_live_and_can_be_paused_and_filtered(vault, coder):
+    async with running(vault, "e", section="audit") as pilot:
+        await see(pilot, "Nothing has happened yet")
+        coder.remember("Deploys run on Fridays")
+        await see(pilot, "fact stored")
+        await pilot.press("space")
+        vault.agent("second").remember("Tests run on push")
+        await until(
+            pilot, lambda: any(event.agent == "second" for _, event in pilot.app.screen.session.recent)
+        )
+        await settle(pilot)
+        assert "paused" in screen_text(pilot.app)
+        assert "second" not in screen_text(pilot.app)
+        await pilot.press("space")
+        await see(pilot, "second")
+        await filtered(pilot, "event:connected agent:coder")
+        shown = screen_text(pilot.app)
+        assert "agent connected" in shown
+        assert "second" not in shown
+        assert "fact stored" not in shown
+
+
+async def test_a_policy_edit_is_checked_shown_and_only_then_applied(vault):
+    async with running(vault, "p", section="audit") as pilot:
+        editor = pilot.app.screen.query_one(YamlEditor)
+        original = editor.text
+        line = original.splitlines().index("global_writes: allow") + 1
+        await pilot.press("i")
+        editor.text = original.replace("global_writes: allow", "global_writes: maybe")
+        await pilot.press("ctrl+s")
+        await see(pilot, f"Line {line}: global_writes")
+        assert editor.cursor_location == (line - 1, 0)
+        editor.text = original.replace("global_writes: allow", "global_writes: ask")
+        await pilot.press("ctrl+s")
+        await see(pilot, '+ "ask"')
+        await pilot.press("enter")
+        await settle(pilot)
+        assert policy_of(vault)["global_writes"] == "allow"
+        await pilot.press("ctrl+s")
+        await say_yes(pilot)
+        await see(pilot, "1 key changed")
+        assert policy_of(vault)["global_writes"] == "ask"
+        assert not draft_of(pilot.app).is_edited
+
+
+async def test_edits_outlive_a_change_elsewhere_and_go_only_when_the_person_agrees(vault):
+    async with running(vault, "p", section="audit") as pilot:
+        editor = pilot.app.screen.query_one(YamlEditor)
+        await pilot.press("i", "number_sign", "1", "slash", "enter", "escape")
+        vault.reviewer().do("policy.set", text="global_writes: deny")
+        await pilot.press("1")
+        await pilot.app.screen.action_open("audit")
+        await settle(pilot)
+        assert editor.text.startswith("#1/\n")
+        await pilot.press("ctrl+s")
+        await see(pilot, "changed elsewhere")
+        await pilot.press("escape", "ctrl+q")
+        await see(pilot, "Quit without applying?")
+        await pilot.press("escape", "u")
+        await say_yes(pilot)
+        await see(pilot, "in force")
+        assert "global_writes: deny" in editor.text

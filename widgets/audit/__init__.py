@@ -1,0 +1,1 @@
+"""The audit log, live events and the policy editor."""

@@ -1,0 +1,67 @@
+"""What waits, who is connected, and what expires next."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from textual.content import Content
+
+from vault.model.approvals import NEVER, Approval
+from vault.model.overview import SeenAgent
+from vault.model.views import Retained
+from widgets.overview.panel import centred, fitted, meter, spread
+from widgets.text import dotted, line
+from widgets.times import countdown, relative, span
+
+_SOON = timedelta(days=7)
+_WIDE = 50
+
+
+def waiting(queue: Sequence[Approval], now: datetime, width: int, height: int) -> list[Content]:
+    if not queue:
+        headline = Content.styled("✓ Nothing needs you", "bold $verified")
+        return centred(headline, "Requests for secrets show here.", width, height)
+    is_roomy = 2 * len(queue) <= height
+    rows = []
+    for request in queue:
+        left = "held" if request.expires_at == NEVER else countdown(request.expires_at, now)
+        who = Content.assemble(("● ", "$pending"), line(request.agent, "bold $agent"))
+        rows.append(spread(dotted(who, line(request.title)), Content.styled(left, "$pending"), width))
+        if is_roomy:
+            rows.append(line(request.reason, "$muted").pad_left(2))
+    return fitted(rows, height)
+
+
+def agents(seen: Sequence[SeenAgent], now: datetime, width: int, height: int) -> list[Content]:
+    if not seen:
+        headline = Content.styled("No agent has called yet", "bold")
+        return centred(headline, "Add one: lockleaf connect CLIENT", width, height)
+    rows = []
+    for agent in seen:
+        mark, style = (("● ", "$verified"), "bold $agent") if agent.sessions else (("○ ", "$muted"), "$muted")
+        name = Content.assemble(mark, line(agent.name, style), f" ({agent.sessions})" * (agent.sessions > 1))
+        when = relative(min(agent.last_call_at, now), now)
+        if width >= _WIDE:
+            when = f"{'called' if agent.sessions else 'gone, called'} {when}"
+        who = dotted(name, line(agent.project or "no project", "$muted"))
+        rows.append(spread(who, Content.styled(when, "$muted"), width))
+    return fitted(rows, height)
+
+
+def expiring(memories: Sequence[Retained], now: datetime, width: int, height: int) -> list[Content]:
+    rows = [_countdown(each, each.expires_at, now, width) for each in memories if each.expires_at]
+    headline = Content.styled("Nothing is counting down", "bold")
+    return rows[:height] or centred(headline, "Unused memories show here\nbefore they lapse.", width, height)
+
+
+def _countdown(memory: Retained, end: datetime, now: datetime, width: int) -> Content:
+    left = max(end - now, timedelta())
+    is_soon = left <= _SOON
+    style = "$expiring" if is_soon else "$muted"
+    time = countdown(end, now) if left < timedelta(hours=1) else span(left)
+    right = Content.styled(f"{time:>8}", style)
+    if width >= _WIDE:
+        share = left / max(end - memory.started_at, timedelta(seconds=1))
+        right = Content.assemble(right, (f" → {memory.fate or '':<8}", "$muted"))
+        if width >= _WIDE + 20:
+            right = Content.assemble(" ", meter(share, 8, style), " ", right)
+    return spread(Content.assemble(("! " if is_soon else "· ", style), line(memory.text)), right, width)
