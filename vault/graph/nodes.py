@@ -104,6 +104,8 @@ def _facets(node: Node | None) -> Iterator[Row]:
     facets = {
         "tag": node.tags,
         "about": node.about,
+        "sealed": ["yes"] if node.sealed else [],
+        "also_by": node.agents,
         "session": [] if node.slot else node.sessions,
         "import": [node.import_key] if node.import_key else [],
         "derived_from": node.derived_from,

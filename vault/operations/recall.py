@@ -9,7 +9,7 @@ from vault.model.base import Model, omitted_if_empty
 from vault.model.fields import Id, Name, Names
 from vault.model.times import Time
 from vault.model.views import Memory
-from vault.model.vocabulary import Mode, Tier
+from vault.model.vocabulary import Level, Mode, Tier
 from vault.operations.base import Operation, Scoped
 
 
@@ -26,6 +26,8 @@ class RecallRequest(Scoped):
         Name | None, Field(description='What fits a shape in the graph: (x)-[:cause_effect]->("outage").')
     ] = None
     tier: Tier | None = None
+    level: Level | None = None
+    by: Annotated[Name | None, Field(description="Only what this agent wrote.")] = None
     session: Name | None = None
     about: Annotated[Names, Field(description="Only memories about any of these.")] = []
     tags: Annotated[Names, Field(description="Only memories with all of these.")] = []

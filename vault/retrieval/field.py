@@ -8,7 +8,7 @@ import numpy as np
 from vault.call import Call
 from vault.errors import Invalid
 from vault.governance.scope import stores_to_read
-from vault.model.vocabulary import Fate
+from vault.model.vocabulary import Fate, Level
 from vault.operations.recall import RecallRequest
 from vault.retrieval.catalog import Mask
 
@@ -74,6 +74,15 @@ def _filtered(call: Call, request: RecallRequest, space_ids: list[str], readable
     if request.tier is not None:
         call.gate.check_tier(request.tier)
         allowed &= catalog.where_label(lambda label: label.tier is request.tier)
+    if request.level is not None:
+        # A secret's label has the level of its stub.
+        sealed = having("sealed", ["yes"])
+        labelled = catalog.where_label(lambda label: label.level is request.level)
+        allowed &= sealed if request.level is Level.SECRET else labelled & ~sealed
+    if request.by is not None:
+        writer = request.by.strip().casefold()
+        wrote_first = catalog.where_label(lambda label: label.author.casefold() == writer)
+        allowed &= wrote_first | having("also_by", [writer])
     if request.since is not None:
         allowed &= catalog.at >= request.since.timestamp()
     if request.until is not None:
