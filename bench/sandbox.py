@@ -25,7 +25,7 @@ class Sandbox:
         self.folder = folder
         self.home = home or folder / "home"
         self.passphrase_file = folder / "passphrase"
-        self._env = {**os.environ, "LOCKLEAF_HOME": str(self.home)}
+        self._env = {**os.environ, "LOCKLEAF_HOME": str(self.home), "LOCKLEAF_NOTIFY": "off"}
         # An installed copy has its bytecode, and would not be compiled at each start.
         self._env.pop("PYTHONDONTWRITEBYTECODE", None)
 

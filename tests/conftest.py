@@ -20,6 +20,7 @@ settings.load_profile("seeded")
 def _away_from_the_users_vault(tmp_path, monkeypatch):
     monkeypatch.setenv("LOCKLEAF_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("LOCKLEAF_NOTIFY", "off")
     for name in [name for name in os.environ if name.startswith("GIT_")]:
         monkeypatch.delenv(name)
 

@@ -203,6 +203,7 @@ class Machine:
         self.temp = folder / "temp"
         self.temp.mkdir()
         self.env = {**os.environ, "LOCKLEAF_HOME": str(self.home.root), "TMPDIR": str(self.temp)}
+        self.env["LOCKLEAF_NOTIFY"] = "off"
 
     def run(self, *arguments, cwd=None, env=None, input=""):
         return subprocess.run(

@@ -11,6 +11,7 @@ import time
 import lockleaf_launcher
 from app.keeper import wire
 from app.keeper.client import Client, connect
+from app.keeper.notifications import SWITCH
 from vault import limits
 from vault.crypto.header import Header
 from vault.crypto.header_file import read_header, write_header
@@ -60,14 +61,14 @@ def recover(home: Home, recovery: RecoveryKey, new_passphrase: Passphrase) -> Ke
     return keyring
 
 
-def start_keeper(home: Home, key: EverydayKey) -> None:
-    """Returns once a keeper answers, whether this call started it or another did."""
+def start_keeper(home: Home, key: EverydayKey, *, quiet: bool = False) -> None:
+    """Returns once a keeper answers, whoever started it. A quiet one raises no desktop notification."""
     if is_unlocked(home):
         return
     # The key goes through a pipe: arguments and the environment can be read by other processes.
     keeper = subprocess.Popen(
         [sys.executable, "-P", lockleaf_launcher.__file__, lockleaf_launcher.KEEPER_FLAG],
-        env={**os.environ, HOME_VARIABLE: str(home.root)},
+        env={**os.environ, HOME_VARIABLE: str(home.root), **({SWITCH: "off"} if quiet else {})},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

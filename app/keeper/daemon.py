@@ -1,8 +1,10 @@
 """The keeper's process. It reads the everyday key from stdin, and says on stdout whether it started."""
 
+import ctypes
 import json
 import logging
 import os
+import platform
 import signal
 import sys
 import time
@@ -11,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from app.keeper.control import is_unlocked
 from app.keeper.hardening import forbid_core_dumps, forbid_debuggers
+from app.keeper.notifications import announce_requests
 from vault.background import describe_failure, log
 from vault.clock import system_clock
 from vault.crypto.keys import KEY_BYTES, EverydayKey
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
 
 _WAIT_FOR_RIVAL_SECONDS = 60
 _LOG_BYTES = 256 * 1024
+# mallopt's M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
+_MALLOC_SETTINGS = {-1: 8 * 2**20, -3: 2 * 2**20, -8: 1}
 
 
 def main() -> None:
@@ -59,7 +64,7 @@ def _start() -> "Keeper | None":
     deadline = time.monotonic() + _WAIT_FOR_RIVAL_SECONDS
     while True:
         try:
-            return Keeper(home, key, system_clock, load_embedder)
+            keeper = Keeper(home, key, system_clock, load_embedder)
         except Conflict:
             # The other one is starting, and will answer; or it is stopping, and will let go.
             if is_unlocked(home):
@@ -67,6 +72,9 @@ def _start() -> "Keeper | None":
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
+        else:
+            announce_requests(home, keeper.engine.events, system_clock)
+            return keeper
 
 
 def _log_to_file(home: Home) -> None:
@@ -81,6 +89,10 @@ def _tune_process() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Each SQL step gives up the interpreter; by default a caller would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
+    # By default each thread's heap would keep the room of the largest arrays that it ever held.
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in _MALLOC_SETTINGS.items():
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 def _report(outcome: dict[str, object]) -> None:
