@@ -36,6 +36,23 @@ class Grant(Approval):
     """A request that was approved for a time, which ends at `expires_at`."""
 
 
+class PastRequest(Model):
+    id: str
+    kind: ApprovalKind
+    agent: str
+    project: str | None
+    memory: str | None
+    title: str
+    reason: str
+    requested_at: datetime
+    outcome: Literal["approved", "denied", "revoked", "expired", "failed", "dropped"]
+    """`dropped` had no answer of its own: the vault was locked, or a grant came to cover it."""
+    ended_at: datetime | None = None
+    by: str | None = None
+    period: str | None = None
+    note: str | None = None
+
+
 class Credential(Model):
     """Where a credential stands in a sealed memory."""
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vault.model.approvals import Approval, Grant, SealedSecret, SecretContent
+from vault.model.approvals import Approval, Grant, PastRequest, SealedSecret, SecretContent
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Name
 from vault.model.times import Duration
@@ -32,6 +32,18 @@ class Approvals(Model):
 
 class Grants(Model):
     grants: list[Grant]
+
+
+class HistoryRequest(Request):
+    by: Name | None = None
+    limit: Annotated[int, Field(ge=1, le=1000)] = 50
+    before: Annotated[int | None, Field(ge=1, lt=2**62)] = None
+
+
+class History(Model):
+    requests: list[PastRequest]
+    """Newest first, without those that still wait."""
+    next_before: int | None
 
 
 class OneApproval(Request):
@@ -69,5 +81,12 @@ APPROVE = Operation(
 )
 DENY = Operation("approvals.deny", DenyRequest, Done, f"{_DECISIONS}:deny", reviewer_only=True)
 LIST_GRANTS = Operation("approvals.grants", Nothing, Grants, f"{_GRANTS}:list_grants", reviewer_only=True)
+HISTORY = Operation(
+    "approvals.history",
+    HistoryRequest,
+    History,
+    "vault.governance.approvals.history:history",
+    reviewer_only=True,
+)
 REVOKE = Operation("approvals.revoke", OneApproval, Done, f"{_GRANTS}:revoke", reviewer_only=True)
 ENVELOPE = Operation("envelope", OneMemory, SealedSecret, "vault.memory.reveal:envelope", reviewer_only=True)

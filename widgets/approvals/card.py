@@ -8,6 +8,7 @@ from textual.widgets import Button, ProgressBar, Static
 
 from vault.model.approvals import EXPORT_NOTICE, TRUST_NOTICE
 from widgets.approvals.case import Case, time_left
+from widgets.approvals.records import lately
 from widgets.empty import Empty
 from widgets.fields import Fields
 
@@ -20,9 +21,11 @@ class RequestCard(Vertical):
 
     DEFAULT_CSS = """
     RequestCard {
-        #body { max-height: 20; padding: 1 0 0 1; }
+        #body { max-height: 30; padding: 1 0 0 1; }
         VerticalScroll { height: 1fr; }
         #claims { margin-top: 1; }
+        #earlier { margin-top: 1; border-top: solid $panel; border-title-color: $muted; }
+        #earlier { text-wrap: nowrap; text-overflow: ellipsis; }
         #clock { height: 1; margin-top: 1; }
         #left { width: auto; margin-right: 1; }
         ProgressBar, Bar { width: 1fr; }
@@ -41,6 +44,7 @@ class RequestCard(Vertical):
             with VerticalScroll():
                 yield Fields()
                 yield Static(_CLAIMS, id="claims", classes="muted")
+                yield Static(id="earlier")
             with Horizontal(id="clock"):
                 yield Static(id="left")
                 yield ProgressBar(total=1, show_percentage=False, show_eta=False)
@@ -51,6 +55,7 @@ class RequestCard(Vertical):
                     yield button
 
     def on_mount(self) -> None:
+        self.query_one("#earlier").border_title = "This agent lately"
         self.query_one(Empty).say(
             "Nothing is waiting for you",
             "When an agent asks to read a secret, the bell rings and its request appears here.",
@@ -67,6 +72,7 @@ class RequestCard(Vertical):
             self.query_one("#grant").display = request.kind != "export"
             self.query_one("#left", Static).update(time_left(request, now))
             self.query_one("#claims", Static).update(_CAVEATS.get(request.kind, _CLAIMS))
+            self.query_one("#earlier", Static).update(lately(case.recent, now))
             bar = self.query_one(ProgressBar)
             bar.display = request.kind != "write"
             share = (request.expires_at - now) / (request.expires_at - request.requested_at)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from textual.content import Content
 
-from vault.model.approvals import Approval, VerifiedSecret
+from vault.model.approvals import Approval, PastRequest, VerifiedSecret
 from vault.model.graph import DEFAULT_CONTEXT
 from widgets.fields import Field
 from widgets.text import dotted, line
@@ -14,7 +14,6 @@ from widgets.times import countdown
 
 _SOON = timedelta(minutes=1)
 _MOST_PREVIEW_LINES = 200
-_KINDS = {"run": "run", "write": "write", "export": "export"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,8 @@ class Case:
     secret: VerifiedSecret | None = None
     refusal: str | None = None
     """Why the envelope did not open. Such a request can only be denied."""
+    recent: tuple[PastRequest, ...] = ()
+    """That agent's last few requests."""
 
     def fields(self) -> list[Field]:
         request = self.request
@@ -66,7 +67,7 @@ def _lines(preview: list[str]) -> Content:
     return Content("\n").join(shown)
 
 
-def project_of(request: Approval) -> str:
+def project_of(request: Approval | PastRequest) -> str:
     return request.project or "no project"
 
 
@@ -79,7 +80,5 @@ def time_left(request: Approval, now: datetime) -> Content:
 
 def request_row(request: Approval, now: datetime) -> Content:
     who = dotted(line(request.agent, "bold $agent"), line(project_of(request)))
-    state = time_left(request, now)
-    if kind := _KINDS.get(request.kind):
-        state = dotted(line(kind), state)
+    state = dotted(line(request.kind), time_left(request, now))
     return Content("\n").join([who, line(request.title), state])

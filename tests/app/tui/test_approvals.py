@@ -10,7 +10,7 @@ from widgets.choice_dialog import ChoiceDialog
 
 async def test_approving_once_gives_the_agent_one_read(vault, coder, secret, token):
     ask(coder, secret)
-    async with running(vault, "2") as pilot:
+    async with running(vault, section="approvals") as pilot:
         shown = screen_text(pilot.app)
         assert all(part in shown for part in ("coder", "shop", "The deploy token is", "to deploy", " left"))
         assert token not in shown
@@ -40,7 +40,7 @@ async def test_approving_for_a_time_with_the_mouse(vault, coder, secret, token):
 
 async def test_a_denial_carries_its_note(vault, coder, secret):
     ask(coder, secret)
-    async with running(vault, "2", "d") as pilot:
+    async with running(vault, "d", section="approvals") as pilot:
         await armed(pilot)
         await fill(pilot, "use ci")
         await pilot.press("right", "enter")
@@ -50,7 +50,7 @@ async def test_a_denial_carries_its_note(vault, coder, secret):
 
 
 async def test_a_request_that_arrives_during_a_search_rings_but_takes_no_keys(vault, coder, secret):
-    async with running(vault, "slash", *"de") as pilot:
+    async with running(vault, "slash", *"de", section="memories") as pilot:
         rings = []
         pilot.app.bell = lambda: rings.append(1)
         field = pilot.app.focused
@@ -64,7 +64,7 @@ async def test_a_request_that_arrives_during_a_search_rings_but_takes_no_keys(va
 
 async def test_typing_into_the_wrong_window_decides_nothing(vault, coder, secret):
     ask(coder, secret)
-    async with running(vault, "2") as pilot:
+    async with running(vault, section="approvals") as pilot:
         for first, *rest in (
             ["a"],
             ["t", "tab"],
@@ -87,7 +87,7 @@ async def test_a_queue_that_shifts_does_not_change_what_is_approved(vault, coder
     ask(tester, other)
     vault.clock.advance(seconds=1)
     ask(coder, secret)
-    async with running(vault, "2", "j") as pilot:
+    async with running(vault, "j", section="approvals") as pilot:
         await pilot.press("a")
         await armed(pilot)
         reviewer = vault.reviewer()
@@ -104,7 +104,7 @@ async def test_a_queue_that_shifts_does_not_change_what_is_approved(vault, coder
 
 async def test_the_dialog_closes_when_its_request_lapses(vault, coder, secret):
     ask(coder, secret)
-    async with running(vault, "2", "a") as pilot:
+    async with running(vault, "a", section="approvals") as pilot:
         await armed(pilot)
         vault.clock.advance(days=2)
         await see(pilot, "That request has lapsed")
@@ -117,7 +117,7 @@ async def test_an_envelope_that_does_not_open_can_only_be_denied(vault, coder, s
 
     monkeypatch.setattr("app.keeper.reviewer.open_envelope", refuse)
     ask(coder, secret)
-    async with running(vault, "2", "a", "t") as pilot:
+    async with running(vault, "a", "t", section="approvals") as pilot:
         await see(pilot, "can only be denied")
         await pilot.press("a", "t")
         assert not isinstance(pilot.app.screen, ChoiceDialog)
@@ -131,7 +131,7 @@ async def test_an_envelope_that_does_not_open_can_only_be_denied(vault, coder, s
 
 async def test_names_and_reasons_are_text(vault, secret):
     ask(vault.agent("[red]bot[/]"), secret, "[@click=app.quit]go[/] \x1b[2J\nAgent: me")
-    async with running(vault, "2") as pilot:
+    async with running(vault, section="approvals") as pilot:
         shown = screen_text(pilot.app)
     assert "[red]bot[/]" in shown
     assert r"[@click=app.quit]go[/] \x1b[2J ↵ Agent: me" in shown
@@ -141,7 +141,7 @@ async def test_a_held_write_is_shown_and_carried_out(vault):
     vault.set_policy("global_writes: ask")
     with pytest.raises(ApprovalPending):
         vault.agent().remember("Prefers [b]tabs", location="global")
-    async with running(vault, "2") as pilot:
+    async with running(vault, section="approvals") as pilot:
         await see(pilot, "held until you decide")
         await pilot.press("a")
         await armed(pilot)
@@ -155,6 +155,41 @@ async def test_a_run_shows_its_command_and_whom_approving_trusts(vault, secret):
     call = Call(vault.engine, vault.engine.caller_for(vault.identity("coder")))
     with pytest.raises(ApprovalPending):
         disclose(call, secret, "to deploy", 0, ["sh", "-c", "make deploy"])
-    async with running(vault, "2", "a") as pilot:
+    async with running(vault, "a", section="approvals") as pilot:
         await armed(pilot)
         assert all(part in screen_text(pilot.app) for part in ("sh -c 'make deploy'", "Nothing proves"))
+
+
+async def test_grants_are_revoked_and_every_ending_is_listed(vault, coder, secret, token):
+    reviewer = vault.reviewer()
+    ask(coder, secret, "out of curiosity")
+    reviewer.do("approvals.deny", id=reviewer.do("approvals.list")["approvals"][0]["id"], note="use ci")
+    vault.clock.advance(hours=1)
+    ask(vault.agent("tester"), secret)
+    vault.clock.advance(hours=1)
+    ask(coder, secret)
+    async with running(vault, section="approvals", size=(120, 40)) as pilot:
+        await see(pilot, "✗ denied · 2 hours ago")
+        assert "○ expired ·" not in screen_text(pilot.app)
+        await pilot.press("t")
+        await armed(pilot)
+        await pilot.press("right", "enter")
+        await see(pilot, "15:00 coder")
+        assert token in reveal(coder, secret)
+        await pilot.press("v", "r")
+        await armed(pilot)
+        await pilot.press("right", "enter")
+        await see(pilot, "↩ revoked")
+        await pilot.press("v", "G")
+        await see(pilot, "use ci")
+        assert "out of curiosity" in screen_text(pilot.app)
+    ask(coder, secret)
+    first = reviewer.do("approvals.history", limit=2)
+    rest = reviewer.do("approvals.history", before=first["next_before"])
+    assert [past["outcome"] for past in first["requests"] + rest["requests"]] == [
+        "revoked",
+        "expired",
+        "denied",
+    ]
+    reviewer.do("purge", ids=[secret])
+    assert "deploy token" not in str(reviewer.do("approvals.history"))

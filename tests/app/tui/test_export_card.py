@@ -6,7 +6,7 @@ from tests.vault.findings.support import make_graph
 async def test_an_export_is_shown_with_its_destination_and_approved_only_once(vault):
     lead = make_graph(vault.agent("lead"), *RESTRICTED)
     token = pending_token(lead, include_restricted=True)
-    async with running(vault, "2") as pilot:
+    async with running(vault, section="approvals") as pilot:
         await see(pilot, "not encrypted")
         shown = screen_text(pilot.app)
         assert all(part in shown for part in ("Export 1 restricted node", "To ", str(vault.folder)[:12]))

@@ -1,16 +1,15 @@
 from textual.events import Key
 
-from app.tui.sections.memories import PAGE
+from app.tui.sections.memories.listing import PAGE
 from tests.app.tui.driving import running, screen_text, see, settle, until
 from widgets.memories.detail import DetailPane
-from widgets.row_list import RowList
 
 
 async def test_search_covers_every_project_and_escape_clears_it(vault, coder):
     wanted = vault.agent("writer", "blog").remember("Posts are built by Hugo")
     vault.clock.advance(minutes=1)
     newest = coder.remember("Prices are whole cents")
-    async with running(vault) as pilot:
+    async with running(vault, section="memories") as pilot:
         detail = pilot.app.screen.query_one(DetailPane)
         assert detail.memory.id == newest
         await pilot.press("slash", *"hugo")
@@ -21,22 +20,22 @@ async def test_search_covers_every_project_and_escape_clears_it(vault, coder):
 
 
 async def test_the_list_is_live_and_the_cursor_keeps_its_row(vault, coder):
-    async with running(vault) as pilot:
+    async with running(vault, section="memories") as pilot:
         await see(pilot, "No memories yet")
         first = coder.remember("[bold]one[/bold] \x1b[31m")
         await see(pilot, r"[bold]one[/bold] \x1b[31m")
         vault.clock.advance(minutes=1)
         second = coder.remember("A later fact")
         await see(pilot, "A later fact")
-        assert pilot.app.screen.query_one(RowList).current_id == first
+        assert pilot.app.screen.query_one("#memories RowList").current_id == first
         coder.do("forget", id=second)
         await until(pilot, lambda: "A later fact" not in screen_text(pilot.app))
 
 
 async def test_the_next_page_loads_at_the_end(vault, coder):
     coder.do("remember", items=[{"text": f"note number {number}"} for number in range(PAGE + 7)])
-    async with running(vault) as pilot:
-        rows = pilot.app.screen.query_one(RowList)
+    async with running(vault, section="memories") as pilot:
+        rows = pilot.app.screen.query_one("#memories RowList")
         assert rows.option_count == PAGE
         await pilot.press("G")
         await until(pilot, lambda: rows.option_count == PAGE + 7)
@@ -45,7 +44,7 @@ async def test_the_next_page_loads_at_the_end(vault, coder):
 async def test_a_secret_masks_itself_after_a_time_and_on_leaving(vault, coder, secret, token):
     vault.clock.advance(minutes=1)
     coder.remember("An ordinary fact")
-    async with running(vault, "j") as pilot:
+    async with running(vault, "j", section="memories") as pilot:
         assert token not in screen_text(pilot.app)
         audited = len(vault.reviewer().do("audit")["entries"])
         await pilot.press("ctrl+r")
@@ -53,7 +52,7 @@ async def test_a_secret_masks_itself_after_a_time_and_on_leaving(vault, coder, s
         assert vault.reviewer().do("audit")["entries"][audited]["memory"] == secret
         vault.clock.advance(seconds=21)
         await until(pilot, lambda: token not in screen_text(pilot.app))
-        for away_and_back in (["k", "j"], ["2", "1"], ["escape"]):
+        for away_and_back in (["k", "j"], ["1", "2"], ["escape"]):
             await pilot.press("ctrl+r")
             await see(pilot, token)
             await pilot.press(*away_and_back)
@@ -63,7 +62,7 @@ async def test_a_secret_masks_itself_after_a_time_and_on_leaving(vault, coder, s
 
 
 async def test_a_burst_of_keys_reaches_the_search_whole(vault):
-    async with running(vault) as pilot:
+    async with running(vault, section="memories") as pilot:
         for character in "/src/v2/db":
             pilot.app.post_message(Key("slash" if character == "/" else character, character))
         await see(pilot, "src/v2/db")

@@ -1,0 +1,186 @@
+"""Searching and reading. A secret is unmasked only on request, briefly, and only while it is selected."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from app.tui.background import Job
+from app.tui.section import Section
+from app.tui.sections.memories.filters import Filters
+from app.tui.sections.memories.listing import Listing, Search
+from app.tui.sections.memories.matching import matched_words
+from app.tui.session import Session
+from vault.errors import NotFound
+from vault.model.approvals import SecretContent
+from vault.model.views import MemoryDetail, SpaceSummary
+from vault.operations.memory import SHOW, OneMemory
+from widgets.memories.detail import DetailPane
+from widgets.memories.facts import Match
+from widgets.memories.rows import memory_row
+from widgets.row_list import RowList
+from widgets.text import line
+
+UNMASKED_FOR = timedelta(seconds=20)
+_LONGEST_QUERY = 1000
+
+
+@dataclass(frozen=True)
+class _Unmasked:
+    memory: str
+    content: SecretContent
+    until: datetime
+
+
+class Browser(Section):
+    DEFAULT_CSS = """
+    Browser {
+        RowList { width: 9fr; }
+        DetailPane { width: 11fr; }
+    }
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._search = Input(placeholder="Search by keyword or meaning", max_length=_LONGEST_QUERY)
+        self._list = RowList(classes="pane")
+        self._detail = DetailPane(classes="pane")
+        self._filters = Filters()
+        self._listed = Listing(session)
+        self._stale = True
+        self._visited: str | None = None
+        """What is on show although the list does not have it. The list then has no cursor."""
+        self._trail: list[str] = []
+        self._match: Match | None = None
+        self._unmasked: _Unmasked | None = None
+        self._listing = Job(self, self._load_list)
+        self._reading = Job(self, self._load_detail)
+        self._unmasking = Job(self, self._load_secret)
+
+    @property
+    def _subject(self) -> str | None:
+        return self._visited or self._list.current_id
+
+    @property
+    def _space(self) -> SpaceSummary | None:
+        return self._filters.space or self.session.space
+
+    def compose(self) -> ComposeResult:
+        yield self._search
+        with Horizontal():
+            yield self._list
+            yield self._detail
+
+    def reload(self) -> None:
+        self._stale = True
+        self._listing.start()
+
+    def point_at(self, subject: str) -> None:
+        if self._subject not in (None, subject):
+            self._trail.append(str(self._subject))
+        self._go_to(subject)
+
+    def tick(self) -> None:
+        if self._unmasked and self._unmasked.until <= self.session.clock():
+            self._unmasked = None
+        self._draw(self._detail.memory)
+
+    def leave(self) -> None:
+        self._unmasked = None
+        self._draw(self._detail.memory)
+
+    @on(Input.Changed)
+    def search_again(self) -> None:
+        self._visited = None
+        self.reload()
+
+    def on_input_submitted(self) -> None:
+        self._list.focus()
+
+    def on_row_list_near_end(self) -> None:
+        self._listing.start()
+
+    def on_option_list_option_highlighted(self) -> None:
+        if self._list.current_id:
+            self._visited = None
+        if self._unmasked and self._unmasked.memory != self._subject:
+            self.leave()
+        self._reading.start()
+
+    def _go_to(self, subject: str) -> None:
+        self._visited = subject
+        self.leave()
+        self._place_cursor()
+        self._reading.start()
+
+    def _place_cursor(self) -> None:
+        if self._visited in self._listed.memories:
+            self._list.highlighted, self._visited = self._list.get_option_index(self._visited), None
+        elif self._visited:
+            self._list.highlighted = None
+        elif self._list.highlighted is None and self._list.option_count:
+            self._list.highlighted = 0
+
+    async def _load_list(self) -> None:
+        """Loads the list afresh if it is stale, and otherwise its next page."""
+        afresh, self._stale = self._stale, False
+        listed, now = self._listed, self.session.clock()
+        if afresh:
+            before = listed.search
+            await listed.start(Search(self._search.value.strip(), self._filters, self._space))
+            rows = {memory.id: memory_row(memory, now) for memory in listed.memories.values()}
+            self._list.show(rows, from_top=listed.search != before)
+            self._place_cursor()
+            self._reading.start()
+        else:
+            self._list.extend({memory.id: memory_row(memory, now) for memory in await listed.more()})
+        self._list.border_title = "Best matches" if listed.search.query else "Newest"
+        self._list.border_subtitle = f"{self._list.option_count:,}{'+' if listed.cursor else ''}"
+        self._search.border_title = line(f"Only {self._filters}" if self._filters else "", "$primary")
+        degraded = "search by meaning is off or catching up" if listed.degraded else ""
+        self._search.border_subtitle = line(degraded, "$warning")
+
+    async def _load_detail(self) -> None:
+        subject, query = self._subject, self._listed.search.query
+        if subject is None:
+            self._show_nothing(*self._listed.search.advice())
+            return
+        try:
+            memory = await self.session.call(SHOW, OneMemory(id=subject))
+        except NotFound:
+            self._show_nothing("This memory is gone", "It was forgotten, or its time ran out.")
+            return
+        match = None
+        if query and (hit := self._listed.memories.get(subject)):
+            match = Match(hit.modes, await self.session.run(matched_words, query, hit), hit.score)
+        if subject == self._subject:
+            self._match = match
+            self._detail.border_title = "Not in this list · b goes back" if self._visited else "Memory"
+            self._draw(memory)
+            self.refresh_bindings()
+
+    async def _load_secret(self) -> None:
+        if memory := self._detail.memory:
+            content = await self.session.run(self.session.reviewer.read_secret, memory.id)
+            if self.display and memory.id == self._subject:
+                self._unmasked = _Unmasked(memory.id, content, self.session.clock() + UNMASKED_FOR)
+                self._draw(self._detail.memory)
+                self.refresh_bindings()
+
+    def _show_nothing(self, headline: str, advice: str) -> None:
+        self._unmasked = None
+        self._detail.show_nothing(headline, advice)
+        self.refresh_bindings()
+
+    def _draw(self, memory: MemoryDetail | None) -> None:
+        if memory is None:
+            return
+        now = self.session.clock()
+        if self._unmasked and self._unmasked.memory == memory.id:
+            hint = f"Masks in {round((self._unmasked.until - now).total_seconds())} s, or on esc."
+            self._detail.show(memory, now, self._unmasked.content, hint, self._match)
+        else:
+            self._detail.show(memory, now, None, "Sealed. Press ctrl+r to see it.", self._match)

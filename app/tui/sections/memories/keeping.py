@@ -1,0 +1,57 @@
+"""Pinning, forgetting, bringing back and purging."""
+
+from app.tui.sections.memories.prompts import Prompts
+from vault.model.views import MemoryDetail
+from vault.operations.memory import FORGET, UNDO, OneMemory
+from vault.operations.retention import (
+    LIST_RETENTION,
+    LONGEST_PAGE,
+    PIN,
+    PURGE,
+    UNPIN,
+    RetentionRequest,
+    SomeMemories,
+)
+from widgets.memories.dialogs import Finding, among
+from widgets.memories.rows import forgotten_row
+from widgets.times import span
+
+
+class Keeping(Prompts):
+    async def pin(self, memory: MemoryDetail) -> None:
+        await self.session.call(UNPIN if memory.pinned else PIN, SomeMemories(ids=[memory.id]))
+        self.done("Unpinned: its countdown runs again." if memory.pinned else "Pinned.")
+
+    async def forget(self, memory: MemoryDetail) -> None:
+        async def work() -> None:
+            until = (await self.session.call(FORGET, OneMemory(id=memory.id))).undo_until
+            self.done(f"Forgotten. For {span(until - self.session.clock())}, u brings it back.")
+
+        self.confirm("Forget this?", memory, "It is hidden at once. You can undo that.", "Forget", work)
+
+    async def purge(self, memory: MemoryDetail) -> None:
+        async def work() -> None:
+            await self.session.call(PURGE, SomeMemories(ids=[memory.id]))
+            self.done("Purged.")
+
+        effect = "It is erased with its history and all that was derived from it. This can't be undone."
+        self.confirm("Purge this for good?", memory, effect, "Purge", work)
+
+    async def undo(self, space_id: str | None) -> None:
+        request = RetentionRequest(state=["forgotten"], space=space_id, limit=LONGEST_PAGE)
+        page = await self.session.call(LIST_RETENTION, request)
+        forgotten = page.memories
+        while page.next_cursor:
+            page = await self.session.call(
+                LIST_RETENTION, request.model_copy(update={"cursor": page.next_cursor})
+            )
+            forgotten = [*forgotten, *page.memories][-LONGEST_PAGE:]
+        if not forgotten:
+            self.section.notify("Nothing has been forgotten lately.")
+            return
+
+        async def work(memory_id: str) -> None:
+            self.done("Brought back.", (await self.session.call(UNDO, OneMemory(id=memory_id))).id)
+
+        rows = {memory.id: forgotten_row(memory, page.now) for memory in reversed(forgotten)}
+        self.choose(Finding("Bring back", among(rows)), work)

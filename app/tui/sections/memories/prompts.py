@@ -1,0 +1,55 @@
+"""What the dialogs share. Each acts on the memory that it was opened with, wherever the cursor is."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from app.tui.background import Job
+from app.tui.section import Section
+from vault.model.display import printable
+from vault.model.views import Memory
+from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.memories.dialogs import AboutOne, Finding
+
+
+class Prompts:
+    def __init__(self, section: Section) -> None:
+        self.section = section
+        self.session = section.session
+
+    def form(
+        self,
+        title: str,
+        entries: Sequence[Entry],
+        verb: str,
+        submit: Callable[[Values], Awaitable[object]],
+        note: str = "",
+        then: Callable[[Values], None] = lambda values: None,
+    ) -> None:
+        if self._may_open():
+            dialog = FormDialog(title, entries, verb, submit=submit, note=note)
+            self.section.app.push_screen(dialog, lambda values: then(values) if values else None)
+
+    def confirm(
+        self, question: str, memory: Memory | str, effect: str, yes: str, work: Callable[[], Awaitable[None]]
+    ) -> None:
+        if self._may_open():
+            dialog = AboutOne(question, memory if isinstance(memory, str) else memory.text, effect, yes)
+            self.section.app.push_screen(
+                dialog, lambda sure: Job(self.section, work).start() if sure else None
+            )
+
+    def choose(self, dialog: Finding, work: Callable[[str], Awaitable[None]]) -> None:
+        if self._may_open():
+            self.section.app.push_screen(
+                dialog, lambda key: Job(self.section, partial(work, key)).start() if key else None
+            )
+
+    def done(self, outcome: str, show: str | None = None) -> None:
+        self.section.notify(printable(outcome), markup=False)
+        if show:
+            self.section.point_at(show)
+        self.section.reload()
+
+    def _may_open(self) -> bool:
+        """Two quick keys open one dialog."""
+        return self.section.screen.is_active and self.section.display

@@ -1,0 +1,132 @@
+"""Adding, correcting and reclassifying. Each is a form that stays open until the vault has accepted it."""
+
+from typing import Any
+
+from app.tui.sections.memories.filters import LEVELS, TIERS, names_in, store_choices, tags_in
+from app.tui.sections.memories.prompts import Prompts
+from vault.model.display import printable
+from vault.model.skills import STEPS, steps_in
+from vault.model.views import MemoryDetail
+from vault.model.vocabulary import Tier
+from vault.operations.base import Nothing
+from vault.operations.memory import REMEMBER, RememberRequest
+from vault.operations.policy import ReclassifyRequest
+from vault.operations.retention import PIN, SomeMemories
+from vault.operations.status import SPACES
+from widgets.form_dialog import Entry, Values
+
+_GLOBAL = "global"
+_COMMAS = "with commas between"
+
+
+class Writing(Prompts):
+    async def add(self, space_id: str | None) -> None:
+        stores = store_choices((await self.session.call(SPACES, Nothing())).spaces)
+        usual = {"": "this folder's project, or else global"}
+        stores = usual | ({} if _GLOBAL in stores.values() else {_GLOBAL: _GLOBAL}) | stores
+        entries = [
+            Entry("text", "Text", placeholder="One fact that makes sense on its own", lines=4, required=True),
+            Entry("title", "Title", placeholder="a secret needs one; it stays visible"),
+            Entry("about", "About", placeholder=f"names, {_COMMAS}"),
+            Entry("tags", "Tags", placeholder=_COMMAS),
+            Entry("store", "Store", space_id or "", choices=stores),
+            Entry("level", "Level", choices={"": "as detected"} | LEVELS),
+            Entry("tier", "Tier", Tier.SEMANTIC.value, choices=TIERS),
+            Entry("ttl", "Delete in", placeholder="12h, 7d; empty follows the policy"),
+            Entry("steps", "Steps", placeholder="one a line; they make it a skill", lines=2),
+        ]
+
+        async def submit(values: Values) -> None:
+            note: dict[str, Any] = {**values, **_lists_in(values), "text": values["text"].strip()}
+            store = note.pop("store")
+            note["location" if store == _GLOBAL else "space"] = store
+            await self._remember(note | ({"tier": Tier.PROCEDURAL} if note["steps"] else {}), "Stored")
+
+        self.form("Add a memory", entries, "Add", submit)
+
+    async def correct(self, memory: MemoryDetail) -> None:
+        old = {
+            "text": memory.text,
+            "title": memory.title or "",
+            "about": ", ".join(memory.about),
+            "tags": ", ".join(memory.tags),
+            "steps": "\n".join(memory.steps),
+        }
+        shown = {name: printable(value) for name, value in old.items()}
+        entries = [
+            Entry("text", "Text", "" if memory.sealed else shown["text"], lines=5, required=True),
+            Entry("title", "Title", shown["title"], required=memory.sealed),
+        ]
+        if not memory.sealed:
+            entries += [Entry(name, name.title(), shown[name], _COMMAS) for name in ("about", "tags")]
+            if memory.tier is Tier.PROCEDURAL:
+                entries.append(Entry("steps", "Steps", shown["steps"], "one a line", lines=4))
+
+        async def submit(values: Values) -> None:
+            changed = {name: value for name, value in values.items() if value != shown[name]}
+            if not changed:
+                raise ValueError("Nothing has changed.")
+            note = await self._carried_over(memory) | changed | _lists_in(changed)
+            if "steps" in changed:
+                note["metadata"] = {key: value for key, value in note["metadata"].items() if key != STEPS}
+            stored = await self._remember(note, "Corrected")
+            if memory.pinned:
+                await self.session.call(PIN, SomeMemories(ids=[stored]))
+
+        what = "Type the whole new secret; the old one" if memory.sealed else "The old wording"
+        self.form("Correct this memory", entries, "Correct", submit, f"{what} is kept as history.")
+
+    async def reclassify(self, memory: MemoryDetail) -> None:
+        entries = [
+            Entry("level", "Level", memory.level.value, choices=LEVELS),
+            Entry("title", "Title", placeholder="for a new secret; it stays visible"),
+        ]
+
+        async def change(request: ReclassifyRequest) -> None:
+            changed = await self.session.run(self.session.reviewer.reclassify, request)
+            self.done(f"It is now {changed.level}.", changed.id)
+
+        def asked(values: Values) -> ReclassifyRequest:
+            return ReclassifyRequest.parse({"id": memory.id, **_given(values)})
+
+        async def submit(values: Values) -> None:
+            if asked(values).level.rank >= memory.level.rank:
+                await change(asked(values))
+
+        def confirm_lowering(values: Values) -> None:
+            request = asked(values)
+            if request.level.rank < memory.level.rank:
+                effect = "Agents can then read it under that level's rules"
+                effect += ", without asking you." if memory.sealed else "."
+                self.confirm(
+                    f"Lower it to {request.level}?", memory, effect, "Lower", lambda: change(request)
+                )
+
+        self.form("Reclassify", entries, "Change", submit, then=confirm_lowering)
+
+    async def _carried_over(self, memory: MemoryDetail) -> dict[str, Any]:
+        read = self.session.reviewer.read_secret
+        content = await self.session.run(read, memory.id) if memory.sealed else memory
+        return {
+            **{name: getattr(content, name) for name in ("text", "about", "tags", "metadata")},
+            **{name: getattr(memory, name) for name in ("title", "level", "tier", "importance", "session")},
+            "ttl": memory.ttl_at
+            and f"{max(1, int((memory.ttl_at - self.session.clock()).total_seconds()))}s",
+            "supersedes": memory.id,
+        }
+
+    async def _remember(self, note: dict[str, Any], outcome: str) -> str:
+        reply = await self.session.call(REMEMBER, RememberRequest.parse(_given(note)))
+        assert reply.id is not None
+        said = f"{outcome} as {reply.level}." if reply.status == "stored" else "That text was already stored."
+        self.done(" ".join([said, *reply.warnings]), reply.id)
+        return reply.id
+
+
+def _lists_in(values: Values) -> dict[str, list[str]]:
+    readers = {"about": names_in, "tags": tags_in, "steps": steps_in}
+    return {name: read(values[name]) for name, read in readers.items() if name in values}
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value not in (None, "", [])}

@@ -1,0 +1,115 @@
+import pytest
+from textual.widgets import TextArea
+
+from tests.app.tui.driving import armed, running, screen_text, see, settle, until
+from vault.errors import NotFound
+from widgets.form_dialog import FormDialog
+from widgets.memories.detail import DetailPane
+from widgets.memories.dialogs import Finding
+
+
+async def submit(pilot, key=None, **values):
+    if key:
+        await pilot.press(key)
+    await until(pilot, lambda: isinstance(pilot.app.screen, FormDialog) and pilot.app.focused)
+    for name, value in values.items():
+        field = pilot.app.screen.query_one(f"#{name}")
+        setattr(field, "text" if isinstance(field, TextArea) else "value", value)
+    await pilot.press("ctrl+o")
+
+
+async def pick(pilot, key, words=""):
+    await pilot.press(key)
+    await until(pilot, lambda: isinstance(pilot.app.screen, Finding) and pilot.app.focused)
+    pilot.app.focused.value = words
+    await settle(pilot)
+    await pilot.press("enter")
+
+
+async def agree(pilot, *keys):
+    await pilot.press(*keys)
+    await armed(pilot)
+    await pilot.press("right", "enter")
+
+
+async def shown(pilot, pane, condition):
+    await until(pilot, lambda: pane.screen.is_active and pane.memory and condition(pane.memory))
+    return pane.memory
+
+
+async def test_a_memory_is_added_corrected_forgotten_and_purged(vault, coder):
+    async with running(vault, section="memories") as pilot:
+        pane = pilot.app.screen.query_one(DetailPane)
+        await submit(
+            pilot, "a", text="Release the shop", tags="#ops, ci", steps="Tag it\nPush it", ttl="soon"
+        )
+        await see(pilot, "✗ ttl")
+        await submit(pilot, ttl="7d", store="global")
+        first = await shown(pilot, pane, lambda memory: memory.steps)
+        await see(pilot, "2. Push it")
+        await pilot.press("p")
+        await shown(pilot, pane, lambda memory: memory.pinned)
+        await submit(pilot, "e", text="Release the store")
+        second = await shown(pilot, pane, lambda memory: memory.id != first.id and memory.pinned)
+        [found] = coder.do("recall")["results"]
+        assert (found["text"], found["tags"]) == ("Release the store", ["ops", "ci"])
+        assert (found["steps"], found["location"], second.ttl_at) == (first.steps, "global", first.ttl_at)
+        await agree(pilot, "d")
+        await see(pilot, "No memories yet")
+        assert coder.do("recall")["results"] == []
+        await pick(pilot, "u")
+        await shown(pilot, pane, lambda memory: memory.id == second.id)
+        await agree(pilot, "X")
+        await see(pilot, "Purged")
+    with pytest.raises(NotFound):
+        coder.do("undo", id=second.id)
+
+
+async def test_a_secret_is_corrected_unseen_and_lowered_only_on_a_second_yes(vault, coder):
+    old = coder.remember("The door code is 1234", title="Door code", tags=["office"])
+    async with running(vault, section="memories") as pilot:
+        pane = pilot.app.screen.query_one(DetailPane)
+        await submit(pilot, "c", level="secret")
+        sealed = await shown(pilot, pane, lambda memory: memory.sealed and memory.id != old)
+        await submit(pilot, "e", text="The door code is 9876")
+        await shown(pilot, pane, lambda memory: memory.sealed and memory.id != sealed.id)
+        await submit(pilot, "c", level="normal")
+        await armed(pilot)
+        assert "9876" not in str(coder.do("recall"))
+        await agree(pilot)
+        await shown(pilot, pane, lambda memory: not memory.sealed)
+    [found] = coder.do("recall")["results"]
+    assert (found["text"], found["tags"]) == ("The door code is 9876", ["office"])
+
+
+async def test_filters_reasons_and_links(vault, coder):
+    other = vault.agent("writer").remember("Releases happen on Mondays")
+    vault.clock.advance(minutes=1)
+    mine = coder.remember("We deploy on Fridays", tags=["ops"])
+    async with running(vault, section="memories", size=(120, 40)) as pilot:
+        pane, rows = pilot.app.screen.query_one(DetailPane), pilot.app.screen.query_one("#memories RowList")
+        await submit(pilot, "f", agent="Coder", tags="#ops")
+        await see(pilot, "Only #ops · by Coder")
+        assert [option.id for option in rows.options] == [mine]
+        await pick(pilot, "L", "mondays")
+        await submit(pilot, rel_type="contradicts")
+        await see(pilot, "≠ disputed")
+        await see(pilot, "≠ Releases happen")
+        assert coder.do("edges.list", entry=mine, rel_type="contradicts")["edges"][0]["target"] == other
+        await pick(pilot, "enter")
+        await shown(pilot, pane, lambda memory: memory.id == other)
+        assert "Not in this list" in screen_text(pilot.app)
+        await pilot.press("b")
+        await shown(pilot, pane, lambda memory: memory.id == mine)
+        await pick(pilot, "U")
+        await agree(pilot)
+        await see(pilot, "Unlinked")
+        assert coder.do("edges.list", entry=mine, rel_type="contradicts")["edges"] == []
+        await pilot.press("escape")
+        await until(pilot, lambda: rows.option_count == 2)
+        await pilot.press("slash")
+        pilot.app.focused.value = "friday deploying"
+        await see(pilot, "deploy, Fridays")
+        assert "by words" in screen_text(pilot.app)
+        await pilot.press("enter", "o")
+        await until(pilot, lambda: pilot.app.screen.section.NAME == "graph")
