@@ -13,7 +13,7 @@ from app.keeper import control
 from app.tui.application import LockleafApp
 from app.tui.background import in_thread
 from app.tui.demo.history import write_history
-from app.tui.demo.sample import ASKER, Sample
+from app.tui.demo.sample import ASKER, PROJECT, Sample
 from app.tui.session import Session
 from vault.clock import system_clock
 from vault.crypto.keys import Passphrase, ReviewerKeys
@@ -78,9 +78,10 @@ def run_demo() -> None:
         home = Home(folder / "vault")
         keyring, _ = control.create_vault(home, Passphrase(secrets.token_urlsafe()))
         cleanup.callback(control.lock, home)
+        (folder / PROJECT / ".lockleaf").mkdir(parents=True)
         sample = Sample(home, folder, keyring.reviewer)
         write_history(sample, keyring.everyday, system_clock())
-        control.start_keeper(home, keyring.everyday)
+        control.start_keeper(home, keyring.everyday, quiet=True)
         cleanup.callback(sample.close)
         sample.grant()
         sample.ask()

@@ -19,19 +19,18 @@ from vault.operations.registry import all_operations
 PROJECT = "orchard-shop"
 REVIEWER = "reviewer"
 ASKER = CLAUDE
-_REMOTE = f"git.example/orchard/{PROJECT}"
 _REASON = "Publishing v2.4.0: the release script needs it to push the tag and upload the build"
 
 
 class Sample:
     """Each agent stays connected from its first call until `close`."""
 
-    def __init__(self, home: Home, folder: Path, keys: ReviewerKeys) -> None:
+    def __init__(self, home: Home, folder: Path, keys: ReviewerKeys, remote: str | None = None) -> None:
         self.home = home
         self.ids: dict[str, str] = {}
         """Of the notes that have a name."""
         self._keys = keys
-        self._checkout = Checkout(path=str(folder / PROJECT), name=PROJECT, remote=_REMOTE)
+        self._checkout = Checkout(path=str(folder / PROJECT), name=PROJECT, remote=remote)
         self._clients: dict[str, Client] = {}
 
     def identity(self, agent: str) -> Identity:

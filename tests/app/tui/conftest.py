@@ -1,6 +1,7 @@
 import pytest
 from textual.widgets import Input
 
+from tests.app.tui.staging import write_past
 from tests.credentials import github_token
 
 
@@ -10,6 +11,11 @@ def _plain_terminal(monkeypatch):
     monkeypatch.setattr("textual.constants.TEXTUAL_ANIMATIONS", "none")
     monkeypatch.setattr(Input.cursor_blink, "_default", False)
     monkeypatch.setattr("widgets.choice_dialog.ARMING_SECONDS", 0.01)
+
+
+@pytest.fixture(scope="session")
+def past(tmp_path_factory):
+    return write_past(tmp_path_factory.mktemp("past"))
 
 
 @pytest.fixture

@@ -45,7 +45,8 @@ class Stage(RunningVault):
     def __init__(self, folder):
         super().__init__(folder)
         self.load_embedder = lambda _name: ExactEmbedder()
-        self.sample = Sample(self.home, folder, self.keyring.reviewer)
+        # With a remote, the project's id doesn't depend on the folder.
+        self.sample = Sample(self.home, folder, self.keyring.reviewer, "git.example/orchard/shop")
 
     def identity(self, name, project=None, **claims):
         return self.sample.identity(name)

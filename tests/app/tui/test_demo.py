@@ -9,20 +9,42 @@ import sys
 import pytest
 
 from app.keeper import control
+from app.tui.demo.reviews import RELEASE
 from app.tui.demo.run import DemoApp
-from app.tui.demo.sample import Sample
 from tests.app.tui.driving import armed, opened, see
+from tests.app.tui.staging import staged
 from tests.support import wait_for
 from vault.home import Home
+from vault.model.vocabulary import Severity
 
 
-async def test_the_person_sees_what_the_agent_was_told(vault):
-    sample = Sample(vault.home, vault.folder, vault.clock)
-    sample.store()
-    sample.ask()
-    async with DemoApp(vault.home, sample, vault.keyring.reviewer).run_test(notifications=True) as pilot:
+@pytest.fixture
+def stage(tmp_path, past):
+    with staged(tmp_path, past) as running:
+        yield running
+
+
+def test_the_sample_has_something_for_every_screen(stage):
+    person = stage.reviewer()
+    countdowns = person.do("retention.list", limit=200)["memories"]
+    assert {"active", "dormant", "archived", "forgotten"} <= {memory["state"] for memory in countdowns}
+    assert {"public", "normal", "sensitive", "secret"} == {memory["level"] for memory in countdowns}
+    severities = person.do("graph.stats", graph_id=RELEASE)["findings_by_severity"]
+    assert all(severities[severity] for severity in Severity)
+    assert person.do("graph.find", graph_id=RELEASE, query={"metadata": {"inferred": True}})["count"] == 1
+    assert person.do("communities")["total"] > 1
+    assert person.do("gc.last")["report"] is not None
+    assert len(person.do("approvals.grants")["grants"]) == 1
+    assert len(person.do("approvals.list")["approvals"]) == 2
+    assert person.do("status")["problems"] == []
+
+
+async def test_the_person_sees_what_the_agent_was_told(stage):
+    async with DemoApp(stage.home, stage.sample, stage.keyring.reviewer).run_test(
+        notifications=True
+    ) as pilot:
         await opened(pilot)
-        await pilot.press("2")
+        await pilot.app.screen.action_open("approvals")
         await see(pilot, "verified")
         await pilot.press("a")
         await armed(pilot)
@@ -45,7 +67,7 @@ def test_nothing_is_left_behind(tmp_path, ending):
         return drawn
 
     try:
-        wait_for(lambda: b"1 request waiting" in read(), 60)
+        wait_for(lambda: b"2 requests waiting" in read(), 60)
         (folder,) = tmp_path.glob("lockleaf-demo-*")
         home = Home(folder / "vault")
         assert control.is_unlocked(home)

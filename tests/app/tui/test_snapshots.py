@@ -6,7 +6,7 @@ from app.tui.application import LockleafApp
 from app.tui.entry.recovery import RecoveryScreen
 from app.tui.sections import SECTIONS
 from tests.app.tui.driving import armed, make_app, opened, see, settle
-from tests.app.tui.staging import staged, write_past
+from tests.app.tui.staging import staged
 from themes.builtin import PALETTES
 from vault.crypto.recovery import RecoveryKey
 from vault.home import Home
@@ -16,11 +16,6 @@ from widgets.choice_dialog import ChoiceDialog
 SMALL, LARGE = (80, 24), (120, 40)
 both_sizes = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "120x40"])
 each_section = pytest.mark.parametrize("section", [kind.NAME for kind in SECTIONS])
-
-
-@pytest.fixture(scope="session")
-def past(tmp_path_factory):
-    return write_past(tmp_path_factory.mktemp("past"))
 
 
 @pytest.fixture
