@@ -25,6 +25,8 @@ class Paged(Request):
 class RetentionRequest(Paged):
     state: list[Standing] = []
     level: Level | None = None
+    by_first_end: bool = False
+    """Orders a run graph's node by the graph's end, where that comes before its own."""
 
 
 class RetainedPage(Model):

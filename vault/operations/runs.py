@@ -24,6 +24,8 @@ class EndRunRequest(Request):
     """The caller's own, if none is named."""
     project_id: Id | None = None
     """Lets the reviewer end another project's run."""
+    outside_projects: bool = False
+    """Lets the reviewer end a run that belongs to no project."""
 
 
 class KeptGraph(Model):

@@ -15,7 +15,7 @@ _PAUSE_SECONDS = 0.0005
 def end_run(call: Call, request: EndRunRequest) -> RunEnded:
     run = request.run_id or call.caller.run
     with call.db.transaction():
-        reasons = [(space, _reason_to_keep(call, space)) for space in _graphs(call, run, request.project_id)]
+        reasons = [(space, _reason_to_keep(call, space)) for space in _graphs(call, run, request)]
         doomed = [space for space, reason in reasons if reason is None]
         for space in doomed:
             close(call, space, "run_ended")
@@ -25,9 +25,10 @@ def end_run(call: Call, request: EndRunRequest) -> RunEnded:
     return RunEnded(run_id=run, deleted=[space.name for space in doomed], kept=kept)
 
 
-def _graphs(call: Call, run: str, project_id: str | None) -> list[Space]:
+def _graphs(call: Call, run: str, request: EndRunRequest) -> list[Space]:
     caller, rules = call.caller, call.engine.policy.graph_isolation
-    projects = [project_id] if project_id else caller.project_ids or [None]
+    is_named = request.project_id or request.outside_projects
+    projects = [request.project_id] if is_named else caller.project_ids or [None]
     spaces = [s for s in run_graphs(call) if s.run == run and s.project in projects and s.closed_at is None]
     if not spaces:
         raise NotFound("run_id: that run has no graphs in this project; `lockleaf runs list` shows the runs")

@@ -29,7 +29,7 @@ def run_graphs(call: Call) -> list[Space]:
     ]
 
 
-def summary(call: Call, space: Space) -> GraphSummary:
+def summary(call: Call, space: Space, *, counted: bool = True) -> GraphSummary:
     lifetimes = call.engine.lifetimes
     end, is_due = lifetimes.end(space), lifetimes.is_due(space, call.now)
     return GraphSummary(
@@ -39,7 +39,7 @@ def summary(call: Call, space: Space) -> GraphSummary:
         persist=(space.settings or GraphSettings()).persist,
         created_at=space.created_at,
         last_accessed_at=lifetimes.last_access(space),
-        counts=counts(call, space) if call.gate.may_enter(space) else None,
+        counts=counts(call, space) if counted and call.gate.may_enter(space) else None,
         expires_at=end.at if end else None,
         expiry_cause=end.cause if end else None,
         state="expired" if is_due else "warned" if lifetimes.notice(space) else "active",

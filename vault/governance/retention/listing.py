@@ -1,6 +1,7 @@
 """Every countdown that the caller may see. Filters and order come from the catalog; only a page is read."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vault.call import Call
 from vault.governance.retention.rows import page, readable, rows
@@ -21,7 +22,8 @@ def countdowns(call: Call, request: RetentionRequest) -> RetentionPage:
         if state in (request.state or by_state) and (call.caller.is_reviewer or state != "archived"):
             listed |= mask
     has_ended = by_state["dormant"] | by_state["archived"]
-    order = np.where(has_ended, 2 * _NEVER - ends, np.minimum(ends, _NEVER))
+    latest = _graph_ends(call) if request.by_first_end else _NEVER
+    order = np.where(has_ended, 2 * _NEVER - ends, np.minimum(ends, latest))
     nodes, cursor = page(call, listed, order, request)
     return RetentionPage(
         memories=rows(call, nodes),
@@ -30,6 +32,12 @@ def countdowns(call: Call, request: RetentionRequest) -> RetentionPage:
         next_cursor=cursor,
         now=call.now,
     )
+
+
+def _graph_ends(call: Call) -> NDArray[np.float64]:
+    lifetimes = call.engine.lifetimes
+    ends = {space.id: end.at.timestamp() for space in call.gate.spaces() if (end := lifetimes.end(space))}
+    return call.engine.catalog.by_label(lambda label: ends.get(label.space, _NEVER))
 
 
 def _by_state(call: Call, request: RetentionRequest) -> dict[Standing, Mask]:

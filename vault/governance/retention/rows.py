@@ -40,7 +40,12 @@ def page(
     if request.cursor is not None:
         place, key = _read_cursor(request.cursor)
         keys = keys[(order[keys] > place) | ((order[keys] == place) & (keys > key))]
-    first = keys[np.argsort(order[keys], kind="stable")[: request.limit]].tolist()
+    near = keys
+    if len(keys) > request.limit:
+        # Only what can be on this page is sorted.
+        places = order[keys]
+        near = keys[places <= np.partition(places, request.limit)[request.limit]]
+    first = near[np.argsort(order[near], kind="stable")[: request.limit]].tolist()
     cursor = f"{float(order[first[-1]])!r}:{first[-1]}" if len(keys) > len(first) else None
     return call.engine.graph.nodes.by_keys(first), cursor
 

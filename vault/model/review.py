@@ -1,0 +1,55 @@
+"""A run graph as the reviewer browses it."""
+
+from datetime import datetime
+from typing import Any
+
+from vault.model.base import Model
+from vault.model.runs import GraphSummary
+from vault.model.vocabulary import Level, Severity
+
+UNRATED = "unrated"
+SUPERSEDED = "superseded"
+GROUPS = (*(severity.value for severity in reversed(Severity)), UNRATED, SUPERSEDED)
+"""Findings are listed in this order. A superseded one is in no other group."""
+
+
+class ListedGraph(GraphSummary):
+    run_id: str
+    project: str | None
+    project_id: str | None
+    findings: int
+    """Superseded ones included."""
+
+
+class Related(Model):
+    id: str
+    label: str
+    agents: list[str]
+
+
+class Finding(Model):
+    id: str
+    label: str
+    level: Level
+    severity: Severity | None
+    file: str | None
+    """An agent's own text, like the rest. It may name anything, or nothing."""
+    line: str | None
+    agents: list[str]
+    created_at: datetime
+    metadata: dict[str, Any]
+    merged: list[Related]
+    """Other wordings of it, which are hidden."""
+    supersedes: list[Related]
+    superseded_by: list[Related]
+    inferred_from: list[Related]
+
+
+class CoveredFile(Model):
+    file: str
+    covered: bool
+    """False if the graph names the file, but nobody has reported on it."""
+    findings: int
+    worst: Severity | None
+    agents: list[str]
+    focus: list[str]

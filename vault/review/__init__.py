@@ -1,0 +1,1 @@
+"""What the reviewer sees of run graphs, a page at a time."""
