@@ -36,6 +36,8 @@ class Entry:
     """Each value, and how it reads."""
     lines: int = 1
     required: bool = False
+    masked: bool = False
+    """For a passphrase: it is not shown, and keeps its spaces."""
 
     def widget(self) -> Input | TextArea | Select[str]:
         if self.choices:
@@ -43,7 +45,7 @@ class Entry:
             chosen = self.value if self.value in self.choices else options[0][1]
             return Select(options, value=chosen, allow_blank=False, compact=True, id=self.name)
         if self.lines == 1:
-            return Input(self.value, self.placeholder, compact=True, id=self.name)
+            return Input(self.value, self.placeholder, password=self.masked, compact=True, id=self.name)
         area = TextArea(
             self.value, placeholder=self.placeholder, compact=True, highlight_cursor_line=False, id=self.name
         )
@@ -119,7 +121,8 @@ class FormDialog(ModalScreen[Values | None]):
             return
         values: Values = {}
         for entry, field in self._entries:
-            values[entry.name] = field.text if isinstance(field, TextArea) else str(field.value).strip()
+            typed = field.text if isinstance(field, TextArea) else str(field.value)
+            values[entry.name] = typed if entry.masked or entry.lines > 1 else typed.strip()
             if entry.required and not values[entry.name].strip():
                 self._complain(f"{entry.label} can't be empty.")
                 field.focus()

@@ -9,6 +9,8 @@ _KEY_NAMES = {
     "slash": "/",
     "question_mark": "?",
     "escape": "esc",
+    "left_square_bracket": "[",
+    "right_square_bracket": "]",
     "down": "↓",
     "up": "↑",
     "left": "←",

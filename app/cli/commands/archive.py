@@ -9,17 +9,17 @@ from app.cli import countdowns, layout, prompts
 from app.cli.commands.retention import ids_argument, print_overridden
 from app.cli.options import PATH, command, group
 from app.cli.session import Session
+from app.keeper.archive_export import check_target, export_archive
 from vault.crypto.envelope import open_envelope
 from vault.crypto.header import Header
-from vault.crypto.header_file import read_header
 from vault.crypto.keys import Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
-from vault.errors import Conflict, Denied, Invalid, WrongPassphrase
-from vault.formats.archive_file import ArchiveFile, write_archive
+from vault.errors import Denied, WrongPassphrase
+from vault.formats.archive_file import ArchiveFile
 from vault.model.approvals import SealedSecret
 from vault.model.archive import ArchivedMemory
-from vault.operations.archive import EXPORT_ARCHIVE, LIST_ARCHIVE, RESTORE, ArchiveRequest
-from vault.operations.retention import LONGEST_PAGE, Paged, RetainedPage, SomeMemories
+from vault.operations.archive import LIST_ARCHIVE, RESTORE, ArchiveRequest
+from vault.operations.retention import RetainedPage, SomeMemories
 
 archive = group(
     "archive",
@@ -55,17 +55,10 @@ def restore(session: Session, ids: tuple[str, ...]) -> None:
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def export(session: Session, file: Path, force: bool) -> None:
     """Copy the archive to an encrypted file, which today's passphrase or the recovery key opens."""
-    _check_target(session, file, force)
-    memories: list[ArchivedMemory] = []
-    cursor = None
-    while True:
-        page = session.reviewer.call(EXPORT_ARCHIVE, Paged(limit=LONGEST_PAGE, cursor=cursor))
-        memories += page.memories
-        if (cursor := page.next_cursor) is None:
-            break
-    write_archive(file, read_header(session.home), session.keyring, memories)
-    count = layout.counted(len(memories), "memory", "memories")
-    session.print({"file": str(file), "exported": len(memories)}, f"Exported {count} to {file}")
+    check_target(session.home, file, force, "--force")
+    exported = export_archive(session.reviewer, session.keyring, file)
+    count = layout.counted(exported, "memory", "memories")
+    session.print({"file": str(file), "exported": exported}, f"Exported {count} to {file}")
 
 
 @command(
@@ -80,18 +73,6 @@ def read(session: Session, file: Path, secrets: bool, recovery_key_file: Path | 
     keyring = _unwrap(session, source.header, recovery_key_file)
     lines = [_shown(memory, keyring if secrets else None) for memory in source.open(keyring)]
     session.print(lines, lambda: "\n\n".join(map(_describe, lines)) or "That archive is empty.")
-
-
-def _check_target(session: Session, file: Path, force: bool) -> None:
-    try:
-        if file.resolve().is_relative_to(session.home.root.resolve()):
-            raise Invalid(f"{file} is inside the vault's own folder; choose another place")
-        if file.is_dir() or not file.parent.is_dir():
-            raise Invalid(f"cannot write {file}; name a file in a folder that exists")
-        if file.exists() and not (force and file.is_file()):
-            raise Conflict(f"{file} exists; choose another name, or replace a file with --force")
-    except OSError as error:
-        raise Invalid(f"cannot write {file} ({error.strerror}); choose another name") from None
 
 
 def _unwrap(session: Session, header: Header, recovery_key_file: Path | None) -> Keyring:

@@ -3,12 +3,16 @@
 from app.tui.section import Section
 from app.tui.sections.approvals import Approvals
 from app.tui.sections.audit import Audit
+from app.tui.sections.findings import Findings
 from app.tui.sections.memories import Memories
 from app.tui.sections.overview import Overview
+from app.tui.sections.retention import Retention
 
 SECTIONS: tuple[type[Section], ...] = (
     Overview,
     Memories,
+    Findings,
+    Retention,
     Approvals,
     Audit,
 )

@@ -1,0 +1,17 @@
+"""Sections whose views take turns in one place. Their `FIRST_FOCUS` is `.-main`."""
+
+from collections.abc import Iterable
+
+from textual.widget import Widget
+
+from app.tui.section import Section
+
+
+def show_only(section: Section, main: Widget, panes: Iterable[Widget]) -> None:
+    """Focus follows, if it was on a pane that is now hidden: the section's keys depend on it."""
+    for pane in panes:
+        pane.display = pane is main
+        pane.set_class(pane is main, "-main")
+    focused = section.screen.focused
+    if section.display and (focused is None or not focused.display):
+        section.screen.set_focus(main)

@@ -1,0 +1,65 @@
+"""Listing, keeping and ending run graphs, which both Findings and Retention offer."""
+
+from functools import partial
+
+from app.tui.background import Job
+from app.tui.section import Section
+from app.tui.session import Session
+from vault.errors import Conflict
+from vault.model.display import printable
+from vault.model.review import ListedGraph
+from vault.operations.base import Nothing
+from vault.operations.graphs import GraphRequest
+from vault.operations.review import LIST_GRAPHS
+from vault.operations.runs import END_RUN, KEEP_GRAPH, EndRunRequest
+from widgets.findings.graphs import named
+from widgets.retention.dialogs import DestroyDialog
+from widgets.text import counted, line
+from widgets.times import relative
+
+
+async def graphs_in_space(session: Session) -> list[ListedGraph]:
+    """A store stands for its project's graphs."""
+    graphs = (await session.call(LIST_GRAPHS, Nothing())).graphs
+    if (space := session.space) is None:
+        return graphs
+    return [g for g in graphs if (g.space == space.id if space.kind == "run" else g.project == space.project)]
+
+
+async def keep(section: Section, graph: ListedGraph) -> None:
+    kept = await section.session.call(KEEP_GRAPH, GraphRequest(graph_id=graph.space))
+    if kept.state == "expired":
+        raise Conflict(
+            f"this graph has expired by its {kept.expiry_cause}; to keep it, raise that limit under "
+            "temporal_retention.graph_level_expiry in the policy"
+        )
+    end = f"expires {relative(kept.expires_at, section.session.clock())}" if kept.expires_at else "has no end"
+    section.notify(printable(f"Kept {kept.graph_id}. It {end}.", one_line=True), markup=False)
+
+
+async def ask_to_end(section: Section, graph: ListedGraph) -> None:
+    """Names every graph of the run, even those that the space switcher hides."""
+    graphs = (await section.session.call(LIST_GRAPHS, Nothing())).graphs
+    of_run = [each for each in graphs if (each.project_id, each.run_id) == (graph.project_id, graph.run_id)]
+    lines = [line(f"Run {graph.run_id} of {graph.project or 'no project'}", "$muted"), *map(named, of_run)]
+    warning = (
+        "Its graphs are deleted for good. One stays if it was made with persist, "
+        "has a node that you pinned or extended, or is shared with other runs."
+    )
+
+    def answered(yes: bool | None) -> None:
+        if yes:
+            Job(section, partial(_end, section, graph)).start()
+
+    if section.screen.is_active:
+        section.app.push_screen(DestroyDialog("End this run?", lines, warning, "End the run"), answered)
+
+
+async def _end(section: Section, graph: ListedGraph) -> None:
+    request = EndRunRequest(
+        run_id=graph.run_id, project_id=graph.project_id, outside_projects=graph.project_id is None
+    )
+    ended = await section.session.call(END_RUN, request)
+    lines = [f"Ended {ended.run_id}, and deleted {counted(len(ended.deleted), 'graph', 'graphs')}."]
+    lines += [f"Kept {kept.graph_id}: {kept.reason}." for kept in ended.kept]
+    section.notify("\n".join(printable(each, one_line=True) for each in lines), markup=False)

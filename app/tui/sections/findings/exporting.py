@@ -1,0 +1,80 @@
+"""The form that exports a run graph."""
+
+from typing import get_args
+
+from app.tui.section import Section
+from vault.model.display import printable
+from vault.model.policy.run_graphs import GraphFormat
+from vault.model.review import ListedGraph
+from vault.model.vocabulary import Severity
+from vault.operations.reports import EXPORT_GRAPH, Algorithm, ClusterKey, ExportGraphRequest
+from vault.operations.review import SAVE_REPORT, SaveReportRequest
+from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.text import counted
+
+_REPORT = "markdown"
+
+
+def _optional(nothing: str, names: tuple[str, ...]) -> dict[str, str]:
+    return {"": nothing} | {str(name): name.replace("_", " ") for name in names}
+
+
+_FORMATS = {name: name for name in get_args(GraphFormat)} | {_REPORT: "markdown (the synthesis)"}
+_ENTRIES = (
+    Entry("output_path", "File", placeholder="by default, in the vault's exports folder"),
+    Entry("format", "Format", choices=_FORMATS),
+    Entry("overwrite", "Overwrite", choices={"": "no", "yes": "yes"}),
+    Entry("include_restricted", "Restricted", choices={"": "leave out", "yes": "include"}),
+    Entry("inferred", "Inferred", choices={"": "include", "no": "leave out"}),
+    Entry("min_severity", "At least", choices=_optional("any severity", tuple(Severity))),
+    Entry("node_types", "Node types", placeholder="all, or such as: finding, entity"),
+    Entry("agents", "Agents", placeholder="all, or names with commas"),
+    Entry("algorithm", "Layout", choices=_optional("none", get_args(Algorithm))),
+    Entry("cluster_by", "Cluster by", choices=_optional("nothing", get_args(ClusterKey))),
+    Entry("collapse_threshold", "Collapse", placeholder="never, or clusters above this many nodes"),
+)
+
+
+def export_form(section: Section, graph: ListedGraph) -> FormDialog:
+    aside = section.session.reviewer.call_aside
+
+    async def export(values: Values) -> None:
+        given = {name: value for name, value in values.items() if value}
+        if given["format"] == _REPORT:
+            done = await section.session.run(aside, SAVE_REPORT, _report_request(graph, given))
+            what = "the synthesis"
+        else:
+            done = await section.session.run(aside, EXPORT_GRAPH, _graph_request(graph, given))
+            what = (
+                f"{counted(done.node_count, 'node', 'nodes')} and {counted(done.edge_count, 'edge', 'edges')}"
+            )
+        withheld = f" {done.withheld:,} withheld by level." if done.withheld else ""
+        section.notify(printable(f"Wrote {what} to {done.output_path}.{withheld}"), markup=False, timeout=10)
+
+    return FormDialog(
+        f"Export {graph.graph_id}", _ENTRIES, "Export", submit=export, note="The file is not encrypted."
+    )
+
+
+def _report_request(graph: ListedGraph, given: Values) -> SaveReportRequest:
+    del given["format"]
+    if unusable := [
+        e.label for e in _ENTRIES if e.name in given.keys() - SaveReportRequest.model_fields.keys()
+    ]:
+        raise ValueError(
+            f"The synthesis covers the whole graph. Reset {', '.join(unusable)}, or change format."
+        )
+    return SaveReportRequest.parse({"space": graph.space, **given})
+
+
+def _graph_request(graph: ListedGraph, given: Values) -> ExportGraphRequest:
+    filters = {
+        "min_severity": given.pop("min_severity", None),
+        "include_inferred": given.pop("inferred", True),
+        **{
+            name: [word.strip() for word in given.pop(name, "").split(",") if word.strip()]
+            for name in ("node_types", "agents")
+        },
+    }
+    layout = {name: given.pop(name, None) for name in ("algorithm", "cluster_by", "collapse_threshold")}
+    return ExportGraphRequest.parse({"graph_id": graph.space, "filters": filters, "layout": layout, **given})

@@ -1,0 +1,1 @@
+"""Run graphs and their findings."""

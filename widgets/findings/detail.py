@@ -1,0 +1,60 @@
+"""One finding in full."""
+
+import json
+from datetime import datetime
+
+from textual.content import Content
+
+from vault.model.review import Finding, Related
+from widgets.findings.tables import badge, place
+from widgets.text import block, dotted, line
+from widgets.times import relative
+
+_SHOWN_ELSEWHERE = {
+    "file",
+    "line",
+    "severity",
+    "agent",
+    "description",
+    "inferred",
+    "source_finding",
+    "matched",
+}
+_LABEL_WIDTH = 15
+
+
+def described(finding: Finding, now: datetime) -> Content:
+    facts = dotted(
+        badge(finding.severity),
+        line(place(finding)),
+        line(", ".join(finding.agents), "$agent"),
+        line(relative(finding.created_at, now), "$muted"),
+    )
+    lines = [line(finding.label, "bold"), facts]
+    relations = {
+        "Superseded by": finding.superseded_by,
+        "Supersedes": finding.supersedes,
+        "Merged with": finding.merged,
+        "Inferred from": finding.inferred_from,
+    }
+    lines += [_field(name, _related(other)) for name, others in relations.items() for other in others]
+    if description := finding.metadata.get("description"):
+        lines.append(block(_as_text(description)))
+    rest = {name: value for name, value in finding.metadata.items() if name not in _SHOWN_ELSEWHERE}
+    lines += [
+        _field(name.replace("_", " ").capitalize(), line(_as_text(rest[name]))) for name in sorted(rest)
+    ]
+    return Content("\n").join(lines)
+
+
+def _field(name: str, value: Content) -> Content:
+    label = line(name, "$muted")
+    return label.pad_right(max(1, _LABEL_WIDTH - label.cell_length)) + value
+
+
+def _related(other: Related) -> Content:
+    return dotted(line(other.label), line(", ".join(other.agents), "$agent"))
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

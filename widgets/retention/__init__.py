@@ -1,0 +1,1 @@
+"""Countdowns, the archive and garbage collection."""

@@ -1,0 +1,53 @@
+"""One line: a section's views as tabs, and a summary at the right."""
+
+from collections.abc import Mapping
+
+from textual import events
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.message import Message
+from textual.widget import Widget
+from textual.widgets import Static
+
+
+class ViewStrip(Widget):
+    DEFAULT_CSS = """
+    ViewStrip {
+        layout: horizontal;
+        height: 1;
+        padding: 0 1;
+        Static { width: auto; padding: 0 1; color: $muted; text-wrap: nowrap; text-overflow: ellipsis; }
+        .view:hover { color: $foreground; }
+        .view.-current { color: $primary; background: $surface; text-style: bold underline; }
+        .summary { width: 1fr; text-align: right; }
+    }
+    """
+
+    class Picked(Message):
+        def __init__(self, view: str) -> None:
+            super().__init__()
+            self.view = view
+
+    def __init__(self, titles: Mapping[str, str]) -> None:
+        super().__init__()
+        self._tabs = {view: Static(title, name=view, classes="view") for view, title in titles.items()}
+        self.summary = Static(Content(), classes="summary")
+        self.current = next(iter(titles))
+        self.select(self.current)
+
+    def compose(self) -> ComposeResult:
+        yield from self._tabs.values()
+        yield self.summary
+
+    def select(self, view: str) -> None:
+        self.current = view
+        for name, tab in self._tabs.items():
+            tab.set_class(name == view, "-current")
+
+    def neighbour(self, step: int) -> str:
+        views = list(self._tabs)
+        return views[(views.index(self.current) + step) % len(views)]
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget and event.widget.name:
+            self.post_message(self.Picked(event.widget.name))
