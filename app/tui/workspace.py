@@ -40,11 +40,12 @@ class Workspace(Screen[None]):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (26, "-tall")]
     ACTIONS = (*_JUMPS, *GENERAL, *(chore.action for chore in CHORES), *MOVES)
     BINDINGS = bindings(ACTIONS)
+    OPENS_ON = SECTIONS[0]
 
     def __init__(self, session: Session, vault_name: str) -> None:
         super().__init__()
         self.session = session
-        self.section: Section = SECTIONS[0](session)
+        self.section: Section = self.OPENS_ON(session)
         self._opened = {self.section.NAME: self.section}
         self._stores: list[SpaceSummary] = []
         self._problems: list[str] = []

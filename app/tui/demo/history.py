@@ -18,6 +18,28 @@ Scene = tuple[float, Callable[[], object]]
 """How many days ago it happens, and what."""
 
 _SEARCHES = ["checkout", "redis sessions", "release", "coupon cart", "search ranking", "order states"]
+_SEARCH_DAYS = (
+    12.2,
+    10,
+    6.8,
+    6.3,
+    6.1,
+    5.5,
+    5.2,
+    5.1,
+    4.7,
+    4.2,
+    3.9,
+    3.6,
+    3.2,
+    2.7,
+    2.3,
+    2.2,
+    1.7,
+    1.1,
+    0.6,
+    0.2,
+)
 
 
 def write_history(sample: Sample, key: EverydayKey, now: datetime) -> None:
@@ -50,9 +72,12 @@ def _scenes(sample: Sample, now: datetime) -> Iterator[Scene]:
         for source, kind, target, start, end in ARCHITECTURE
     ]
     yield 12.5, partial(sample.do, CLAUDE, "edges.bulk_link", edges=edges)
-    for turn, days_ago in enumerate((12.2, 10, 9.8, 7.1, 5.5, 5.4, 3.2, 2.2, 1.1, 0.6, 0.25, 0.06)):
+    for turn, days_ago in enumerate(_SEARCH_DAYS):
         agent, query = (CLAUDE, CODEX, CURSOR)[turn % 3], _SEARCHES[turn % len(_SEARCHES)]
-        yield days_ago, partial(sample.do, agent, "recall", query=query, limit=2, modes=["keyword"])
+        yield (
+            days_ago,
+            partial(sample.do, agent, "recall", query=query, limit=2 + turn % 3, modes=["keyword"]),
+        )
     yield (
         14,
         lambda: sample.do(REVIEWER, "retention.pin", ids=[sample.ids["cents"], sample.ids["migrations"]]),

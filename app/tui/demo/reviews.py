@@ -71,8 +71,8 @@ STEPS = [
         _finding("Base image is not pinned", "low", "Dockerfile", 1, "Two builds of one commit can differ."),
         clean=("package.json", "uv.lock"),
     )),
-    Step(0.30, CLAUDE, RELEASE, "create", {}),
-    Step(0.29, CLAUDE, RELEASE, "add", _report(
+    Step(5.9, CLAUDE, RELEASE, "create", {}),
+    Step(5.8, CLAUDE, RELEASE, "add", _report(
         "security",
         _injection,
         _unsigned,
@@ -81,8 +81,8 @@ STEPS = [
                  "Any signed-in customer can fetch all orders.", classification="restricted"),
         clean=("src/auth/tokens.py", "src/billing/vat.py"),
     )),
-    Step(0.27, CODEX, RELEASE, "check_covered", {"files": ["src/billing/vat.py", _CART]}),
-    Step(0.26, CODEX, RELEASE, "add", _report(
+    Step(3.8, CODEX, RELEASE, "check_covered", {"files": ["src/billing/vat.py", _CART]}),
+    Step(3.7, CODEX, RELEASE, "add", _report(
         "correctness",
         _injection,
         _finding("Coupon can make a total negative", "high", _CART, 62, "The discount is never capped."),
@@ -91,14 +91,14 @@ STEPS = [
         clean=("src/cart/merge.py",),
         edges=(_edge(_COOKIE, "supersedes", _FIRST_GUESS),),
     )),
-    Step(0.22, GEMINI, RELEASE, "add", _report(
+    Step(1.8, GEMINI, RELEASE, "add", _report(
         "performance",
         _finding("One query for each order line", "medium", _ORDERS, 131, "50 orders take 412 queries."),
         _finding("Index is rebuilt on every save", "medium", _SEARCH, 23, "Update the one row instead."),
         _finding("Synonyms could be cached", "info", _SEARCH, 75, "The file is read for each search."),
         clean=("src/catalogue/views.py",),
     )),
-    Step(0.18, CURSOR, RELEASE, "add", _report("security", _unsigned, _injection)),
+    Step(0.8, CURSOR, RELEASE, "add", _report("security", _unsigned, _injection)),
     Step(0.16, CLAUDE, RELEASE, "add", _ROUTES),
     Step(0.15, CLAUDE, RELEASE, "infer", {"rules": [_EXPOSED]}),
 ]  # fmt: skip

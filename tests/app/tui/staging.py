@@ -10,11 +10,16 @@ from unittest.mock import patch
 import numpy as np
 
 from app.tui.demo.history import write_history
-from app.tui.demo.sample import REVIEWER, Sample
+from app.tui.demo.sample import Sample
+from app.tui.sections import SECTIONS
+from app.tui.workspace import Workspace
 from tests.support import RunningVault, wait_for
 from vault.governance.collection.collector import Collector
+from vault.governance.collection.room import Room
 from vault.retrieval.embedding.model_files import DEFAULT_MODEL
 
+_SIZE_BYTES = 900_000
+"""About the real size, which differs between builds of SQLite."""
 _USERS_OF_CHANCE = ("vault.crypto.keys", "vault.storage.migrations", "app.tui.demo.notes")
 
 
@@ -55,10 +60,14 @@ class Stage(RunningVault):
         wait_for(
             lambda: self.engine.semantic.vectors is not None and not self.engine.semantic.serving.waiting
         )
-        self.sample.do(REVIEWER, "communities")
         stores = [space.id for space in self.engine.graph.spaces]
         self.engine.communities.catch_up(stores)
         wait_for(lambda: not self.engine.communities.is_behind(stores))
+
+
+def opening_on(name):
+    """The app starts there, so no other section is drawn, or leaves its reads in the audit log."""
+    return patch.object(Workspace, "OPENS_ON", next(kind for kind in SECTIONS if name == kind.NAME))
 
 
 def write_past(folder):
@@ -76,7 +85,7 @@ def staged(folder, past=None):
     if past:
         shutil.copytree(past.home.root, stage.home.root, dirs_exist_ok=True)
         stage.sample.ids = past.sample.ids
-    with _seeded(2):
+    with _seeded(2), patch.object(Room, "used", return_value=_SIZE_BYTES if past else 0):
         stage.start()
         try:
             if past:

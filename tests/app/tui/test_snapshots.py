@@ -6,7 +6,7 @@ from app.tui.application import LockleafApp
 from app.tui.entry.recovery import RecoveryScreen
 from app.tui.sections import SECTIONS
 from tests.app.tui.driving import armed, make_app, opened, see, settle
-from tests.app.tui.staging import staged
+from tests.app.tui.staging import opening_on, staged
 from themes.builtin import PALETTES
 from vault.crypto.recovery import RecoveryKey
 from vault.home import Home
@@ -30,42 +30,49 @@ def empty(tmp_path):
         yield stage
 
 
-def showing(section, *keys, theme=None):
-    async def run(pilot):
-        await opened(pilot)
-        if theme:
-            pilot.app.theme = theme
-        await pilot.app.screen.action_open(section)
-        await settle(pilot)
-        for key in keys:
-            await pilot.press(key)
-            await settle(pilot)
-        if isinstance(pilot.app.screen, ChoiceDialog):
-            await armed(pilot)
+@pytest.fixture
+def looks_right(snap_compare):
+    def compare(vault, section, size, *keys, theme=None):
+        async def run(pilot):
+            if theme:
+                pilot.app.theme = theme
+            await opened(pilot)
+            for key in keys:
+                await pilot.press(key)
+                await settle(pilot)
+            if isinstance(pilot.app.screen, ChoiceDialog):
+                await armed(pilot)
 
-    return run
+        with opening_on(section):
+            return snap_compare(make_app(vault), terminal_size=size, run_before=run)
 
-
-@both_sizes
-@each_section
-def test_full(snap_compare, full, section, size):
-    assert snap_compare(make_app(full), terminal_size=size, run_before=showing(section))
+    return compare
 
 
 @both_sizes
 @each_section
-def test_empty(snap_compare, empty, section, size):
-    assert snap_compare(make_app(empty), terminal_size=size, run_before=showing(section))
+def test_full(looks_right, full, section, size):
+    assert looks_right(full, section, size)
+
+
+@both_sizes
+@each_section
+def test_empty(looks_right, empty, section, size):
+    assert looks_right(empty, section, size)
 
 
 @pytest.mark.parametrize("theme", [palette.name for palette in PALETTES[1:]])
-def test_theme(snap_compare, full, theme):
-    assert snap_compare(make_app(full), terminal_size=LARGE, run_before=showing("memories", theme=theme))
+def test_theme(looks_right, full, theme):
+    assert looks_right(full, "overview", LARGE, theme=theme)
 
 
-@pytest.mark.parametrize("key", ["t", "d", "question_mark"], ids=["grant", "deny", "help"])
-def test_dialog(snap_compare, full, key):
-    assert snap_compare(make_app(full), terminal_size=SMALL, run_before=showing("approvals", key))
+@pytest.mark.parametrize(
+    ("section", "key"),
+    [("approvals", "t"), ("approvals", "d"), ("memories", "a"), ("memories", "question_mark")],
+    ids=["grant", "deny", "add", "help"],
+)
+def test_dialog(looks_right, full, section, key):
+    assert looks_right(full, section, SMALL, key)
 
 
 def test_create(snap_compare, tmp_path):
