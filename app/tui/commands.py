@@ -39,5 +39,5 @@ class ActionCommands(Provider):
                 yield (
                     f"Theme: {name}",
                     partial(self.app.use_theme, palette.name),
-                    "Use this theme from now on",
+                    "Use this theme",
                 )

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from textual.color import Color
 
-from themes.builtin import DARK, PALETTES
+from themes.builtin import DARK, HIGH_CONTRAST, PALETTES
+from themes.palette import BASE_COLOURS, ROLE_FALLBACKS
 
 
 def luminance(colour):
@@ -16,11 +17,17 @@ def luminance(colour):
 
 
 @pytest.mark.parametrize("palette", PALETTES, ids=lambda palette: palette.name)
-def test_text_meets_wcag_aa_contrast(palette):
-    for ink in ("foreground", "muted", "primary", "secondary", "accent", "warning", "error"):
-        for paper in (palette.background, palette.surface, palette.variables()["selection"]):
-            darker, lighter = sorted([luminance(getattr(palette, ink)), luminance(paper)])
-            assert (lighter + 0.05) / (darker + 0.05) >= 4.5, (ink, paper)
+def test_text_meets_wcag_aa_and_in_high_contrast_aaa(palette):
+    colours = {name: getattr(palette, name) for name in BASE_COLOURS} | palette.variables()
+    papers = ("background", "surface", "selection")
+    for ink in {*BASE_COLOURS, *ROLE_FALLBACKS} - {*papers, "panel", "outline"}:
+        for paper in papers:
+            darker, lighter = sorted([luminance(colours[ink]), luminance(colours[paper])])
+            assert (lighter + 0.05) / (darker + 0.05) >= (7 if palette is HIGH_CONTRAST else 4.5), (
+                ink,
+                paper,
+            )
+    assert len({colours[f"series-{number}"] for number in range(1, 9)}) == 8
 
 
 def test_a_role_falls_back_to_a_base_colour():

@@ -16,7 +16,7 @@ from vault.model.views import SpaceSummary
 from widgets.text import counted, line
 
 ALL_SPACES = "*"
-_NAME_CELLS = 42
+_NAME_CELLS = 41
 _MOST_ROWS = 200
 
 
@@ -32,8 +32,7 @@ class SpacePicker(ModalScreen[str | None]):
 
     DEFAULT_CSS = """
     SpacePicker {
-        .dialog { height: 20; padding: 0 1; }
-        OptionList { height: 1fr; max-height: 100%; border: none; background: $background; }
+        OptionList { height: 10; padding: 0; border: none; background: $background; }
         OptionList > .option-list--option-highlighted { background: $selection; }
     }
     """

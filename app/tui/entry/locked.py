@@ -35,6 +35,8 @@ class LockedScreen(UnlockScreen):
     def show_keeper_gone(self) -> None:
         gone = "! The vault was locked for agents too, or its keeper stopped."
         self._tell(gone, "$warning")
+        for advice in self.query("#message").results(Static):
+            advice.update("Your passphrase unlocks this window and the vault.")
 
     def _tell(self, news: str, style: str) -> None:
         self._news = Content.styled(news, style)

@@ -20,15 +20,15 @@ from widgets.text import block
 class NextStepsScreen(EntryScreen[None]):
     DEFAULT_CSS = """
     NextStepsScreen {
-        .dialog { width: 78; overflow-y: auto; }
+        .dialog { overflow-y: auto; }
         .step { color: $primary; text-style: bold; }
         #command { margin: 1 0; padding: 0 1; background: $surface; }
         .dialog Input, #message { margin-top: 0; }
     }
     """
     HEADING = "Your vault is ready"
-    KEYS = "enter imports, or goes on · esc goes on"
-    BINDINGS: ClassVar[list[BindingType]] = [("escape", "go_on")]
+    KEYS = "ctrl+y copies the command · enter imports · esc goes on"
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "go_on"), ("ctrl+y", "copy")]
 
     def __init__(self, command_line: CommandLine) -> None:
         super().__init__()
@@ -47,10 +47,12 @@ class NextStepsScreen(EntryScreen[None]):
 
     def compose_connecting(self) -> ComposeResult:
         """The whole of the first step: a way to register with a client belongs here."""
+        yield Static("For Claude Code. Other MCP clients take what follows the `--`.")
+        yield Static(block(self._connect_command()), id="command")
+
+    def _connect_command(self) -> str:
         home = [f"--env={HOME_VARIABLE}={self._command_line.home.root}"] if os.getenv(HOME_VARIABLE) else []
-        command = ["claude", "mcp", "add", "lockleaf", *home, "--", *installed_command(), "mcp"]
-        yield Static("Run this for Claude Code. Any MCP client can run what follows the --.")
-        yield Static(block(shlex.join(command)), id="command")
+        return shlex.join(["claude", "mcp", "add", "lockleaf", *home, "--", *installed_command(), "mcp"])
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self._field.disabled or not self.is_active:
@@ -61,6 +63,10 @@ class NextStepsScreen(EntryScreen[None]):
             self.run_worker(self._import(event.value.strip()))
         else:
             self.dismiss()
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self._connect_command())
+        self.notify("Sent to your terminal's clipboard, if it allows that.")
 
     def action_go_on(self) -> None:
         # Leaving would lose what the import has to report.

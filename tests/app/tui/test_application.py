@@ -1,10 +1,12 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 from app.keeper import control
 from app.tui.application import LockleafApp
+from app.tui.command_line import installed_command
 from app.tui.entry.create import CreateScreen
 from app.tui.sections import SECTIONS
 from app.tui.workspace import Workspace
@@ -33,8 +35,20 @@ async def test_the_first_run_creates_a_vault_even_with_no_model(machine, tmp_pat
         await pilot.press("enter", "enter", "ctrl+q")
         printed = re.search(r"(\w{7}-){7}\w{7}", screen_text(app))[0]
         await pilot.press("space", "tab", "enter")
-        await opened(pilot)
+        await see(pilot, "Connect an agent")
         assert "Going on with keyword search" in [each.title for each in app._notifications]
+        await pilot.press("ctrl+y")
+        assert app.clipboard.endswith(f"-- {shlex.join(installed_command())} mcp")
+        await fill(pilot, str(tmp_path / "memory.jsonl"))
+        await see(pilot, "does not")
+        entity = '{"type": "entity", "name": "Shop", "entityType": "app", "observations": ["Sells tea"]}'
+        (tmp_path / "memory.jsonl").write_text(entity)
+        await fill(pilot, str(tmp_path / "memory.jsonl"))
+        await see(pilot, "Imported")
+        await pilot.press("enter")
+        await opened(pilot)
+        assert app.screen.section.NAME == "overview"
+        assert app.screen._stores[0].memories
     header = read_header(machine.home)
     assert header.recover(RecoveryKey.parse(printed)).raw == header.open(Passphrase(PASSPHRASE)).raw
     assert control.is_unlocked(machine.home)
@@ -47,6 +61,8 @@ async def test_only_the_right_passphrase_shows_memories(vault, coder):
         await fill(pilot, "not the passphrase")
         await until(pilot, lambda: "wrong" in screen_text(pilot.app).lower())
         await fill(pilot, PASSPHRASE)
+        await opened(pilot)
+        await pilot.press("2")
         await see(pilot, "Prices are whole cents")
 
 
@@ -54,20 +70,23 @@ async def test_it_hides_everything_when_the_keeper_goes_and_reconnects(vault, co
     coder.remember("Prices are whole cents")
     async with running(vault, "question_mark") as pilot:
         vault.stop()
-        await see(pilot, "its keeper stopped")
+        await see(pilot, "Unlock your vault")
+        assert "its keeper stopped" in screen_text(pilot.app)
         assert not any(isinstance(screen, Workspace) for screen in pilot.app.screen_stack)
         vault.start()
+        await opened(pilot)
+        await pilot.press("2")
         await see(pilot, "Prices are whole cents")
         vault.agent().remember("Live again")
         await see(pilot, "Live again")
 
 
 async def test_the_palette_runs_actions(vault):
-    async with running(vault, "ctrl+p", *"approv") as pilot:
+    async with running(vault, "ctrl+p", *"to: approv") as pilot:
         await see(pilot, "Go to: Approvals")
         await until(pilot, lambda: "Go to: Memories" not in screen_text(pilot.app))
         await pilot.press("enter")
-        await see(pilot, "Nothing is waiting")
+        await until(pilot, lambda: pilot.app.workspace.section.NAME == "approvals")
 
 
 async def test_a_crash_prints_no_data(vault, token, capsys, monkeypatch):
