@@ -25,6 +25,8 @@ class Paged(Request):
 class RetentionRequest(Paged):
     state: list[Standing] = []
     level: Level | None = None
+    at_a_glance: bool = False
+    """Leaves out any text whose reading is audited, so that a view can be left open."""
     by_first_end: bool = False
     """Orders a run graph's node by the graph's end, where that comes before its own."""
 

@@ -52,7 +52,7 @@ class Journal(Vertical):
         .heading { height: 1; color: $muted; text-style: bold; text-wrap: nowrap; }
         RowList, RowList:focus { border: none; padding: 0; background: $background; background-tint: 0%; }
         RowList.-empty { height: 0; }
-        .selected { height: 22%; min-height: 5; max-height: 9; }
+        .selected { height: 17%; min-height: 5; max-height: 8; }
     }
     """
 
@@ -135,7 +135,7 @@ def _spelled(value: Any) -> str:
 def _row(each: Happening) -> Content:
     name = each.name.lower()
     mark, style = next((look[1:] for look in _LOOKS if any(word in name for word in look[0])), ("·", ""))
-    details = {key: value for key, value in each.details.items() if key not in _IDS}
+    details = {"reason": None} | {key: value for key, value in each.details.items() if key not in _IDS}
     return Content.assemble(
         (f"{each.at.astimezone(UTC):%b %d %H:%M:%S}".ljust(_WHEN), "$muted"),
         _cell(line(f"{mark} {name.replace('_', ' ')}", style), _WHAT),

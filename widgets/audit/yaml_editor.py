@@ -16,7 +16,7 @@ class YamlEditor(TextArea):
     DEFAULT_CSS = """
     YamlEditor {
         height: 1fr;
-        scrollbar-size-horizontal: 1;
+        scrollbar-size-horizontal: 0;
         & > .yaml--heading { color: $primary; text-style: bold; }
         & > .yaml--key { color: $secondary; }
         & > .yaml--comment { color: $muted; text-style: italic; }

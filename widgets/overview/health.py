@@ -1,5 +1,6 @@
 """The vault's own state, a labelled line for each subject. The panel has room for six at 80x24."""
 
+import textwrap
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,7 +10,8 @@ from widgets.overview.panel import meter
 from widgets.text import counted, dotted, line
 from widgets.times import relative
 
-_LABEL = 8
+_LABEL = 9
+_NODES = "memories, names, findings and code"
 _MEGABYTE = 2**20
 _NEARLY_FULL = 0.8
 
@@ -30,20 +32,24 @@ class Health:
 
 def health(state: Health, now: datetime, width: int, height: int) -> list[Content]:
     room = width - _LABEL
-    # Under each value is a second line, shown if all of them fit.
+    # Under each value is a note, shown while there is room.
     subjects = [
-        ("Holds", Content.styled(counted(state.items, "item", "items"), "bold"), None),
+        ("Holds", Content.styled(counted(state.items, "node", "nodes"), "bold"), line(_NODES, "$muted")),
         ("Size", *_size(state, room)),
         ("Index", *_index(state)),
-        ("Last GC", *_collection(state, now)),
+        ("Last GC", *_collection(state, now, room)),
     ]
     problems = [line(f"! {problem}", "$error") for problem in state.problems]
-    is_roomy = len(problems) + len(subjects) + sum(bool(more) for *_, more in subjects) <= height
+    spare = height - len(problems) - len(subjects)
+    notes: dict[str, list[Content]] = {}
+    for label, _, more in reversed(subjects):
+        wrapped = textwrap.wrap(more.plain, max(room, 1)) if more else []
+        notes[label] = [Content.styled(part, "$muted") for part in wrapped[: max(0, spare)]]
+        spare -= len(notes[label])
     lines = problems
-    for label, value, more in subjects:
+    for label, value, _ in subjects:
         lines.append(Content.assemble((label.ljust(_LABEL), "$muted"), value))
-        if more and is_roomy:
-            lines.append(more.pad_left(_LABEL))
+        lines += [note.pad_left(_LABEL) for note in notes[label]]
     return lines
 
 
@@ -67,9 +73,15 @@ def _index(state: Health) -> tuple[Content, Content]:
     return Content.styled("✓ up to date", "$verified"), model
 
 
-def _collection(state: Health, now: datetime) -> tuple[Content, Content]:
+def _collection(state: Health, now: datetime, room: int) -> tuple[Content, Content | None]:
     upcoming = f"next {relative(state.next_gc_at, now)}" if state.next_gc_at > now else "the next is due"
+    if room < 40:
+        upcoming = ""
     if state.gc_at is None:
-        return Content("none yet"), line(upcoming, "$muted")
-    done = ", ".join(f"{count:,} {what}" for what, count in state.gc_counts.items() if count)
-    return dotted(Content(relative(state.gc_at, now)), line(done or "no changes")), line(upcoming, "$muted")
+        return dotted(Content("none yet"), line(upcoming, "$muted")), None
+    done = ", ".join(
+        f"{count:,} {what.replace('_', ' ')}" for what, count in state.gc_counts.items() if count
+    )
+    return dotted(Content(relative(state.gc_at, now)), line(upcoming, "$muted")), line(
+        done or "no changes", "$muted"
+    )

@@ -1,5 +1,6 @@
 """What waits, who is connected, and what expires next."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
@@ -13,7 +14,8 @@ from widgets.text import dotted, line
 from widgets.times import countdown, relative, span
 
 _SOON = timedelta(days=7)
-_WIDE = 50
+_WIDE = 48
+_UNIT = re.compile(r" (m|h|d|y)(?:inute|our|ay|ear)s?")
 
 
 def waiting(queue: Sequence[Approval], now: datetime, width: int, height: int) -> list[Content]:
@@ -42,6 +44,8 @@ def agents(seen: Sequence[SeenAgent], now: datetime, width: int, height: int) ->
         when = relative(min(agent.last_call_at, now), now)
         if width >= _WIDE:
             when = f"{'called' if agent.sessions else 'gone, called'} {when}"
+        else:
+            when = _UNIT.sub(r"\1", when)
         who = dotted(name, line(agent.project or "no project", "$muted"))
         rows.append(spread(who, Content.styled(when, "$muted"), width))
     return fitted(rows, height)
@@ -64,4 +68,5 @@ def _countdown(memory: Retained, end: datetime, now: datetime, width: int) -> Co
         right = Content.assemble(right, (f" → {memory.fate or '':<8}", "$muted"))
         if width >= _WIDE + 20:
             right = Content.assemble(" ", meter(share, 8, style), " ", right)
-    return spread(Content.assemble(("! " if is_soon else "· ", style), line(memory.text)), right, width)
+    text = line(memory.text) if memory.text else line(f"({memory.level}, in {memory.place})", "$muted")
+    return spread(Content.assemble(("! " if is_soon else "· ", style), text), right, width)

@@ -17,7 +17,7 @@ from app.cli.lines import print_line
 from app.cli.options import command
 from app.cli.session import Session
 from app.keeper.client import KeeperGone
-from vault.model.events import Event, EventType
+from vault.model.events import PRESENCE, Event, EventType
 
 
 @command(example="lockleaf events\nlockleaf events --type APPROVAL_REQUESTED --json")
@@ -30,7 +30,7 @@ def events(session: Session, names: tuple[str, ...]) -> None:
     """
     wanted = _types(names)
     client = session.client
-    stream = client.events()
+    stream = client.events(presence=bool(names and wanted & PRESENCE))
     reader_left = threading.Event()
 
     def hang_up() -> None:

@@ -23,7 +23,7 @@ from widgets.overview.health import Health, health
 from widgets.overview.panel import Panel
 
 # Each is a name, a number of steps, and the hours in a step.
-_PERIODS = (("7 days", 14, 12), ("30 days", 30, 24), ("24 hours", 24, 1))
+_PERIODS = (("30 days", 30, 24), ("7 days", 28, 6), ("24 hours", 24, 1))
 _MOST_EXPIRING = 20
 _LOADS_A_SECOND = 4
 _QUIET_RELOAD_SECONDS = 30
@@ -34,8 +34,8 @@ _ABOVE = {"expiring": "activity", "health": "activity", "activity": "waiting-pan
 class Overview(Section):
     DEFAULT_CSS = """
     Overview {
-        #people { height: 24%; min-height: 5; max-height: 10; }
-        #upkeep { height: 30%; min-height: 8; max-height: 14; }
+        #people { height: 20%; min-height: 5; max-height: 10; }
+        #upkeep { height: 33%; min-height: 8; max-height: 16; }
         #waiting-panel, #expiring { width: 5fr; }
         #agents, #health { width: 4fr; min-width: 38; }
         #waiting-panel.-waiting { border-title-color: $pending; }
@@ -48,7 +48,7 @@ class Overview(Section):
         "Press enter on a panel, or click it, to see more."
     )
     ACTIONS = (
-        Action(TITLE, "period", "p", "Period", "Chart the last 7 days, 30 days or 24 hours"),
+        Action(TITLE, "period", "p", "Period", "Chart the last 30 days, 7 days or 24 hours"),
         Action(TITLE, "step(1)", "down,j", "Panel below", "Go to the panel below", False, False),
         Action(TITLE, "step(-1)", "up,k", "Panel above", "Go to the panel above", False, False),
     )
@@ -116,10 +116,11 @@ class Overview(Section):
         period, steps, step_hours = _PERIODS[self._period]
         activity = await call(ACTIVITY, ActivityRequest(space=space_id, steps=steps, step_hours=step_hours))
         self._seen = (await call(AGENTS, Nothing())).agents
-        soonest = RetentionRequest(space=space_id, state=["active"], limit=_MOST_EXPIRING)
+        soonest = RetentionRequest(space=space_id, state=["active"], limit=_MOST_EXPIRING, at_a_glance=True)
         self._countdowns = (await call(LIST_RETENTION, soonest)).memories
         self._health = _health_of(await call(STATUS, Nothing()), await call(GC_LAST, Nothing()))
-        self._activity.show(partial(chart, activity), f"last {period}")
+        self._activity.border_title = f"Activity · last {period}"
+        self._activity.show(partial(chart, activity))
         self._draw()
 
     def _draw(self) -> None:

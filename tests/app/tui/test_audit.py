@@ -1,7 +1,9 @@
 import pytest
+from textual.widgets import Input
 
 from app.tui.policy_draft import draft_of
-from tests.app.tui.driving import armed, ask, fill, running, screen_text, see, settle, until
+from tests.app.tui.driving import armed, ask, fill, opened, running, screen_text, see, settle, until
+from tests.support import PASSPHRASE
 from widgets.audit.journal import Journal
 from widgets.audit.yaml_editor import YamlEditor
 
@@ -95,14 +97,19 @@ async def test_a_policy_edit_is_checked_shown_and_only_then_applied(vault):
         assert not draft_of(pilot.app).is_edited
 
 
-async def test_edits_outlive_a_change_elsewhere_and_go_only_when_the_person_agrees(vault):
+async def test_edits_outlive_a_lock_and_a_change_elsewhere_and_go_only_when_the_person_agrees(vault):
     async with running(vault, "p", section="audit") as pilot:
-        editor = pilot.app.screen.query_one(YamlEditor)
         await pilot.press("i", "number_sign", "1", "slash", "enter", "escape")
         vault.reviewer().do("policy.set", text="global_writes: deny")
-        await pilot.press("1")
+        await pilot.press("ctrl+l")
+        await until(pilot, lambda: isinstance(pilot.app.focused, Input))
+        await fill(pilot, PASSPHRASE)
+        await opened(pilot)
         await pilot.app.screen.action_open("audit")
+        await pilot.press("p")
+        await see(pilot, "edited, not applied")
         await settle(pilot)
+        editor = pilot.app.screen.query_one(YamlEditor)
         assert editor.text.startswith("#1/\n")
         await pilot.press("ctrl+s")
         await see(pilot, "changed elsewhere")

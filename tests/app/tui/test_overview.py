@@ -18,15 +18,18 @@ async def test_an_empty_overview_says_what_to_do_and_then_follows_an_agent(vault
 
 
 async def test_the_period_changes_and_panels_lead_to_their_sections(vault, coder, secret):
+    coder.remember("Salaries are reviewed in May", level="sensitive")
     vault.clock.advance(days=10)
     ask(coder, secret)
     async with running(vault, section="overview", size=(120, 40)) as pilot:
         workspace = pilot.app.screen
         await see(pilot, "1 to answer")
-        assert "0 stored" in screen_text(pilot.app)
+        assert "2 stored" in screen_text(pilot.app)
+        assert "(sensitive, in shop" in screen_text(pilot.app)
+        assert vault.reviewer().do("audit", event=["read"])["entries"] == []
         await pilot.press("p")
-        await see(pilot, "1 stored")
-        assert "last 30 days" in screen_text(pilot.app)
+        await see(pilot, "0 stored")
+        assert "last 7 days" in screen_text(pilot.app)
         await pilot.press("j", "enter")
         await until(pilot, lambda: workspace.section.NAME == "memories")
         await workspace.action_open("overview")

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault.call import Call
-from vault.governance.retention.rows import page, readable, rows
+from vault.governance.retention.rows import glance, page, readable, rows
 from vault.model.views import Standing
 from vault.model.vocabulary import Fate, Level
 from vault.operations.retention import RetentionPage, RetentionRequest
@@ -26,7 +26,7 @@ def countdowns(call: Call, request: RetentionRequest) -> RetentionPage:
     order = np.where(has_ended, 2 * _NEVER - ends, np.minimum(ends, latest))
     nodes, cursor = page(call, listed, order, request)
     return RetentionPage(
-        memories=rows(call, nodes),
+        memories=glance(call, nodes) if request.at_a_glance else rows(call, nodes),
         total=int(np.count_nonzero(listed)),
         counts={state: int(np.count_nonzero(mask)) for state, mask in by_state.items()},
         next_cursor=cursor,

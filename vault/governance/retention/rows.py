@@ -59,6 +59,15 @@ def rows(call: Call, nodes: list[Node]) -> list[Retained]:
     ]
 
 
+def glance(call: Call, nodes: list[Node]) -> list[Retained]:
+    """Like `rows`, with no text where reading it would be audited."""
+    found = []
+    for node in call.gate.visible(nodes):
+        is_audited = call.engine.policy.level(node.read_level).audit_all_access
+        found += [_row(call, node, "")] if is_audited else rows(call, [node])
+    return found
+
+
 def standing(call: Call, node: Node) -> Standing:
     if node.forgotten_at:
         return "forgotten"

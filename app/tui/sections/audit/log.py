@@ -31,14 +31,14 @@ class LogView(JournalView):
         self._has_older = self._wants_older = False
         self._ticks = 0
         self._chain: ChainState | None = None
+        self._awaits_first_page = True
         self._is_verifying = False
         self._verifying = Job(self, self._verify)
 
-    def on_mount(self) -> None:
-        self.action_verify()
-
     @property
     def state(self) -> Content:
+        if self._awaits_first_page:
+            return Content()
         if self._is_verifying:
             return Content("… checking the chain")
         if self._chain is None:
@@ -85,6 +85,10 @@ class LogView(JournalView):
             self._entries += older
             self.journal.extend(older)
         self._wants_older = False
+        if self._awaits_first_page:
+            # Only now, so that a long check doesn't slow the page down.
+            self._awaits_first_page = False
+            self.action_verify()
         self.journal.show_problem("")
         self.journal.show_count(f"{len(self._entries):,}{'+' * self._has_older}")
         self.post_message(self.Changed())
