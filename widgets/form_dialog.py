@@ -61,6 +61,8 @@ class FormDialog(ModalScreen[Values | None]):
         &.-dense .entry { margin-bottom: 0; }
         .entry > Static { width: 12; }
         .entry > Input, .entry > TextArea, .entry > Select { width: 1fr; }
+        .entry > TextArea { padding: 0; }
+        .entry:focus-within > Static { text-style: bold; }
         #note { margin-bottom: 1; }
         #problem { color: $error; display: none; max-height: 4; }
     }

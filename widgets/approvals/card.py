@@ -21,7 +21,7 @@ class RequestCard(Vertical):
 
     DEFAULT_CSS = """
     RequestCard {
-        #body { max-height: 30; padding: 1 0 0 1; }
+        #body { padding: 1 0 0 1; }
         VerticalScroll { height: 1fr; }
         #claims { margin-top: 1; }
         #earlier { margin-top: 1; border-top: solid $panel; border-title-color: $muted; }
@@ -55,7 +55,7 @@ class RequestCard(Vertical):
                     yield button
 
     def on_mount(self) -> None:
-        self.query_one("#earlier").border_title = "This agent lately"
+        self.query_one("#earlier").border_title = "This agent lately "
         self.query_one(Empty).say(
             "Nothing is waiting for you",
             "When an agent asks to read a secret, the bell rings and its request appears here.",

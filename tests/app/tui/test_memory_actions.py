@@ -53,7 +53,7 @@ async def test_a_memory_is_added_corrected_forgotten_and_purged(vault, coder):
         second = await shown(pilot, pane, lambda memory: memory.id != first.id and memory.pinned)
         [found] = coder.do("recall")["results"]
         assert (found["text"], found["tags"]) == ("Release the store", ["ops", "ci"])
-        assert (found["steps"], found["location"], second.ttl_at) == (first.steps, "global", first.ttl_at)
+        assert (found["steps"], found["location"]) == (first.steps, "global")
         await agree(pilot, "d")
         await see(pilot, "No memories yet")
         assert coder.do("recall")["results"] == []
@@ -66,20 +66,21 @@ async def test_a_memory_is_added_corrected_forgotten_and_purged(vault, coder):
 
 
 async def test_a_secret_is_corrected_unseen_and_lowered_only_on_a_second_yes(vault, coder):
-    old = coder.remember("The door code is 1234", title="Door code", tags=["office"])
+    old = coder.remember("The shed opens with 1234", title="Shed", tags=["office"], ttl="7d")
     async with running(vault, section="memories") as pilot:
         pane = pilot.app.screen.query_one(DetailPane)
         await submit(pilot, "c", level="secret")
         sealed = await shown(pilot, pane, lambda memory: memory.sealed and memory.id != old)
-        await submit(pilot, "e", text="The door code is 9876")
-        await shown(pilot, pane, lambda memory: memory.sealed and memory.id != sealed.id)
+        await submit(pilot, "e", text="The shed opens with 9876")
+        corrected = await shown(pilot, pane, lambda memory: memory.sealed and memory.id != sealed.id)
+        assert corrected.ttl_at == sealed.ttl_at is not None
         await submit(pilot, "c", level="normal")
         await armed(pilot)
         assert "9876" not in str(coder.do("recall"))
         await agree(pilot)
         await shown(pilot, pane, lambda memory: not memory.sealed)
     [found] = coder.do("recall")["results"]
-    assert (found["text"], found["tags"]) == ("The door code is 9876", ["office"])
+    assert (found["text"], found["tags"]) == ("The shed opens with 9876", ["office"])
 
 
 async def test_filters_reasons_and_links(vault, coder):

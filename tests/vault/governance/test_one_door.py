@@ -58,6 +58,7 @@ def words_for(ids):
         "ttl duration": ["1h"],
         "pattern label_pattern": [".", "(a)-[]->(b)", "(a)<-[*1..3]-(b)"],
         "condition": ["a.label != b.label"],
+        "by": ["coder", "spy"],
         "order_by": ["label"],
         "select": ["node", "edges", "metadata"],
         "": [*names, *names, *ids],

@@ -32,10 +32,10 @@ class Approvals(Section):
     Approvals {
         layout: horizontal;
         #lists { width: 2fr; }
-        #queue { height: 3fr; }
+        #queue { height: auto; max-height: 50%; }
         #queue.-none, #grants.-none { height: 3; }
         #grants { height: auto; max-height: 20%; }
-        #past { height: 2fr; }
+        #past { height: 1fr; }
         RequestCard, RecordCard { width: 3fr; }
     }
     """

@@ -1,5 +1,10 @@
 """The two lists under the queue: grants that stand, and requests that have ended."""
 
+from collections.abc import Mapping
+
+from textual.content import Content
+from textual.widgets.option_list import Option
+
 from app.tui.background import Job
 from app.tui.session import Session
 from vault.model.approvals import Grant, PastRequest
@@ -13,7 +18,14 @@ PAGE = 50
 _MOST_AT_ONCE = 1000
 
 
-class Grants(RowList):
+class _Lines(RowList):
+    """Rows of one line need no rule between them."""
+
+    def extend(self, rows: Mapping[str, Content]) -> None:
+        self.add_options(Option(row, id=key) for key, row in rows.items())
+
+
+class Grants(_Lines):
     BORDER_TITLE = "Standing grants"
     ONE = "Grant"
     IF_NONE = (
@@ -55,7 +67,7 @@ class Grants(RowList):
         self.draw()
 
 
-class Past(RowList):
+class Past(_Lines):
     BORDER_TITLE = "Past requests"
     ONE = "Past request"
     IF_NONE = ("No request has ended yet", "What you approve or deny, and what lapses, is listed here.")

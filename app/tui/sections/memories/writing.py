@@ -105,13 +105,13 @@ class Writing(Prompts):
         self.form("Reclassify", entries, "Change", submit, then=confirm_lowering)
 
     async def _carried_over(self, memory: MemoryDetail) -> dict[str, Any]:
+        left = memory.ttl_at - self.session.clock() if memory.ttl_at else None
         read = self.session.reviewer.read_secret
         content = await self.session.run(read, memory.id) if memory.sealed else memory
         return {
             **{name: getattr(content, name) for name in ("text", "about", "tags", "metadata")},
             **{name: getattr(memory, name) for name in ("title", "level", "tier", "importance", "session")},
-            "ttl": memory.ttl_at
-            and f"{max(1, int((memory.ttl_at - self.session.clock()).total_seconds()))}s",
+            "ttl": None if left is None else f"{max(1, round(left.total_seconds()))}s",
             "supersedes": memory.id,
         }
 
