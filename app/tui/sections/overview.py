@@ -27,6 +27,7 @@ _PERIODS = (("30 days", 30, 24), ("7 days", 28, 6), ("24 hours", 24, 1))
 _MOST_EXPIRING = 20
 _LOADS_A_SECOND = 4
 _QUIET_RELOAD_SECONDS = 30
+_MODEL_WAIT_SECONDS = 3
 _BELOW = {"waiting-panel": "activity", "agents": "activity", "activity": "expiring"}
 _ABOVE = {"expiring": "activity", "health": "activity", "activity": "waiting-panel"}
 
@@ -92,7 +93,8 @@ class Overview(Section):
         is_changing = bool(self._health and self._health.model and self._health.unindexed) or any(
             memory.expires_at and memory.expires_at <= now for memory in self._countdowns
         )
-        if is_changing or self._loads > _LOADS_A_SECOND or self._quiet_seconds >= _QUIET_RELOAD_SECONDS:
+        patience = _QUIET_RELOAD_SECONDS if self._health and self._health.model else _MODEL_WAIT_SECONDS
+        if is_changing or self._loads > _LOADS_A_SECOND or self._quiet_seconds >= patience:
             self._loading_all.start()
         self._loads = 0
         self._draw()

@@ -14,7 +14,7 @@ async def test_an_empty_overview_says_what_to_do_and_then_follows_an_agent(vault
         agent.close()
         await see(pilot, "○ [b]設計")
         vault.reviewer().do("gc")
-        await see(pilot, "Last GC just now")
+        await see(pilot, "Last GC  just now")
 
 
 async def test_the_period_changes_and_panels_lead_to_their_sections(vault, coder, secret):

@@ -69,7 +69,7 @@ class LogView(JournalView):
         self._verifying.start()
 
     async def load(self) -> None:
-        wanted = (self.journal.filter.value.strip(), self.session.space and self.session.space.id)
+        wanted = (self.journal.filter.value.strip(), self.session.space.id if self.session.space else None)
         newest = (await self.session.call(AUDIT, AuditRequest(limit=1))).entries
         end = newest[0].seq if newest else 0
         try:
