@@ -12,7 +12,7 @@ from bench.sandbox import sandbox
 from bench.stdio import StdioServer
 
 # What docs/benchmarks.md states. LoCoMo's holds for the conversations named there.
-RECORDED = {"LoCoMo": 0.81, "developers' notes": 0.5}
+RECORDED = {"LoCoMo": 0.834, "developers' notes": 0.9}
 
 _MERGED = "and communities (the default)"
 _ALONE = {"keyword alone": ["keyword"], "meaning alone": ["semantic"]}
