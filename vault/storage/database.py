@@ -27,7 +27,7 @@ _SETTINGS = (
     "fullfsync = ON",
     "secure_delete = ON",
     "temp_store = MEMORY",
-    "cache_size = -65536",
+    "cache_size = -32768",
     "journal_size_limit = 8388608",
 )
 
