@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic_core import to_jsonable_python
 
 from vault.graph.merge import fields_of
+from vault.model.events import EventType
 from vault.model.graph import AUTOMATIC, Edge, Node, Space
 from vault.storage.changes import Action, Fields
 
@@ -20,6 +21,7 @@ class EdgeWriter:
         self._engine = call.engine
         self._graph = call.engine.graph
         self._plain: set[tuple[str, str]] = set()
+        self._announced: set[str] = set()
 
     def batch(self) -> AbstractContextManager[None]:
         """Wraps many writes in one transaction, so that what follows each may be done once."""
@@ -97,3 +99,12 @@ class EdgeWriter:
         self._note_run(edge.space)
         if edge.origin != AUTOMATIC or action != "add":
             self._call.audit(event, space=edge.space, edge=edge.id, source=edge.source, target=edge.target)
+            self._announce_change(edge.space)
+
+    def _announce_change(self, space_id: str) -> None:
+        """Once a transaction, however many edges it writes. A run graph's handlers announce their own."""
+        if space_id not in self._announced and self._graph.spaces[space_id].kind == "store":
+            self._announced.add(space_id)
+            self._call.db.on_commit(self._announced.clear)
+            self._call.db.on_rollback(self._announced.clear)
+            self._call.publish(EventType.GRAPH_CHANGED, None, space=space_id)

@@ -4,6 +4,7 @@ from app.tui.section import Section
 from app.tui.sections.approvals import Approvals
 from app.tui.sections.audit import Audit
 from app.tui.sections.findings import Findings
+from app.tui.sections.graph import Graph
 from app.tui.sections.memories import Memories
 from app.tui.sections.overview import Overview
 from app.tui.sections.retention import Retention
@@ -11,6 +12,7 @@ from app.tui.sections.retention import Retention
 SECTIONS: tuple[type[Section], ...] = (
     Overview,
     Memories,
+    Graph,
     Findings,
     Retention,
     Approvals,

@@ -1,0 +1,48 @@
+"""Looking around the graph, in stores and run graphs alike.
+
+For the reviewer only: a hub's edges are counted without putting each to the gate.
+"""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from vault.model.base import Model, Request
+from vault.model.fields import Id, Name, Names
+from vault.model.neighbourhood import Bundle, Neighbourhood, Spot
+from vault.model.times import Time
+from vault.operations.base import Operation
+from vault.operations.relations import Direction
+
+DEEPEST = 3
+MOST_ROOM = 20
+
+
+class AroundRequest(Request):
+    node: Id | None = None
+    """Without one, a well-connected node of `space` is chosen."""
+    space: Id | None = None
+    depth: Annotated[int, Field(ge=1, le=DEEPEST)] = 1
+    direction: Direction = "both"
+    hidden_types: Names = []
+    as_of: Time | None = None
+    room: Annotated[int, Field(ge=2, le=MOST_ROOM)] = 5
+    """How many branches and hubs a side may have."""
+    opened: Bundle | None = None
+    """Gives only a page of this hub, around its node."""
+
+
+class NameRequest(Request):
+    text: Name
+    space: Id | None = None
+    limit: Annotated[int, Field(ge=1, le=100)] = 30
+
+
+class Named(Model):
+    nodes: list[Spot]
+
+
+AROUND = Operation(
+    "explore.around", AroundRequest, Neighbourhood, "vault.explore.around:around", reviewer_only=True
+)
+FIND_BY_NAME = Operation("explore.find", NameRequest, Named, "vault.explore.finding:find", reviewer_only=True)

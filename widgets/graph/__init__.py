@@ -1,0 +1,1 @@
+"""The graph as a picture. Only `view` and the dialogs need a running app; the rest is geometry."""

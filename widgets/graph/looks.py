@@ -1,0 +1,51 @@
+"""What colour a node has. The tag on its box says the same in words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from vault.model.neighbourhood import Spot
+from vault.model.vocabulary import NodeType, Severity
+from widgets.graph.canvas import Look, plain
+
+ColourBy = Literal["type", "severity", "community"]
+UNCOLOURED = Look("", "$muted")
+SERIES = 7
+
+_TYPES = {
+    NodeType.ENTITY: Look("◆ entity", "$series-1"),
+    NodeType.FACT: Look("● fact", "$series-2"),
+    NodeType.CONCEPT: Look("◇ concept", "$series-4"),
+    NodeType.PROCESS: Look("► process", "$series-3"),
+    NodeType.DATA: Look("■ data", "$series-6"),
+    NodeType.FINDING: Look("▲ finding", "$series-5"),
+}
+
+
+def community_look(rank: int) -> Look:
+    return Look(f"#{rank + 1}", f"$series-{rank % SERIES + 1}")
+
+
+@dataclass(frozen=True)
+class Colouring:
+    by: ColourBy = "type"
+    ranks: Mapping[str, int] = field(default_factory=dict)
+    """For a node's id, its community's place in `names`."""
+    names: tuple[str, ...] = ()
+
+    def look(self, spot: Spot) -> Look:
+        if self.by == "type":
+            return _TYPES[spot.type]
+        if self.by == "severity":
+            return Look(f"▲ {spot.severity}", f"${spot.severity}") if spot.severity else UNCOLOURED
+        return community_look(self.ranks[spot.id]) if spot.id in self.ranks else UNCOLOURED
+
+    def legend(self, drawn: list[Spot]) -> list[Look]:
+        if self.by == "community":
+            looks = [community_look(rank) for rank in range(len(self.names))]
+            named = zip(looks, self.names, strict=True)
+            return [Look(f"{look.tag} {plain(name)}", look.colour) for look, name in named]
+        if self.by == "severity":
+            present = {spot.severity for spot in drawn}
+            return [Look(f"▲ {each}", f"${each}") for each in reversed(Severity) if each in present]
+        return [look for kind, look in _TYPES.items() if any(spot.type is kind for spot in drawn)]
