@@ -38,7 +38,7 @@ async def test_one_agent_remembers_and_another_gets_the_secret_only_after_approv
                 await see(pilot, "assphrase")
                 await fill(pilot, PASSPHRASE)
                 await opened(pilot)
-                await pilot.press("6")
+                await pilot.click("#tab-approvals")
                 await see(pilot, "verified")
                 assert all(part in screen_text(app) for part in ("second", "shop", "to tag"))
                 waiting = asyncio.create_task(second.do("reveal", id=secret, reason="to tag"))
