@@ -154,6 +154,7 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
     def _row(self, width: int, draw: Callable[[Column[ItemT], int], Content]) -> Content:
         columns = [column for column in self._columns if column.needs <= width]
         spare = width - _GUTTER - sum(column.width for column in columns) - len(_GAP) * (len(columns) - 1)
+        spare -= self.show_vertical_scrollbar
         shares = sum(column.share for column in columns) or 1
         cells = []
         for column in columns:

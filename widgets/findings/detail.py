@@ -28,7 +28,6 @@ def described(finding: Finding, now: datetime) -> Content:
         badge(finding.severity),
         line(place(finding)),
         line(", ".join(finding.agents), "$agent"),
-        line(relative(finding.created_at, now), "$muted"),
     )
     lines = [line(finding.label, "bold"), facts]
     relations = {
@@ -38,13 +37,15 @@ def described(finding: Finding, now: datetime) -> Content:
         "Inferred from": finding.inferred_from,
     }
     lines += [_field(name, _related(other)) for name, others in relations.items() for other in others]
+    if len(finding.agents) > 1 and not finding.merged:
+        lines.append(_field("Merged from", Content(f"{len(finding.agents)} agents' reports")))
     if description := finding.metadata.get("description"):
         lines.append(block(_as_text(description)))
     rest = {name: value for name, value in finding.metadata.items() if name not in _SHOWN_ELSEWHERE}
     lines += [
         _field(name.replace("_", " ").capitalize(), line(_as_text(rest[name]))) for name in sorted(rest)
     ]
-    return Content("\n").join(lines)
+    return Content("\n").join([*lines, _field("Reported", Content(relative(finding.created_at, now)))])
 
 
 def _field(name: str, value: Content) -> Content:

@@ -15,7 +15,7 @@ class SynthesisPane(VerticalScroll):
     DEFAULT_CSS = """
     SynthesisPane {
         Markdown { padding: 0 1; background: transparent; }
-        MarkdownH1 { margin: 0 0 1 0; content-align: left middle; }
+        MarkdownH1 { margin: 0; content-align: left middle; }
         MarkdownH2 { margin: 0; text-style: bold; }
     }
     """

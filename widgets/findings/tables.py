@@ -76,5 +76,5 @@ def _tail(path: str, width: int, style: str = "") -> Content:
     if cell_len(text) > width:
         while cell_len(text) >= width:
             text = text[1:]
-        text = f"…{text}"
+        text = "…" + text[max(0, text.find("/")) :]
     return Content.styled(text, style)

@@ -40,7 +40,7 @@ def countdown_table(now: Clock) -> LineTable[Retained]:
         Column("Then", lambda m, _: _then(m), 10),
         Column("Level", lambda m, _: _level(m), 11, needs=90),
         Column("Memory", lambda m, _: _text(m), 12, share=5),
-        Column("Where", lambda m, _: _place(m), 18, needs=105),
+        Column("Where", lambda m, width: _place(m, width), 16, needs=105),
     ]
     return LineTable(columns, lambda memory: memory.id, id="countdowns")
 
@@ -50,7 +50,7 @@ def archive_table(now: Clock) -> LineTable[Retained]:
         Column("Archived", lambda m, _: line(relative(m.expires_at or m.started_at, now()), "$muted"), 14),
         Column("Level", lambda m, _: _level(m), 11),
         Column("Memory", lambda m, _: line(m.text), share=1),
-        Column("Where", lambda m, _: _place(m), 18, needs=90),
+        Column("Where", lambda m, width: _place(m, width), 24, needs=90),
     ]
     return LineTable(columns, lambda memory: memory.id, id="archive")
 
@@ -60,7 +60,9 @@ def state_counts(counts: Mapping[Standing, int]) -> Content:
 
 
 def described(memory: Retained, now: datetime) -> Content:
-    facts = dotted(_level(memory), _place(memory), line(memory.id, "$muted"))
+    facts = dotted(
+        _level(memory), _place(memory), line(f"countdown began {relative(memory.started_at, now)}", "$muted")
+    )
     return Content("\n").join([Content(_outlook(memory, now)), facts, line(memory.text, "bold")])
 
 
@@ -107,7 +109,7 @@ def _then(memory: Retained) -> Content:
     if memory.state in ("dormant", "archived"):
         return Content()
     if _goes_with_graph(memory):
-        return Content.styled("graph ends", "$error")
+        return Content.styled("graph ends", "$warning")
     if memory.fate is Fate.DELETED:
         return Content.styled("deleted", "$error")
     return Content.styled(memory.fate or "", "$muted" if memory.fate is Fate.DORMANT else "")
@@ -122,5 +124,7 @@ def _text(memory: Retained) -> Content:
     return forgotten + line(memory.text)
 
 
-def _place(memory: Retained) -> Content:
-    return line(memory.place.removesuffix(f"/{DEFAULT_CONTEXT}"), "$muted")
+def _place(memory: Retained, width: int | None = None) -> Content:
+    """Where both don't fit, the graph or context says more than the project."""
+    place = memory.place.removesuffix(f"/{DEFAULT_CONTEXT}")
+    return line(place.split("/", 1)[-1] if width and len(place) > width else place, "$muted")

@@ -44,7 +44,7 @@ class Findings(Section):
     Findings {
         #graphs { height: auto; max-height: 24%; }
         #list { height: 3fr; }
-        #detail { height: 2fr; max-height: 14; }
+        #detail { height: 2fr; max-height: 11; }
     }
     """
     NAME = "findings"

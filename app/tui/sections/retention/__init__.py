@@ -52,10 +52,7 @@ _LONGEST_QUERY = 200
 
 
 class Retention(Section):
-    DEFAULT_CSS = """
-    Retention #detail { height: 5; }
-    .-tall Retention #detail { height: 6; }
-    """
+    DEFAULT_CSS = "Retention #detail { height: 5; }"
     NAME = "retention"
     TITLE = "Retention"
     ABOUT = "What will happen to each memory and run graph, soonest first. Looking restarts no countdown."
