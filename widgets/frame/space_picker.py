@@ -32,7 +32,7 @@ class SpacePicker(ModalScreen[str | None]):
 
     DEFAULT_CSS = """
     SpacePicker {
-        OptionList { height: 10; padding: 0; border: none; background: $background; }
+        OptionList { height: 10; padding: 0 1; border: none; background: $background; }
         OptionList > .option-list--option-highlighted { background: $selection; }
     }
     """
