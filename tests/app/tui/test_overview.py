@@ -36,3 +36,4 @@ async def test_the_period_changes_and_panels_lead_to_their_sections(vault, coder
         await settle(pilot)
         await pilot.click("#waiting-panel")
         await until(pilot, lambda: workspace.section.NAME == "approvals")
+        await settle(pilot)
