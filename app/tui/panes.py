@@ -15,3 +15,17 @@ def show_only(section: Section, main: Widget, panes: Iterable[Widget]) -> None:
     focused = section.screen.focused
     if section.display and (focused is None or not focused.display):
         section.screen.set_focus(main)
+
+
+class OfferedKeys:
+    """Rebuilds the footer only when it would change, since countdowns redraw every second."""
+
+    def __init__(self, section: Section) -> None:
+        self._section = section
+        self._offered: list[bool | None] = []
+
+    def refresh(self) -> None:
+        offered = [self._section.check_action(action.run, ()) for action in self._section.ACTIONS]
+        if offered != self._offered:
+            self._offered = offered
+            self._section.refresh_bindings()

@@ -34,6 +34,7 @@ STATEMENTS = (
     "CREATE INDEX nodes_to_review ON nodes (review_at) WHERE review_at IS NOT NULL",
     "CREATE INDEX nodes_to_erase ON nodes (erasable_uptime) WHERE erasable_uptime IS NOT NULL",
     "CREATE INDEX nodes_hidden ON nodes (fate) WHERE hidden",
+    "CREATE INDEX nodes_sealed ON nodes (space) WHERE sealed",
     """CREATE TABLE facets (
         name TEXT, value TEXT, space TEXT, node INTEGER,
         PRIMARY KEY (name, value, space, node)) WITHOUT ROWID""",

@@ -10,7 +10,7 @@ from app.tui import editor, run_graphs
 from app.tui.actions import bindings
 from app.tui.background import Job, in_thread
 from app.tui.pager import Pager
-from app.tui.panes import show_only
+from app.tui.panes import OfferedKeys, show_only
 from app.tui.section import OpenSection, Section
 from app.tui.sections.findings import keys
 from app.tui.sections.findings.exporting import export_form
@@ -66,6 +66,7 @@ class Findings(Section):
         super().__init__(session)
         self._graphs = graph_table(session.clock, ticking=False)
         self._graphs.border_title = "Run graphs"
+        self._keys = OfferedKeys(self)
         self._strip = ViewStrip(_VIEWS)
         self._findings = Pager(self, findings_table(), self._fetch_findings, self._draw)
         self._files = Pager(self, coverage_table(), self._fetch_files, self._draw)
@@ -283,4 +284,4 @@ class Findings(Section):
     def _draw_detail(self) -> None:
         if finding := self._findings.table.current:
             self._detail.show(described(finding, self.session.clock()), finding.id)
-        self.refresh_bindings()
+        self._keys.refresh()

@@ -15,7 +15,7 @@ from app.tui import run_graphs
 from app.tui.actions import bindings
 from app.tui.background import Job
 from app.tui.pager import Pager
-from app.tui.panes import show_only
+from app.tui.panes import OfferedKeys, show_only
 from app.tui.section import OpenSection, Section
 from app.tui.sections.retention import keys
 from app.tui.sections.retention.collecting import Collecting
@@ -66,6 +66,7 @@ class Retention(Section):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._keys = OfferedKeys(self)
         self._strip = ViewStrip(_VIEWS)
         self._search = Input(placeholder="Search the archive", max_length=_LONGEST_QUERY)
         self._pagers = {
@@ -327,4 +328,4 @@ class Retention(Section):
             self._collection.show(collection_page(last, self._gc.preview, now))
             summary = Content.styled(self._gc.doing, "bold $primary") or schedule(last, now)
         self._strip.summary.update(summary, layout=False)
-        self.refresh_bindings()
+        self._keys.refresh()
