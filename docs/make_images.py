@@ -8,7 +8,7 @@ from pathlib import Path
 from app.tui.sections import SECTIONS
 from docs.terminal_svg import terminal_svg
 from tests.app.tui.driving import running
-from tests.app.tui.staging import Stage, opening_on, staged, write_past
+from tests.app.tui.staging import Stage, opening_on, staged, still, write_past
 
 IMAGES = Path(__file__).with_name("images")
 SIZE = (120, 34)
@@ -19,6 +19,7 @@ async def draw(stage: Stage) -> None:
     for section in reversed(SECTIONS):
         with opening_on(section.NAME):
             async with running(stage, size=SIZE) as pilot:
+                await still(pilot)
                 picture = terminal_svg(pilot.app, f"Lockleaf: {section.TITLE}")
         (IMAGES / f"{section.NAME}.svg").write_text(picture, "utf-8")
 

@@ -18,28 +18,7 @@ Scene = tuple[float, Callable[[], object]]
 """How many days ago it happens, and what."""
 
 _SEARCHES = ["checkout", "redis sessions", "release", "coupon cart", "search ranking", "order states"]
-_SEARCH_DAYS = (
-    12.2,
-    10,
-    6.8,
-    6.3,
-    6.1,
-    5.5,
-    5.2,
-    5.1,
-    4.7,
-    4.2,
-    3.9,
-    3.6,
-    3.2,
-    2.7,
-    2.3,
-    2.2,
-    1.7,
-    1.1,
-    0.6,
-    0.2,
-)
+_SEARCH_DAYS = (26.5, 23, 21.5, 21.4, 19, 17.5, 16, 15.8, 13, 11.3, 11.2, 9, 7, 5.5, 5.2, 4, 3, 2.3, 1.1, 0.2)
 
 
 def write_history(sample: Sample, key: EverydayKey, now: datetime) -> None:

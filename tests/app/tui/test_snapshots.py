@@ -5,8 +5,8 @@ import pytest
 from app.tui.application import LockleafApp
 from app.tui.entry.recovery import RecoveryScreen
 from app.tui.sections import SECTIONS
-from tests.app.tui.driving import armed, make_app, opened, see, settle
-from tests.app.tui.staging import opening_on, staged
+from tests.app.tui.driving import armed, make_app, see, settle, until
+from tests.app.tui.staging import opening_on, staged, still
 from themes.builtin import PALETTES
 from vault.crypto.recovery import RecoveryKey
 from vault.home import Home
@@ -36,12 +36,16 @@ def looks_right(snap_compare):
         async def run(pilot):
             if theme:
                 pilot.app.theme = theme
-            await opened(pilot)
+            await until(pilot, lambda: pilot.app.workspace and pilot.app.focused)
             for key in keys:
+                await settle(pilot)
                 await pilot.press(key)
+            if keys:
                 await settle(pilot)
             if isinstance(pilot.app.screen, ChoiceDialog):
                 await armed(pilot)
+            await still(pilot)
+            assert not [note.message for note in pilot.app._notifications]
 
         with opening_on(section):
             return snap_compare(make_app(vault), terminal_size=size, run_before=run)
