@@ -66,7 +66,8 @@ class Writing(Prompts):
             changed = {name: value for name, value in values.items() if value != shown[name]}
             if not changed:
                 raise ValueError("Nothing has changed.")
-            note = await self._carried_over(memory) | changed | _lists_in(changed)
+            note = await self._carried_over(memory)
+            note.update({**changed, **_lists_in(changed)})
             if "steps" in changed:
                 note["metadata"] = {key: value for key, value in note["metadata"].items() if key != STEPS}
             stored = await self._remember(note, "Corrected")
