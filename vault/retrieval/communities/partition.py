@@ -1,7 +1,7 @@
 """One store's communities, as last found. It knows nothing of who may read what."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Partition:
     """Each community's keys, the most central first."""
     crossings: Ties
     """The ties between communities."""
+    names: dict[tuple[object, ...], str] = field(default_factory=dict)
+    """Those worked out so far, by all that went into each."""
 
     def numbers_of(self, keys: Keys) -> Keys:
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)

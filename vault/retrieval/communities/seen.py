@@ -21,6 +21,7 @@ _SAMPLE = 5
 _SAMPLE_LENGTH = 160
 _NAME_CANDIDATES = 6
 _NAME_WORDS = 3
+_MOST_NAMES = 5000
 _QUOTES = 2
 _QUOTE_LENGTH = 100
 _MASK = re.compile(r"\[(?:SEALED|REDACTED)[^\]]*\]?")
@@ -72,7 +73,7 @@ def brief(call: Call, seen: Seen, among: Mask) -> CommunityBrief:
     quotes = list(dict.fromkeys(opening(node.text, _QUOTE_LENGTH) for node in sample))[:_QUOTES]
     return CommunityBrief(
         id=seen.id(call),
-        name=_name(call, sample, among) or "unnamed",
+        name=_remembered_name(call, seen, sample, among) or "unnamed",
         summary=" | ".join(quotes),
         size=len(seen.members),
     )
@@ -85,6 +86,17 @@ def opening(text: str, length: int) -> str:
         return line
     ends = [end.start() for end in _SENTENCE_END.finditer(line, length // 2, length + 1)]
     return line[: ends[-1]] if ends else line[:length].rsplit(" ", 1)[0] + "\u2026"
+
+
+def _remembered_name(call: Call, seen: Seen, sample: list[Node], among: Mask) -> str:
+    names, caller = seen.partition.names, call.caller
+    texts = hash(tuple((node.id, node.text, *node.tags) for node in sample))
+    key = (caller.agent, caller.project_ids, caller.is_reviewer, len(seen.members), texts)
+    if key not in names:
+        if len(names) >= _MOST_NAMES:
+            names.clear()
+        names[key] = _name(call, sample, among)
+    return names[key]
 
 
 def _name(call: Call, sample: list[Node], among: Mask) -> str:
