@@ -25,6 +25,7 @@ def _spot(call: Call, node: Node) -> Spot:
         kind=node.kind,
         severity=Severity(severity) if severity in list(Severity) else None,
         sealed=node.sealed,
+        space=space.id,
         place=call.engine.graph.label(space),
         in_run=space.kind == "run",
     )

@@ -14,6 +14,7 @@ class Spot(Model):
     kind: str | None = None
     severity: Severity | None = None
     sealed: bool = False
+    space: str = ""
     place: str = ""
     """Its space, as a person knows it."""
     in_run: bool = False

@@ -40,13 +40,15 @@ def lay_out_communities(communities: Sequence[Community], first_rank: int, width
     weights = _weights(communities)
     places = _places([each.id for each in communities], weights, columns, rows)
     inner, largest = box_width - FRAME_WIDTH, max(each.size for each in communities)
+    stores = {each.store for each in communities}
     for rank, each in enumerate(communities, first_rank):
         name = [*wrap(plain(each.name), inner, name_lines), ""][:name_lines]
         size = f" {each.size:,}"
         bar = "■" * ceil(each.size / largest * (inner - len(f" {largest:,}")))
         x, y = places[each.id]
         lines, look = [*name, bar + size], community_look(rank)
-        canvas.add(Box(each.id, x * across, y * down, box_width, lines, look, note=plain(each.store)))
+        store = plain(each.store).removesuffix("/default") if len(stores) > 1 else ""
+        canvas.add(Box(each.id, x * across, y * down, box_width, lines, look, note=store))
     strongest = max(weights.values(), default=0)
     walls = {cell for box in canvas.boxes.values() for cell in box.cells()}
     for (one, other), weight in weights.items():

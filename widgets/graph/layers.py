@@ -13,8 +13,9 @@ from widgets.graph.canvas import DOTTED, DOUBLE, FRAME_WIDTH, ROUND, Box, Canvas
 from widgets.graph.looks import UNCOLOURED, Colouring
 
 CENTRE = "centre"
-_NARROWEST, _WIDEST = 14, 48
-_LONGEST_TYPE = 14
+_NARROWEST, _WIDEST = 14, 42
+_SCROLLING_WIDTH = 26
+_LONGEST_TYPE = 13
 _WIRE = 5
 """The cells of an edge beside its type: a stem, the trunk, one on each side of the type, and the head."""
 
@@ -111,10 +112,10 @@ class _Layout:
                 gap = cell_len(fit(item.edge_type, _LONGEST_TYPE)) + _WIRE
                 self._gaps[item.column] = max(self._gaps.get(item.column, 0), gap)
         spare = width - sum(self._gaps.values())
-        caps = range(_WIDEST, _NARROWEST, -1)
-        cap = next(
-            (cap for cap in caps if sum(min(cap, each) for each in wanted.values()) <= spare), _NARROWEST
-        )
+        caps = range(_WIDEST, _NARROWEST - 1, -1)
+        fitting = (cap for cap in caps if sum(min(cap, each) for each in wanted.values()) <= spare)
+        # A deep picture that scrolls anyway may as well be readable.
+        cap = next(fitting, _SCROLLING_WIDTH if len(wanted) > 3 else _NARROWEST)
         self._widths = {column: min(cap, each) for column, each in wanted.items()}
         slack = min(6, max(0, spare - sum(self._widths.values())) // max(1, len(self._gaps)))
         self._gaps = {column: gap + slack for column, gap in self._gaps.items()}

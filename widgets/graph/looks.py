@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from string import ascii_uppercase
 from typing import Literal
 
 from vault.model.neighbourhood import Spot
@@ -26,6 +27,12 @@ def community_look(rank: int) -> Look:
     return Look(f"#{rank + 1}", f"$series-{rank % SERIES + 1}")
 
 
+def _lettered(rank: int) -> Look:
+    """Letters, since these are ranked among those drawn and not as on the map."""
+    rounds, letter = divmod(rank, len(ascii_uppercase))
+    return Look(f"{ascii_uppercase[letter]}{rounds or ''}", community_look(rank).colour)
+
+
 @dataclass(frozen=True)
 class Colouring:
     by: ColourBy = "type"
@@ -38,13 +45,13 @@ class Colouring:
             return _TYPES[spot.type]
         if self.by == "severity":
             return Look(f"▲ {spot.severity}", f"${spot.severity}") if spot.severity else UNCOLOURED
-        return community_look(self.ranks[spot.id]) if spot.id in self.ranks else UNCOLOURED
+        return _lettered(self.ranks[spot.id]) if spot.id in self.ranks else UNCOLOURED
 
     def legend(self, drawn: list[Spot]) -> list[Look]:
         if self.by == "community":
-            looks = [community_look(rank) for rank in range(len(self.names))]
+            looks = [_lettered(rank) for rank in range(len(self.names))]
             named = zip(looks, self.names, strict=True)
-            return [Look(f"{look.tag} {plain(name)}", look.colour) for look, name in named]
+            return [Look(f"{look.tag} {plain(name).split(',')[0]}", look.colour) for look, name in named]
         if self.by == "severity":
             present = {spot.severity for spot in drawn}
             return [Look(f"▲ {each}", f"${each}") for each in reversed(Severity) if each in present]

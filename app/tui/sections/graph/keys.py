@@ -23,7 +23,7 @@ ACTIONS = (
     ),
     Action(TITLE, "later", "right_square_bracket", "Later", "Step on to the next change", False),
     Action(TITLE, "date", "a", "As of", "Draw the graph as it was on a date", False),
-    Action(TITLE, "open", "o", "Open", "Read this node in Memories or Findings", False),
+    Action(TITLE, "open", "o", "Open", "Open this memory, or its run graph's findings", False),
     Action(TITLE, "page", "n,pagedown", "Next page", "More of an opened count, or of the map", False),
     Action(TITLE, "centre", "home,g", "Centre", "Put the cursor on the centre", False, False),
     _step("-1, 0", "left,h", "Left", "Move left along an edge"),

@@ -39,7 +39,7 @@ _NEED_A_NEIGHBOURHOOD = {"depth", "direction", "types", "colour", "earlier", "la
 class Graph(Section):
     DEFAULT_CSS = """
     Graph {
-        #picture { height: 1fr; padding: 0; layers: picture notice; }
+        #picture { height: 1fr; layers: picture notice; }
         GraphView { layer: picture; }
         Empty { layer: notice; }
         #legend, #caption { text-wrap: nowrap; text-overflow: ellipsis; }
@@ -70,6 +70,8 @@ class Graph(Section):
         self._view, self._empty = GraphView(), Empty()
         self._legend, self._caption = Static(id="legend"), Static(id="caption")
         self._pane = Vertical(self._view, self._legend, self._empty, id="picture", classes="pane")
+        # The picture needs every column, and the shared look of a pane outranks DEFAULT_CSS.
+        self._pane.styles.padding = 0
         self._drawing = Job(self, self._draw)
 
     def compose(self) -> ComposeResult:
@@ -137,7 +139,8 @@ class Graph(Section):
 
     def action_open(self) -> None:
         if spot := self._item and self._item.spot:
-            self.post_message(OpenSection("findings" if spot.in_run else "memories", spot.id))
+            there = ("findings", spot.space) if spot.in_run else ("memories", spot.id)
+            self.post_message(OpenSection(*there))
 
     def action_jump(self) -> None:
         async def search(text: str) -> list[Spot]:

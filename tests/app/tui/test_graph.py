@@ -1,0 +1,72 @@
+from tests.app.tui.driving import fill, running, screen_text, see, settle, until
+from widgets.graph.view import GraphView
+
+
+async def press(pilot, *keys):
+    for key in keys:
+        await pilot.press(key)
+        await settle(pilot)
+    return screen_text(pilot.app)
+
+
+def link(agent, source, kind, target, **dates):
+    agent.do("edges.link", source=source, rel_type=kind, target=target, **dates)
+
+
+async def test_moving_about_and_changing_what_is_drawn(vault, coder):
+    link(coder, "web", "calls", "api")
+    link(coder, "api", "depends_on", "mysql", valid_from="2025-01-01", valid_to="2025-06-01")
+    link(coder, "api", "depends_on", "postgres", valid_from="2025-06-01")
+    link(coder, "postgres", "part_of", "cluster")
+    async with running(vault, section="graph", size=(80, 24)) as pilot:
+        await see(pilot, "Around api")
+        assert "╌depends_on╌" in screen_text(pilot.app) and "─calls─" in screen_text(pilot.app)
+        assert "Around web" in await press(pilot, "left", "enter")
+        assert "this calls api" in await press(pilot, "b")
+        assert "more →" in await press(pilot, "d")
+        outgoing = await press(pilot, "r")
+        assert "cluster" in outgoing and "web" not in outgoing
+        then = await press(pilot, "left_square_bracket")
+        assert "as of 2025-01-01" in then and "─depends_on─" in then and "postgres" not in then
+        assert "· now" in await press(pilot, "right_square_bracket", "right_square_bracket")
+        assert "mysql" not in await press(pilot, "t", "o", "enter")
+        await press(pilot, "a")
+        await fill(pilot, "2024-05-01")
+        await see(pilot, "as of 2024-05-01")
+
+
+async def test_jumping_opening_a_hub_by_mouse_and_live_changes(vault, coder):
+    edges = [{"source": f"job{number}", "rel_type": "calls", "target": "queue"} for number in range(12)]
+    coder.do("edges.bulk_link", edges=edges)
+    async with running(vault, section="graph", size=(80, 24)) as pilot:
+        await see(pilot, "8 more")
+        view = pilot.app.screen.query_one(GraphView)
+        x, y = next(box.middle for box in view.canvas.boxes.values() if box.lines == ["8 more"])
+        await pilot.click(view, (x - view.origin[0], y - view.origin[1]), times=2)
+        await see(pilot, "· incoming calls")
+        assert "job0" in await press(pilot, "n", "n")
+        await press(pilot, "slash")
+        await fill(pilot, "job3")
+        await see(pilot, "Around job3")
+        link(coder, "job3", "imports", "job4")
+        await see(pilot, "─imports─")
+        for fact in ("retries twice", "runs at night", "needs a lock", "writes a report"):
+            coder.remember(f"The export job {fact}", about=["job3"])
+        assert "by community" in await press(pilot, "c", "c")
+        await press(pilot, "m")
+        await see(pilot, "largest first")
+        assert "Around " in await press(pilot, "enter")
+        await press(pilot, "o")
+        await until(pilot, lambda: pilot.app.screen.section.NAME == "memories")
+
+
+async def test_a_run_graph_is_coloured_by_severity(vault, coder):
+    async with running(vault, section="graph") as pilot:
+        await see(pilot, "Nothing to draw yet")
+        coder.do("graph.create", graph_id="review")
+        finding = {"type": "finding", "label": "[b]SQL injection", "severity": "critical"}
+        edge = {"source": finding["label"], "type": "found_in", "target": "db.py"}
+        coder.do("graph.add", graph_id="review", nodes=[finding], edges=[edge])
+        await see(pilot, "─found_in─")
+        assert "[b]SQL injection" in screen_text(pilot.app)
+        assert "▲ critical" in await press(pilot, "c")
