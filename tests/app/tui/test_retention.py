@@ -100,7 +100,7 @@ async def test_pages_graph_expiry_and_collection(vault, coder):
         await see(pilot, "Note number 69")
 
         await pilot.press("[", "p")
-        await see(pilot, "1 graphs warned")
+        await see(pilot, "1 graph warned")
         assert loner.do("runs.list")["runs"][0]["graphs"][0]["state"] == "active"
         await pilot.press("c")
         await confirm(pilot)

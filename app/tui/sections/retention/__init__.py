@@ -304,7 +304,9 @@ class Retention(Section):
     def _draw(self) -> None:
         view, table = self._strip.current, self._table
         is_empty = not (table or self._graphs).items and view != "collection"
-        if is_empty and (self._search.value.strip() if view == "archive" else table and self._filter):
+        if table and not self._pagers[view].is_current:
+            self._empty.say("", "Loading…")
+        elif is_empty and (self._search.value.strip() if view == "archive" else table and self._filter):
             self._empty.say("Nothing matches", "Press esc to list everything.")
         elif is_empty:
             self._empty.say(*_NOTHING[view])
