@@ -82,7 +82,8 @@ class _Growth:
         for name in edge_types(self._call, key, bundle.outgoing):
             self.types.add(name)
             is_passed = bundle.after is not None and name < bundle.after[0]
-            if is_passed or name in self._request.hidden_types or bundle.type not in (None, name):
+            is_hidden = name in self._request.hidden_types or self._request.only_type not in (None, name)
+            if is_passed or is_hidden or bundle.type not in (None, name):
                 continue
             read = window(self._call, key, bundle.outgoing, name, bundle.after, in_run=self._in_run)
             self.dates.update(date for tie in read.ties for date in (tie.valid_from, tie.valid_to) if date)

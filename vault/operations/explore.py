@@ -25,6 +25,7 @@ class AroundRequest(Request):
     depth: Annotated[int, Field(ge=1, le=DEEPEST)] = 1
     direction: Direction = "both"
     hidden_types: Names = []
+    only_type: Id | None = None
     as_of: Time | None = None
     room: Annotated[int, Field(ge=2, le=MOST_ROOM)] = 5
     """How many branches and hubs a side may have."""

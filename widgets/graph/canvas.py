@@ -15,6 +15,7 @@ _WAYS = {(0, -1): (UP, DOWN), (0, 1): (DOWN, UP), (-1, 0): (LEFT, RIGHT), (1, 0)
 _SOLID = " │││─╯╮┤─╰╭├─┴┬┼"
 _DASHED = " ╎╎╎╌╯╮┤╌╰╭├╌┴┬┼"
 ROUND, DOUBLE, DOTTED = "╭╮╰╯─│", "╔╗╚╝═║", "┌┐└┘┄┆"
+_HEAVY = "┏┓┗┛━┃"
 FRAME_WIDTH = 4
 
 
@@ -151,7 +152,7 @@ class Canvas:
 
 
 def _box_marks(box: Box, has_cursor: bool) -> Iterator[Mark]:
-    top_left, top_right, low_left, low_right, level, upright = "┏┓┗┛━┃" if has_cursor else box.frame
+    top_left, top_right, low_left, low_right, level, upright = tuple(_HEAVY if has_cursor else box.frame)
     edge, inner = box.look.colour + (" bold" if has_cursor else ""), box.width - 2
     tag, note = (f" {fit(text, inner - 2)} " if text else "" for text in (box.look.tag, box.note))
     yield Mark(box.x, box.y, top_left + tag + level * (inner - cell_len(tag)) + top_right, edge)

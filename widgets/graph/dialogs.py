@@ -1,6 +1,7 @@
 """Choosing a node by name, and which edge types to draw."""
 
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -81,9 +82,17 @@ class JumpDialog(ModalScreen[str | None]):
             self.on_input_submitted()
 
 
-class TypesDialog(ModalScreen[frozenset[str] | None]):
-    """Dismissed with the types to hide."""
+@dataclass(frozen=True)
+class TypeChoice:
+    hidden: frozenset[str] = frozenset()
+    only: str | None = None
+    """Also hides the types that have not been met yet."""
 
+    def hidden_of(self, types: Sequence[str]) -> frozenset[str]:
+        return frozenset(types) - {self.only} if self.only else self.hidden
+
+
+class TypesDialog(ModalScreen[TypeChoice | None]):
     DEFAULT_CSS = "TypesDialog OptionList { height: auto; max-height: 16; background: $background; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
@@ -95,9 +104,9 @@ class TypesDialog(ModalScreen[frozenset[str] | None]):
         Binding("k", "move('up')"),
     ]
 
-    def __init__(self, types: Sequence[str], hidden: Collection[str]) -> None:
+    def __init__(self, types: Sequence[str], choice: TypeChoice) -> None:
         super().__init__()
-        self._types, self._hidden = types, frozenset(hidden)
+        self._types, self._choice = types, choice
         self._list = OptionList(*map(self._row, types), compact=True)
 
     def compose(self) -> ComposeResult:
@@ -110,24 +119,27 @@ class TypesDialog(ModalScreen[frozenset[str] | None]):
         self.action_flip()
 
     def action_flip(self) -> None:
-        self._hide(self._hidden ^ {self._types[self._list.highlighted or 0]})
+        self._choose(
+            TypeChoice(self._choice.hidden_of(self._types) ^ {self._types[self._list.highlighted or 0]})
+        )
 
     def action_only(self) -> None:
-        self._hide(frozenset(self._types) - {self._types[self._list.highlighted or 0]})
+        self._choose(TypeChoice(only=self._types[self._list.highlighted or 0]))
 
     def action_all(self) -> None:
-        self._hide(frozenset())
+        self._choose(TypeChoice())
 
     def action_apply(self) -> None:
-        self.dismiss(self._hidden)
+        self.dismiss(self._choice)
 
     async def action_move(self, way: str) -> None:
         await self._list.run_action(f"cursor_{way}")
 
-    def _hide(self, hidden: frozenset[str]) -> None:
-        self._hidden = hidden
+    def _choose(self, choice: TypeChoice) -> None:
+        self._choice = choice
         for place, name in enumerate(self._types):
             self._list.replace_option_prompt_at_index(place, self._row(name))
 
     def _row(self, name: str) -> Content:
-        return line(f"[ ] {name}", "$muted") if name in self._hidden else line(f"[x] {name}")
+        is_hidden = name in self._choice.hidden_of(self._types)
+        return line(f"[ ] {name}", "$muted") if is_hidden else line(f"[x] {name}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import ceil, sqrt
 
 from vault.operations.communities import Community
-from widgets.graph.canvas import DOWN, FRAME_WIDTH, LEFT, RIGHT, UP, Box, Canvas, Point, plain, wrap
+from widgets.graph.canvas import DOWN, FRAME_WIDTH, LEFT, RIGHT, UP, Box, Canvas, Point, fit, plain, wrap
 from widgets.graph.looks import community_look
 
 _BOX_WIDTH, _WIDEST, _BOX_HEIGHT = 20, 34, 4
@@ -42,7 +42,8 @@ def lay_out_communities(communities: Sequence[Community], first_rank: int, width
     inner, largest = box_width - FRAME_WIDTH, max(each.size for each in communities)
     stores = {each.store for each in communities}
     for rank, each in enumerate(communities, first_rank):
-        name = [*wrap(plain(each.name), inner, name_lines), ""][:name_lines]
+        central = fit(plain(each.members[0].text), inner) if each.members else ""
+        name = [*wrap(plain(each.name), inner, name_lines), central][:name_lines]
         size = f" {each.size:,}"
         bar = "■" * ceil(each.size / largest * (inner - len(f" {largest:,}")))
         x, y = places[each.id]
@@ -95,7 +96,7 @@ def _apart(one: Point, other: Point) -> int:
 
 def _ports(box: Box) -> dict[Point, Point]:
     """The cells of its frame where a wire may end, each with the way out."""
-    ports = {}
+    ports: dict[Point, Point] = {}
     for x in range(box.x + 2, box.x + box.width - 2):
         ports |= {(x, box.y): (0, -1), (x, box.y + box.height - 1): (0, 1)}
     for y in range(box.y + 1, box.y + box.height - 1):

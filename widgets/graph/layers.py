@@ -57,7 +57,8 @@ def items_of(around: Neighbourhood) -> dict[str, Item]:
 
 
 def _attach(parent: Item, side: Side, way: int) -> None:
-    children, column = [], parent.column + way
+    children: list[Item] = []
+    column = parent.column + way
     for branch in side.branches:
         name = f"{parent.id}/{way}/{branch.type}/{branch.node.id}"
         while any(child.id == name for child in children):

@@ -29,7 +29,9 @@ async def test_moving_about_and_changing_what_is_drawn(vault, coder):
         then = await press(pilot, "left_square_bracket")
         assert "as of 2025-01-01" in then and "─depends_on─" in then and "postgres" not in then
         assert "· now" in await press(pilot, "right_square_bracket", "right_square_bracket")
-        assert "mysql" not in await press(pilot, "t", "o", "enter")
+        assert "mysql" not in await press(pilot, "t", "space", "enter")
+        only = await press(pilot, "t", "o", "enter")
+        assert "mysql" in only and "cluster" not in only
         await press(pilot, "a")
         await fill(pilot, "2024-05-01")
         await see(pilot, "as of 2024-05-01")

@@ -13,6 +13,7 @@ from vault.operations.communities import COMMUNITIES, CommunitiesRequest, Commun
 from vault.operations.explore import AROUND, MOST_ROOM, AroundRequest
 from widgets.graph.canvas import Canvas, fit
 from widgets.graph.captions import day, legend, neighbourhood_legend
+from widgets.graph.dialogs import TypeChoice
 from widgets.graph.islands import capacity, lay_out_communities
 from widgets.graph.layers import CENTRE, Item, items_of, lay_out
 from widgets.graph.looks import ColourBy, Colouring
@@ -39,13 +40,14 @@ class Lens:
 
     depth: int = 1
     direction: Direction = "both"
-    hidden_types: frozenset[str] = frozenset()
+    types: TypeChoice = field(default_factory=TypeChoice)
     colour_by: ColourBy = "type"
     as_of: datetime | None = None
 
     def spelled(self) -> str:
-        hidden = len(self.hidden_types)
+        hidden = len(self.types.hidden)
         types = f"{counted(hidden, 'type', 'types')} hidden" if hidden else "all types"
+        types = f"only {self.types.only}" if self.types.only else types
         when = f"as of {day(self.as_of)}" if self.as_of else "now"
         return f"depth {self.depth} · {_DIRECTIONS[self.direction]} · {types} · by {self.colour_by} · {when}"
 
@@ -72,7 +74,8 @@ async def neighbourhood(session: Session, place: Place, lens: Lens, size: Size) 
         opened=place.opened,
         depth=lens.depth,
         direction=lens.direction,
-        hidden_types=sorted(lens.hidden_types),
+        hidden_types=sorted(lens.types.hidden),
+        only_type=lens.types.only,
         as_of=lens.as_of,
         room=max(2, min(MOST_ROOM, size.height // rows_each)),
     )

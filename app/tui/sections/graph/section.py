@@ -159,14 +159,11 @@ class Graph(Section):
         self._look(colour_by=_after(self._lens.colour_by, get_args(ColourBy)))
 
     def action_types(self) -> None:
-        types = sorted({*(self.scene.around.types if self.scene.around else ()), *self._lens.hidden_types})
-        if not types:
+        choice, met = self._lens.types, self.scene.around.types if self.scene.around else []
+        if types := sorted({*met, *choice.hidden, *([choice.only] if choice.only else [])}):
+            self.app.push_screen(TypesDialog(types, choice), lambda new: self._look(types=new or choice))
+        else:
             self.notify("This node has no edges.")
-            return
-        dialog = TypesDialog(types, self._lens.hidden_types)
-        self.app.push_screen(
-            dialog, lambda hidden: None if hidden is None else self._look(hidden_types=hidden)
-        )
 
     def action_date(self) -> None:
         async def apply(values: Values) -> None:
