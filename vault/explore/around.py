@@ -17,7 +17,10 @@ Chosen = tuple[list[Tie], list[Hub]]
 
 def around(call: Call, request: AroundRequest) -> Neighbourhood:
     wanted = request.opened.node if request.opened else request.node
-    node = call.gate.find(wanted) if wanted else starting_node(call, request.space)
+    if wanted is None or call.engine.graph.spaces.get(wanted):
+        node = starting_node(call, wanted or request.space)
+    else:
+        node = call.gate.find(wanted)
     if node is None:
         return Neighbourhood(centre=None)
     call.gate.check(node)

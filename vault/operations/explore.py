@@ -20,7 +20,7 @@ MOST_ROOM = 20
 
 class AroundRequest(Request):
     node: Id | None = None
-    """Without one, a well-connected node of `space` is chosen."""
+    """Without one, or given a space's id, a well-connected node of the space is chosen."""
     space: Id | None = None
     depth: Annotated[int, Field(ge=1, le=DEEPEST)] = 1
     direction: Direction = "both"

@@ -25,6 +25,7 @@ class JumpDialog(ModalScreen[str | None]):
     DEFAULT_CSS = """
     JumpDialog OptionList {
         height: 12; margin-top: 1; background: $background; text-wrap: nowrap; text-overflow: ellipsis;
+        & > .option-list--option-highlighted { background: $selection; text-style: bold; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [

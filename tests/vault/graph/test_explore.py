@@ -18,6 +18,7 @@ def test_a_hub_is_counted_in_part_and_its_pages_give_every_edge_once(vault, monk
     reviewer = vault.reviewer()
     around = reviewer.do("explore.around", room=4)
     assert around["centre"]["text"] == "log"
+    assert reviewer.do("explore.around", node=around["centre"]["space"])["centre"] == around["centre"]
     assert names(around["inbound"]) == ["caller19", "caller18", "app"]
     hubs, paged = around["inbound"]["hubs"], []
     assert [(hub["count"], hub["exact"]) for hub in hubs] == [(5, False)]
