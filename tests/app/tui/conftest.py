@@ -1,5 +1,5 @@
 import pytest
-from textual.widgets import Input
+from textual.widgets import Input, TextArea
 
 from tests.app.tui.staging import write_past
 from tests.credentials import github_token
@@ -10,6 +10,7 @@ def _plain_terminal(monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setattr("textual.constants.TEXTUAL_ANIMATIONS", "none")
     monkeypatch.setattr(Input.cursor_blink, "_default", False)
+    monkeypatch.setattr(TextArea.cursor_blink, "_default", False)
     monkeypatch.setattr("widgets.choice_dialog.ARMING_SECONDS", 0.01)
 
 
