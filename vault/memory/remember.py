@@ -7,6 +7,7 @@ from vault.errors import Conflict, Invalid, VaultError
 from vault.governance.classification.screening import Screened
 from vault.governance.scope import store_to_write
 from vault.learning.skills import one_try, record_outcome, skill_by_id, skill_reported_on
+from vault.memory.durability import durability_warnings
 from vault.memory.mentions import link_mentions
 from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Content, Node, Space
 from vault.model.skills import STEPS, record_of
@@ -34,7 +35,10 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
     with call.db.transaction(), call.write.batch():
         space = store_to_write(call, request)
-        stored = [_receipt(note.screened.warnings, *_take(call, request, note, space)) for note in notes]
+        stored = []
+        for item in notes:
+            node, is_new = _take(call, request, item, space)
+            stored.append(_receipt([*item.screened.warnings, *durability_warnings(call, node)], node, is_new))
     return RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
 
 
