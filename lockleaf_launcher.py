@@ -8,6 +8,7 @@ import os
 import sys
 
 KEEPER_FLAG = "--serve-as-keeper"
+KEYCHAIN_FLAG = "--ask-keychain"
 PARTITION_FLAG = "--partition-for-keeper"
 
 
@@ -27,6 +28,8 @@ def main() -> None:
         from app.keeper.daemon import main as run
     elif sys.argv[1:2] == [PARTITION_FLAG]:
         from vault.retrieval.communities.leiden import main as run
+    elif sys.argv[1:2] == [KEYCHAIN_FLAG]:
+        from app.keeper.keychain_helper import main as run
     else:
         from app.cli.main import main as run
     run()

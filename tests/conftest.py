@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -21,6 +22,8 @@ def _away_from_the_users_vault(tmp_path, monkeypatch):
     monkeypatch.setenv("LOCKLEAF_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("LOCKLEAF_NOTIFY", "off")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.delenv("DBUS_SESSION_BUS_ADDRESS", raising=False)
     for name in [name for name in os.environ if name.startswith("GIT_")]:
         monkeypatch.delenv(name)
 
@@ -47,3 +50,14 @@ def machine(tmp_path, model):
     machine = Machine(tmp_path)
     yield machine
     machine.clean_up()
+
+
+@pytest.fixture
+def keychain(tmp_path, monkeypatch):
+    """The JSON file behind a keychain of the test's own. Ask for it before `machine`."""
+    file = tmp_path / "keychain-items.json"
+    file.write_text("{}")
+    monkeypatch.setenv("TEST_KEYCHAIN_FILE", str(file))
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "tests.keychains.Safe")
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent.parent))
+    return file

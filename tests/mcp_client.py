@@ -47,7 +47,7 @@ async def mcp_agent(home, *flags, cwd, name="coder", env=None, mode="legacy", ro
         command=LOCKLEAF,
         args=["mcp", *map(str, flags)],
         cwd=cwd,
-        env={"LOCKLEAF_HOME": str(home.root), **(env or {})},
+        env={"LOCKLEAF_HOME": str(home.root), "LOCKLEAF_NOTIFY": "off", **(env or {})},
     )
     async with Client(
         server,

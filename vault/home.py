@@ -36,6 +36,14 @@ class Home:
         return self.root / "vault.db"
 
     @property
+    def keychain_note(self) -> Path:
+        return self.root / "keychain.json"
+
+    @property
+    def paused_keychain_note(self) -> Path:
+        return self.root / "keychain.paused.json"
+
+    @property
     def derived(self) -> Path:
         return self.root / "derived"
 

@@ -1,6 +1,7 @@
 """What one command line asked for, and the connections that it opens. Each is made on first use."""
 
 import secrets
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cached_property
@@ -74,20 +75,26 @@ class Session(ExitStack):
     @cached_property
     def client(self) -> "Client":
         """An agent's connection, or the reviewer's if a passphrase file was given. It never prompts."""
-        from app.keeper.client import Client
-
         if self.passphrase_file:
             return self.reviewer
-        return self.enter_context(Client(self.home, self.identity))
+        return self.enter_context(self._connect())
 
     @cached_property
     def reviewer(self) -> "Reviewer":
-        from app.keeper.client import Client
         from app.keeper.reviewer import Reviewer
 
         # Finds a locked vault before the passphrase is asked for.
-        Client(self.home, self.identity).close()
+        self._connect().close()
         return self.enter_context(Reviewer(self.home, self.identity, self.keyring.reviewer))
+
+    def _connect(self) -> "Client":
+        from app.keeper.on_demand import open_client
+
+        # A person at a terminal reads the error itself.
+        client = open_client(self.home, self.identity, announce=not sys.stderr.isatty())
+        if client.version_mismatch:
+            streams.warn(client.version_mismatch)
+        return client
 
     def print(self, value: Any, text: str | Callable[[], str]) -> None:
         """The command's one result: `value` (JSON, or a model) under --json, and else `text`."""

@@ -42,6 +42,10 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
+def warn(message: str) -> None:
+    tell(f"warning: {message}")
+
+
 def abandon_stdout() -> None:
     """Otherwise Python flushes it again at exit, and complains."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -42,9 +42,11 @@ SECTIONS: dict[str, dict[str, str]] = {
         "gc": "gc:gc",
     },
     "Agents and scripts": {
+        "connect": "connect:connect",
         "mcp": "mcp:mcp",
         "call": "call:call",
         "events": "events:events",
+        "completion": "completion:completion",
     },
 }
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Self
 
+from pydantic import ValidationError
 from pydantic_core import to_json
 
-from app.keeper import wire
+from app.keeper import versions, wire
 from vault import limits
 from vault.errors import Invalid, Locked, Unavailable, VaultError, error_for
 from vault.home import Home
@@ -36,6 +37,7 @@ class Client:
     def __init__(self, home: Home, identity: Identity) -> None:
         self.home = home
         self.identity = identity
+        self.version_mismatch: str | None = None
         self._turn = threading.Lock()
         self._socket = connect(home)
         try:
@@ -45,11 +47,17 @@ class Client:
             self.close()
             raise
         self.keeper_pid: int = welcome["pid"]
+        self.version_mismatch = versions.mismatch(welcome.get("version"))
         self._challenge: str = welcome["challenge"]
 
     def call(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
         arguments = request.model_dump(mode="json", exclude_unset=True, by_alias=True)
-        return operation.reply.model_validate_json(to_json(self.call_raw(operation, arguments)))
+        try:
+            return operation.reply.model_validate_json(to_json(self.call_raw(operation, arguments)))
+        except ValidationError:
+            if self.version_mismatch:
+                raise Unavailable(f"the keeper's reply could not be read. {self.version_mismatch}") from None
+            raise
 
     def call_raw(self, operation: Operation[Any, Any], arguments: Any) -> Any:
         """JSON in and JSON out; the keeper validates."""
@@ -74,7 +82,11 @@ class Client:
                 raise KeeperGone(sent=False) from None
             reply = wire.decode(self._receive())
         if "error" in reply:
-            raise error_for(reply["error"]["code"], reply["error"]["message"])
+            code, cause = reply["error"]["code"], reply["error"]["message"]
+            # These are how a keeper of another version refuses what it doesn't know.
+            if self.version_mismatch and code in (Invalid.code, Unavailable.code):
+                cause = f"{cause.rstrip('.')}. {self.version_mismatch}"
+            raise error_for(code, cause)
         return reply["ok"]
 
     def close(self) -> None:

@@ -9,10 +9,11 @@ import threading
 import time
 
 import lockleaf_launcher
-from app.keeper import wire
+from app.keeper import remembering, wire
 from app.keeper.client import Client, connect
 from app.keeper.notifications import SWITCH
 from vault import limits
+from vault.background import log
 from vault.crypto.header import Header
 from vault.crypto.header_file import read_header, write_header
 from vault.crypto.keys import EverydayKey, Keyring, Passphrase
@@ -88,7 +89,27 @@ def start_keeper(home: Home, key: EverydayKey, *, quiet: bool = False) -> None:
         raise error_for(failure["code"], failure["message"])
 
 
-def lock(home: Home) -> bool:
+def unlock(home: Home, key: EverydayKey, warn: remembering.Warn) -> None:
+    """For a person who has given the passphrase: it also puts back a remembered key that a lock took out."""
+    start_keeper(home, key)
+    remembering.resume(home, key, warn)
+
+
+def lock(home: Home, warn: remembering.Warn = log.warning) -> bool:
+    """Until the passphrase is given again, even if the key is remembered. False if it was locked already."""
+    if not remembering.is_chosen(home):
+        return stop_keeper(home)
+    with remembering.turn(home):
+        could_start = home.keychain_note.exists()
+        try:
+            remembering.pause(home)
+        finally:
+            was_running = stop_keeper(home)
+        remembering.withdraw(home, warn)
+    return was_running or could_start
+
+
+def stop_keeper(home: Home) -> bool:
     """Ends the keeper and waits until it has let go of the vault. False if none was running."""
     try:
         # With no greeting, this also ends a keeper of another version.
@@ -122,6 +143,9 @@ def is_unlocked(home: Home) -> bool:
 def status(home: Home, identity: Identity) -> Status:
     try:
         with Client(home, identity) as client:
-            return client.call(STATUS, Nothing())
+            state = client.call(STATUS, Nothing())
+            if client.version_mismatch:
+                state.problems.append(client.version_mismatch)
+            return state
     except (Locked, NoVault):
         return Status(unlocked=False, exists=home.has_vault())

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import threading
 from enum import StrEnum
+from pathlib import Path
 
 from vault.background import describe_failure, log
 from vault.clock import Clock, system_clock
@@ -67,6 +68,15 @@ def announce_requests(home: Home, events: EventBus, clock: Clock) -> None:
     listening.wait()
 
 
+def end_locked_period(home: Home) -> None:
+    """The person is told of a locked vault once, and not again until it has been unlocked."""
+    _stamp(home, Notice.LOCKED).unlink(missing_ok=True)
+
+
+def _stamp(home: Home, notice: Notice) -> Path:
+    return home.run / f"notified-{notice.name.lower()}"
+
+
 def _command_for(notice: Notice) -> list[str] | None:
     commands = [["notify-send", f"--app-name={_TITLE}", _TITLE, notice.value]]
     if platform.system() == "Darwin":
@@ -80,11 +90,14 @@ def _command_for(notice: Notice) -> list[str] | None:
 
 def _take_turn(home: Home, notice: Notice, now: float) -> bool:
     """The last time is kept on a file, so that ten agents at a locked vault make one notification."""
-    stamp = home.run / f"notified-{notice.name.lower()}"
+    stamp = _stamp(home, notice)
     if stamp.exists() and abs(now - stamp.stat().st_mtime) < QUIET_SECONDS:
         return False
     home.run.mkdir(mode=0o700, exist_ok=True)
-    stamp.touch(mode=0o600)
+    try:
+        stamp.touch(mode=0o600, exist_ok=notice is not Notice.LOCKED)
+    except FileExistsError:
+        return False
     os.utime(stamp, (now, now))
     return True
 

@@ -3,9 +3,12 @@
 import errno
 import threading
 
+from app.keeper import remembering
+from app.keeper.idleness import Idleness
 from app.keeper.listener import Listener
+from app.keeper.notifications import end_locked_period
 from app.keeper.session import Session
-from vault.background import describe_failure
+from vault.background import describe_failure, log
 from vault.clock import Clock
 from vault.crypto.keys import EverydayKey
 from vault.engine import Engine
@@ -17,20 +20,27 @@ _CONNECTIONS = "connections"
 
 class Keeper:
     def __init__(self, home: Home, key: EverydayKey, clock: Clock, load_embedder: LoadEmbedder) -> None:
+        self._home = home
         self._stopping = threading.Event()
         self._sessions: set[Session] = set()
         self._listener = Listener(home)
         try:
             self.engine = Engine(home, key, clock, load_embedder)
+            self._idleness = Idleness(self.engine)
             self._listener.listen()
+            end_locked_period(home)
         except BaseException:
             self._listener.release()
             raise
 
     def serve(self) -> None:
-        """Until `stop`. The vault is closed when it returns."""
+        """Until `stop`, or until it has been idle too long. The vault is closed when it returns."""
+        is_idle = False
         try:
             while not self._stopping.is_set() and self._listener.is_reachable():
+                if is_idle := self._idleness.is_time_to_lock():
+                    remembering.pause(self._home)
+                    break
                 self._accept()
         finally:
             self._listener.stop_listening()
@@ -40,6 +50,9 @@ class Keeper:
                 self.engine.close()
             finally:
                 self._listener.release()
+        if is_idle:
+            with remembering.turn(self._home):
+                remembering.withdraw(self._home, log.warning)
 
     def stop(self) -> None:
         self._stopping.set()
@@ -56,7 +69,7 @@ class Keeper:
             return
         self.engine.background.problems.pop(_CONNECTIONS, None)
         if connection is not None:
-            session = Session(connection, self.engine, self.stop)
+            session = Session(connection, self.engine, self._idleness, self.stop)
             self._sessions.add(session)
             threading.Thread(target=self._attend, args=(session,), name="session", daemon=True).start()
 

@@ -5,11 +5,12 @@ import os
 import secrets
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
-from app.keeper import wire
+from app.keeper import versions, wire
+from app.keeper.idleness import Idleness
 from vault import limits
 from vault.background import describe_failure
 from vault.call import Caller
@@ -22,6 +23,7 @@ from vault.events import Subscription
 from vault.governance.audience import Audience
 from vault.model.base import Model, Request
 from vault.model.caller import Identity
+from vault.operations.status import STATUS
 from vault.storage.changes import Warrant
 
 _EVENT_POLL_SECONDS = 0.5
@@ -34,7 +36,10 @@ class Hello(Request):
 
 
 class Session:
-    def __init__(self, connection: socket.socket, engine: Engine, lock_vault: Callable[[], None]) -> None:
+    def __init__(
+        self, connection: socket.socket, engine: Engine, idleness: Idleness, lock_vault: Callable[[], None]
+    ) -> None:
+        self._idleness = idleness
         self._connection = connection
         self._engine = engine
         self._lock_vault = lock_vault
@@ -101,7 +106,9 @@ class Session:
         if "signature" in message:
             statement = warrant_statement(name, arguments, self._challenge)
             warrant = Warrant(statement, self._verified(Purpose.WARRANT, statement, message))
-        reply = dispatch(self._engine, self._caller, name, arguments, warrant, self._send_early)
+        # A prompt or a status bar that keeps asking must not keep the vault open.
+        with nullcontext() if name == STATUS.name else self._idleness.in_use():
+            reply = dispatch(self._engine, self._caller, name, arguments, warrant, self._send_early)
         return _encoded(reply) if self._unsent is None else b""
 
     def _send_early(self, reply: Model) -> None:
@@ -118,7 +125,9 @@ class Session:
             )
         caller = self._engine.caller_for(Hello.parse(arguments).identity)
         self._caller = replace(caller, is_connected=self._is_connected)
-        return json.dumps({"pid": os.getpid(), "challenge": self._challenge}).encode()
+        return json.dumps(
+            {"pid": os.getpid(), "challenge": self._challenge, "version": versions.RUNNING}
+        ).encode()
 
     def _verified(self, purpose: Purpose, statement: bytes, message: dict[str, Any]) -> bytes:
         try:

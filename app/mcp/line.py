@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from app.keeper.client import Client, KeeperGone
+from app.keeper.on_demand import open_client
 from app.mcp.tools import ToolUse
 from vault.errors import Locked, Unavailable
 from vault.home import Home
@@ -55,7 +56,7 @@ class Line:
 
     def _connect(self, identity: Identity) -> Client:
         self._disconnect()
-        client = Client(self._home, identity)
+        client = open_client(self._home, identity)
         with self._guard:
             if not self._closed:
                 self._client = client

@@ -14,7 +14,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.notifications import SeverityLevel
 
-from app.keeper import control
+from app.keeper import control, keychain, remembering
 from app.tui.actions import LOCK, QUIT, bindings
 from app.tui.background import in_thread, report, sentence
 from app.tui.chores import CHORES
@@ -22,6 +22,7 @@ from app.tui.command_line import CommandLine
 from app.tui.commands import ActionCommands
 from app.tui.doorbell import Doorbell
 from app.tui.entry.create import CreateScreen
+from app.tui.entry.keychain import KeychainDialog
 from app.tui.entry.locked import LockedScreen
 from app.tui.entry.model import ModelScreen
 from app.tui.entry.next_steps import NextStepsScreen
@@ -32,7 +33,7 @@ from app.tui.policy_draft import quit_unless_edited
 from app.tui.session import Session
 from app.tui.workspace import Workspace
 from vault.clock import Clock, system_clock
-from vault.crypto.keys import ReviewerKeys
+from vault.crypto.keys import EverydayKey, ReviewerKeys
 from vault.errors import VaultError
 from vault.home import Home
 from vault.model.caller import Identity
@@ -94,7 +95,7 @@ class LockleafApp(Frame):
     def lock_vault(self) -> None:
         async def lock() -> None:
             try:
-                await in_thread(control.lock, self._home)
+                await in_thread(control.lock, self._home, self._warn)
             except VaultError as error:
                 report(self, error)
 
@@ -208,9 +209,22 @@ class LockleafApp(Frame):
         self.screen.loading = True
         try:
             await in_thread(control.start_keeper, self._home, keyring.everyday)
+            has_keychain = await in_thread(keychain.is_available)
         finally:
             self.screen.loading = False
+        if has_keychain and await self.push_screen_wait(KeychainDialog()):
+            await self._remember(keyring.everyday)
         return keyring.reviewer
+
+    async def _remember(self, key: EverydayKey) -> None:
+        try:
+            await in_thread(remembering.remember, self._home, key, self._warn)
+        except VaultError as error:
+            report(self, error)
+
+    def _warn(self, message: str) -> None:
+        """From any thread."""
+        self.notify(message, severity="warning", timeout=30, markup=False)
 
     async def _unlock(self, notice: str) -> Session:
         return await self.push_screen_wait(UnlockScreen(self._home, self._connect, notice, self._keys))
@@ -219,6 +233,8 @@ class LockleafApp(Frame):
         session = await in_thread(Session, self._home, self._identity, keys, self._vault_clock)
         self._keys = keys
         self._locking.clear()
+        if session.reviewer.version_mismatch:
+            self._warn(session.reviewer.version_mismatch)
         return session
 
     def _fatal_error(self) -> None:

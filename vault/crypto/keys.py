@@ -25,6 +25,7 @@ class Purpose(Enum):
     ARCHIVE = b"lockleaf/1/archive"
     PASSPHRASE_WRAP = b"lockleaf/1/passphrase-wrap"
     RECOVERY_WRAP = b"lockleaf/1/recovery-wrap"
+    KEYCHAIN_NOTE = b"lockleaf/1/keychain-note"
     ENVELOPE = b"lockleaf/1/envelope"
     CHALLENGE = b"lockleaf/1/challenge"
     WARRANT = b"lockleaf/1/warrant"

@@ -8,9 +8,9 @@ from app.cli import prompts, streams
 from app.cli.commands.model import fetch_with_progress
 from app.cli.options import PATH, command
 from app.cli.session import Session
-from app.keeper import control
+from app.keeper import control, keychain, remembering
 from vault.crypto.header_file import read_header
-from vault.crypto.keys import Passphrase
+from vault.crypto.keys import EverydayKey, Passphrase
 from vault.crypto.recovery import RecoveryKey
 from vault.errors import Conflict, Unavailable
 
@@ -49,9 +49,22 @@ def init(session: Session) -> None:
             streams.tell(f"warning: {warnings[-1]}")
         control.start_keeper(home, keyring.everyday)
         result["unlocked"] = True
+        if not (session.passphrase_file or session.as_json):
+            _offer_keychain(session, keyring.everyday)
     finally:
         state = "The vault is unlocked." if result["unlocked"] else "Open the vault with `lockleaf unlock`."
         session.print({**result, "warnings": warnings}, state)
+
+
+def _offer_keychain(session: Session, key: EverydayKey) -> None:
+    if not keychain.is_available():
+        return
+    streams.tell(remembering.OFFER)
+    if prompts.confirm("Keep it in the keychain?"):
+        try:
+            remembering.remember(session.home, key, streams.warn)
+        except Unavailable as error:
+            streams.warn(error.message)
 
 
 @command(
@@ -75,7 +88,7 @@ def recover(session: Session, recovery_key_file: Path | None, new_passphrase_fil
     header.recover(key)
     keyring = control.recover(session.home, key, new_passphrase(new_passphrase_file, "--new-passphrase-file"))
     streams.tell("The new passphrase is set.")
-    control.start_keeper(session.home, keyring.everyday)
+    control.unlock(session.home, keyring.everyday, streams.warn)
     session.print({"unlocked": True}, "The vault is unlocked.")
 
 

@@ -1,32 +1,74 @@
 """Starting and ending the keeper, and asking how it is."""
 
-from app.cli import layout
+import click
+
+from app.cli import layout, streams
 from app.cli.options import command
 from app.cli.session import Session
-from app.keeper import control
+from app.keeper import control, on_demand, remembering
+from app.keeper.client import Client
+from vault.errors import Locked, Unavailable
 from vault.operations.base import Nothing
 from vault.operations.status import STATUS, Status
 
 
-@command(example="lockleaf unlock\nlockleaf unlock --passphrase-file ~/.config/passphrase")
-def unlock(session: Session) -> None:
-    """Unlock the vault, so that agents can use it."""
+@command(
+    example="lockleaf unlock\nlockleaf unlock --remember\n"
+    "lockleaf unlock --passphrase-file ~/.config/passphrase"
+)
+@click.option("--remember", is_flag=True, help="Keep the agents' key in the system's keychain.")
+@click.option("--forget", is_flag=True, help="Only take that key out of the keychain again.")
+def unlock(session: Session, remember: bool, forget: bool) -> None:
+    """Unlock the vault, so that agents can use it.
+
+    With a remembered key the vault opens by itself after a restart or a crash, but never after a lock.
+    Secrets always need the passphrase.
+    """
+    home = session.home
+    if remember and forget:
+        raise click.UsageError("Give --remember or --forget, not both.")
+    if forget:
+        home.require_vault()
+        told = "The key is out of the keychain." if remembering.forget(home) else "No key was remembered."
+        session.print({"unlocked": control.is_unlocked(home), "remembered": False}, told)
+        return
+    told = "The vault is unlocked."
+    if remember:
+        control.start_keeper(home, session.keyring.everyday)
+        remembering.remember(home, session.keyring.everyday, streams.warn)
+        told = "The vault is unlocked, and will open by itself after a restart."
     # A passphrase file is checked even when it isn't needed, so a script learns that it is wrong.
-    if session.passphrase_file or not control.is_unlocked(session.home):
-        control.start_keeper(session.home, session.keyring.everyday)
-    session.print(control.status(session.home, session.identity), "The vault is unlocked.")
+    elif session.passphrase_file or not (control.is_unlocked(home) or _wake(session)):
+        control.unlock(home, session.keyring.everyday, streams.warn)
+    state = control.status(home, session.identity)
+    with Client(home, session.identity) as client:
+        if client.version_mismatch:
+            streams.warn(client.version_mismatch)
+    session.print({**dict(state), "remembered": home.keychain_note.exists()}, told)
+
+
+def _wake(session: Session) -> bool:
+    try:
+        return on_demand.wake(session.home)
+    except (Locked, Unavailable) as error:
+        streams.warn(error.message)
+        return False
 
 
 @command(example="lockleaf lock")
 def lock(session: Session) -> None:
-    """Lock the vault. Agents are refused until it is unlocked."""
-    was_unlocked = control.lock(session.home)
+    """Lock the vault. Agents are refused until it is unlocked.
+
+    A remembered key leaves the keychain until the passphrase is next given.
+    """
+    was_unlocked = control.lock(session.home, streams.warn)
     session.print({"unlocked": False}, "The vault is locked." if was_unlocked else "It was locked already.")
 
 
 @command(example="lockleaf status --json")
 def status(session: Session) -> None:
     """Say whether the vault is unlocked, and what it holds for this project."""
+    _wake(session)
     state = control.status(session.home, session.identity)
     if state.unlocked and session.passphrase_file:
         state = session.reviewer.call(STATUS, Nothing())

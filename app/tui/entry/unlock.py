@@ -56,12 +56,10 @@ class UnlockScreen(EntryScreen[Session]):
             self.run_worker(self._unlock(Passphrase(event.value)))
 
     async def _unlock(self, passphrase: Passphrase) -> None:
-        mended: list[str] = []
+        warnings: list[str] = []
         try:
-            keyring = await in_thread(open_keyring, self._home, passphrase, mended.append)
-            for notice in mended:
-                self.notify(notice, severity="warning", timeout=20, markup=False)
-            await in_thread(control.start_keeper, self._home, keyring.everyday)
+            keyring = await in_thread(open_keyring, self._home, passphrase, warnings.append)
+            await in_thread(control.unlock, self._home, keyring.everyday, warnings.append)
             self._finish(await self._connect(keyring.reviewer))
         except VaultError as error:
             self.say(sentence(error), "$error")
@@ -69,6 +67,8 @@ class UnlockScreen(EntryScreen[Session]):
             self.set_focus(self._field)
         finally:
             self._field.clear()
+            for warning in warnings:
+                self.app.notify(warning, severity="warning", timeout=20, markup=False)
 
     async def _reconnect(self) -> None:
         # The rest of a half-typed passphrase must not land in the workspace.

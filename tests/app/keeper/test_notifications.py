@@ -1,10 +1,14 @@
 import os
 import time
+from datetime import timedelta
 
 import pytest
 
 from app.keeper.notifications import QUIET_SECONDS, SWITCH, Notice, notify
+from app.keeper.on_demand import open_client
 from tests.credentials import github_token
+from vault.clock import system_clock
+from vault.errors import Locked
 
 
 class Desktop:
@@ -81,3 +85,14 @@ def test_a_missing_or_broken_notifier_harms_nothing(desktop, vault, monkeypatch,
         program.write_text("not a program")
     assert not notify(vault.home, Notice.REQUEST)
     assert "no desktop notification" in caplog.text
+
+
+def test_agents_at_a_locked_vault_make_one_notification_for_each_lock(desktop, vault):
+    for period in (1, 2):
+        vault.stop()
+        for name in ("coder", "tester"):
+            with pytest.raises(Locked):
+                open_client(vault.home, vault.identity(name))
+        assert not notify(vault.home, Notice.LOCKED, lambda: system_clock() + timedelta(days=1))
+        assert [Notice.LOCKED in call for call in desktop.calls(period)] == [True] * period
+        vault.start()

@@ -5,7 +5,7 @@ from vault.model.policy.classification import DataClassification, LevelRules, Pi
 from vault.model.policy.retrieval import Retrieval
 from vault.model.policy.run_graphs import ExportPolicy, GraphIsolation, KnowledgeFusion
 from vault.model.policy.supervision import AgentRules, Effect, Supervision
-from vault.model.policy.upkeep import GarbageCollection, RetentionRules, TemporalRetention
+from vault.model.policy.upkeep import GarbageCollection, KeeperRules, RetentionRules, TemporalRetention
 from vault.model.vocabulary import Level
 
 EVERY_OTHER_AGENT = "*"
@@ -21,6 +21,7 @@ class Policy(Section):
     temporal_retention: TemporalRetention = TemporalRetention()
     retrieval: Retrieval = Retrieval()
     gc: GarbageCollection = GarbageCollection()
+    keeper: KeeperRules = KeeperRules()
     export_policy: ExportPolicy = ExportPolicy()
     graph_isolation: GraphIsolation = GraphIsolation()
     knowledge_fusion: KnowledgeFusion = KnowledgeFusion()

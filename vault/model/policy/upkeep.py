@@ -1,4 +1,4 @@
-"""`temporal_retention` and `gc`."""
+"""`temporal_retention`, `gc` and `keeper`."""
 
 from typing import Annotated, Literal
 
@@ -46,6 +46,10 @@ class TemporalRetention(Section):
     ]
     graph_level_expiry: GraphExpiry = GraphExpiry()
     audit: RetentionAudit = RetentionAudit()
+
+
+class KeeperRules(Section):
+    lock_after_idle_minutes: Annotated[float, Field(ge=0, le=525_600)] = 0
 
 
 class GarbageCollection(Section):
