@@ -63,16 +63,19 @@ class Handlers:
     async def _call_tool(
         self, context: ServerRequestContext, call: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
+        tool = self._tools.get(call.name)
         try:
-            tool = self._tools.get(call.name)
             if tool is None:
                 raise unknown_tool(self._tools)
             if question := self._roots.question(context, call):
                 return question
             rendered = tool.render(await self._ask_keeper(context, tool.use(call.arguments or {})))
         except VaultError as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+            text = tool.explain(error) if tool else str(error)
+            return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
         result = types.CallToolResult(content=[types.TextContent(text=rendered.text)])
+        if rendered.aside:
+            result.content.append(types.TextContent(text=rendered.aside))
         if rendered.structured is not None:
             result.structured_content = rendered.structured
         return result
@@ -122,6 +125,7 @@ def _listing(tool: Tool) -> types.Tool:
         name=tool.name,
         description=tool.description,
         input_schema=tool.input_schema(),
+        output_schema=tool.output_schema,
         annotations=types.ToolAnnotations(
             read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False
         ),

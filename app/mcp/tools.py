@@ -11,7 +11,7 @@ from typing import Any
 from app.mcp import toolsets
 from app.mcp.actions import Actions
 from app.mcp.schema import flat_schema
-from vault.errors import Invalid
+from vault.errors import Invalid, VaultError
 from vault.operations.base import Operation
 
 DEFAULT_SET = "memory"
@@ -22,6 +22,8 @@ SET_NAMES = tuple(module.name.replace("_", "-") for module in pkgutil.iter_modul
 class Rendered:
     text: str
     structured: dict[str, Any] | None = None
+    aside: str | None = None
+    """A second text block, for what would change the shape of the first."""
 
 
 def as_json(reply: Any) -> Rendered:
@@ -39,6 +41,10 @@ class Tool:
     """It may wait for a person, so other calls must not queue behind it."""
     render: Callable[[Any], Rendered] = as_json
     """Turns the keeper's JSON reply into what the agent reads."""
+    output_schema: dict[str, Any] | None = None
+
+    def explain(self, error: VaultError) -> str:
+        return str(error)
 
     def input_schema(self) -> dict[str, Any]:
         if isinstance(self.operation, Actions):

@@ -62,9 +62,11 @@ class View:
 
     def named(self, names: Iterable[str]) -> list[Node]:
         """The nodes with exactly these names, placeholders included."""
-        wanted = set(names)
-        found = self._graph.nodes.named_any(self.space_ids, {name.casefold() for name in wanted})
-        return [n for n in found if n.text in wanted and _is_name(n) and self._call.gate.may_match(n)]
+        return list(filter(self._call.gate.may_match, self._called(set(names))))
+
+    def namesakes(self, nodes: Iterable[Node]) -> list[Node]:
+        """The readable nodes that have the name of one of these."""
+        return list(filter(self._call.gate.may_read, self._called({node.text for node in nodes})))
 
     def subjects(self, nodes: Sequence[Node] | None = None) -> list[Subject]:
         """The entities among `nodes`, or all."""
@@ -117,6 +119,10 @@ class View:
                 for source, target, kind in dict.fromkeys(triples)
             ],
         )
+
+    def _called(self, names: set[str]) -> list[Node]:
+        found = self._graph.nodes.named_any(self.space_ids, {name.casefold() for name in names})
+        return [node for node in found if node.text in names and _is_name(node)]
 
     def _facts_about(self, entities: Sequence[Node]) -> dict[int, list[Node]]:
         pairs = self._call.db.rows(

@@ -6,6 +6,7 @@ from vault.call import Call
 from vault.errors import Conflict, Invalid, VaultError
 from vault.governance.classification.screening import Screened
 from vault.governance.scope import store_to_write
+from vault.graph.identity import Identity
 from vault.learning.skills import one_try, record_outcome, skill_by_id, skill_reported_on
 from vault.memory.durability import durability_warnings
 from vault.memory.mentions import link_mentions
@@ -57,7 +58,11 @@ def screen_note(call: Call, note: Note) -> ScreenedNote:
 
 
 def store_note(
-    call: Call, space: Space, item: ScreenedNote, import_key: str | None = None
+    call: Call,
+    space: Space,
+    item: ScreenedNote,
+    import_key: str | None = None,
+    identity: Identity | None = None,
 ) -> tuple[Node, bool]:
     """Also says whether the memory is new."""
     note, visible = item.note, item.screened.visible
@@ -67,6 +72,7 @@ def store_note(
     node, is_new = call.write.add(
         space,
         item.screened,
+        identity,
         tier=note.tier,
         importance=note.importance,
         at=note.at,

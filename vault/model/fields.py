@@ -14,9 +14,9 @@ def _past_limit(message: str) -> PydanticCustomError:
     return PydanticCustomError("limit", "{message}", {"message": message})
 
 
-def _bounded_text(most_bytes: int) -> AfterValidator:
+def _bounded_text(most_bytes: int, *, may_be_blank: bool = False) -> AfterValidator:
     def check(text: str) -> str:
-        if not text.strip():
+        if not (may_be_blank or text.strip()):
             raise ValueError("must not be empty")
         try:
             size = len(text.encode())
@@ -56,6 +56,8 @@ def _check_context(name: str) -> str:
 
 Text = Annotated[str, _bounded_text(limits.TEXT_BYTES)]
 Name = Annotated[str, _bounded_text(limits.NAME_BYTES)]
+TextOrBlank = Annotated[str, _bounded_text(limits.TEXT_BYTES, may_be_blank=True)]
+NameOrBlank = Annotated[str, _bounded_text(limits.NAME_BYTES, may_be_blank=True)]
 Names = Annotated[list[Name], Field(max_length=limits.NAMES_PER_MEMORY)]
 Id = Annotated[Name, AfterValidator(str.strip)]
 Metadata = Annotated[dict[str, Any], AfterValidator(check_json_value)]

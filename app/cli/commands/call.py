@@ -30,6 +30,8 @@ def call(session: Session, name: str, arguments: str) -> None:
     client = session.client
     with offering_ticket(session) if use.waits else nullcontext():
         rendered = tool.render(client.call_raw(use.operation, use.arguments))
+    if rendered.aside:
+        streams.tell(rendered.aside)
     try:
         reply = json.loads(rendered.text)
     except ValueError:

@@ -1,0 +1,107 @@
+"""Reading, searching and listing stores, as the JSON Lines servers do."""
+
+import re
+from collections.abc import Sequence
+
+from vault.call import Call
+from vault.compat.graph import Link, Subject, View, is_observation
+from vault.compat.lookup import as_stored, view_of
+from vault.model.graph import ABOUT, DEFAULT_CONTEXT, Node
+from vault.model.peers import UNTYPED
+from vault.operations.base import Nothing
+from vault.operations.peers import Found, OpenRequest, ReadRequest, SearchRequest, Stores
+from vault.storage.database import IN_LIST, as_list
+
+# Printable ASCII that neither JSON escapes nor LIKE reads as a wildcard.
+_PLAIN_RUN = re.compile(r"[ !#$&-\[\]^`-~]+")
+_LONGEST_PATTERN = 200
+
+
+def read_all(call: Call, request: ReadRequest) -> Found:
+    view = view_of(call, request)
+    return _found(view, request, view.subjects(), view.links())
+
+
+def search(call: Call, request: SearchRequest) -> Found:
+    view = view_of(call, request)
+    return _with_links(view, request, _matching(call, view, request.query), within=False)
+
+
+def search_within(call: Call, request: SearchRequest) -> Found:
+    view = view_of(call, request)
+    return _with_links(view, request, _matching(call, view, request.query), within=True)
+
+
+def open_named(call: Call, request: OpenRequest) -> Found:
+    view = view_of(call, request)
+    return _with_links(view, request, _called(call, view, request.names), within=False)
+
+
+def open_within(call: Call, request: OpenRequest) -> Found:
+    view = view_of(call, request)
+    return _with_links(view, request, _called(call, view, request.names), within=True)
+
+
+def list_stores(call: Call, _: Nothing) -> Stores:
+    stores = [space for space in call.gate.spaces() if space.kind == "store"]
+    return Stores(
+        project_databases=sorted({s.name for s in stores if s.project in call.caller.project_ids}),
+        global_databases=sorted({s.name for s in stores if s.project is None}),
+        in_project=call.caller.project_id is not None,
+    )
+
+
+def _called(call: Call, view: View, names: Sequence[str]) -> list[Subject]:
+    return view.subjects(view.named(as_stored(call, name) for name in names))
+
+
+def _matching(call: Call, view: View, query: str) -> list[Subject]:
+    needle = query.lower()
+    if needle in UNTYPED:
+        subjects = view.subjects()
+    else:
+        subjects = view.subjects(view.namesakes(_candidates(call, view, needle)))
+    return [subject for subject in subjects if _holds(call, subject, needle)]
+
+
+def _holds(call: Call, subject: Subject, needle: str) -> bool:
+    """Judged on what the caller would be shown, so that a search can't probe what is redacted."""
+    shown = Subject([call.gate.redacted(node) for node in subject.nodes])
+    labels = (shown.name, UNTYPED if shown.kind is None else shown.kind)
+    return any(needle in label.lower() for label in labels) or any(
+        needle in call.gate.redacted(fact).text.lower() for fact in subject.facts
+    )
+
+
+def _candidates(call: Call, view: View, needle: str) -> list[Node]:
+    """The database sifts the rows first, which spares parsing nearly all of them."""
+    graph = call.engine.graph
+    run = max(_PLAIN_RUN.findall(needle), key=len, default="")[:_LONGEST_PATTERN]
+    # LIKE folds only ASCII, and two other capitals have a lower case that begins with these letters.
+    pattern = re.sub("[ik]", "_", run).strip("_")
+    rows = call.db.rows(
+        f"SELECT key, body ->> '$.text', body ->> '$.kind' FROM nodes WHERE +space {IN_LIST} "
+        "AND body LIKE ? AND NOT hidden",
+        (as_list(view.space_ids), f"%{pattern}%"),
+    )
+    hits = graph.nodes.by_keys(
+        key for key, text, kind in rows if needle in text.lower() or (kind and needle in kind.lower())
+    )
+    subjects = call.db.column(
+        f"SELECT DISTINCT target FROM edges WHERE source {IN_LIST} AND type = ? AND NOT removed",
+        (as_list(node.key for node in hits if is_observation(node)), ABOUT),
+    )
+    return [*(node for node in hits if not is_observation(node)), *graph.nodes.by_keys(subjects)]
+
+
+def _with_links(view: View, request: ReadRequest, subjects: list[Subject], *, within: bool) -> Found:
+    links = view.links(view.namesakes(subject.nodes[0] for subject in subjects))
+    if within:
+        names = {subject.name for subject in subjects}
+        links = [link for link in links if link.source.text in names and link.target.text in names]
+    return _found(view, request, subjects, links)
+
+
+def _found(view: View, request: ReadRequest, subjects: list[Subject], links: list[Link]) -> Found:
+    graph = view.admitted(subjects, links, as_use=True)
+    return Found(graph=graph, context=request.context or DEFAULT_CONTEXT, format=request.format)
