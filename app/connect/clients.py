@@ -1,0 +1,139 @@
+"""The clients that Lockleaf knows: each one's file, the shape of a server in it, and its start-up hook."""
+
+import re
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from app.connect import places
+
+HOOK_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Hook:
+    file: Callable[[], Path]
+    agent: str
+    """The name that the client gives over MCP, so that the hook is the same agent to the policy."""
+    event: str = "SessionStart"
+    is_grouped: bool = True
+    """Whether the event lists groups of commands, or the commands themselves."""
+    fields: Mapping[str, Any] = field(default_factory=lambda: {"type": "command", "timeout": HOOK_SECONDS})
+    file_fields: Mapping[str, Any] = field(default_factory=dict)
+    reply: Callable[[str], dict[str, Any]] = lambda text: {
+        "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}
+    }
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    title: str
+    file: Callable[[], Path]
+    program: str
+    spellings: tuple[str, ...] = ()
+    servers_key: str = "mcpServers"
+    server_type: str | None = None
+    environment_key: str = "env"
+    has_one_command_list: bool = False
+    is_toml: bool = False
+    runs_on_windows: bool = False
+    """Under WSL, the client is outside and the vault inside."""
+    hook: Hook | None = None
+
+    def is_found(self) -> bool:
+        file = self.file()
+        folder = places.claude_code() if file.parent == Path.home() else file.parent
+        return file.exists() or folder.is_dir() or shutil.which(self.program) is not None
+
+
+CLIENTS = (
+    Client(
+        "claude-code",
+        "Claude Code",
+        places.claude_code_state,
+        "claude",
+        ("claude", "claudecli", "claudecodecli", "cc"),
+        server_type="stdio",
+        hook=Hook(lambda: places.claude_code() / "settings.json", "claude-code"),
+    ),
+    Client(
+        "claude-desktop",
+        "Claude Desktop",
+        lambda: places.claude_desktop() / "claude_desktop_config.json",
+        "claude-desktop",
+        ("desktop", "claudeapp", "claudefordesktop"),
+        runs_on_windows=True,
+    ),
+    Client(
+        "codex",
+        "Codex",
+        lambda: places.codex() / "config.toml",
+        "codex",
+        ("codexcli", "openaicodex"),
+        servers_key="mcp_servers",
+        is_toml=True,
+        hook=Hook(
+            lambda: places.codex() / "hooks.json",
+            "codex-mcp-client",
+            advice="Codex runs a new hook only once you have reviewed and trusted it there.",
+        ),
+    ),
+    Client(
+        "cursor",
+        "Cursor",
+        lambda: places.cursor() / "mcp.json",
+        "cursor",
+        ("cursoragent", "cursorcli", "cursoride"),
+        server_type="stdio",
+        hook=Hook(
+            lambda: places.cursor() / "hooks.json",
+            "cursor-vscode",
+            "sessionStart",
+            is_grouped=False,
+            fields={"timeout": HOOK_SECONDS},
+            file_fields={"version": 1},
+            reply=lambda text: {"additional_context": text},
+        ),
+    ),
+    Client(
+        "vscode",
+        "VS Code",
+        lambda: places.vs_code() / "mcp.json",
+        "code",
+        ("code", "visualstudiocode", "vsc", "copilot", "githubcopilot"),
+        servers_key="servers",
+        server_type="stdio",
+        hook=Hook(lambda: places.copilot() / "hooks/lockleaf.json", "Visual Studio Code", is_grouped=False),
+    ),
+    Client(
+        "gemini-cli",
+        "Gemini CLI",
+        lambda: places.gemini() / "settings.json",
+        "gemini",
+        ("gemini", "googlegemini"),
+        hook=Hook(
+            lambda: places.gemini() / "settings.json",
+            "gemini-cli-mcp-client",
+            fields={"name": "lockleaf", "type": "command", "timeout": HOOK_SECONDS * 1000},
+        ),
+    ),
+    Client(
+        "opencode",
+        "OpenCode",
+        places.opencode_file,
+        "opencode",
+        servers_key="mcp",
+        server_type="local",
+        environment_key="environment",
+        has_one_command_list=True,
+    ),
+)
+
+
+def client_called(spelling: str) -> Client | None:
+    plain = re.sub(r"[\W_]", "", spelling.lower())
+    return next((c for c in CLIENTS if plain in (c.name.replace("-", ""), *c.spellings)), None)

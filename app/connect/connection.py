@@ -1,0 +1,167 @@
+"""One client's link to Lockleaf: read it, change it in memory, show the change, save it."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from app.connect import hooks, launch
+from app.connect.clients import CLIENTS, Client
+from app.connect.servers import DEFAULT_NAME, Servers, arguments_of, tools_in
+from app.connect.settings_file import SettingsFile, lookup
+from vault.errors import Invalid, VaultError
+from vault.home import HOME_VARIABLE, Home
+
+_HIDDEN = "(not shown)"
+
+
+@dataclass
+class Change:
+    file: Path
+    diff: str
+    backup: Path | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    client: str
+    title: str
+    found: bool
+    connected: bool = False
+    tools: Sequence[str] = ()
+    hook: bool = False
+    file: Path | None = None
+    problem: str | None = None
+
+    @property
+    def state(self) -> str:
+        if self.connected:
+            return "connected"
+        return "not found" if not self.found else "unreadable" if self.problem else "found"
+
+
+class Connection:
+    def __init__(self, client: Client, path: Path | None = None, *, pretend_empty: bool = False) -> None:
+        self.client = client
+        self.file = SettingsFile(path or client.file(), is_toml=client.is_toml, pretend_empty=pretend_empty)
+        self.servers = Servers(client, self.file)
+        self.warnings: list[str] = []
+        self._files = {self.file.path.resolve(): self.file}
+        self._pretend_empty = pretend_empty
+
+    @property
+    def tools(self) -> list[str]:
+        names = self.servers.own_names()
+        return [tool for name in names for tool in tools_in(self.servers.entries[name])]
+
+    def has_hook(self) -> bool:
+        """A broken file of hooks must not keep anyone from adding or removing the server."""
+        try:
+            return bool(self.client.hook and hooks.own_places(self.client.hook, self._hook_file().values))
+        except VaultError as error:
+            warning = f"Its hooks were left alone: {error.message}"
+            self.warnings += [] if warning in self.warnings else [warning]
+            return False
+
+    def connect(self, home: Home, name: str | None, tools: Sequence[str], options: dict[str, str]) -> str:
+        """Gives the entry's name. With no tools named, those that it has stay."""
+        own = self.servers.own_names()
+        name = name or next(iter(own), DEFAULT_NAME)
+        if any(peer.name == name for peer in self.servers.peers()) and own == [DEFAULT_NAME]:
+            # Taking a peer's place is a move; two entries would offer each tool twice.
+            self.servers.remove(DEFAULT_NAME)
+        if not tools and name not in self.servers.own_names():
+            tools = [
+                tool for peer in self.servers.peers() if peer.name == name for tool in ("memory", peer.tools)
+            ]
+        self.servers.add(name, home, tools, options)
+        return name
+
+    def add_hook(self, home: Home, name: str) -> None:
+        if not self.client.hook:
+            raise Invalid(f"{self.client.title} has no start-up hook; its agents call `briefing` themselves")
+        arguments = arguments_of(self.servers.entries[name]) or []
+        options = [
+            f"{option}={value}"
+            for option in ("--agent", "--project")
+            for value in launch.split_option(arguments, option)[0]
+        ]
+        hooks.add(self.client, self.client.hook, self._hook_file(), home, options)
+
+    def remove_hook(self) -> None:
+        if self.client.hook and self.has_hook():
+            hooks.remove(self.client.hook, self._hook_file())
+
+    def disconnect(self, name: str | None) -> None:
+        for own in self.servers.own_names():
+            if name in (None, own):
+                self.servers.remove(own)
+        if not self.servers.own_names():
+            self.remove_hook()
+
+    def changed_files(self) -> list[SettingsFile]:
+        return [file for file in self._files.values() if file.is_changed]
+
+    def changes(self) -> list[Change]:
+        return [Change(file.path, self._diff(file)) for file in self.changed_files()]
+
+    def save(self) -> list[Change]:
+        changes = self.changes()
+        for file in self.changed_files():
+            file.check_writable()
+        for change, file in zip(changes, self.changed_files(), strict=True):
+            change.backup = file.save()
+        return changes
+
+    def _hook_file(self) -> SettingsFile:
+        assert self.client.hook
+        path = self.client.hook.file()
+        if path.resolve() not in self._files:
+            self._files[path.resolve()] = SettingsFile(path, pretend_empty=self._pretend_empty)
+        return self._files[path.resolve()]
+
+    def _diff(self, file: SettingsFile) -> str:
+        """Of the changed entries alone: the file's own lines, even the changed ones, may hold credentials."""
+        old, new = (
+            self._excerpt(file, *pair)
+            for pair in ((file.original, file.values), (file.values, file.original))
+        )
+        lines = list(difflib.unified_diff(old, new, str(file.path), str(file.path), n=99, lineterm=""))
+        return "\n".join(line for line in lines if not line.startswith("@@"))
+
+    def _excerpt(self, file: SettingsFile, values: Any, other: Any) -> list[str]:
+        key, hook = self.client.servers_key, self.client.hook
+        entries = (lookup(values, [key]) or {}) if file is self.file else {}
+        changed = {
+            name: _safe(entry) for name, entry in entries.items() if entry != lookup(other, [key, name])
+        }
+        shown: dict[str, Any] = {key: changed} if changed else {}
+        if hook and lookup(values, ["hooks"]) != lookup(other, ["hooks"]):
+            own = [lookup(values, keys) for keys in hooks.own_places(hook, values)]
+            shown |= {"hooks": {hook.event: [{"hooks": own}] if hook.is_grouped else own}} if own else {}
+        return str(file.syntax.render(shown)).splitlines() if shown else []
+
+
+def _safe(entry: Any) -> Any:
+    """Only what Lockleaf itself writes is shown."""
+    if not isinstance(entry, dict):
+        return _HIDDEN
+    shown = {"type", HOME_VARIABLE, *(("command", "args") if arguments_of(entry) is not None else ())}
+    return {key: value if key in shown else _safe(value) for key, value in entry.items()}
+
+
+def standings() -> list[Standing]:
+    return [_standing(client) for client in CLIENTS]
+
+
+def _standing(client: Client) -> Standing:
+    path = None
+    try:
+        path = client.file()
+        connection = Connection(client, path)
+        tools, has_hook = connection.tools, connection.has_hook()
+    except VaultError as error:
+        return Standing(client.name, client.title, path is not None, file=path, problem=error.message)
+    problem = next(iter(connection.warnings), None)
+    return Standing(client.name, client.title, client.is_found(), bool(tools), tools, has_hook, path, problem)

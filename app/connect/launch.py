@@ -1,0 +1,50 @@
+"""How another program starts this Lockleaf, with no shell and a PATH of its own."""
+
+import sys
+from pathlib import Path
+
+import lockleaf_launcher
+from app.connect import places
+from vault.home import HOME_VARIABLE, Home
+
+
+def launcher() -> list[str]:
+    return [sys.executable, "-P", lockleaf_launcher.__file__]
+
+
+def installed_command() -> list[str]:
+    script = Path(sys.executable).with_name("lockleaf")
+    return [str(script)] if script.is_file() else launcher()
+
+
+def home_variables(home: Home) -> dict[str, str]:
+    """A vault that XDG_DATA_HOME moved is named too: clients don't pass that variable on."""
+    data = "Library/Application Support" if places.is_macos() else ".local/share"
+    return {} if home.root == (Path.home() / data / "lockleaf").resolve() else {HOME_VARIABLE: str(home.root)}
+
+
+def command_with_home(home: Home) -> list[str]:
+    """For where there is no field for the environment."""
+    variables = [f"{name}={value}" for name, value in home_variables(home).items()]
+    return [*(["/usr/bin/env", *variables] if variables else []), *installed_command()]
+
+
+def arguments_after(words: list[str], command: str) -> list[str] | None:
+    """What follows `lockleaf COMMAND`, or None if the words run something else."""
+    for place, word in enumerate(words[:-1]):
+        if Path(word).name in ("lockleaf", "lockleaf_launcher.py") and words[place + 1] == command:
+            return words[place + 2 :]
+    return None
+
+
+def split_option(arguments: list[str], option: str) -> tuple[list[str], list[str]]:
+    """An option's values, and the other arguments."""
+    values, others = [], []
+    remaining = iter(arguments)
+    for word in remaining:
+        name, equals, value = word.partition("=")
+        if name == option:
+            values.append(value if equals else next(remaining, ""))
+        else:
+            others.append(word)
+    return values, others
