@@ -37,15 +37,19 @@ def _checkout(root: Path, remote: str | None = None, mark: str | None = None) ->
 
 def common_git_folder(folder: Path) -> Path | None:
     """The git folder that all worktrees of the repository at `folder` share."""
-    git_folder = folder / ".git"
-    if pointer := _read(git_folder).partition("gitdir:")[2].strip():
-        git_folder = folder / pointer
-    if not _read(git_folder / "HEAD"):
+    git_folder = own_git_folder(folder)
+    if not read_git_file(git_folder / "HEAD"):
         return None
-    return (git_folder / _read(git_folder / "commondir").strip()).resolve()
+    return (git_folder / read_git_file(git_folder / "commondir").strip()).resolve()
 
 
-def _read(path: Path) -> str:
+def own_git_folder(folder: Path) -> Path:
+    """In a linked worktree or a submodule, `.git` is a file that points to it."""
+    pointer = read_git_file(folder / ".git").partition("gitdir:")[2].strip()
+    return folder / (pointer or ".git")
+
+
+def read_git_file(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError):
@@ -64,7 +68,7 @@ def _mark(git_folder: Path) -> str | None:
 def _remote(git_folder: Path) -> str | None:
     urls: dict[str, str] = {}
     section = None
-    for line in map(str.strip, _read(git_folder / "config").splitlines()):
+    for line in map(str.strip, read_git_file(git_folder / "config").splitlines()):
         if line.startswith("["):
             named = re.match(r'\[remote\s+"(.*)"\]', line, re.IGNORECASE)
             section = named[1] if named else None

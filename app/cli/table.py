@@ -6,6 +6,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "unlock": "locking:unlock",
         "lock": "locking:lock",
         "status": "locking:status",
+        "doctor": "doctor:doctor",
         "recover": "creating:recover",
         "model": "model:model",
         "demo": "tui:demo",
@@ -13,6 +14,8 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Memories": {
         "remember": "remember:remember",
         "recall": "recall:recall",
+        "briefing": "briefing:briefing",
+        "tidy": "briefing:tidy",
         "communities": "communities:communities",
         "show": "show:show",
         "forget": "forget:forget",

@@ -12,6 +12,7 @@ from typing import Any
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 
+from app.mcp.briefing import BriefingOffers
 from app.mcp.line import Line, hung_up
 from app.mcp.project import ProjectFinder
 from app.mcp.roots import Roots
@@ -41,12 +42,14 @@ class Handlers:
         self._input_closed = False
 
     async def serve(self, instructions: str) -> None:
+        briefing = self._tools.get("briefing")
         server: Server[Any] = Server(
             "lockleaf",
             version=version("lockleaf"),
             instructions=instructions,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
+            **BriefingOffers(briefing, self._roots, self._ask_keeper).handlers() if briefing else {},
         )
         # The SDK's default middleware is its telemetry.
         server.middleware.clear()
@@ -84,6 +87,7 @@ class Handlers:
         async with self._turn:
             await self._roots.settled()
             identity = self._identify(context)
+            use = use.from_folder(self._projects.folder())
             reply = self._line.drained() if use.waits else self._line.submit(identity, use)
         if not use.waits:
             return await reply

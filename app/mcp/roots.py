@@ -43,7 +43,7 @@ class Roots:
                 await self._answered.wait()
 
     def question(
-        self, context: ServerRequestContext, call: types.CallToolRequestParams
+        self, context: ServerRequestContext, call: types.InputResponseRequestParams
     ) -> types.InputRequiredResult | None:
         """With no handshake nothing announces a change, so each call is asked, and comes back answered."""
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS or not self._wanted(context):

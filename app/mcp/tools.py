@@ -3,8 +3,9 @@
 import json
 import pkgutil
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -12,7 +13,9 @@ from app.mcp import toolsets
 from app.mcp.actions import Actions
 from app.mcp.schema import flat_schema
 from vault.errors import Invalid, VaultError
+from vault.live_git import live_git
 from vault.operations.base import Operation
+from vault.operations.briefing import AgainstGit
 
 DEFAULT_SET = "memory"
 SET_NAMES = tuple(module.name.replace("_", "-") for module in pkgutil.iter_modules(toolsets.__path__))
@@ -68,6 +71,13 @@ class ToolUse:
     arguments: dict[str, Any]
     waits: bool
     read_only: bool
+
+    def from_folder(self, folder: Path | None) -> "ToolUse":
+        """Adds the state of the agent's own worktree, if the operation compares memories with it."""
+        if not issubclass(self.operation.request, AgainstGit):
+            return self
+        git = live_git(folder)
+        return replace(self, arguments={**self.arguments, "git": git and git.model_dump()})
 
 
 def tools_of(set_names: Iterable[str]) -> list[Tool]:

@@ -131,6 +131,10 @@ def is_report(sentence: str) -> bool:
     return not (_RULE.search(sentence) or _SETTLED.search(sentence))
 
 
+def is_past(sentence: str) -> bool:
+    return bool(_PAST.search(sentence))
+
+
 def _reported(sentence: str) -> Reason | None:
     if not _CUE.search(sentence):
         return None
@@ -138,8 +142,8 @@ def _reported(sentence: str) -> Reason | None:
         is_headed = (found := _REPORTS["scratch"].search(sentence)) and found.start() <= 1
         return "scratch" if is_headed and not _SETTLED.search(sentence) else None
     for reason, pattern in _REPORTS.items():
-        if (found := pattern.search(sentence)) and not _PAST.search(sentence[: found.end()]):
+        if (found := pattern.search(sentence)) and not is_past(sentence[: found.end()]):
             return reason
-    if _RAN.search(sentence) and not _PAST.search(sentence):
+    if _RAN.search(sentence) and not is_past(sentence):
         return "ci" if _OF_ONE_RUN.search(sentence) or _OF_BRANCH.search(sentence) else None
     return None

@@ -41,11 +41,15 @@ def durability_warnings(call: Call, node: Node) -> list[str]:
 
 def transient(call: Call, node: Node) -> Reason | None:
     """Why it will go stale. A ttl, an episode and the blocker itself are all passing state on purpose."""
-    is_episode = node.tier is Tier.EPISODIC and not any(map(is_current, node.about))
-    if node.type is not NodeType.FACT or node.ttl_at or node.derived_from or is_episode:
+    if node.type is not NodeType.FACT or node.ttl_at or is_history(node):
         return None
     reason = why_transient(node)
     return None if reason is None or is_blocker(node) or _is_about_a_blocker(call, node) else reason
+
+
+def is_history(node: Node) -> bool:
+    """It says what happened, which stays true."""
+    return bool(node.derived_from) or (node.tier is Tier.EPISODIC and not any(map(is_current, node.about)))
 
 
 def is_current(name: str) -> bool:

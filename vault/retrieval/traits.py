@@ -6,8 +6,11 @@ Any change here needs a new `terms.TERMS_VERSION`.
 import re
 from hashlib import sha256
 
+from vault.learning.blockers import is_blocker
 from vault.learning.definitions import definitions_in
+from vault.learning.git_claims import git_claims
 from vault.learning.preferences import preferences_in
+from vault.learning.transience import why_transient
 from vault.model.graph import Node
 
 _MARK = "\u00a7"
@@ -15,6 +18,10 @@ ASKS = f"{_MARK}asks"
 """It ends with a question, so what follows it in its session may be the answer."""
 DATED = f"{_MARK}dated"
 """It says when something happened."""
+BLOCKS = f"{_MARK}blocks"
+"""It names an open blocker."""
+MAY_GO_STALE = f"{_MARK}stale"
+"""It reads like passing state, or says something that git can check."""
 PREFERS = f"{_MARK}p"
 DEFINES = f"{_MARK}g"
 """Each is followed by the fingerprint of a preference or a definition that the text states."""
@@ -41,6 +48,10 @@ def trait_terms(content: Node) -> list[str]:
     if _SAYS_WHEN.search(content.text):
         terms.append(DATED)
     if not content.derived_from:
+        if is_blocker(content):
+            terms.append(BLOCKS)
+        elif why_transient(content) or git_claims(content.text):
+            terms.append(MAY_GO_STALE)
         terms += sorted({PREFERS + found.same_as for found in preferences_in(content)})
         terms += sorted({DEFINES + found.same_as for found in definitions_in(content)})
     return terms

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
@@ -26,7 +27,7 @@ def call(session: Session, name: str, arguments: str) -> None:
     JSON is an object that holds the tool's arguments; `-` reads it from standard input.
     """
     tool = find_tool(name)
-    use = tool.use(_json_object(streams.text_or_stdin(arguments)))
+    use = tool.use(_json_object(streams.text_or_stdin(arguments))).from_folder(session.project or Path())
     client = session.client
     with offering_ticket(session) if use.waits else nullcontext():
         rendered = tool.render(client.call_raw(use.operation, use.arguments))

@@ -1,0 +1,59 @@
+"""A briefing as text. A stored value never starts a line of its own, so it can't pass for one of ours."""
+
+from vault.model.display import printable
+from vault.operations.briefing import Briefing, Fact
+
+
+def briefing_text(briefing: Briefing) -> str:
+    since = f"{briefing.last_visit:%Y-%m-%d %H:%M} UTC" if briefing.last_visit else "the last visit"
+    forgotten = [f"{briefing.forgotten:,} forgotten"] if briefing.forgotten else []
+    sections = [
+        ("Blockers", map(fact_text, briefing.blockers)),
+        *(
+            (
+                f"Entity {entity.name} "
+                f"({entity.location}/{entity.context}{', overgrown' * entity.overgrown})",
+                [*map(fact_text, entity.facts)] or ["no facts yet"],
+            )
+            for entity in briefing.current
+        ),
+        ("Do not rely on", map(fact_text, briefing.stale)),
+        ("Preferences", (preference.text for preference in briefing.preferences)),
+        ("Glossary", (f"{term.term}: {term.definition}" for term in briefing.glossary)),
+        ("Expires soon", map(fact_text, briefing.expiring)),
+        (f"Changed since {since}", [*map(fact_text, briefing.changed), *forgotten]),
+        ("Recent", map(fact_text, briefing.recent)),
+    ]
+    lines = [*briefing.warnings, *_heading(briefing)]
+    for title, entries in sections:
+        if listed := [f"- {entry}" for entry in entries]:
+            lines += ["", f"{title}:", *listed]
+    if briefing.left_out:
+        counts = ", ".join(f"{count:,} {name}" for name, count in briefing.left_out.items())
+        lines += ["", f"Left out: {counts}. Use recall, or a larger budget."]
+    return "\n".join(printable(line, one_line=True) for line in lines)
+
+
+def fact_text(fact: Fact) -> str:
+    marks = [
+        fact.contradicted and f"CONTRADICTED by git: {fact.contradicted}",
+        fact.transient and f"transient: {fact.transient}",
+        fact.sealed and "sealed",
+        fact.expires_at and f"expires {fact.expires_at:%Y-%m-%d %H:%M} UTC",
+        fact.about and f"about {', '.join(fact.about)}",
+        fact.by and f"by {fact.by}",
+        fact.location and f"{fact.location}/{fact.context}",
+        fact.id,
+    ]
+    notes = "; ".join(mark for mark in marks if isinstance(mark, str) and mark)
+    return f"{fact.text}{'...' * fact.shortened} [{notes}]"
+
+
+def _heading(briefing: Briefing) -> list[str]:
+    store, git = briefing.store, briefing.git
+    contexts = f" (contexts: {', '.join(store.contexts)})" if store.contexts else ""
+    lines = [f"Lockleaf store: {f'project {store.project}' if store.project else 'global'}{contexts}"]
+    if git:
+        place = f"at {git.head[:12]}" if git.head else "with no commits"
+        lines.append(f"Live git: {f'branch {git.branch}' if git.branch else 'detached head'} {place}")
+    return lines

@@ -1,0 +1,1 @@
+"""What an agent should know first, and what a person should clear away."""
