@@ -10,6 +10,7 @@ from textual.widgets import Static
 
 from app.tui.actions import Action
 from app.tui.command_line import typed_path
+from app.tui.connecting import connect_client
 from app.tui.session import Session
 from app.tui.settings import LOCK_AFTER, minutes
 from widgets.choice_dialog import ChoiceDialog
@@ -41,6 +42,10 @@ class _LockVaultDialog(ChoiceDialog[bool]):
 
 def _lock_vault(app: "LockleafApp", _: Session) -> None:
     app.push_screen(_LockVaultDialog(), lambda is_sure: app.lock_vault() if is_sure else None)
+
+
+def _connect(app: "LockleafApp", _: Session) -> None:
+    app.run_worker(connect_client(app, app.command_line), group="connect", exclusive=True)
 
 
 def _import(app: "LockleafApp", _: Session) -> None:
@@ -104,6 +109,7 @@ def _set_idle_time(app: "LockleafApp", _: Session) -> None:
 
 
 CHORES = (
+    Chore("Vault", "Connect a client", "Connect a client, such as Claude Code or Codex", _connect),
     Chore("Vault", "Import a file", "Import another memory server's file, or a SARIF report", _import),
     Chore("Vault", "Ingest a folder", "Ingest a folder of code into the graph", _ingest),
     Chore("Vault", "Fetch the model", "Fetch the search model, or mend a damaged copy", _fetch_model),

@@ -2,11 +2,10 @@
 
 import os
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import lockleaf_launcher
+from app.connect.launch import launcher
 from vault.errors import Invalid, NotFound, Unavailable
 from vault.home import HOME_VARIABLE, Home
 
@@ -23,7 +22,7 @@ class CommandLine:
         """Blocks. Gives what the command printed, or raises it if the command failed."""
         try:
             done = subprocess.run(
-                [*_launcher(), *arguments],
+                [*launcher(), *arguments],
                 cwd=folder,
                 env={**os.environ, HOME_VARIABLE: str(self.home.root)},
                 stdin=subprocess.DEVNULL,
@@ -48,16 +47,6 @@ class CommandLine:
         """With no project, memories go to the global store."""
         place = [f"--graph={graph}"] if graph else [] if project else ["--location=global"]
         return self.run("import", str(path), *place, *([f"--project={project}"] if project else []))
-
-
-def installed_command() -> list[str]:
-    """By its absolute path, since an MCP client may not have the person's PATH."""
-    script = Path(sys.executable).with_name("lockleaf")
-    return [str(script)] if script.is_file() else _launcher()
-
-
-def _launcher() -> list[str]:
-    return [sys.executable, "-P", lockleaf_launcher.__file__]
 
 
 def typed_path(typed: str, *, folder: bool = False) -> Path:

@@ -1,18 +1,17 @@
 """The end of the first run: connecting an agent, and bringing in what another server remembered."""
 
-import os
-import shlex
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input, Static
 
+from app.connect.connection import standings
 from app.tui.background import in_thread
-from app.tui.command_line import CommandLine, installed_command, typed_path
+from app.tui.command_line import CommandLine, typed_path
+from app.tui.connecting import connect_client, state_of
 from app.tui.entry.base import EntryScreen
 from vault.errors import VaultError
-from vault.home import HOME_VARIABLE
 from vault.model.display import printable
 from widgets.text import block
 
@@ -22,13 +21,13 @@ class NextStepsScreen(EntryScreen[None]):
     NextStepsScreen {
         .dialog { overflow-y: auto; }
         .step { color: $primary; text-style: bold; }
-        #command { margin: 1 0; padding: 0 1; background: $surface; }
+        #clients { margin-bottom: 1; }
         .dialog Input, #message { margin-top: 0; }
     }
     """
     HEADING = "Your vault is ready"
-    KEYS = "ctrl+y copies the command · enter imports · esc goes on"
-    BINDINGS: ClassVar[list[BindingType]] = [("escape", "go_on"), ("ctrl+y", "copy")]
+    KEYS = "ctrl+o connects · enter imports · esc goes on"
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "go_on"), ("ctrl+o", "connect")]
 
     def __init__(self, command_line: CommandLine) -> None:
         super().__init__()
@@ -46,13 +45,15 @@ class NextStepsScreen(EntryScreen[None]):
         yield Static(block(advice), id="message", classes="muted")
 
     def compose_connecting(self) -> ComposeResult:
-        """The whole of the first step: a way to register with a client belongs here."""
-        yield Static("For Claude Code. Other MCP clients take what follows the `--`.")
-        yield Static(block(self._connect_command()), id="command")
+        yield Static("Press ctrl+o to choose a client, or run `lockleaf connect` later.")
+        yield Static("Looking for clients…", id="clients", classes="muted")
 
-    def _connect_command(self) -> str:
-        home = [f"--env={HOME_VARIABLE}={self._command_line.home.root}"] if os.getenv(HOME_VARIABLE) else []
-        return shlex.join(["claude", "mcp", "add", "lockleaf", *home, "--", *installed_command(), "mcp"])
+    def on_mount(self) -> None:
+        self.run_worker(self._list_clients())
+
+    async def _list_clients(self) -> None:
+        found = [state_of(each) for each in await in_thread(standings) if each.found]
+        self.query_one("#clients", Static).update(block(", ".join(found) or "No client was found here."))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self._field.disabled or not self.is_active:
@@ -64,9 +65,10 @@ class NextStepsScreen(EntryScreen[None]):
         else:
             self.dismiss()
 
-    def action_copy(self) -> None:
-        self.app.copy_to_clipboard(self._connect_command())
-        self.notify("Sent to your terminal's clipboard, if it allows that.")
+    def action_connect(self) -> None:
+        self.run_worker(
+            connect_client(self.app, self._command_line, self.on_mount), group="connect", exclusive=True
+        )
 
     def action_go_on(self) -> None:
         # Leaving would lose what the import has to report.

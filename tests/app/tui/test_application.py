@@ -1,15 +1,14 @@
 import re
-import shlex
 from pathlib import Path
 
 import pytest
 
 from app.keeper import control
 from app.tui.application import LockleafApp
-from app.tui.command_line import installed_command
 from app.tui.entry.create import CreateScreen
 from app.tui.sections import SECTIONS
 from app.tui.workspace import Workspace
+from tests.app.connect.homes import use_home
 from tests.app.tui.driving import fill, make_app, opened, running, screen_text, see, until
 from tests.support import PASSPHRASE
 from vault.crypto.header_file import read_header
@@ -18,8 +17,10 @@ from vault.crypto.recovery import RecoveryKey
 from vault.model.caller import Identity
 
 
-async def test_the_first_run_creates_a_vault_even_with_no_model(machine, tmp_path, monkeypatch):
+async def test_the_first_run_creates_a_vault_even_with_no_model(keychain, machine, tmp_path, monkeypatch):
     monkeypatch.setenv("LOCKLEAF_MODEL_DIR", str(tmp_path / "no-model"))
+    use_home(tmp_path, monkeypatch)
+    (tmp_path / ".claude.json").write_text("{}")
     app = LockleafApp(machine.home, Identity(agent="reviewer"))
     async with app.run_test() as pilot:
         await until(pilot, lambda: isinstance(app.screen, CreateScreen) and app.focused)
@@ -35,10 +36,21 @@ async def test_the_first_run_creates_a_vault_even_with_no_model(machine, tmp_pat
         await pilot.press("enter", "enter", "ctrl+q")
         printed = re.search(r"(\w{7}-){7}\w{7}", screen_text(app))[0]
         await pilot.press("space", "tab", "enter")
+        await see(pilot, "Use the keychain")
+        await until(pilot, lambda: not app.screen.query_one(".yes").disabled)
+        await pilot.press("right", "enter")
         await see(pilot, "Connect an agent")
         assert "Going on with keyword search" in [each.title for each in app._notifications]
-        await pilot.press("ctrl+y")
-        assert app.clipboard.endswith(f"-- {shlex.join(installed_command())} mcp")
+        await see(pilot, "Claude Code (found)")
+        await pilot.press("ctrl+o")
+        await see(pilot, "Adds Lockleaf to")
+        await pilot.press("ctrl+o")
+        await see(pilot, '"mcpServers"')
+        assert (tmp_path / ".claude.json").read_text() == "{}"
+        await until(pilot, lambda: not app.screen.query_one(".yes").disabled)
+        await pilot.press("right", "enter")
+        await see(pilot, "Claude Code (connected)")
+        assert str(machine.home.root) in (tmp_path / ".claude.json").read_text()
         await fill(pilot, str(tmp_path / "memory.jsonl"))
         await see(pilot, "does not")
         entity = '{"type": "entity", "name": "Shop", "entityType": "app", "observations": ["Sells tea"]}'
@@ -52,6 +64,7 @@ async def test_the_first_run_creates_a_vault_even_with_no_model(machine, tmp_pat
     header = read_header(machine.home)
     assert header.recover(RecoveryKey.parse(printed)).raw == header.open(Passphrase(PASSPHRASE)).raw
     assert control.is_unlocked(machine.home)
+    assert header.open(Passphrase(PASSPHRASE)).everyday.raw.hex() in keychain.read_text()
 
 
 async def test_only_the_right_passphrase_shows_memories(vault, coder):
