@@ -47,6 +47,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Agents and scripts": {
         "connect": "connect:connect",
         "mcp": "mcp:mcp",
+        "hook": "hook:hook",
         "call": "call:call",
         "events": "events:events",
         "completion": "completion:completion",
