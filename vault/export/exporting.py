@@ -12,7 +12,7 @@ from vault.export.destination import destination, write_file
 from vault.export.formats import FORMATS
 from vault.export.gathering import Gathered, gather, is_restricted, release
 from vault.export.permission import obtain_approval, terms_of
-from vault.export.picture import Picture, links, placeholders, strip_agents, vertex
+from vault.export.picture import Picture, links, note_sealing, placeholders, strip_agents, vertex
 from vault.export.replacing import note_export
 from vault.export.selection import Selection, select
 from vault.findings.opening import RunGraph, open_graph
@@ -22,7 +22,6 @@ from vault.model.graph import Space
 from vault.operations.reports import (
     Exported,
     ExportGraphRequest,
-    ExportLayout,
     ExportOptions,
     ExportStoreRequest,
 )
@@ -81,7 +80,9 @@ def _export(call: Call, request: ExportOptions, name: str, graphs: list[RunGraph
             if terms_of(selection) != approved or (request.output_path and find_path() != path):
                 raise Conflict("the graph or the destination changed while the request waited; ask again")
         selection.nodes = release(call, gathered, selection.nodes)
-    picture = _picture(call, name, gathered, selection, request.layout)
+    picture = _picture(call, name, gathered, selection, request)
+    if form.narrow:
+        form.narrow(picture, call.now)
     reply = Exported(
         output_path=str(path),
         format=request.format,
@@ -117,11 +118,14 @@ def _place(call: Call, request: ExportOptions, name: str, suffix: str) -> Path:
 
 
 def _picture(
-    call: Call, name: str, gathered: Gathered, selection: Selection, layout: ExportLayout
+    call: Call, name: str, gathered: Gathered, selection: Selection, request: ExportOptions
 ) -> Picture:
-    graph, rules = call.engine.graph, call.engine.policy.export_policy
+    graph, rules, layout = call.engine.graph, call.engine.policy.export_policy, request.layout
     stores = {space.id: graph.label(space) for space in call.gate.spaces() if space.kind == "store"}
     nodes = [vertex(node, gathered.superseded, stores.get(node.space)) for node in selection.nodes]
+    for node, shown in zip(selection.nodes, nodes, strict=True):
+        if node.id in request.opened and not node.sealed:
+            note_sealing(shown, gathered.stored[node.key], request.opened[node.id])
     if rules.public_data.auto_redact_restricted:
         nodes += placeholders(node for node in selection.withheld if is_restricted(node.read_level))
     picture = Picture(

@@ -2,16 +2,21 @@
 
 import json
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from vault.export.dot import as_dot
 from vault.export.graphml import as_graphml
+from vault.export.notebook import as_notebook
+from vault.export.peer_lines import as_aim_lines, as_peer_lines, what_peers_hold
 from vault.export.picture import Picture, fields_of
 
 
 class Format(NamedTuple):
     suffix: str
     write: Callable[[Picture], str]
+    narrow: Callable[[Picture, datetime], None] | None = None
+    """Drops what the format has no place for."""
 
 
 def _as_json(picture: Picture) -> str:
@@ -51,4 +56,7 @@ FORMATS = {
     "dot": Format(".dot", as_dot),
     "cytoscape": Format(".cyjs", _as_cytoscape),
     "d3-force": Format(".json", _as_d3),
+    "jsonl": Format(".jsonl", as_peer_lines, what_peers_hold),
+    "aim": Format(".jsonl", as_aim_lines, what_peers_hold),
+    "markdown": Format(".md", as_notebook),
 }

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from vault.findings.reading import REVIEWED_BY, classification, normal_path, reporters, severity_of
+from vault.model.approvals import SecretContent
 from vault.model.base import Model, omitted_if_empty
 from vault.model.graph import Edge, Node
 from vault.model.vocabulary import NodeType
@@ -15,6 +16,10 @@ PLACEHOLDER = "[REDACTED: restricted {}]"
 
 _PATH = re.compile(r"[^\s()]*/[^\s()]*|[\w.-]+\.[a-z]{1,5}")
 _AGENT_KEYS = {"agent", "agents", "agent_id", "agent_ids"}
+_OF_A_MEMORY = (
+    *("updated_at", "at", "ttl_at", "superseded_at", "kept_until", "importance", "sessions"),
+    *("derived_from", "successes", "failures", "pinned", "placeholder"),
+)
 
 
 class Vertex(Model):
@@ -33,6 +38,23 @@ class Vertex(Model):
     tier: str | None = None
     store: str | None = None
     created_at: datetime | None = None
+    updated_at: datetime | None = None
+    at: datetime | None = None
+    ttl_at: datetime | None = None
+    superseded_at: datetime | None = None
+    kept_until: datetime | None = None
+    importance: float | None = None
+    sessions: list[str] = omitted_if_empty([])
+    derived_from: list[str] = omitted_if_empty([])
+    successes: list[str] = omitted_if_empty([])
+    failures: list[str] = omitted_if_empty([])
+    pinned: bool = omitted_if_empty(False)
+    placeholder: bool = omitted_if_empty(False)
+    stub_level: str | None = None
+    declared: bool = omitted_if_empty(False)
+    """An opened secret of which only the title was visible."""
+    verbatim: bool = omitted_if_empty(False)
+    """An opened secret whose whole text is the value."""
     superseded: bool = omitted_if_empty(False)
     sealed: bool = omitted_if_empty(False)
     redacted: bool = omitted_if_empty(False)
@@ -98,7 +120,14 @@ def vertex(node: Node, superseded: Collection[int] = (), store: str | None = Non
         created_at=node.created_at,
         superseded=node.key in superseded,
         sealed=node.sealed,
+        **{name: getattr(node, name) for name in _OF_A_MEMORY if store},
     )
+
+
+def note_sealing(shown: Vertex, stored: Node, opened: SecretContent) -> None:
+    """What an import needs to seal it again in the same way."""
+    shown.stub_level = classification(stored.stub_level)
+    shown.declared, shown.verbatim = stored.title == stored.text, not opened.credentials
 
 
 def placeholders(nodes: Iterable[Node]) -> list[Vertex]:
@@ -146,6 +175,7 @@ def strip_agents(picture: Picture, names: Collection[str]) -> None:
 
     for node in picture.nodes:
         node.agents, node.metadata = [], stripped(node.metadata)
+        node.sessions = stripped(node.sessions)
         node.tags = [tag for tag in node.tags if not (tag.startswith(REVIEWED_BY) or is_name(tag))]
     for edge in picture.edges:
         edge.origin = None if is_name(edge.origin) else edge.origin

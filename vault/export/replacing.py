@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vault.call import Call
 from vault.errors import Denied
+from vault.formats.notebook import OPENING
 
 _HEAD_BYTES = 256
 
@@ -34,13 +35,15 @@ def _is_as_exported(call: Call, path: Path) -> bool:
 
 
 def _looks_like_an_export(call: Call, path: Path, suffix: str) -> bool:
-    """Settings are JSON too, so that suffix alone is not enough."""
+    """Settings, notes and other servers' stores have these suffixes too, so they are not enough."""
     if path.suffix.lower() != suffix:
         return False
-    if suffix != ".json" or path.is_relative_to(call.engine.home.exports):
+    if suffix not in (".json", ".jsonl", ".md") or path.is_relative_to(call.engine.home.exports):
         return True
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
+    if suffix != ".json":
+        return head.startswith(OPENING.encode())
     return b'"graph_id"' in head or (len(head) < _HEAD_BYTES and b"{" not in head and b"[" not in head)
 
 

@@ -41,7 +41,7 @@ def select(call: Call, gathered: Gathered, request: ExportOptions) -> Selection:
     if request.include_restricted and not any(map(is_restricted, levels)):
         _refuse_if_all_are_others(gathered)
     for level in sorted(levels, key=lambda level: level.rank):
-        _check_format(policy, level, request.format)
+        _check_format(policy, level, "jsonl" if request.format == "aim" else request.format)
     asking = {level for level in levels if _needs_approval(policy, level)}
     selection.guarded = [node for node in selection.nodes if node.read_level in asking]
     return selection

@@ -6,12 +6,17 @@ Whatever can't be read becomes a `Problem` that quotes nothing, and reading goes
 import json
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
-from vault.errors import VaultError
+from vault.formats.entries import checked
 from vault.operations.importing import EntityEntry, Entry, ObservationEntry, Problem, RelationEntry
 
+AIM_FOLDER = ".aim"
+
 _MARKER = "_aim"
+# Each repair reads the line again, so a hopeless line must not take for ever.
+_MOST_REPAIRS_IN_A_LINE = 100
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN_RECORDS = re.compile(r"[\s\ufeff]*")
 # Quotes are escaped inside a string, so this never matches in one.
@@ -29,11 +34,13 @@ def recognises(lines: Iterable[str]) -> bool:
     return any(_type(record) in (_MARKER, "entity", "relation") for _, record in _records(lines))
 
 
-def context_of(file_name: str, lines: Iterable[str]) -> str | None:
-    """Only `mcp-knowledge-graph`, whose files start with its marker, puts a context in the name."""
-    found = _CONTEXT_FILE.fullmatch(file_name)
+def context_of(path: Path, lines: Iterable[str]) -> str | None:
+    """Only `mcp-knowledge-graph`, known by its marker or its folder, puts a context in the name."""
+    found = _CONTEXT_FILE.fullmatch(path.name)
     first = next((record for _, record in _records(lines) if record is not None), None)
-    return found[1] if found and _type(first) == _MARKER else None
+    return (
+        found[1] if found and (_type(first) == _MARKER or path.resolve().parent.name == AIM_FOLDER) else None
+    )
 
 
 def read(lines: Iterable[str]) -> Iterator[Entry | Problem]:
@@ -52,20 +59,22 @@ def read(lines: Iterable[str]) -> Iterator[Entry | Problem]:
 def _records(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any] | None]]:
     """None stands for damage. Racing writers leave several records on a line, some of them cut short."""
     for number, text in enumerate(lines, 1):
-        at = 0
+        at = repairs = 0
         while (gap := _BETWEEN_RECORDS.match(text, at)) and (start := gap.end()) < len(text):
             try:
                 value, at = _DECODER.raw_decode(text, start)
             except (ValueError, RecursionError):
                 value = None
             if not isinstance(value, dict):
-                following = _RECORD_START.search(text, start + 1)
+                repairs += 1
+                following = repairs < _MOST_REPAIRS_IN_A_LINE and _RECORD_START.search(text, start + 1)
                 value, at = None, following.start() if following else len(text)
             yield number, value
 
 
 def _type(record: dict[str, Any] | None) -> str | None:
-    return str(record.get("type")).strip().lower() if record else None
+    kind = record.get("type") if record else None
+    return kind.strip().lower() if isinstance(kind, str) else None
 
 
 def _entity(line: int, record: dict[str, Any]) -> Iterator[Entry | Problem]:
@@ -89,8 +98,7 @@ def _is_blank(value: object) -> bool:
 
 
 def _entry(model: type[Entry], line: int, **fields: object) -> Entry | Problem:
-    try:
-        return model.parse({"line": line, **fields})
-    except VaultError as error:
-        message = re.sub(r"\w+(?=:)", lambda field: _FIELDS_IN_FILE.get(field[0], field[0]), error.message)
-        return Problem(line=line, message=message)
+    entry = checked(model, line, fields)
+    if isinstance(entry, Problem):
+        entry.message = re.sub(r"\w+(?=:)", lambda name: _FIELDS_IN_FILE.get(name[0], name[0]), entry.message)
+    return entry

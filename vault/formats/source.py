@@ -1,56 +1,130 @@
-"""A file to import: it is only ever read, as a stream, and its content decides its format."""
+"""A file to import. It is only ever read; its content, and then its name, decide its format."""
 
 import io
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
-from vault.errors import Invalid, NotFound
-from vault.formats import graph_lines
-from vault.operations.importing import Entry, Problem
+from vault.crypto.header import Header
+from vault.crypto.keys import Keyring
+from vault.errors import Invalid, Limit, NotFound
+from vault.formats import env_file, graph_lines, notebook, own_export
+from vault.formats.archive_file import ArchiveFile
+from vault.formats.entries import Part
+from vault.formats.markdown_notes import Document
 
-_READABLE = "give a JSON Lines file of server-memory or mcp-knowledge-graph"
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
+
+_READABLE = "give a memory server's JSON Lines, Markdown, a .env file, an export of Lockleaf's, or a folder"
+_HEAD = 4096
+_MEBIBYTES = {"env": 1, "markdown": 4, "export": 512}
+_ARCHIVE = b'{"format":"lockleaf-archive"'
+_JSON_EXPORT = re.compile(r'\{\s*"graph_id"')
+_MARKDOWN = re.compile(r"---\n|#{1,6} |[-*] ")
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
-        """Refuses a file that holds nothing to import."""
+    def __init__(self, path: Path, unwrap: Callable[[Header], Keyring]) -> None:
+        """Refuses a file that holds nothing to import. `unwrap` gets an archive's keys."""
         self.path = path
-        self.size = 0
-        self.bytes_read = 0
-        if not graph_lines.recognises(self._lines()):
-            raise Invalid(f"{path} {self._what_it_is()}; {_READABLE}")
-        self.context = graph_lines.context_of(path.name, self._lines())
+        self.size = self.bytes_read = 0
+        self.is_encrypted = self.is_env = False
+        self.warnings: list[str] = []
+        self.aliases: dict[str, str] = {}
+        """The names that wiki links may use for it."""
+        self._parts = self._reader(unwrap)
         self.id = path.resolve().as_uri()
 
-    def entries(self) -> Iterator[Entry | Problem]:
-        return graph_lines.read(self._lines())
+    def parts(self, aliases: Mapping[str, str]) -> Iterator[Part]:
+        yield from self._parts(aliases)
 
-    def _what_it_is(self) -> str:
-        first = next((line for line in self._lines() if line.strip()), None)
-        if first is None:
-            return "is empty"
+    def _reader(self, unwrap: Callable[[Header], Keyring]) -> Callable[[Mapping[str, str]], Iterator[Part]]:
+        with self._opened() as data:
+            self.is_encrypted = data.read(len(_ARCHIVE)) == _ARCHIVE
+        if self.is_encrypted:
+            archive = ArchiveFile(self.path)
+            keyring = unwrap(archive.header)
+            export: own_export.Export | None = own_export.from_archive(archive.open(keyring), keyring)
+        else:
+            with self._opened() as data, _as_text(data) as text:
+                head = text.read(_HEAD).lstrip().lstrip("\ufeff")
+            export = self._export(head)
+        if export:
+            self.warnings = export.warnings
+            return lambda _: export.parts()
+        part = self._part(head)
+        return lambda aliases: iter([part(aliases)])
+
+    def _export(self, head: str) -> own_export.Export | None:
+        try:
+            if head.startswith(notebook.OPENING):
+                return own_export.from_markdown(self._text("export"), self.path.stem)
+            if head.startswith(("<?xml", "<graphml")) and "<graphml" in head:
+                return own_export.from_graphml(self._text("export"))
+            if head.startswith("digraph "):
+                raise Invalid("is a drawing, which holds too little to import; export as json instead")
+            is_json = head.startswith("{") and self.path.suffix.lower() not in MARKDOWN_SUFFIXES
+            if _JSON_EXPORT.match(head) or (is_json and not graph_lines.recognises(self._lines())):
+                return own_export.from_json(self._text("export"))
+        except Invalid as error:
+            raise Invalid(f"{self.path} {error.message.removeprefix(f'{self.path} ')}") from None
+        return None
+
+    def _part(self, head: str) -> Callable[[Mapping[str, str]], Part]:
+        is_markdown = self.path.suffix.lower() in MARKDOWN_SUFFIXES
+        is_env = env_file.is_named_so(self.path.name) and not is_markdown
+        if not any(line.strip() for line in self._lines()):
+            raise Invalid(f"{self.path} is empty; {_READABLE}")
+        if (head.startswith("{") or not (is_markdown or is_env)) and graph_lines.recognises(self._lines()):
+            context = graph_lines.context_of(self.path, self._lines())
+            return lambda _: Part(graph_lines.read(self._lines()), context=context)
+        name = self.path.name.encode(errors="replace").decode()
+        if is_env or (not is_markdown and env_file.recognises(head)):
+            self.is_env = True
+            variables = list(env_file.read(self._text("env"), name, self._modified_at))
+            return lambda _: Part(variables)
+        if is_markdown or _MARKDOWN.match(head):
+            document = Document(self._text("markdown"), Path(name).stem)
+            self.aliases = document.aliases()
+            return lambda aliases: Part(document.entries(aliases))
         if any("\0" in line for line in self._lines()):
-            return "is binary, not text"
-        return "holds no line that is an entity or a relation"
+            raise Invalid(f"{self.path} is binary, not text; {_READABLE}")
+        raise Invalid(f"{self.path} holds no line that is an entity or a relation; {_READABLE}")
+
+    def _text(self, kind: str) -> str:
+        if self.size > _MEBIBYTES[kind] * 2**20:
+            raise Limit(f"{self.path} is over the limit of {_MEBIBYTES[kind]} MiB for its format; split it")
+        text = "".join(self._lines()).lstrip("\ufeff")
+        if "\0" in text:
+            raise Invalid(f"{self.path} is binary, not text; {_READABLE}")
+        return text
 
     def _lines(self) -> Iterator[str]:
+        with self._opened() as data, _as_text(data) as text:
+            for line in text:
+                self.bytes_read = data.tell()
+                yield line
+
+    @contextmanager
+    def _opened(self) -> Iterator[io.BufferedReader]:
         try:
-            self.size = self.path.stat().st_size
+            status = self.path.stat()
+            self.size, self._modified_at = status.st_size, datetime.fromtimestamp(status.st_mtime, UTC)
             if not self.path.is_file():
-                kind = "a folder" if self.path.is_dir() else "not a regular file"
-                raise Invalid(f"{self.path} is {kind}; {_READABLE}")
+                raise Invalid(f"{self.path} is not a regular file; {_READABLE}")
             with self.path.open("rb") as data:
-                encoding = json.detect_encoding(data.read(4))
-                data.seek(0)
-                # A stray byte spoils only the field that it stands in, which is then reported.
-                with io.TextIOWrapper(data, encoding, errors="surrogateescape") as text:
-                    for line in text:
-                        self.bytes_read = data.tell()
-                        yield line
+                yield data
         except FileNotFoundError:
             raise NotFound(f"{self.path} does not exist; check the path") from None
         except OSError as error:
             raise Invalid(f"{self.path} can't be read ({error.strerror}); check it and try again") from None
         except UnicodeError:
             raise Invalid(f"{self.path} is binary or damaged text; {_READABLE}, in UTF-8") from None
+
+
+def _as_text(data: io.BufferedReader) -> io.TextIOWrapper:
+    # A stray byte spoils only the field that it stands in, which is then reported.
+    return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors="surrogateescape")

@@ -4,96 +4,127 @@ A secret is known again by where it stood (file, entity, stub and occurrence), n
 otherwise an import could be used to test guesses.
 """
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
 from vault.call import Call
 from vault.errors import Invalid, Limit, Rejected
-from vault.governance.scope import store_to_write
+from vault.governance.scope import WriteNeedsApproval, store_to_write, stores_written_to
 from vault.memory import entities
 from vault.memory.entities import ScreenedEntity, ScreenedRelation
+from vault.memory.import_exported import Restorer
+from vault.memory.import_screening import (
+    ScreenedEntry,
+    ScreenedNode,
+    ScreenedVariable,
+    plaintext_in,
+    screen_entry,
+)
+from vault.memory.import_tally import Tally
 from vault.memory.remember import ScreenedNote, store_note
 from vault.model.graph import Space
-from vault.operations.importing import (
-    EntityEntry,
-    Entry,
-    ImportReply,
-    ImportRequest,
-    ObservationEntry,
-    Problem,
-)
+from vault.operations import importing
+from vault.operations.importing import EdgeEntry, ImportReply, ImportRequest, Problem
 
 ORIGIN = "import"
 
-ScreenedEntry = ScreenedEntity | ScreenedNote | ScreenedRelation
+_PARTS = {
+    importing.EntityEntry: "the entity",
+    importing.ObservationEntry: "an observation",
+    importing.RelationEntry: "the relation",
+    importing.VariableEntry: "the variable",
+    EdgeEntry: "the link",
+}
+
+
+class _Rehearsed(Exception):
+    """Rolls a dry run back."""
 
 
 def import_batch(call: Call, request: ImportRequest) -> ImportReply:
-    reply = ImportReply(secrets_seen=request.secrets_seen)
+    reply = ImportReply(secrets_seen=request.secrets_seen, ids=request.ids)
     screened = []
     for entry in request.entries:
+        item = None
         try:
-            screened.append(_screen(call, entry))
+            screened.append(item := screen_entry(call, entry))
         except (Invalid, Limit, Rejected) as refusal:
-            reply.problems.append(Problem(line=entry.line, message=f"{_part(entry)}: {refusal.message}"))
-    if screened:
-        with call.db.transaction():
-            batch = _Batch(call, store_to_write(call, request), request.source, reply)
-            for item in screened:
-                batch.store(item)
+            part = _PARTS.get(type(entry), "the memory")
+            reply.problems.append(Problem(line=entry.line, message=f"{part}: {refusal.message}"))
+        reply.plaintext += plaintext_in(call, entry, item)
+    with suppress(_Rehearsed), call.db.transaction():
+        batch = _Batch(call, request, reply)
+        for item in screened:
+            batch.store(item)
+        if request.dry_run:
+            raise _Rehearsed
     return reply
 
 
-def _screen(call: Call, entry: Entry) -> ScreenedEntry:
-    if isinstance(entry, EntityEntry):
-        return entities.screen_entity(call, entry.name, entry.entity_type)
-    if isinstance(entry, ObservationEntry):
-        return entities.screen_observation(call, entry.name, entry.observation)
-    return entities.screen_relation(call, entry.source, entry.target, entry.relation_type)
-
-
-def _part(entry: Entry) -> str:
-    if isinstance(entry, EntityEntry):
-        return "the entity"
-    return "an observation" if isinstance(entry, ObservationEntry) else "the relation"
-
-
 class _Batch:
-    def __init__(self, call: Call, space: Space, source: str, reply: ImportReply) -> None:
+    def __init__(self, call: Call, request: ImportRequest, reply: ImportReply) -> None:
         self._call = call
-        self._graph = call.engine.graph
-        self._space = space
-        self._source = source
+        self._ids = call.engine.graph.ids
+        self._request = request
         self._reply = reply
+        self._tally = Tally(call, request, reply)
+        self._restorer = Restorer(call, self._tally, reply.ids, request.dry_run)
+
+    @cached_property
+    def _space(self) -> Space:
+        try:
+            return store_to_write(self._call, self._request)
+        except WriteNeedsApproval:
+            if not self._request.dry_run:
+                raise
+            return stores_written_to(self._call, self._request)[0]
 
     def store(self, item: ScreenedEntry) -> None:
-        if isinstance(item, ScreenedNote):
-            self._store_note(item)
-            return
-        if isinstance(item, ScreenedEntity):
-            self._count(entities.store_entity(self._call, self._space, item)[1])
-        else:
-            self._count(entities.store_relation(self._call, self._space, item, ORIGIN)[1])
-        for label in item.sealed_labels:
-            self._store_note(label)
+        match item:
+            case ScreenedNote():
+                self._store_note(item)
+            case ScreenedVariable():
+                self._store_variable(item)
+            case ScreenedNode():
+                self._restorer.node(self._space, item)
+            case EdgeEntry():
+                self._restorer.edge(item)
+            case ScreenedEntity():
+                node, is_new = entities.store_entity(self._call, self._space, item)
+                self._tally.count(node.id, is_new)
+            case ScreenedRelation():
+                edge, is_new = entities.store_relation(self._call, self._space, item, ORIGIN)
+                self._tally.count(edge.id, is_new)
+        if isinstance(item, ScreenedEntity | ScreenedRelation):
+            for label in item.sealed_labels:
+                self._store_note(label)
 
     def _store_note(self, note: ScreenedNote) -> None:
-        if note.screened.secret is None:
-            self._count(store_note(self._call, self._space, note)[1])
+        key = self._next_key(note) if note.screened.secret else None
+        if key and self._tally.imported_as(key, self._space):
+            self._tally.count(key, is_new=False)
             return
-        key = self._next_key(note)
-        known = self._graph.nodes.by_keys(self._graph.nodes.keys_with("import", key, [self._space.id]))
-        is_new = not any(map(self._call.gate.may_read, known))
+        node, is_new = store_note(self._call, self._space, note, import_key=key)
+        self._tally.count(self._space.id + key if key else node.id, is_new, sealed=node.sealed)
+        self._tally.note_names(node)
+
+    def _store_variable(self, variable: ScreenedVariable) -> None:
+        """Its `at` is the file's modification time, which tells that the value may be another."""
+        key, item = self._ids.id_for("import", "variable", self._request.source, variable.name), variable.note
+        known = self._tally.imported_as(key, self._space)
+        has_changed = known is not None and known.at != item.note.at
+        is_new = known is None or (has_changed and self._request.replace)
+        if known and is_new and known.superseded_by is None:
+            item = replace(item, note=item.note.model_copy(update={"supersedes": known.id}))
         if is_new:
-            store_note(self._call, self._space, note, import_key=key)
-            self._reply.sealed += 1
-        self._count(is_new)
+            store_note(self._call, self._space, item, import_key=key)
+        elif has_changed:
+            self._reply.unsure.append(self._call.engine.classifier.masked(variable.name))
+        self._tally.count(self._space.id + key, is_new, sealed=True)
 
     def _next_key(self, note: ScreenedNote) -> str:
         stub, seen = note.screened.visible, self._reply.secrets_seen
-        place = self._graph.ids.id_for("import", self._source, stub.about, stub.text)
+        place = self._ids.id_for("import", self._request.source, stub.about, stub.text)
         seen[place] = seen.get(place, 0) + 1
-        return self._graph.ids.id_for("import", place, seen[place])
-
-    def _count(self, is_new: bool) -> None:
-        if is_new:
-            self._reply.imported += 1
-        else:
-            self._reply.duplicates += 1
+        return self._ids.id_for("import", place, seen[place])

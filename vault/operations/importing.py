@@ -1,11 +1,13 @@
 """Importing. The client reads a file and sends its entries in batches; the keeper never opens it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from vault.model.base import Model, Request
-from vault.model.fields import Name, Text
+from vault.model.fields import Id, Metadata, Name, Names, Share, Text
+from vault.model.times import Time
+from vault.model.vocabulary import Level, NodeType, Tier
 from vault.operations.base import Operation, Scoped
 
 BATCH_ENTRIES = 100
@@ -31,7 +33,73 @@ class RelationEntry(Request):
     relation_type: Name
 
 
-Entry = EntityEntry | ObservationEntry | RelationEntry
+class NoteEntry(Request):
+    """A block of Markdown. Its text has the lines that it has in the file."""
+
+    line: int
+    heading_line: int
+    text: Text
+    title: Name | None = None
+    about: Names = []
+    tags: Names = []
+    metadata: Metadata = {}
+
+
+class VariableEntry(Request):
+    line: int
+    variable: Name
+    value: Text
+    file_name: Name
+    modified_at: Time
+
+
+class NodeEntry(Request):
+    """A node of Lockleaf's own export. Its ids are those of the vault that wrote it."""
+
+    line: int
+    id: Id
+    type: NodeType
+    label: Text
+    classification: Level | None = None
+    title: Name | None = None
+    kind: Name | None = None
+    about: Names = []
+    tags: list[Name] = []
+    sessions: list[Name] = []
+    metadata: Metadata = {}
+    agents: list[Name] = []
+    tier: Tier = Tier.SEMANTIC
+    importance: Share = 0.5
+    created_at: Time | None = None
+    updated_at: Time | None = None
+    at: Time | None = None
+    ttl_at: Time | None = None
+    superseded_at: Time | None = None
+    kept_until: Time | None = None
+    pinned: bool = False
+    placeholder: bool = False
+    derived_from: list[Id] = []
+    successes: list[Id] = []
+    failures: list[Id] = []
+    sealed: bool = False
+    """Only its stub is here."""
+    stub_level: Level | None = None
+    declared: bool = False
+    verbatim: bool = False
+
+
+class EdgeEntry(Request):
+    line: int
+    source: Id
+    target: Id
+    type: Name
+    strength: Share = 0.5
+    origin: Name = "import"
+    valid_from: Time | None = None
+    valid_to: Time | None = None
+
+
+Entry = EntityEntry | ObservationEntry | RelationEntry | NoteEntry | VariableEntry | NodeEntry | EdgeEntry
 
 
 class Problem(Model):
@@ -41,12 +109,24 @@ class Problem(Model):
     message: str
 
 
+class Plaintext(Model):
+    """A credential in the file, by the name of the rule that found it."""
+
+    line: int
+    kind: str
+
+
 class ImportRequest(Scoped):
     source: Text
     """Names the file, the same way each time that it is imported."""
     entries: Annotated[list[Entry], Field(max_length=BATCH_ENTRIES)]
     secrets_seen: dict[str, int] = {}
     """From the reply to this file's previous batch."""
+    ids: dict[str, str] = {}
+    """What the exported nodes that these entries name became, from earlier replies."""
+    replace: bool = False
+    """A variable whose file has changed supersedes the stored one."""
+    dry_run: bool = False
 
 
 class ImportReply(Model):
@@ -57,6 +137,14 @@ class ImportReply(Model):
     problems: list[Problem] = []
     secrets_seen: dict[str, int] = {}
     """How often each stub has occurred in the file so far, by a keyed hash."""
+    plaintext: list[Plaintext] = []
+    unsure: list[str] = []
+    """The titles of known variables whose file has changed since they were stored."""
+    left_out: dict[str, int] = {}
+    """How many entries of an export can't be restored, by the reason."""
+    ids: dict[str, str] = {}
+    would_add: list[tuple[str, Literal["plain", "sealed", "uncounted"]]] = []
+    """Of a dry run: a key for each new thing, by which the client knows it in a later batch."""
 
 
 IMPORT = Operation("import", ImportRequest, ImportReply, "vault.memory.importing:import_batch", stepwise=True)

@@ -8,13 +8,22 @@ from pydantic.json_schema import SkipJsonSchema
 from vault.model.approvals import SecretContent
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Name, Names
-from vault.model.policy.run_graphs import GraphFormat
+from vault.model.policy.run_graphs import ExportFormat
 from vault.model.vocabulary import NodeType, Severity
 from vault.operations.base import Operation, Scoped
 from vault.operations.graphs import GraphRequest
 
 Algorithm = Literal["force-directed", "hierarchical", "radial"]
 ClusterKey = Literal["node_type", "agent", "directory", "severity"]
+
+_FORMAT_NAMES = {
+    "d3": "d3-force",
+    "d3_force": "d3-force",
+    "md": "markdown",
+    "server-memory": "jsonl",
+    "server_memory": "jsonl",
+    "mcp-knowledge-graph": "aim",
+}
 
 
 def _spelled(**aliases: str) -> BeforeValidator:
@@ -81,7 +90,7 @@ class ExportLayout(Request):
 
 
 class ExportOptions(Request):
-    format: Annotated[GraphFormat, _spelled(d3="d3-force", d3_force="d3-force")] = "json"
+    format: Annotated[Literal[ExportFormat, "aim"], _spelled(**_FORMAT_NAMES)] = "json"
     filters: ExportFilters = ExportFilters()
     layout: ExportLayout = ExportLayout()
     output_path: Annotated[Name | None, Field(description="By default, outside the repository.")] = None

@@ -70,20 +70,20 @@ def export(session: Session, file: Path, force: bool) -> None:
 def read(session: Session, file: Path, secrets: bool, recovery_key_file: Path | None) -> None:
     """Print an exported archive. It needs the passphrase of that time, and no vault."""
     source = ArchiveFile(file)
-    keyring = _unwrap(session, source.header, recovery_key_file)
+    keyring = unwrap(source.header, session.passphrase_file, recovery_key_file)
     lines = [_shown(memory, keyring if secrets else None) for memory in source.open(keyring)]
     session.print(lines, lambda: "\n\n".join(map(_describe, lines)) or "That archive is empty.")
 
 
-def _unwrap(session: Session, header: Header, recovery_key_file: Path | None) -> Keyring:
+def unwrap(header: Header, passphrase_file: Path | None, recovery_key_file: Path | None) -> Keyring:
     if recovery_key_file:
         key = RecoveryKey.parse(prompts.first_line(recovery_key_file, "recovery key"))
         try:
             return header.recover(key)
         except Denied:
             raise Denied("that recovery key is not of the vault that this file came from") from None
-    if session.passphrase_file:
-        typed = prompts.first_line(session.passphrase_file, "passphrase")
+    if passphrase_file:
+        typed = prompts.first_line(passphrase_file, "passphrase")
     else:
         typed = prompts.ask_hidden("passphrase", "--passphrase-file")
     try:

@@ -8,7 +8,7 @@ import click
 from app.cli import layout, streams
 from app.cli.options import command
 from app.cli.session import Session
-from vault.model.policy.run_graphs import GraphFormat
+from vault.model.policy.run_graphs import ExportFormat
 from vault.operations.base import Operation
 from vault.operations.reports import (
     EXPORT_GRAPH,
@@ -20,7 +20,14 @@ from vault.operations.reports import (
     ExportLayout,
 )
 
-_BY_SUFFIX = {".graphml": "graphml", ".dot": "dot", ".gv": "dot", ".cyjs": "cytoscape"}
+_BY_SUFFIX = {
+    ".graphml": "graphml",
+    ".dot": "dot",
+    ".gv": "dot",
+    ".cyjs": "cytoscape",
+    ".jsonl": "jsonl",
+    ".md": "markdown",
+}
 _STORE_OPTIONS = ("location", "context", "all_projects")
 
 
@@ -28,14 +35,17 @@ def _choices(names: object) -> str:
     return "|".join(get_args(names))
 
 
-@command(example="lockleaf export --graph review-1 -o review.dot\nlockleaf export memories.graphml")
+@command(
+    example="lockleaf export --graph review-1 -o review.dot\nlockleaf export memories.md\n"
+    "lockleaf export memory.jsonl"
+)
 @click.argument("file", required=False)
 @click.option("--graph", "--graph-id", "graph_id", metavar="ID", help="A run graph, instead of the stores.")
 @click.option("--location", metavar="project|global", help="Only this store.")
 @click.option("--context", metavar="NAME", help="Only this part of a store.")
 @click.option("--all-projects", is_flag=True, help="Every project's store. Needs the passphrase.")
 @click.option(
-    "--format", metavar=_choices(GraphFormat), help="By default as the file's suffix says, or json."
+    "--format", metavar=f"{_choices(ExportFormat)}|aim", help="By default as the file's suffix says, or json."
 )
 @click.option("-o", "--output", "--output-path", "output_path", metavar="PATH", help="The same as FILE.")
 @click.option("--overwrite", "--force", is_flag=True, help="Replace the file if it exists.")

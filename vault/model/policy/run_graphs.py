@@ -1,6 +1,6 @@
 """`export_policy`, `graph_isolation` and `knowledge_fusion`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import ConfigDict, Field
 
@@ -8,14 +8,15 @@ from vault.model.fields import Share
 from vault.model.policy.base import OnlyDescribes, Section, Word
 
 GraphFormat = Literal["json", "graphml", "dot", "cytoscape", "d3-force"]
+ExportFormat = Literal[GraphFormat, "jsonl", "markdown"]
 IsolationMode = Literal["strict", "shared", "inherited"]
 Permission = Literal["allow", "deny"]
 
-_ALL_FORMATS: list[GraphFormat] = ["json", "graphml", "dot", "cytoscape", "d3-force"]
+_ALL_FORMATS: list[ExportFormat] = list(get_args(ExportFormat))
 
 
 class ExportRules(Section):
-    allowed_formats: list[GraphFormat] = _ALL_FORMATS
+    allowed_formats: list[ExportFormat] = _ALL_FORMATS
     require_approval: bool = False
 
 

@@ -1,0 +1,72 @@
+"""What an import tells the user. It names places and kinds, never a value."""
+
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from app.cli import layout, streams
+from vault.model.base import Model, omitted_if_empty
+from vault.operations.importing import Plaintext, Problem
+
+
+class FileProblem(Problem):
+    file: str
+
+
+class FilePlaintext(Plaintext):
+    file: str
+
+
+class Report(Model):
+    imported: int = 0
+    duplicates: int = 0
+    sealed: int = 0
+    problems: list[FileProblem] = []
+    plaintext: list[FilePlaintext] = omitted_if_empty([])
+    warnings: list[str] = omitted_if_empty([])
+
+    def note_problems(self, path: Path, problems: Iterable[Problem]) -> None:
+        for line, message in sorted({(problem.line, problem.message) for problem in problems}):
+            self.problems.append(FileProblem(file=_name(path), line=line, message=message))
+
+    def note_plaintext(self, path: Path, found: Iterable[Plaintext], is_env: bool) -> None:
+        places = sorted({(credential.line, credential.kind) for credential in found})
+        self.plaintext += [FilePlaintext(file=_name(path), line=line, kind=kind) for line, kind in places]
+        if (places or is_env) and _is_tracked(path):
+            self.warn(path, "it is tracked by git, so its credentials are in the history too. Rotate them")
+
+    def warn(self, path: Path, message: str) -> None:
+        self.warnings.append(f"{_name(path)}: {message}")
+
+    def tell(self) -> None:
+        for problem in self.problems:
+            streams.tell(f"{problem.file}:{problem.line}: {problem.message}")
+        for found in self.plaintext:
+            streams.tell(f"{found.file}:{found.line}: a credential in plain text ({found.kind})")
+        if self.plaintext:
+            streams.tell("warning: these credentials are still in plain text in the files; take them out.")
+        for warning in self.warnings:
+            streams.tell(f"warning: {warning}.")
+
+    def describe(self, is_dry: bool) -> str:
+        verb = "Would import" if is_dry else "Imported"
+        summary = f"{verb} {self.imported} ({self.sealed} sealed); {self.duplicates} already known."
+        return f"{summary} {layout.counted(len(self.problems), 'problem')}." if self.problems else summary
+
+
+def _name(path: Path) -> str:
+    return str(path).encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _is_tracked(path: Path) -> bool:
+    """False too where there is no git to ask."""
+    path = path.resolve()
+    # A repository's own configuration could name a program for the monitor.
+    git = ["git", "-c", "core.fsmonitor=false", "--literal-pathspecs"]
+    try:
+        listed = subprocess.run(
+            [*git, "ls-files", "--", path.name], cwd=path.parent, capture_output=True, timeout=10, check=False
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return bool(listed.stdout)

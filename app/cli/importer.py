@@ -1,0 +1,107 @@
+"""Sends files to the keeper in batches, and adds up the replies."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from app.cli.import_report import Report
+from app.cli.progress import progress_bar
+from app.keeper.client import Client
+from vault import limits
+from vault.formats.source import Source
+from vault.operations.base import Scoped
+from vault.operations.importing import (
+    BATCH_ENTRIES,
+    IMPORT,
+    EdgeEntry,
+    Entry,
+    ImportReply,
+    ImportRequest,
+    NodeEntry,
+    Problem,
+)
+
+
+@dataclass
+class Importer:
+    client: Client
+    scope: Scoped
+    report: Report
+    dry_run: bool
+    replace: bool
+    _rehearsed: set[str] = field(default_factory=set)
+
+    def send(self, source: Source, aliases: Mapping[str, str]) -> None:
+        whole = ImportReply()
+        left_out: Counter[str] = Counter()
+        with progress_bar(source.path.name) as progress:
+            for part in source.parts(aliases):
+                for entries in _batches(part.entries, whole.problems):
+                    request = ImportRequest(
+                        location=self.scope.location or part.location,
+                        context=self.scope.context or part.context,
+                        source=source.id,
+                        entries=entries,
+                        secrets_seen=whole.secrets_seen,
+                        ids={name: whole.ids[name] for name in _ids_in(entries) if name in whole.ids},
+                        replace=self.replace,
+                        dry_run=self.dry_run,
+                    )
+                    reply = self.client.call(IMPORT, request)
+                    self._count(reply)
+                    whole.secrets_seen = reply.secrets_seen
+                    whole.ids |= reply.ids
+                    whole.problems += reply.problems
+                    whole.plaintext += reply.plaintext
+                    whole.unsure += reply.unsure
+                    left_out.update(reply.left_out)
+                    progress(source.bytes_read, source.size)
+        self.report.note_problems(source.path, whole.problems)
+        if not source.is_encrypted:
+            self.report.note_plaintext(source.path, whole.plaintext, source.is_env)
+        for warning in (*source.warnings, *(f"left out {n} {reason}" for reason, n in left_out.items())):
+            self.report.warn(source.path, warning)
+        if whole.unsure:
+            self.report.warn(
+                source.path,
+                f"it has changed since {', '.join(whole.unsure)} came from it. Secrets are never compared, "
+                "so the old values were kept; import with --replace to store today's",
+            )
+
+    def _count(self, reply: ImportReply) -> None:
+        report = self.report
+        report.imported += reply.imported
+        report.duplicates += reply.duplicates
+        report.sealed += reply.sealed
+        # Each batch of a dry run is rolled back, so the keeper takes an earlier one's repeat for new.
+        for key, kind in reply.would_add:
+            if key in self._rehearsed and kind != "uncounted":
+                report.imported -= 1
+                report.duplicates += 1
+                report.sealed -= kind == "sealed"
+            self._rehearsed.add(key)
+
+
+def _batches(items: Iterable[Entry | Problem], problems: list[Problem]) -> Iterator[list[Entry]]:
+    """Adds what can't be read to `problems`."""
+    batch: list[Entry] = []
+    size = 0
+    for item in items:
+        if isinstance(item, Problem):
+            problems.append(item)
+            continue
+        batch.append(item)
+        size += len(item.model_dump_json())
+        if len(batch) == BATCH_ENTRIES or size > limits.REQUEST_BYTES // 16:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _ids_in(entries: list[Entry]) -> Iterator[str]:
+    for entry in entries:
+        if isinstance(entry, EdgeEntry):
+            yield from (entry.source, entry.target)
+        elif isinstance(entry, NodeEntry):
+            yield from entry.derived_from

@@ -1,0 +1,128 @@
+"""Whatever a file holds, its reader gives entries, problems or a clean refusal."""
+
+import json
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from vault.errors import VaultError
+from vault.formats import notebook
+from vault.formats.markdown_blocks import blocks_of
+from vault.formats.source import Source
+from vault.operations.importing import NodeEntry
+
+quick = settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+
+PIECES = [
+    *(
+        "\n",
+        "\n\n",
+        "\r",
+        " ",
+        "    ",
+        "\t",
+        "- ",
+        "1. ",
+        "# ",
+        "> ",
+        "```",
+        "---\n",
+        "===\n",
+        "<div>",
+        "<!--",
+        "|",
+    ),
+    *(
+        "[[",
+        "]]",
+        "[",
+        "]",
+        "{",
+        "}",
+        '"',
+        "'",
+        "\\",
+        "=",
+        ": ",
+        "title: ",
+        "tags: ",
+        "&a ",
+        "*a",
+        "!!set ",
+        "? ",
+    ),
+    *(
+        "word",
+        "A",
+        "2020-13-45",
+        "\ufeff",
+        "\u2028",
+        '{"type":"entity","name":',
+        "<!-- lockleaf:node ",
+        "<graph>",
+    ),
+]
+soup = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3),
+    max_leaves=4,
+)
+OPENINGS = [
+    ("a.md", ""),
+    ("a.md", "---\ntype: "),
+    ("a.md", notebook.OPENING + "\n- a <!-- lockleaf:node "),
+    (".env", "A="),
+    ("a.jsonl", '{"type":"_aim"}\n'),
+    ("a.json", '{"graph_id":"a","edges":[],"nodes":'),
+    ("a.graphml", "<graphml>"),
+    ("a.archive", '{"format":"lockleaf-archive"'),
+]
+
+
+def read(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    with suppress(VaultError):
+        for part in Source(path, unwrap=None).parts({}):
+            for entry in part.entries:
+                assert json.loads(entry.model_dump_json())["line"] >= 1
+
+
+@pytest.mark.parametrize(("name", "opening"), OPENINGS)
+@quick
+@given(text=soup, closing=st.sampled_from([b"", b"\n---\n", b"}", b"\xff", b"</graphml>"]))
+def test_any_text_is_read_or_refused(tmp_path, name, opening, text, closing):
+    read(tmp_path / name, (opening + text).encode() + closing)
+
+
+@quick
+@given(st.dictionaries(st.sampled_from([*NodeEntry.model_fields, "store", "data"]), values, max_size=3))
+def test_any_node_is_read_or_refused(tmp_path, fields):
+    node = {"id": "1", "type": "fact", "label": "a", "store": "a/b"} | fields
+    read(tmp_path / "a.json", json.dumps({"graph_id": "a", "nodes": [node], "edges": [node]}))
+
+
+@pytest.mark.parametrize(("name", "opening"), OPENINGS)
+def test_huge_lines_and_deep_nesting_end(tmp_path, name, opening):
+    for piece in ("[", " ", "- ", "> ", "`", '{"type":', "<a>", "[[a", '"'):
+        read(tmp_path / name, opening + "a"[: piece == " "] + piece * 20_000 + "x\n---\n")
+
+
+@settings(quick, max_examples=300)
+@given(soup)
+def test_markdown_loses_no_word(text):
+    lines = text.replace("\r", "\n").split("\n")
+    blocks = list(blocks_of(lines))
+    headings = {heading for block in blocks for heading in block.headings}
+    kept = " ".join(item.text for item in (*blocks, *headings))
+    assert len(re.findall("word", kept)) == text.count("word")
+
+
+@quick
+@given(soup | st.text())
+def test_escaped_text_is_one_line_and_comes_back(text):
+    escaped = notebook.escape(text)
+    assert (len(escaped.splitlines()) <= 1, notebook.unescape(escaped.strip())) == (True, text)
