@@ -30,6 +30,11 @@ def read_header(home: Home) -> Header:
     return header
 
 
+def damaged_copies(home: Home) -> list[Path]:
+    header = read_header(home)
+    return [path for path in (home.header, home.spare_header) if _read_copy(path) != header]
+
+
 def write_header(home: Home, header: Header) -> None:
     fields = header.model_dump(mode="json")
     data = json.dumps({**fields, "checksum": _checksum(fields)}, indent=2).encode() + b"\n"

@@ -80,6 +80,16 @@ def test_a_person_types_the_passphrase_unseen(machine, terminal):
     assert machine.json("unlock", *machine.as_reviewer)["unlocked"]
 
 
+@pytest.mark.parametrize(("answer", "is_kept"), [("y\n", True), ("\n", False)])
+def test_the_first_run_offers_the_keychain(keychain, machine, terminal, answer, is_kept):
+    screen = terminal("init")
+    screen.answer("New passphrase: ", PASSPHRASE + "\n")
+    screen.answer("again: ", PASSPHRASE + "\n")
+    screen.answer("keychain? [y/N] ", answer)
+    assert screen.finish() == 0
+    assert machine.home.keychain_note.exists() == bool(json.loads(keychain.read_text())) == is_kept
+
+
 @pytest.mark.parametrize(("keys", "message"), [("something else\n", "differ"), ("\x03", "interrupted")])
 def test_a_slip_or_ctrl_c_at_the_prompt_creates_nothing(machine, terminal, keys, message):
     screen = terminal("init")
