@@ -5,6 +5,7 @@ What Lockleaf adds by itself (mentioned paths, the code graph, reflections, auto
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from vault.call import Call
 from vault.model.graph import ABOUT, AUTOMATIC, Edge, Node, Space
@@ -15,6 +16,7 @@ from vault.storage.database import IN_LIST, as_list
 ORIGIN = "manual"
 _BY_HAND = (ORIGIN, "import")
 _CODE = "code:"
+_BULK = 500
 # A name may be linked or mentioned long before it is stored, so its node's key is no guide.
 _WHEN_STORED = f"""SELECT subject, coalesce(min(iif(body ->> '$.kind' IS NULL, NULL, seq)), min(seq))
     FROM changes WHERE subject {IN_LIST} AND action = 'add' GROUP BY subject"""
@@ -107,7 +109,7 @@ class View:
     def admitted(self, subjects: Sequence[Subject], links: Sequence[Link], *, as_use: bool) -> PeerGraph:
         nodes = {node.key: node for subject in subjects for node in (*subject.nodes, *subject.facts)}
         nodes |= {node.key: node for link in links for node in (link.source, link.target)}
-        shown = {node.key: node for node in self._call.gate.admit(nodes.values(), as_use=as_use)}
+        shown = self._admit(list(nodes.values()), as_use)
         triples = ((shown[to.source.key].text, shown[to.target.key].text, to.edge.type) for to in links)
         return PeerGraph(
             entities=[
@@ -119,6 +121,14 @@ class View:
                 for source, target, kind in dict.fromkeys(triples)
             ],
         )
+
+    def _admit(self, nodes: list[Node], as_use: bool) -> dict[int, Node]:
+        """Restarting every countdown of a large store takes seconds, so a bulk read does it once a day."""
+        gate, is_bulk, yesterday = self._call.gate, len(nodes) > _BULK, self._call.now - timedelta(days=1)
+        used = [node for node in nodes if as_use and not (is_bulk and node.used_at > yesterday)]
+        shown = {node.key: node for node in gate.admit(used)}
+        rest = gate.admit((node for node in nodes if node.key not in shown), as_use=False)
+        return shown | {node.key: node for node in rest}
 
     def _called(self, names: set[str]) -> list[Node]:
         found = self._graph.nodes.named_any(self.space_ids, {name.casefold() for name in names})

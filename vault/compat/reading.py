@@ -1,6 +1,5 @@
 """Reading, searching and listing stores, as the JSON Lines servers do."""
 
-import re
 from collections.abc import Sequence
 
 from vault.call import Call
@@ -12,8 +11,6 @@ from vault.operations.base import Nothing
 from vault.operations.peers import Found, OpenRequest, ReadRequest, SearchRequest, Stores
 from vault.storage.database import IN_LIST, as_list
 
-# Printable ASCII that neither JSON escapes nor LIKE reads as a wildcard.
-_PLAIN_RUN = re.compile(r"[ !#$&-\[\]^`-~]+")
 _LONGEST_PATTERN = 200
 
 
@@ -57,10 +54,7 @@ def _called(call: Call, view: View, names: Sequence[str]) -> list[Subject]:
 
 def _matching(call: Call, view: View, query: str) -> list[Subject]:
     needle = query.lower()
-    if needle in UNTYPED:
-        subjects = view.subjects()
-    else:
-        subjects = view.subjects(view.namesakes(_candidates(call, view, needle)))
+    subjects = view.subjects(view.namesakes(_candidates(call, view, needle)) if needle else None)
     return [subject for subject in subjects if _holds(call, subject, needle)]
 
 
@@ -76,13 +70,11 @@ def _holds(call: Call, subject: Subject, needle: str) -> bool:
 def _candidates(call: Call, view: View, needle: str) -> list[Node]:
     """The database sifts the rows first, which spares parsing nearly all of them."""
     graph = call.engine.graph
-    run = max(_PLAIN_RUN.findall(needle), key=len, default="")[:_LONGEST_PATTERN]
-    # LIKE folds only ASCII, and two other capitals have a lower case that begins with these letters.
-    pattern = re.sub("[ik]", "_", run).strip("_")
+    pattern = "".join(map(_in_like, needle[:_LONGEST_PATTERN])).strip("_%")
     rows = call.db.rows(
-        f"SELECT key, body ->> '$.text', body ->> '$.kind' FROM nodes WHERE +space {IN_LIST} "
-        "AND body LIKE ? AND NOT hidden",
-        (as_list(view.space_ids), f"%{pattern}%"),
+        f"SELECT key, body ->> '$.text', iif(recallable, body ->> '$.kind', ?) FROM nodes "
+        f"WHERE +space {IN_LIST} AND NOT hidden AND (body LIKE ? OR NOT recallable)",
+        (UNTYPED, as_list(view.space_ids), f"%{pattern}%"),
     )
     hits = graph.nodes.by_keys(
         key for key, text, kind in rows if needle in text.lower() or (kind and needle in kind.lower())
@@ -92,6 +84,15 @@ def _candidates(call: Call, view: View, needle: str) -> list[Node]:
         (as_list(node.key for node in hits if is_observation(node)), ABOUT),
     )
     return [*(node for node in hits if not is_observation(node)), *graph.nodes.by_keys(subjects)]
+
+
+def _in_like(letter: str) -> str:
+    """What matches this lower-case character in a node's JSON, whatever its case was there."""
+    if letter < " " or letter in '"\\\N{COMBINING DOT ABOVE}':
+        return "%"
+    # LIKE folds only ASCII, and the dotted capital I and the kelvin sign fold into it.
+    has_other_capital = letter in "ik" or (letter != letter.upper() and not letter.isascii())
+    return "_" if has_other_capital else letter
 
 
 def _with_links(view: View, request: ReadRequest, subjects: list[Subject], *, within: bool) -> Found:

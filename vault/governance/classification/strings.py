@@ -32,5 +32,9 @@ def rewrite_strings(content: Content, rewrite: Rewrite) -> Content:
         return value if rewritten == str(value) else rewritten
 
     return Content(
-        **{name: visit(value, name, None) for name, value in content.content_fields().items() if value}
+        **{
+            name: visit(value, name, None)
+            for name, value in content.content_fields().items()
+            if value or value == ""
+        }
     )
