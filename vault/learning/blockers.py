@@ -27,6 +27,7 @@ _NOT_OPEN = re.compile(
     r"|blocked by (?:\S+ ){0,2}(?:firewall|cors|csp|waf|default|design|proxy|browser|rate limiter)"
     r"|blocked on (?:\S+ )?(?:i/o|io|lock|mutex|read|socket)\b"
     r"|(?:if|when|whenever|any|every|a) blocker (?:is|m)"
+    r"|^(?:an?|no|any) (?:\w+ ){1,2}(?:cannot|can't)"
     r"|(?:if|when|whenever)\b.{0,40}\bblocked|(?:code|memory|try|\d+) blocks)"
 )
 _RESOLVED = re.compile(

@@ -24,6 +24,8 @@ PASSING = {
     """,
     "ci": """
         CI is green
+        CI is green, so we should merge now
+        PR #507 has passing checks
         CI green on main
         The build is red again
         All checks are passing on PR 41
@@ -44,6 +46,8 @@ PASSING = {
         mergeable=CLEAN
         mergeStateStatus: BEHIND
         PR #9 is mergeable
+        PR #14 is approved and ready to merge
+        PR #14 status: CLEAN
         MR !31 has merge conflicts
         Pull request 14 is awaiting review from Dana
         PR 15 is ready to merge
@@ -100,6 +104,10 @@ LASTING = """
     PR #507 was merged.
     The linter passed to us by the platform team is ruff.
     Keep the build green.
+    GO: release 1.4 approved with CI green on 1a2b3c4.
+    A PR is mergeable after two approvals.
+    Nightly builds are queued at 02:00 UTC.
+    The last commit that supports Python 2 is 1a2b3c4.
     A red build stops the release train.
     Jobs are queued in Redis.
     The pipeline is broken into three stages.
@@ -123,6 +131,7 @@ NOT_BLOCKERS = """
     Port 25 is blocked by the firewall
     bcrypt blocks the event loop
     Use non-blocking sockets
+    A provider cannot deploy until it has verified its pacts
     When you are blocked on a review, ask in the channel
 """
 
