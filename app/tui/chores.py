@@ -45,6 +45,9 @@ def _lock_vault(app: "LockleafApp", _: Session) -> None:
 
 
 def _connect(app: "LockleafApp", _: Session) -> None:
+    if not app.HAS_PASSPHRASE:
+        app.notify("This vault goes when the demo ends. For your own, run `lockleaf connect`.")
+        return
     app.run_worker(connect_client(app, app.command_line), group="connect", exclusive=True)
 
 

@@ -82,7 +82,10 @@ async def connect_client(
     ]
     note = "Adds Lockleaf to the client's settings. You see the change first."
     form = FormDialog("Connect a client", entries, "Preview", submit=preview, note=note)
-    if not (await app.push_screen_wait(form) and await app.push_screen_wait(_ChangeDialog("\n".join(diffs)))):
+    if await app.push_screen_wait(form) is None:
+        return
+    is_agreed = await app.push_screen_wait(_ChangeDialog("\n".join(diffs)))
+    if not is_agreed:
         return
     try:
         done = json.loads(await in_thread(commands.run, *arguments, "--json"))
