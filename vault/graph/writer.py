@@ -30,9 +30,18 @@ _CORRECTED_BY = "key IN (SELECT target FROM edges WHERE source = ? AND type = ?)
 
 class Writer(EdgeWriter):
     def add(
-        self, space: Space, screened: Screened, identity: Identity | None = None, **fields: Any
+        self,
+        space: Space,
+        screened: Screened,
+        identity: Identity | None = None,
+        *,
+        apart_from: str | None = None,
+        **fields: Any,
     ) -> tuple[Node, bool]:
-        """Stores a node, or merges into the live one with its identity. Also says whether it is new."""
+        """Stores a node, or merges into the live one with its identity. Also says whether it is new.
+
+        It is never merged into the node with the id `apart_from`.
+        """
         own = {"author": self._call.caller.agent, "created_at": self._call.now, "category": screened.category}
         draft = Node(
             id=random_id(),
@@ -43,7 +52,7 @@ class Writer(EdgeWriter):
         self._call.gate.check_tier(draft.tier)
         existing = None
         if screened.secret is None:
-            draft.id, existing = self._current_generation(space, identity or identity_of(draft))
+            draft.id, existing = self._current_generation(space, identity or identity_of(draft), apart_from)
         else:
             self._seal(draft, space, screened)
         if existing is not None:
@@ -149,10 +158,14 @@ class Writer(EdgeWriter):
             if not name.recallable and not self._graph.edges.touching([name.key], limit=1):
                 self.purge(name, cause)
 
-    def _current_generation(self, space: Space, identity: Identity) -> tuple[str, Node | None]:
+    def _current_generation(
+        self, space: Space, identity: Identity, apart_from: str | None = None
+    ) -> tuple[str, Node | None]:
         """A node that the caller may not read is passed over like a dead one, so a repeat can't probe it."""
         for generation in count():
             node_id = self._graph.ids.id_for("node", space.id, identity, generation)
+            if node_id == apart_from:
+                continue
             node = self._graph.nodes.get(node_id)
             if node is None and not self._graph.nodes.was_purged(node_id):
                 break

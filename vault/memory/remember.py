@@ -15,6 +15,8 @@ from vault.model.skills import STEPS, record_of
 from vault.model.vocabulary import Tier
 from vault.operations.memory import Note, NoteFields, RememberReply, RememberRequest, Stored
 
+_CORRECTABLE = ("text", "title", "tags", "metadata")
+
 
 @dataclass(frozen=True)
 class ScreenedNote:
@@ -40,7 +42,9 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
         for item in notes:
             node, is_new = _take(call, request, item, space)
             stored.append(_receipt([*item.screened.warnings, *durability_warnings(call, node)], node, is_new))
-    return RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
+    reply = RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
+    reply.vectors_pending = call.engine.semantic.is_behind
+    return reply
 
 
 def screen_note(call: Call, note: Note) -> ScreenedNote:
@@ -73,6 +77,7 @@ def store_note(
         space,
         item.screened,
         identity,
+        apart_from=corrected.id if corrected and _differs(visible, corrected) else None,
         tier=note.tier,
         importance=note.importance,
         at=note.at,
@@ -89,6 +94,11 @@ def store_note(
     if corrected is not None:
         _supersede(call, corrected, node)
     return node, is_new
+
+
+def _differs(correction: Content, old: Node) -> bool:
+    """A repeat only ever adds, so a correction with the same words must not count as one."""
+    return any(getattr(correction, name) != getattr(old, name) for name in _CORRECTABLE)
 
 
 def _as_skill(note: Note) -> Note:

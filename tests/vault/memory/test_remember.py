@@ -145,3 +145,12 @@ def test_bad_input_names_the_field_and_stores_nothing(vault, arguments, error, w
 def test_a_context_cannot_smuggle_a_credential_into_the_clear(vault):
     with pytest.raises(Rejected, match="context"):
         vault.agent().remember("a", context=github_token())
+
+
+def test_a_correction_may_keep_the_text_and_drop_a_tag(vault):
+    agent, text = vault.agent(), "Staging uses port 8080"
+    old = agent.remember(text, tags=["ops", "wrong"])
+    assert agent.remember(text, tags=["ops", "wrong"], supersedes=old) == old
+    new = agent.remember(text, tags=["ops"], supersedes=old)
+    assert agent.remember(text, tags=["ops"], supersedes=old) == agent.remember(text) == new
+    assert [(found["id"], found["tags"]) for found in agent.do("recall")["results"]] == [(new, ["ops"])]
