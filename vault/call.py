@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 from vault.errors import Rejected
+from vault.governance.audit.windows import REPEATED
 from vault.governance.classification.screening import Screened
 from vault.governance.collection.room import BoundedWriter
 from vault.governance.gate import Gate
@@ -30,6 +31,7 @@ class Caller:
     is_reviewer: bool = False
     is_connected: Callable[[], bool] = lambda: True
     folder: str | None = None
+    window: str | None = None
 
     @property
     def project_id(self) -> str | None:
@@ -96,7 +98,16 @@ class Call:
     def audit_later(self, event: str, node: Node | None = None, **details: Any) -> None:
         """For reads and refusals: written before the reply leaves, even if the call fails."""
         key = (event, node.id if node else None, repr(details))
-        self._owed_audit[key] = partial(self.audit, event, node, **details)
+        window = self.caller.window if self.caller.is_reviewer and event in REPEATED else None
+        if window and self.engine.windows.has_shown(window, key):
+            return
+
+        def write_entry() -> None:
+            self.audit(event, node, **details)
+            if window:
+                self.db.on_commit(partial(self.engine.windows.note, window, key))
+
+        self._owed_audit[key] = write_entry
 
     def publish(self, event_type: EventType, node: Node | None = None, **details: Any) -> None:
         """Sent when the current transaction commits."""

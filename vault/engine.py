@@ -11,6 +11,7 @@ from vault.events import EventBus
 from vault.governance.approvals.expiry import expire_requests
 from vault.governance.approvals.queue import ApprovalQueue
 from vault.governance.audit.log import AuditLog
+from vault.governance.audit.windows import Windows
 from vault.governance.classification.classifier import Classifier
 from vault.governance.classification.clearances import Clearances
 from vault.governance.classification.sweep import sweep_step
@@ -50,6 +51,7 @@ class Engine:
         self.presence = Presence(self.events, clock)
         self.background = Background()
         self.approvals = ApprovalQueue()
+        self.windows = Windows()
         self.supervisor = Supervisor(self)
         self.countdown = Countdown(self)
         self.room = Room(self)
@@ -110,7 +112,9 @@ class Engine:
             with self.db.transaction():
                 projects = recognise(self.db, self.graph, Author(agent, self.clock()), identity.checkout)
         project_ids = tuple(project.id for project in projects)
-        return Caller(agent, identity.ticket, project_ids, run, folder=identity.folder)
+        return Caller(
+            agent, identity.ticket, project_ids, run, folder=identity.folder, window=identity.window
+        )
 
     def close(self) -> None:
         self.background.stop()

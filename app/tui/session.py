@@ -1,6 +1,7 @@
 """The app's two connections to one keeper: one for calls, one for events. It ends when the keeper does."""
 
 import asyncio
+import secrets
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, suppress
@@ -37,6 +38,7 @@ class Session:
         self.recent: deque[tuple[int, Event]] = deque(maxlen=_EVENTS_KEPT)
         """The latest events, numbered from 1, oldest first."""
         self._closed = False
+        identity = identity.model_copy(update={"window": secrets.token_hex(12)})
         with ExitStack() as opened:
             self.reviewer = opened.enter_context(Reviewer(home, identity, keys))
             listener = opened.enter_context(Reviewer(home, identity, keys))

@@ -35,3 +35,5 @@ class Identity(Model):
     """Where its relative paths start. The keeper's own working directory is nobody's."""
     ticket: Label = Field(default_factory=lambda: secrets.token_hex(12), repr=False)
     """An approval given once belongs to whoever holds this."""
+    window: Label | None = None
+    """Names a reviewer's open window, whose repeated reads are audited once. It does nothing for an agent."""

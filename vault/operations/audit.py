@@ -9,7 +9,7 @@ from vault.model.base import Model, Request
 from vault.model.events import AuditEntry
 from vault.model.fields import Id, Name, Names
 from vault.model.times import Time
-from vault.operations.base import Nothing, Operation
+from vault.operations.base import Operation
 
 _Number = Annotated[int, Field(ge=0, lt=2**62)]
 
@@ -37,6 +37,11 @@ class AuditReply(Model):
     """The limit left some out."""
 
 
+class VerifyRequest(Request):
+    resume: bool = False
+    """Carry on from the last entry that this keeper found sound."""
+
+
 class Break(Model):
     seq: int
     problem: Literal["changed", "removed", "inserted", "cut off"]
@@ -57,5 +62,5 @@ AUDIT = Operation(
     "audit", AuditRequest, AuditReply, f"{_AUDIT}.reading:read", reviewer_only=True, stepwise=True
 )
 VERIFY_AUDIT = Operation(
-    "audit.verify", Nothing, ChainState, f"{_AUDIT}.verifying:verify", reviewer_only=True, stepwise=True
+    "audit.verify", VerifyRequest, ChainState, f"{_AUDIT}.verifying:verify", reviewer_only=True, stepwise=True
 )

@@ -9,8 +9,7 @@ from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
 from vault.model.events import AuditEntry
-from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest
-from vault.operations.base import Nothing
+from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest, VerifyRequest
 
 _PAGE = 2000
 _PROBLEMS = {
@@ -59,7 +58,7 @@ def _entries(session: Session, request: AuditRequest) -> list[AuditEntry]:
 
 
 def _verify(session: Session) -> None:
-    state = session.reviewer.call(VERIFY_AUDIT, Nothing())
+    state = session.reviewer.call(VERIFY_AUDIT, VerifyRequest())
     sound = layout.counted(state.entries, "entry", "entries")
     if state.broken is None:
         last = f" The last hash is {state.head}." if state.head else ""

@@ -119,3 +119,40 @@ async def test_edits_outlive_a_lock_and_a_change_elsewhere_and_go_only_when_the_
         await say_yes(pilot)
         await see(pilot, "in force")
         assert "global_writes: deny" in editor.text
+
+
+async def test_a_window_audits_what_it_lists_once_however_often_it_reloads(vault, coder):
+    memory = coder.remember("The merger is in May", level="sensitive")
+
+    def reads():
+        return vault.sql(f"SELECT count(*) FROM audit WHERE event = 'read' AND memory = '{memory}'")[0][0]
+
+    async with running(vault, section="memories") as pilot:
+        for key in "52":
+            await pilot.press(key)
+            coder.remember(f"Note {key}")
+            await see(pilot, f"Note {key}")
+    assert reads() == 1
+    async with running(vault, section="retention"):
+        assert reads() == 2
+    for _ in range(2):
+        vault.agent("spy", window="mine").do("recall", query="merger")
+    assert reads() == 4
+
+
+def test_a_resumed_check_covers_what_is_new_and_never_forgets_a_break(vault, coder):
+    def broken(**arguments):
+        found = vault.reviewer().do("audit.verify", **arguments).get("broken")
+        return found and found["seq"]
+
+    coder.remember("One")
+    coder.remember("Two")
+    assert broken(resume=True) is None
+    vault.sql("DROP TRIGGER audit_no_update")
+    vault.sql("UPDATE audit SET agent = 'other' WHERE seq = 1")
+    assert broken(resume=True) is None
+    coder.remember("Three")
+    last = vault.sql("SELECT max(seq) FROM audit")[0][0]
+    vault.sql(f"UPDATE audit SET agent = 'other' WHERE seq = {last}")
+    assert broken(resume=True) == last
+    assert broken(resume=True) == broken() == 1

@@ -19,6 +19,8 @@ def chained(previous_hash: bytes, row: Row) -> bytes:
 class AuditLog:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.verified: tuple[int, bytes] | None = None
+        """The number and hash of the last entry found sound since the unlock."""
 
     def append(
         self,

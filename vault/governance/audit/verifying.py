@@ -3,15 +3,14 @@
 from vault.call import Call
 from vault.governance.audit import reading
 from vault.governance.audit.log import COLUMNS, chained
-from vault.operations.audit import Break, ChainState
-from vault.operations.base import Nothing
+from vault.operations.audit import Break, ChainState, VerifyRequest
 from vault.storage.database import Row
 
 _LOWEST = -(2**63)
 
 
-def verify(call: Call, request: Nothing) -> ChainState:
-    sound, head = 0, b""
+def verify(call: Call, request: VerifyRequest) -> ChainState:
+    sound, head = (request.resume and _resumable(call)) or (0, b"")
     broken = None
     is_last_step = False
     while broken is None and not is_last_step:
@@ -30,7 +29,16 @@ def verify(call: Call, request: Nothing) -> ChainState:
         if is_last_step and broken is None and highest > sound:
             broken = Break(seq=sound + 1, problem="cut off")
         reading.give_way(call)
+    call.engine.audit.verified = None if broken else (sound, head)
     return ChainState(intact=broken is None, entries=sound, head=head.hex() or None, broken=broken)
+
+
+def _resumable(call: Call) -> tuple[int, bytes] | None:
+    if (verified := call.engine.audit.verified) is None:
+        return None
+    with call.db.transaction():
+        stored = call.db.value("SELECT hash FROM audit WHERE seq = ?", (verified[0],))
+    return verified if stored == verified[1] else None
 
 
 def _fault(expected: int, head: bytes, row: Row, following: Row | None) -> Break | None:

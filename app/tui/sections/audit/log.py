@@ -7,8 +7,7 @@ from app.tui.sections.audit.terms import read_filter
 from app.tui.sections.audit.view import JournalView
 from app.tui.session import Session
 from vault.errors import Invalid, Limit
-from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest, ChainState
-from vault.operations.base import Nothing
+from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest, ChainState, VerifyRequest
 from widgets.audit.journal import Happening, Journal
 from widgets.text import counted
 
@@ -33,6 +32,7 @@ class LogView(JournalView):
         self._chain: ChainState | None = None
         self._awaits_first_page = True
         self._is_verifying = False
+        self._check = VerifyRequest()
         self._verifying = Job(self, self._verify)
 
     @property
@@ -63,8 +63,8 @@ class LogView(JournalView):
         self._wants_older = True
         self.reload()
 
-    def action_verify(self) -> None:
-        self._is_verifying = True
+    def action_verify(self, *, resume: bool = False) -> None:
+        self._is_verifying, self._check = True, VerifyRequest(resume=resume)
         self.post_message(self.Changed())
         self._verifying.start()
 
@@ -88,7 +88,7 @@ class LogView(JournalView):
         if self._awaits_first_page:
             # Only now, so that a long check doesn't slow the page down.
             self._awaits_first_page = False
-            self.action_verify()
+            self.action_verify(resume=True)
         self.journal.show_problem("")
         self.journal.show_count(f"{len(self._entries):,}{'+' * self._has_older}")
         self.post_message(self.Changed())
@@ -110,7 +110,7 @@ class LogView(JournalView):
         self._show(from_top=False)
 
     def _show(self, *, from_top: bool) -> None:
-        nothing = ("Nothing matches", "Try other words, or press esc to see everything.")
+        nothing = ("Nothing matches", "Try other words, or press `esc` to see everything.")
         if not self.journal.filter.value.strip():
             nothing = ("Nothing is on record yet", "Requests, decisions and reads of secrets are kept here.")
         self.journal.show(self._entries, nothing, from_top=from_top)
@@ -129,7 +129,7 @@ class LogView(JournalView):
     async def _verify(self) -> None:
         self._chain = None
         try:
-            self._chain = await self.session.run(self.session.reviewer.call_aside, VERIFY_AUDIT, Nothing())
+            self._chain = await self.session.run(self.session.reviewer.call_aside, VERIFY_AUDIT, self._check)
         finally:
             self._is_verifying = False
             self.post_message(self.Changed())
