@@ -1,12 +1,16 @@
 """The only way from stored or claimed text to the screen: never parsed as markup, controls made visible."""
 
+import textwrap
+
 from textual.content import Content
 
 from vault import limits
 from vault.model.display import printable
+from vault.model.graph import DEFAULT_CONTEXT
 
 # Long enough for a whole reason, title or name.
 _LONGEST_LINE = limits.NAME_BYTES
+_HARD_SPACE = "\N{NO-BREAK SPACE}"
 
 
 def block(text: str, style: str = "") -> Content:
@@ -25,3 +29,19 @@ def dotted(*parts: Content | None) -> Content:
 
 def counted(count: int, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
+
+
+def place_name(place: str) -> str:
+    """A project's usual store goes by the project's name."""
+    return place.removesuffix(f"/{DEFAULT_CONTEXT}")
+
+
+def unbroken(words: str) -> str:
+    """`wrapped` keeps them on one line."""
+    return words.replace(" ", _HARD_SPACE)
+
+
+def wrapped(words: str, width: int) -> list[str]:
+    """For the app's own words, whose characters are one cell wide."""
+    lines = textwrap.wrap(words, max(width, 1), break_on_hyphens=False)
+    return [each.replace(_HARD_SPACE, " ") for each in lines]

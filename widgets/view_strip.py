@@ -18,8 +18,8 @@ class ViewStrip(Widget):
         padding: 0 1;
         Static { width: auto; padding: 0 1; color: $muted; text-wrap: nowrap; text-overflow: ellipsis; }
         .view:hover { color: $foreground; }
-        .view.-current { color: $primary; background: $surface; text-style: bold underline; }
-        .summary { width: 1fr; text-align: right; }
+        .view.-current { color: $foreground; background: $selection; text-style: bold underline; }
+        .summary { width: 1fr; text-align: right; padding: 0 0 0 1; }
     }
     """
 
@@ -28,10 +28,11 @@ class ViewStrip(Widget):
             super().__init__()
             self.view = view
 
-    def __init__(self, titles: Mapping[str, str]) -> None:
+    def __init__(self, titles: Mapping[str, str | Content]) -> None:
         super().__init__()
         self._tabs = {view: Static(title, name=view, classes="view") for view, title in titles.items()}
         self.summary = Static(Content(), classes="summary")
+        self._taken = sum(len(title) + 2 for title in titles.values()) + 3  # With all the padding.
         self.current = next(iter(titles))
         self.select(self.current)
 
@@ -43,6 +44,10 @@ class ViewStrip(Widget):
         self.current = view
         for name, tab in self._tabs.items():
             tab.set_class(name == view, "-current")
+
+    def room(self, width: int) -> int:
+        """What is left for the summary, in a strip this wide."""
+        return width - self._taken
 
     def neighbour(self, step: int) -> str:
         views = list(self._tabs)

@@ -4,10 +4,10 @@ import os
 from datetime import timedelta
 
 from textual import events
-from textual.app import App
 
 from app.tui.background import Job, in_thread, report
 from app.tui.settings import THEME, Settings
+from app.tui.teardown import TidyApp
 from themes.builtin import PALETTES, STYLESHEET
 from vault.clock import Clock, system_clock
 from widgets.frame.too_small import TooSmall, fits
@@ -16,7 +16,7 @@ _SIGNS_OF_LIFE = (events.Key, events.MouseDown, events.MouseScrollDown, events.M
 _ALWAYS_HEARD = ("ctrl+q", "ctrl+l")
 
 
-class Frame(App[None]):
+class Frame(TidyApp):
     CSS_PATH = STYLESHEET
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Footer, Input, OptionList
+from textual.widgets import Input, OptionList
 
 from app.tui.actions import GENERAL, MOVES, Action, bindings
 from app.tui.background import Job
@@ -15,6 +15,7 @@ from app.tui.section import OpenSection, Section
 from app.tui.sections import SECTIONS
 from app.tui.sections.approvals import Approvals
 from app.tui.session import Session
+from app.tui.teardown import is_going
 from vault.model.display import printable
 from vault.model.events import Event, EventType
 from vault.model.views import SpaceSummary
@@ -23,6 +24,7 @@ from vault.operations.base import Nothing
 from vault.operations.status import SPACES, STATUS
 from widgets.frame.space_picker import ALL_SPACES, SpacePicker, space_name
 from widgets.help_dialog import HelpDialog
+from widgets.key_bar import KeyBar
 from widgets.top_bar import Jump, TopBar
 
 _QUEUE_EVENTS = {kind for kind in EventType if kind.startswith("APPROVAL_")}
@@ -56,7 +58,7 @@ class Workspace(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._bar
         yield Container(self.section, id="sections")
-        yield Footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._enter_section()
@@ -70,6 +72,8 @@ class Workspace(Screen[None]):
                 yield owner, action
 
     def take(self, events: Sequence[Event]) -> None:
+        if is_going(self):
+            return
         kinds = {event.type for event in events}
         if EventType.EVENTS_DROPPED in kinds:
             kinds = set(EventType)
@@ -93,6 +97,8 @@ class Workspace(Screen[None]):
             self._opened[name] = next(kind for kind in SECTIONS if name == kind.NAME)(self.session)
             self._opened[name].display = False
             await self.query_one("#sections").mount(self._opened[name])
+        if is_going(self):
+            return
         self.section.leave()
         self.section.display = False
         self.section = self._opened[name]

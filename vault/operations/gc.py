@@ -34,6 +34,13 @@ class GcReport(Model):
     compacted: bool = False
     freed_bytes: int = 0
 
+    def expiry_words(self) -> list[str]:
+        """Such as "3 archived" and "1 graph warned"."""
+        return [
+            f"{count:,} {what.replace('graphs', 'graph' if count == 1 else 'graphs').replace('_', ' ')}"
+            for what, count in self.expired.items()
+        ]
+
 
 class LastCollection(Model):
     report: GcReport | None

@@ -9,7 +9,7 @@ from textual.content import Content
 from vault.model.approvals import Approval, PastRequest, VerifiedSecret
 from vault.model.graph import DEFAULT_CONTEXT
 from widgets.fields import Field
-from widgets.text import dotted, line
+from widgets.text import counted, dotted, line
 from widgets.times import countdown
 
 _SOON = timedelta(minutes=1)
@@ -63,7 +63,12 @@ class Case:
 def _lines(preview: list[str]) -> Content:
     shown = [line(each) for each in preview[:_MOST_PREVIEW_LINES]]
     if more := len(preview) - len(shown):
-        shown.append(line(f"{more} more lines, which `lockleaf approvals approve` shows", "$expiring"))
+        shown.append(
+            line(
+                f"{counted(more, 'more line', 'more lines')}, which `lockleaf approvals approve` shows",
+                "$expiring",
+            )
+        )
     return Content("\n").join(shown)
 
 

@@ -18,7 +18,7 @@ from widgets.text import dotted, line
 
 _WHEN, _WHAT, _WHO = 17, 21, 14
 _LONGEST_FILTER = 300
-_IDS = frozenset({"approval", "into", "connection"})
+_IDS = frozenset({"approval", "into", "connection", "edge", "source", "target"})
 # The first whose word is in an entry's name gives its mark and colour.
 _LOOKS = (
     (("denied", "rejected", "failed", "purged", "deleted", "dropped", "revoked"), "✗", "$error"),
@@ -49,7 +49,7 @@ class Journal(Vertical):
     DEFAULT_CSS = """
     Journal {
         .entries { height: 1fr; }
-        .heading { height: 1; color: $muted; text-style: bold; text-wrap: nowrap; }
+        .heading { height: 1; color: $muted; text-wrap: nowrap; }
         RowList, RowList:focus { border: none; padding: 0; background: $background; background-tint: 0%; }
         RowList.-empty { height: 0; }
         .selected { height: 17%; min-height: 5; max-height: 8; }
@@ -60,7 +60,7 @@ class Journal(Vertical):
         super().__init__()
         self.filter = Input(placeholder=placeholder, max_length=_LONGEST_FILTER)
         self.rows = _Lines()
-        heading = f"{'WHEN (UTC)':<{_WHEN}}{'  WHAT':<{_WHAT}}{'WHO':<{_WHO}}DETAILS"
+        heading = f"{'When (UTC)':<{_WHEN}}{'  What':<{_WHAT}}{'Who':<{_WHO}}Details"
         self._heading = Static(heading, classes="heading")
         self._empty = Empty()
         self._frame = Vertical(self._heading, self.rows, self._empty, classes="pane entries")
@@ -114,13 +114,13 @@ class Journal(Vertical):
         self._selected.border_title = line(f"{each.number:,} · {each.name}")
         when = f"{each.at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
         about = {"by": each.agent, "in": each.place, "memory": each.memory}
-        lines = [dotted(Content(when), *_pairs(about)), dotted(*_pairs(each.details))]
+        lines = [dotted(*_pairs({"reason": None, **each.details})), dotted(Content(when), *_pairs(about))]
         self._detail.update(Content("\n").join(part for part in lines if part))
 
 
 def _pairs(values: Mapping[str, Any]) -> list[Content]:
     return [
-        Content.assemble(line(f"{key} ", "$muted"), line(_spelled(value)))
+        Content.assemble(line(f"{key.replace('_', ' ')} ", "$muted"), line(_spelled(value)))
         for key, value in values.items()
         if value not in (None, "", [], {})
     ]

@@ -30,6 +30,8 @@ def described(finding: Finding, now: datetime) -> Content:
         line(", ".join(finding.agents), "$agent"),
     )
     lines = [line(finding.label, "bold"), facts]
+    if description := finding.metadata.get("description"):
+        lines.append(block(_as_text(description)))
     relations = {
         "Superseded by": finding.superseded_by,
         "Supersedes": finding.supersedes,
@@ -39,8 +41,6 @@ def described(finding: Finding, now: datetime) -> Content:
     lines += [_field(name, _related(other)) for name, others in relations.items() for other in others]
     if len(finding.agents) > 1 and not finding.merged:
         lines.append(_field("Merged from", Content(f"{len(finding.agents)} agents' reports")))
-    if description := finding.metadata.get("description"):
-        lines.append(block(_as_text(description)))
     rest = {name: value for name, value in finding.metadata.items() if name not in _SHOWN_ELSEWHERE}
     lines += [
         _field(name.replace("_", " ").capitalize(), line(_as_text(rest[name]))) for name in sorted(rest)

@@ -9,7 +9,7 @@ from vault.operations.communities import Community
 from widgets.graph.canvas import Look, fit, plain
 from widgets.graph.layers import Item
 from widgets.graph.looks import Colouring
-from widgets.text import counted, dotted, line
+from widgets.text import counted, dotted, line, place_name
 
 _OTHER_END = 24
 
@@ -33,17 +33,26 @@ def neighbourhood_legend(items: list[Item], colouring: Colouring) -> Content:
 def spot_row(spot: Spot) -> Content:
     look = Colouring().look(spot)
     return Content.assemble(
-        (f"{look.tag:<10}", look.colour), line(spot.text), "  ", line(spot.place, "$muted")
+        (f"{look.tag:<10}", look.colour), line(spot.text), "  ", line(place_name(spot.place), "$muted")
     )
 
 
 def item_caption(item: Item) -> Content:
     if item.spot is None:
         ways = "outgoing" if item.column > 0 else "incoming"
+        edges = "edge" if item.text.startswith("1 ") else "edges"
         kind = f" {item.edge_type}" if item.hub and item.hub.bundle.type else ""
-        return Content.assemble((f"{item.text} {ways}{kind} edges", "bold"), ("\nenter opens them", "$muted"))
+        return Content.assemble(
+            (f"{item.text} {ways}{kind} {edges}", "bold"), ("\nenter opens them", "$muted")
+        )
     spot = item.spot
-    facts = [*_edge_words(item), spot.severity, spot.kind or spot.type, "sealed" * spot.sealed, spot.place]
+    facts = [
+        *_edge_words(item),
+        spot.severity,
+        spot.kind or spot.type,
+        "sealed" * spot.sealed,
+        place_name(spot.place),
+    ]
     return line(spot.text, "bold") + "\n" + dotted(*(line(fact, "$muted") for fact in facts if fact))
 
 

@@ -19,9 +19,9 @@ from widgets.text import block, line
 class DetailPane(VerticalScroll):
     DEFAULT_CSS = """
     DetailPane {
-        #body { height: auto; padding: 1 1 0 1; }
+        #body { height: auto; padding: 0; }
         #seal { margin-top: 1; padding-left: 1; border-left: outer $secret; color: $secret; }
-        Fields { margin-top: 1; padding-top: 1; border-top: solid $panel; }
+        Fields { border-top: solid $panel; }
     }
     """
     BORDER_TITLE = "Memory"

@@ -1,17 +1,16 @@
 """The vault's own state, a labelled line for each subject. The panel has room for six at 80x24."""
 
-import textwrap
 from dataclasses import dataclass
 from datetime import datetime
 
 from textual.content import Content
 
 from widgets.overview.panel import meter
-from widgets.text import counted, dotted, line
+from widgets.text import counted, dotted, line, unbroken, wrapped
 from widgets.times import relative
 
 _LABEL = 9
-_NODES = "memories, names, findings and code"
+_NODES = "memories, names and more"
 _MEGABYTE = 2**20
 _NEARLY_FULL = 0.8
 
@@ -25,7 +24,7 @@ class Health:
     unindexed: int
     next_model: str | None
     gc_at: datetime | None
-    gc_counts: dict[str, int]
+    gc_done: list[str]
     next_gc_at: datetime
     problems: list[str]
 
@@ -43,8 +42,8 @@ def health(state: Health, now: datetime, width: int, height: int) -> list[Conten
     spare = height - len(problems) - len(subjects)
     notes: dict[str, list[Content]] = {}
     for label, _, more in reversed(subjects):
-        wrapped = textwrap.wrap(more.plain, max(room, 1)) if more else []
-        notes[label] = [Content.styled(part, "$muted") for part in wrapped[: max(0, spare)]]
+        parts = wrapped(more.plain, room) if more else []
+        notes[label] = [Content.styled(part, "$muted") for part in parts[: max(0, spare)]]
         spare -= len(notes[label])
     lines = problems
     for label, value, _ in subjects:
@@ -79,9 +78,7 @@ def _collection(state: Health, now: datetime, room: int) -> tuple[Content, Conte
         upcoming = ""
     if state.gc_at is None:
         return dotted(Content("none yet"), line(upcoming, "$muted")), None
-    done = ", ".join(
-        f"{count:,} {what.replace('_', ' ')}" for what, count in state.gc_counts.items() if count
-    )
+    done = ", ".join(map(unbroken, state.gc_done))
     return dotted(Content(relative(state.gc_at, now)), line(upcoming, "$muted")), line(
         done or "no changes", "$muted"
     )

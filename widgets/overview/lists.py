@@ -10,7 +10,7 @@ from vault.model.approvals import NEVER, Approval
 from vault.model.overview import SeenAgent
 from vault.model.views import Retained
 from widgets.overview.panel import centred, fitted, meter, spread
-from widgets.text import dotted, line
+from widgets.text import dotted, line, place_name
 from widgets.times import countdown, relative, span
 
 _SOON = timedelta(days=7)
@@ -68,5 +68,6 @@ def _countdown(memory: Retained, end: datetime, now: datetime, width: int) -> Co
         right = Content.assemble(right, (f" → {memory.fate or '':<8}", "$muted"))
         if width >= _WIDE + 20:
             right = Content.assemble(" ", meter(share, 8, style), " ", right)
-    text = line(memory.text) if memory.text else line(f"({memory.level}, in {memory.place})", "$muted")
+    withheld = f"({memory.level}, in {place_name(memory.place)})"
+    text = line(memory.text) if memory.text else line(withheld, "$muted")
     return spread(Content.assemble(("! " if is_soon else "· ", style), text), right, width)

@@ -12,7 +12,7 @@ _LABEL_WIDTH = 14
 
 
 def report_lines(report: GcReport) -> list[Content]:
-    expired = ", ".join(_tally(what, count) for what, count in report.expired.items())
+    expired = ", ".join(report.expiry_words())
     summed_up = f"{report.reflections:,}, from {counted(report.consolidated, 'episode', 'episodes')}"
     freed = "yes" if report.dry_run else f"yes, freeing {report.freed_bytes / 2**20:,.1f} MB"
     facts = {
@@ -23,11 +23,6 @@ def report_lines(report: GcReport) -> list[Content]:
         "Compacted": freed if report.compacted else "not needed",
     }
     return [Content.styled(name.ljust(_LABEL_WIDTH), "$muted") + line(fact) for name, fact in facts.items()]
-
-
-def _tally(what: str, count: int) -> str:
-    many = what.replace("_", " ")
-    return counted(count, many.replace("graphs", "graph"), many)
 
 
 def schedule(last: LastCollection, now: datetime) -> Content:

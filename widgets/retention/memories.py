@@ -6,12 +6,11 @@ from datetime import datetime
 from textual.content import Content
 
 from vault.clock import Clock
-from vault.model.graph import DEFAULT_CONTEXT
 from vault.model.views import Retained, Standing
 from vault.model.vocabulary import Fate, Level
 from widgets.line_table import Column, LineTable
 from widgets.retention.countdown import CLOCK_WIDTH, bar, clock
-from widgets.text import dotted, line
+from widgets.text import dotted, line, place_name
 from widgets.times import relative
 
 _LEVELS = {Level.SECRET: ("◆ secret", "$secret"), Level.SENSITIVE: ("▲ sensitive", "$sensitive")}
@@ -55,8 +54,12 @@ def archive_table(now: Clock) -> LineTable[Retained]:
     return LineTable(columns, lambda memory: memory.id, id="archive")
 
 
-def state_counts(counts: Mapping[Standing, int]) -> Content:
-    return dotted(*(Content(f"{count:,} {state}") for state, count in counts.items() if count))
+def state_counts(counts: Mapping[Standing, int], width: int) -> Content:
+    """Where all don't fit, the active ones go: the list's own total nearly says that."""
+    parts = {state: Content(f"{count:,} {state}") for state, count in counts.items() if count}
+    if dotted(*parts.values()).cell_length > width:
+        parts.pop("active", None)
+    return dotted(*parts.values()).truncate(max(width, 1), ellipsis=True)
 
 
 def described(memory: Retained, now: datetime) -> Content:
@@ -126,5 +129,5 @@ def _text(memory: Retained) -> Content:
 
 def _place(memory: Retained, width: int | None = None) -> Content:
     """Where both don't fit, the graph or context says more than the project."""
-    place = memory.place.removesuffix(f"/{DEFAULT_CONTEXT}")
+    place = place_name(memory.place)
     return line(place.split("/", 1)[-1] if width and len(place) > width else place, "$muted")

@@ -26,14 +26,13 @@ def gc(session: Session, dry_run: bool, last: bool) -> None:
 
 
 def _describe(report: GcReport) -> str:
-    expired = [f"{count:,} {what.replace('_', ' ')}" for what, count in report.expired.items()]
     compacted = "yes" if report.dry_run else f"yes, freeing {report.freed_bytes / 2**20:,.1f} MB"
     facts = {
-        "Expiry": expired or "nothing due",
+        "Expiry": report.expiry_words() or "nothing due",
         "Stale": f"{report.stale:,}",
         "Decayed": f"{report.decayed:,}",
         "Merged": f"{report.merged:,}",
-        "Reflections": f"{report.reflections:,}, from {report.consolidated:,} episodes",
+        "Reflections": f"{report.reflections:,}, from {layout.counted(report.consolidated, 'episode')}",
         "Compacted": compacted if report.compacted else "not needed",
     }
     lines = [

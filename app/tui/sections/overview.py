@@ -13,7 +13,7 @@ from vault.model.events import EventType
 from vault.model.overview import SeenAgent
 from vault.model.views import Retained
 from vault.operations.base import Nothing
-from vault.operations.gc import GC_LAST, LastCollection
+from vault.operations.gc import GC_LAST, GcReport, LastCollection
 from vault.operations.overview import ACTIVITY, AGENTS, ActivityRequest
 from vault.operations.retention import LIST_RETENTION, RetentionRequest
 from vault.operations.status import STATUS, Status
@@ -147,9 +147,12 @@ def _health_of(status: Status, collection: LastCollection) -> Health:
         unindexed=status.unindexed or 0,
         next_model=status.next_model,
         gc_at=report.at if report else None,
-        gc_counts={**report.expired, "merged": report.merged, "summed up": report.consolidated}
-        if report
-        else {},
+        gc_done=_done_by(report) if report else [],
         next_gc_at=collection.next_at,
         problems=status.problems,
     )
+
+
+def _done_by(report: GcReport) -> list[str]:
+    tidied = {"merged": report.merged, "summed up": report.consolidated}
+    return [*report.expiry_words(), *(f"{count:,} {what}" for what, count in tidied.items() if count)]

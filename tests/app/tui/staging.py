@@ -8,13 +8,12 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
-from textual.widgets import Footer
 
 from app.tui.demo.history import write_history
 from app.tui.demo.sample import Sample
 from app.tui.sections import SECTIONS
 from app.tui.workspace import Workspace
-from tests.app.tui.driving import screen_text, settle, until
+from tests.app.tui.driving import screen_text, settle
 from tests.support import RunningVault, wait_for
 from vault.governance.collection.collector import Collector
 from vault.governance.collection.room import Room
@@ -73,14 +72,9 @@ def opening_on(name):
 
 
 async def still(pilot):
-    """Until the picture stops changing. The footer is rebuilt a frame or two after its keys change."""
-    app, last = pilot.app, None
-
-    def has_footer():
-        return all(footer.children for footer in app.screen.query(Footer))
-
-    await until(pilot, has_footer)
-    while last != (last := screen_text(app)) or not has_footer():
+    """Until the picture stops changing."""
+    last = None
+    while last != (last := screen_text(pilot.app)):
         await pilot.pause(0.05)
         await settle(pilot)
 

@@ -159,3 +159,9 @@ async def test_locking_the_vault_asks_first(vault, monkeypatch):
         await see(pilot, "for agents too")
         assert isinstance(pilot.app.screen, LockedScreen) and not control.is_unlocked(vault.home)
         vault.start()
+
+
+async def test_a_key_in_the_footer_can_be_clicked(vault):
+    async with running(vault) as pilot:
+        await pilot.click("KeyBar", offset=(screen_text(pilot.app).splitlines()[-1].index("Help"), 0))
+        await see(pilot, "esc closes")

@@ -57,7 +57,7 @@ class EventsView(JournalView):
         ]
         shown = events[:_MOST_SHOWN]
         places = await self.places({event.space for _, event in shown})
-        nothing = ("Nothing matches", "Try other words, or press esc to see everything.")
+        nothing = ("Nothing matches", "Try other words, or press `esc` to see everything.")
         if not text:
             nothing = (
                 "Nothing has happened yet",

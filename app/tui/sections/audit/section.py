@@ -2,6 +2,7 @@
 
 from textual import on
 from textual.app import ComposeResult
+from textual.content import Content
 from textual.events import DescendantFocus
 
 from app.tui.actions import Action, bindings
@@ -12,7 +13,7 @@ from app.tui.sections.audit.policy import PolicyView
 from app.tui.sections.audit.view import View
 from app.tui.session import Session
 from vault.model.events import EventType
-from widgets.audit.view_tabs import ViewTab, ViewTabs
+from widgets.view_strip import ViewStrip
 
 _VIEWS: dict[str, type[View]] = {"log": LogView, "events": EventsView, "policy": PolicyView}
 _GROUP = "Audit"
@@ -47,7 +48,12 @@ class Audit(Section):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._tabs = ViewTabs({name: (view.KEY, view.TITLE) for name, view in _VIEWS.items()})
+        self._tabs = ViewStrip(
+            {
+                name: Content.assemble((view.KEY, "bold $primary"), f" {view.TITLE}")
+                for name, view in _VIEWS.items()
+            }
+        )
         self._current = "log"
         self._opened = {self._current: _VIEWS[self._current](session)}
         self._view.main.add_class("-main")
@@ -86,11 +92,12 @@ class Audit(Section):
         self._show_state()
         self.reload()
 
-    async def on_view_tab_clicked(self, event: ViewTab.Clicked) -> None:
+    async def on_view_strip_picked(self, event: ViewStrip.Picked) -> None:
         await self.action_view(event.view)
 
     @on(View.Changed)
     @on(DescendantFocus)
     def _show_state(self) -> None:
-        self._tabs.show(self._current, self._view.state)
+        self._tabs.select(self._current)
+        self._tabs.summary.update(self._view.state)
         self.refresh_bindings()

@@ -12,6 +12,7 @@ from app.tui.session import Session
 from vault.operations.base import Nothing
 from vault.operations.status import SPACES
 from widgets.audit.journal import Journal
+from widgets.text import place_name
 
 
 class View(Widget):
@@ -89,5 +90,5 @@ class JournalView(View):
         if space_ids - self._places.keys():
             self._places |= dict.fromkeys(space_ids - self._places.keys())
             for space in (await self.session.call(SPACES, Nothing())).spaces:
-                self._places[space.id] = f"{space.project or 'global'}/{space.name}".removesuffix("/default")
+                self._places[space.id] = place_name(f"{space.project or 'global'}/{space.name}")
         return self._places

@@ -27,11 +27,10 @@ class Search:
         if self.is_in_run_graph:
             return "This space is a run graph", "See it in Findings or Graph, or pick a store with ctrl+s."
         if self.query or self.filters:
-            return "Nothing matches", "Try other words or filters, or press esc to see everything."
+            return "Nothing matches", "Try other words or filters, or press `esc` to see everything."
         return (
             "No memories in this space" if self.space else "No memories yet",
-            "Press a to add one, give an agent the MCP server, `lockleaf mcp`, or bring what you have with "
-            "`lockleaf import FILE`.",
+            "Press `a` to add one, or run `lockleaf connect CLIENT` or `lockleaf import FILE`.",
         )
 
 
