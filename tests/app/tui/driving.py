@@ -1,5 +1,6 @@
 """Driving the app as a person does, and reading what is on its screen."""
 
+import asyncio
 import time
 from contextlib import asynccontextmanager
 
@@ -24,7 +25,7 @@ async def until(pilot, condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, screen_text(pilot.app)
-        await pilot.pause(0.02)
+        await asyncio.sleep(0.02)
 
 
 async def settle(pilot):
@@ -49,7 +50,7 @@ async def armed(pilot):
 
 
 async def fill(pilot, text):
-    """Pastes, since the pilot takes a while over each key."""
+    """Pastes, so that the screen is drawn once."""
     pilot.app.focused.value = text
     await pilot.press("enter")
 

@@ -111,7 +111,7 @@ async def test_a_crash_prints_no_data(vault, token, capsys, monkeypatch):
     app = make_app(vault)
     with pytest.raises(Exception, match="ValueError"):
         async with app.run_test() as pilot:
-            await until(pilot, lambda: app.return_code)
+            await until(pilot, lambda: app.return_code and not app.is_running)
     printed = "".join(capsys.readouterr())
     assert "stopped on a bug (ValueError)" in " ".join(printed.split())
     assert token[:12] not in printed
