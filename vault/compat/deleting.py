@@ -34,13 +34,13 @@ def delete_observations(call: Call, request: DeleteObservationsRequest) -> Writt
                 wordings = (text, as_stored(call, text))
                 matches = [fact for fact in facts.values() if call.gate.redacted(fact).text in wordings]
                 # Secrets are never compared by value, and one stub may stand for an old key and a new one.
-                oldest, *spared = [fact for fact in matches if fact.sealed] or [None]
+                secrets = [fact for fact in matches if fact.sealed]
                 for fact in matches:
-                    if fact is oldest or not fact.sealed:
+                    if not fact.sealed or fact is secrets[0]:
                         _detach(call, subject, facts.pop(fact.key))
-                if oldest and spared:
+                if len(secrets) > 1:
                     warnings.append(
-                        f"Several secrets have that stub, so only the oldest (id {oldest.id}) was forgotten. "
+                        f"Of several secrets with that stub, the oldest (id {secrets[0].id}) was forgotten. "
                         "Repeat the call for the next, or restore it with `lockleaf undo`."
                     )
     return Written(warnings=warnings)

@@ -79,7 +79,7 @@ class View:
         facts = self._facts_about(nodes)
         incidental = self._incidental([n for n in nodes if n.kind is None and n.key not in facts])
         nodes = [node for node in nodes if node.key not in incidental]
-        order = dict(self._call.db.rows(_WHEN_STORED, (as_list(node.id for node in nodes),)))
+        order: dict[str, int] = dict(self._call.db.rows(_WHEN_STORED, (as_list(node.id for node in nodes),)))
         subjects: dict[str, Subject] = {}
         for node in sorted(nodes, key=lambda node: order.get(node.id, 0)):
             subject = subjects.setdefault(node.text, Subject())
