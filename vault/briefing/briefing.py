@@ -36,8 +36,8 @@ def briefing(call: Call, request: BriefingRequest) -> Briefing:
             "preferences": source.preferences(most_learned),
             "glossary": source.glossary(most_learned),
             "expiring": source.expiring(),
-            "changed" if last else "recent": source.stored_after(last.last_key if last else 0),
         }
+        sections |= {"changed": source.stored_after(last.last_key)} if last else {"recent": source.recent()}
         fill(reply, sections, budget)
         shown = {node.key for section in sections.values() for entry in section.shown for node in entry.nodes}
         # Were this use, a start-up hook would keep every stale fact alive.

@@ -44,6 +44,7 @@ class Sections:
         self._longest = longest
         self._catalog = reading.call.engine.catalog
         self._in_current: set[int] = set()
+        self._listed: set[int] = set()
 
     def blockers(self) -> Section:
         """An entity whose type is blocker stands for its facts, until the newest says that it is resolved."""
@@ -55,6 +56,7 @@ class Sections:
                 keys.difference_update(facts)
             else:
                 keys.update(facts or [entity.key])
+        self._listed |= keys
         return self._facts(reading.weightiest(np.fromiter(keys, np.int64)))
 
     def current(self) -> Section:
@@ -66,6 +68,7 @@ class Sections:
                 total += max(len(keys), 1)
                 turns.append(self._entity(entity, keys))
                 self._in_current.update(keys.tolist())
+        self._listed |= self._in_current
         return Section(total, (entry for turn in zip_longest(*turns) for entry in turn if entry))
 
     def stale(self) -> Section:
@@ -75,6 +78,7 @@ class Sections:
         facts = [(self._reading.fact(node, self._longest), node) for node in nodes]
         marked = [(fact, node) for fact, node in facts if fact.contradicted or fact.transient]
         marked.sort(key=lambda pair: not pair[0].contradicted)
+        self._listed.update(node.key for _, node in marked)
         return Section(len(marked), (Entry(fact, (node,)) for fact, node in marked))
 
     def preferences(self, limit: int) -> Section:
@@ -98,6 +102,11 @@ class Sections:
     def stored_after(self, key: int) -> Section:
         keys = np.flatnonzero(self._reading.allowed & self._catalog.recallable)
         return self._facts(self._reading.weightiest(keys[keys > key]), lambda node: {"by": node.author})
+
+    def recent(self) -> Section:
+        """Less the blockers, current facts and stale facts, so call it after those."""
+        others = self._reading.allowed & self._catalog.is_fact & ~self._catalog.mask_of(self._listed)
+        return self._facts(self._reading.weightiest(np.flatnonzero(others)))
 
     def _entity(self, entity: Node, keys: Keys) -> Iterator[Entry]:
         overgrown = len(keys) > MOST_FACTS or bool(self._catalog.size[keys].sum() > MOST_CHARACTERS)
