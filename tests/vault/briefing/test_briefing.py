@@ -75,7 +75,7 @@ def test_the_budget_holds_and_what_is_left_out_is_counted(vault):
         assert len(briefing_text(Briefing.model_validate(reply)).encode()) <= budget * 4
         shown = {name: len(reply[name]) for name in ("blockers", "preferences")}
         shown["current"] = sum(len(entity["facts"]) for entity in reply["current"])
-        assert {count + reply["left_out"].get(name, 0) for name, count in shown.items()} == {30}
+        assert {count + reply.get("left_out", {}).get(name, 0) for name, count in shown.items()} == {30}
         assert budget < 150 or reply["blockers"][0]["text"].startswith("Blocker: 障害 29")
 
 
