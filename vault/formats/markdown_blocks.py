@@ -14,6 +14,8 @@ from markdown_it import MarkdownIt
 
 _CODE = ("fence", "code_block")
 _BULLET = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+# Text that was pasted from a web page has a no-break space here.
+_PASTED_MARKER = re.compile(r"^[ \xa0]*(?:[-*+]|\d{1,9}[.)]|#{1,6})\xa0")
 _LONGEST_HEADING = 300
 _DEEPEST = 60
 
@@ -33,13 +35,14 @@ class Block:
 
 
 class _Start(NamedTuple):
-    index: int
+    row: int
     kind: str
     heading: Heading | None = None
 
 
 def blocks_of(lines: list[str]) -> Iterator[Block]:
     """A heading with nothing under it is a block itself."""
+    lines = [_PASTED_MARKER.sub(lambda marker: marker[0].replace("\xa0", " "), line) for line in lines]
     above: tuple[Heading, ...] = ()
     bare: Heading | None = None
     for start, following in pairwise([*_starts(lines), _Start(len(lines), "end")]):
@@ -49,10 +52,10 @@ def blocks_of(lines: list[str]) -> Iterator[Block]:
             above, bare = (*(h for h in above if h.depth < heading.depth), heading), heading
         elif start.kind != "hr":
             is_bullet = start.kind == "list_item_open"
-            text = _text(lines[start.index : following.index], is_bullet)
+            text = _text(lines[start.row : following.row], is_bullet)
             if text.strip():
                 blank_lines = len(text) - len(text.lstrip("\n"))
-                yield Block(start.index + 1 + blank_lines, text.lstrip("\n"), above, is_bullet)
+                yield Block(start.row + 1 + blank_lines, text.lstrip("\n"), above, is_bullet)
                 bare = None
     if bare:
         yield Block(bare.line, bare.text, above[:-1])

@@ -9,7 +9,7 @@ OPENING = "<!-- lockleaf export 1 -->"
 
 _MARKUP = re.compile(r"[\\`*\[\]<>&~|$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|#$")
 _NUMBERED = re.compile(r"^(\d+)([.)])")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]|^\s|\s\Z")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\xa0\u2028\u2029\ufeff]|^\s|\s\Z")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#(\d{1,5});|<br>")
 _COMMENT = "<!-- lockleaf:"
 
@@ -32,7 +32,7 @@ def comment(kind: str, fields: dict[str, Any]) -> str:
 def records(lines: list[str]) -> Iterator[tuple[int, str, Any]]:
     """Each line's number, kind and fields. It blanks what it reads, which leaves what a person added."""
     for index, line in enumerate(lines):
-        shown, found, rest = line.strip().rpartition(_COMMENT)
+        shown, found, rest = line.replace("\xa0", " ").strip().rpartition(_COMMENT)
         if found or line.strip() == OPENING:
             lines[index] = ""
         if found:

@@ -39,8 +39,8 @@ class Restorer:
             if entry.sealed or (entry.ttl_at and entry.ttl_at <= self._call.now):
                 self._tally.leave_out(_STUB if entry.sealed else _EXPIRED)
                 return
-            fields = self._fields(entry) | {"import_key": key if needs_key else None}
-            node, is_new = self._call.write.add(space, screened, **fields)
+            import_key = key if needs_key else None
+            node, is_new = self._call.write.add(space, screened, import_key=import_key, **self._fields(entry))
         for name in node.about if is_new else []:
             self._call.write.link(node, self._call.write.entity(space, name, level=node.read_level), ABOUT)
         self._ids[entry.id] = node.id

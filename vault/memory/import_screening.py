@@ -49,7 +49,7 @@ def screen_entry(call: Call, entry: Entry) -> ScreenedEntry:
         case RelationEntry():
             return entities.screen_relation(call, entry.source, entry.target, entry.relation_type)
         case NoteEntry():
-            return screen_note(call, Note(**entry.model_dump(exclude={"line", "heading_line"})))
+            return _note(call, entry)
         case VariableEntry():
             return _variable(call, entry)
         case NodeEntry():
@@ -90,6 +90,14 @@ def _words_of(entry: Entry) -> Content:
             return Content(text=entry.variable, metadata={entry.variable: entry.value})
     first, *others = (value for _, value in entry if isinstance(value, str))
     return Content(text=first, about=others)
+
+
+def _note(call: Call, entry: NoteEntry) -> ScreenedNote:
+    note = Note(**entry.model_dump(exclude={"line", "heading_line"}))
+    item = screen_note(call, note)
+    # A password that starts with `#` reads as a tag, which nothing would give away by itself.
+    tags = [tag for tag in note.tags if tag not in note.text or tag in item.screened.visible.text]
+    return item if tags == note.tags else screen_note(call, note.model_copy(update={"tags": tags}))
 
 
 def _variable(call: Call, entry: VariableEntry) -> ScreenedVariable:

@@ -106,6 +106,12 @@ def test_basic_memory_notes_become_entities_and_links(cli, vault):
     ]
 
 
+def test_a_password_is_not_taken_for_a_tag(cli, vault):
+    password = f"Zq7{credentials.chars(12)}"
+    assert cli.json("import", put("a.md", f"## Observations\n- [db] password: #{password}"))["sealed"] == 1
+    assert password.lower() not in vault.dump()
+
+
 def test_an_aim_folder_gives_a_context_a_file(cli):
     put(".aim/memory.jsonl", entity("api", "Speaks gRPC"))
     put(".aim/memory-work.jsonl", entity("api", "Speaks REST"))

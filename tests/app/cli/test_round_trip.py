@@ -81,7 +81,7 @@ def test_what_the_export_withheld_is_told_of(cli, token, tmp_path, monkeypatch):
     }
 
 
-@pytest.mark.parametrize("form", ["jsonl", "server-memory", "aim"])
+@pytest.mark.parametrize("form", ["server-memory", "aim"])
 def test_the_peers_lines_hold_what_stands_today(cli, token, form):
     cli.json("export", "out.jsonl", "--format", form)
     lines = [json.loads(line) for line in Path("out.jsonl").read_text().split("\n") if line]

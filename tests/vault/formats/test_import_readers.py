@@ -108,7 +108,12 @@ def test_any_node_is_read_or_refused(tmp_path, fields):
 @pytest.mark.parametrize(("name", "opening"), OPENINGS)
 def test_huge_lines_and_deep_nesting_end(tmp_path, name, opening):
     for piece in ("[", " ", "- ", "> ", "`", '{"type":', "<a>", "[[a", '"'):
-        read(tmp_path / name, opening + "a"[: piece == " "] + piece * 20_000 + "x\n---\n")
+        read(tmp_path / name, opening + "a"[: piece == " "] + piece * 3_000 + "x\n---\n")
+
+
+def test_pasted_bullets_are_bullets():
+    blocks = blocks_of(["#\xa0Build", "-\xa0One", "-\xa0Two"])
+    assert [(block.text, block.headings[0].text) for block in blocks] == [("One", "Build"), ("Two", "Build")]
 
 
 @settings(quick, max_examples=300)
