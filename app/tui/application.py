@@ -212,11 +212,14 @@ class LockleafApp(Frame):
             has_keychain = await in_thread(keychain.is_available)
         finally:
             self.screen.loading = False
-        if has_keychain and await self.push_screen_wait(KeychainDialog()):
-            await self._remember(keyring.everyday)
+        if has_keychain:
+            await self._offer_keychain(keyring.everyday)
         return keyring.reviewer
 
-    async def _remember(self, key: EverydayKey) -> None:
+    async def _offer_keychain(self, key: EverydayKey) -> None:
+        is_wanted: bool | None = await self.push_screen_wait(KeychainDialog())
+        if not is_wanted:
+            return
         try:
             await in_thread(remembering.remember, self._home, key, self._warn)
         except VaultError as error:

@@ -103,6 +103,8 @@ class RememberReply(Model):
     warnings: list[str] = []
     record: Record | None = omitted_if_empty(None)
     items: list[Stored] = omitted_if_empty([])
+    vectors_pending: bool = omitted_if_empty(False)
+    """For now it is found by keyword only: the model has not loaded, or a backlog stands."""
 
 
 class OneMemory(Scoped):

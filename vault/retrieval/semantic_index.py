@@ -64,6 +64,10 @@ class SemanticIndex:
     def model_name(self) -> str | None:
         return None if self._has_failed and self.embedder is None else self.serving.source
 
+    @property
+    def is_behind(self) -> bool:
+        return self.vectors is None or len(self.serving.waiting) > _BULK_BACKLOG
+
     def start(self) -> None:
         self._engine.background.start(EMBEDDING, self._embed_step, idle_seconds=60)
         self._engine.background.start(_LINKING, self._link_step, idle_seconds=2)

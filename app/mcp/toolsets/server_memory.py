@@ -1,6 +1,8 @@
 """The tools of `@modelcontextprotocol/server-memory`, on the project's default context."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +30,7 @@ class _Tool(PeerTool):
 
     def use(self, arguments: dict[str, Any]) -> ToolUse:
         schema = self.input_schema()
+        arguments = _with_lists(schema, arguments)
         if faults := "\n".join(_faults(schema, arguments, "")):
             raise Verbatim(
                 f"MCP error -32602: Input validation error: Invalid arguments for tool {self.name}: {faults}"
@@ -35,8 +38,21 @@ class _Tool(PeerTool):
         return super().use({name: arguments[name] for name in schema["properties"]})
 
 
+def _with_lists(schema: Schema, value: Any) -> Any:
+    """Some clients send a list as JSON text. The original refuses that, and the write is lost."""
+    if schema["type"] == "array" and isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if schema["type"] == "array" and isinstance(value, list):
+        return [_with_lists(schema["items"], item) for item in value]
+    if schema["type"] == "object" and isinstance(value, dict):
+        fields = schema["properties"]
+        return {name: _with_lists(fields[name], value[name]) for name in fields if name in value}
+    return value
+
+
 def _faults(schema: Schema, value: Any, place: str) -> Iterator[str]:
-    """Every argument is required, and none is converted."""
+    """Every argument is required, and of its own type."""
     given = _JSON_TYPES.get(type(value), "null" if value is None else "undefined")
     if given != schema["type"]:
         yield f"Invalid input: expected {schema['type']}, received {given} at {place}"

@@ -57,6 +57,20 @@ def test_a_graph_arrives_once(cli, vault, write, encoding):
     assert path.read_bytes() == before
 
 
+def test_an_entity_with_no_observations_spoils_neither_its_neighbours_nor_search(cli, write):
+    bare = '{"type":"entity","name":"billing","entityType":"service"}'
+    assert (
+        cli.json("import", write(entity("api", "Speaks gRPC"), bare, entity("db", "Runs nightly")))[
+            "problems"
+        ]
+        == []
+    )
+    for query, names in {"service": ["api", "billing", "db"], "nightly": ["db"]}.items():
+        found = cli.json("call", "search_nodes", json.dumps({"query": query}))["entities"]
+        assert [each["name"] for each in found] == names
+    assert "Runs nightly" in texts(cli, "nightly")
+
+
 def test_bad_lines_are_numbered_and_the_rest_is_kept(cli, write):
     path = write(
         '{"type":"entity","name":"hush' + entity("api", "Speaks gRPC"),

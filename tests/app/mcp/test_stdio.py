@@ -79,6 +79,18 @@ def test_text_survives_a_legacy_locale_and_stdout_holds_only_protocol(vault, raw
     assert server.finish() == []
 
 
+def test_a_first_run_puts_only_protocol_on_stdout(machine, raw_server):
+    server = raw_server()
+    server.call(1, "recall")
+    assert server.text().startswith("no_vault: ")
+    machine.init()
+    server.call(2, "remember", text="Staging uses port 8443")
+    assert "stored" in server.text()
+    server.call(3, "recall", query="port")
+    assert "8443" in server.text()
+    assert server.finish() == []
+
+
 def test_the_server_loads_nothing_heavy(vault, raw_server, tmp_path):
     listing = tmp_path / "modules"
     (tmp_path / "sitecustomize.py").write_text(

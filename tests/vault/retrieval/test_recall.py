@@ -59,6 +59,33 @@ def test_literals_are_found_by_keyword_alone(agent):
     assert found == {query: [NOTES[number]] for query, number in expected.items()}
 
 
+def test_punctuation_in_a_query_is_never_syntax(vault):
+    agent = vault.agent()
+    notes = {
+        "src/app.py": "Start at src/app.py",
+        "don't": "We don't squash",
+        "a-b": "Run the a-b trial",
+        '"open': 'It logs "open',
+    }
+    agent.do("remember", items=[{"text": text} for text in notes.values()])
+    assert {query: agent.texts(query, modes=["keyword"])[0] for query in notes} == notes
+    assert agent.texts("*", modes=["keyword"]) in ([], list(reversed(notes.values())))
+
+
+def test_a_slow_model_holds_up_no_write_and_the_reply_says_so(vault):
+    real, may_load = vault.load_embedder, threading.Event()
+    vault.load_embedder = lambda model: may_load.wait(60) and real(model)
+    vault.restart()
+    agent = vault.agent()
+    try:
+        assert agent.do("remember", text=NOTES[0])["vectors_pending"]
+        assert agent.do("status")["unindexed"] == 1
+    finally:
+        may_load.set()
+    wait_for(lambda: agent.do("status")["unindexed"] == 0)
+    assert "vectors_pending" not in agent.do("remember", text=NOTES[1])
+
+
 def test_any_query_is_safe_text(agent):
     @given(st.text() | st.text(alphabet="\"'*()^:-+{} NOTAND\\%_\0"))
     def check(query):

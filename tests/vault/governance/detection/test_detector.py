@@ -38,6 +38,7 @@ def found(text, detector=DETECTOR):
     [
         ("", ""),
         ("It is ", "."),
+        ("First ", ", then"),
         ("(", "), then"),
         ("`", "`"),
         ("naïve 🔑 “", "” 終"),
