@@ -39,6 +39,8 @@ from vault.storage.changes import Author
 from vault.storage.database import Database
 from vault.storage.migrations import migrate
 from vault.storage.walk import Walk
+from vault.sync.ledger import settle_identity
+from vault.sync.syncer import Syncer
 
 
 class Engine:
@@ -59,6 +61,7 @@ class Engine:
         try:
             migrate(self.db)
             with self.db.transaction():
+                settle_identity(self.db, home, key)
                 self.audit = AuditLog(self.db)
                 self.graph = Graph(self.db)
                 self.policy_store = PolicyStore(self.db, self.graph.log)
@@ -73,6 +76,7 @@ class Engine:
                 self.semantic = SemanticIndex(self, load_embedder)
                 self.communities = Communities(self)
                 self.collector = Collector(self)
+                self.sync = Syncer(self)
         except BaseException:
             self.db.close()
             raise
@@ -83,6 +87,7 @@ class Engine:
             self.semantic.watch,
             self.communities.watch,
             self._drop_grants,
+            self.sync.watch,
             partial(drop_note, self.db),
         ]
         # In a new vault this finishes both passes, and with them the gate's own scan of each read.
@@ -91,8 +96,9 @@ class Engine:
         self.semantic.start()
         self.communities.start()
         self.background.start("approvals", self._expire_requests, idle_seconds=1)
-        self.background.start("policy", lambda: sweep_step(self) or recount_step(self), idle_seconds=60)
+        self.background.start("policy", self._apply_rules, idle_seconds=60)
         self.background.start("gc", self.collector.run_if_due, idle_seconds=1)
+        self.sync.start()
 
     @property
     def policy(self) -> Policy:
@@ -122,6 +128,10 @@ class Engine:
             self.semantic.save_snapshot()
         finally:
             self.db.close()
+
+    def _apply_rules(self) -> bool:
+        # During an exchange, a memory may be here before the clearance or correction that follows it.
+        return not self.sync.is_busy and (sweep_step(self) or recount_step(self))
 
     def _expire_requests(self) -> bool:
         with self.db.transaction():

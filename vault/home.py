@@ -44,6 +44,10 @@ class Home:
         return self.root / "keychain.paused.json"
 
     @property
+    def invitation(self) -> Path:
+        return self.root / "joining.bin"
+
+    @property
     def derived(self) -> Path:
         return self.root / "derived"
 

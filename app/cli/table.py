@@ -44,6 +44,10 @@ SECTIONS: dict[str, dict[str, str]] = {
         "purge": "retention:purge",
         "gc": "gc:gc",
     },
+    "Backup and sync": {
+        "sync": "sync:sync",
+        "join": "sync:join",
+    },
     "Agents and scripts": {
         "connect": "connect:connect",
         "mcp": "mcp:mcp",

@@ -81,7 +81,10 @@ class Nodes:
     def delete(self, node: Node, now: datetime) -> None:
         self._replace_facets(node, None)
         self._db.execute("DELETE FROM nodes WHERE key = ?", (node.key,))
-        self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", (node.id, now.timestamp()))
+        self.bury(node.id, now)
+
+    def bury(self, node_id: str, now: datetime) -> None:
+        self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", (node_id, now.timestamp()))
 
     def _replace_facets(self, old: Node | None, new: Node | None) -> None:
         before, after = set(_facets(old)), set(_facets(new))

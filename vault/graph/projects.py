@@ -1,5 +1,7 @@
 """Tells which project a checkout is, so that moving the folder or adding a remote loses nothing."""
 
+from itertools import count
+
 from vault.graph.graph import Graph
 from vault.model.caller import Checkout
 from vault.model.graph import Project
@@ -15,7 +17,7 @@ def recognise(db: Database, graph: Graph, author: Author, checkout: Checkout) ->
     by_remote = [project for project in graph.projects if checkout.remote in project.remotes]
     by_folder = [graph.projects[project_id] for project_id in _seen_in_folder(db, checkout)]
     if not by_folder:
-        by_folder = by_remote[:1] or [_create(graph, author, checkout)]
+        by_folder = by_remote[:1] or [_create(db, graph, author, checkout)]
     elif checkout.remote and not by_remote:
         gained = by_folder[0].model_copy(update={"remotes": [checkout.remote]})
         by_folder[0] = graph.projects.add(author, gained.id, gained)
@@ -33,10 +35,12 @@ def _seen_in_folder(db: Database, checkout: Checkout) -> list[str]:
     )
 
 
-def _create(graph: Graph, author: Author, checkout: Checkout) -> Project:
-    identity = [checkout.remote] if checkout.remote else [graph.log.replica, checkout.path, checkout.mark]
+def _create(db: Database, graph: Graph, author: Author, checkout: Checkout) -> Project:
+    """Replicas agree on the id. Without a remote it comes from the path, unless that project has moved."""
+    by_path = (graph.ids.id_for("project", checkout.path, number) for number in count())
+    unused = (new for new in by_path if not db.value("SELECT 1 FROM checkouts WHERE project = ?", (new,)))
     project = Project(
-        id=graph.ids.id_for("project", *identity),
+        id=graph.ids.id_for("project", checkout.remote) if checkout.remote else next(unused),
         name=checkout.name,
         remotes=[checkout.remote] if checkout.remote else [],
     )

@@ -34,16 +34,17 @@ class Records(Generic[RecordT]):
         added = record.model_dump(mode="json")
         self._log.append(author, self._kind, record_id, "add", added)
         current = self.get(record_id)
-        return self._save(
+        return self.save(
             record_id, merge_addition(current.model_dump(mode="json") if current else None, added)
         )
 
     def update(self, author: Author, record_id: str, **fields: object) -> RecordT:
         changed = to_jsonable_python(fields)
         self._log.append(author, self._kind, record_id, "set", changed)
-        return self._save(record_id, self[record_id].model_dump(mode="json") | changed)
+        return self.save(record_id, self[record_id].model_dump(mode="json") | changed)
 
-    def _save(self, record_id: str, state: Fields) -> RecordT:
+    def save(self, record_id: str, state: Fields) -> RecordT:
+        """What its changes in the log add up to."""
         record = self._model.model_validate(state)
         row = (self._kind, record_id, record.model_dump_json())
         self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", row)

@@ -141,7 +141,9 @@ class Writer(EdgeWriter):
             return
         edges = self._graph.edges.delete_touching(node.key)
         self._graph.log.erase([node.id, *(edge.id for edge in edges)])
-        self._graph.log.append(self._call.author, "node", node.id, "purge", {"cause": cause})
+        # A later use on another replica shows that it should not have expired.
+        last_use = {"used_at": node.used_at.timestamp()} if cause == "expired" else {}
+        self._graph.log.append(self._call.author, "node", node.id, "purge", {"cause": cause, **last_use})
         self._graph.nodes.delete(node, self._call.now)
         with erasing_term_traces(self._engine.db, node.key):
             self._graph.announce(node, None)

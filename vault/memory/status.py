@@ -15,6 +15,7 @@ def status(call: Call, request: Nothing) -> Status:
     counts = engine.catalog.count_by_space(call.now)
     project_id = call.caller.project_id
     last_gc = engine.collector.last_report
+    sync = engine.sync.state()
     return Status(
         unlocked=True,
         pid=os.getpid(),
@@ -29,6 +30,7 @@ def status(call: Call, request: Nothing) -> Status:
         max_size_bytes=engine.room.limit,
         last_gc_at=last_gc.at if last_gc else None,
         last_gc=last_gc if call.caller.is_reviewer else None,
+        sync=sync if sync.url else None,
         problems=[
             f"{name}: {problem}" for name, problem in sorted(engine.background.problems.copy().items())
         ],

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from vault.model.base import Model
+from vault.model.sync import SyncState
 from vault.model.views import SpaceSummary
 from vault.operations.base import Nothing, Operation
 from vault.operations.gc import GcReport
@@ -27,6 +28,7 @@ class Status(Model):
     last_gc_at: datetime | None = None
     last_gc: GcReport | None = None
     """It covers every project, so only the reviewer gets it."""
+    sync: SyncState | None = None
     problems: list[str] = []
 
 

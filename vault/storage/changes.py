@@ -10,11 +10,12 @@ from typing import Any, Literal
 
 from vault.storage.database import IN_LIST, Database, Row, as_list
 
-Kind = Literal["node", "edge", "space", "project", "policy", "clearance"]
+Kind = Literal["node", "edge", "space", "project", "policy", "clearance", "expiry"]
 Action = Literal["add", "set", "purge"]
 Fields = dict[str, Any]
 
 _COUNTER_BITS = 16
+_HIGHEST_STAMP = "highest_stamp"
 _COLUMNS = "stamp, replica, at, agent, kind, subject, action, body"
 
 
@@ -50,18 +51,28 @@ class ChangeLog:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.replica: str = db.local("replica")
-        self._stamp: int = db.value("SELECT stamp FROM changes ORDER BY seq DESC LIMIT 1") or 0
+        latest = db.value("SELECT stamp FROM changes ORDER BY seq DESC LIMIT 1")
+        self._stamp: int = max(latest or 0, db.local(_HIGHEST_STAMP) or 0)
 
     def append(self, author: Author, kind: Kind, subject: str, action: Action, body: Fields) -> Change:
-        seconds = author.at.timestamp()
-        self._stamp = max(self._stamp + 1, round(seconds * 1000) << _COUNTER_BITS)
-        text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-        warrant = self._keep(author.warrant) if author.warrant else None
+        self._stamp = max(self._stamp + 1, round(author.at.timestamp() * 1000) << _COUNTER_BITS)
+        change = Change(self._stamp, self.replica, author.at, author.agent, kind, subject, action, body)
+        self._insert(change, author.warrant)
+        return change
+
+    def receive(self, change: Change, warrant: Warrant | None) -> None:
+        """Another replica's. Whatever is done here from now on comes after it, whichever clock is wrong."""
+        self._stamp = max(self._stamp, change.stamp)
+        self._db.set_local(_HIGHEST_STAMP, self._stamp)
+        self._insert(change, warrant)
+
+    def _insert(self, change: Change, warrant: Warrant | None) -> None:
+        text = json.dumps(change.body, ensure_ascii=False, separators=(",", ":"))
+        origin = (change.stamp, change.replica, change.at.timestamp(), change.agent)
         self._db.execute(
             f"INSERT INTO changes ({_COLUMNS}, warrant) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (self._stamp, self.replica, seconds, author.agent, kind, subject, action, text, warrant),
+            (*origin, change.kind, change.subject, change.action, text, warrant and self._keep(warrant)),
         )
-        return Change(self._stamp, self.replica, author.at, author.agent, kind, subject, action, body)
 
     def of(self, subjects: list[str]) -> list[Change]:
         rows = self._db.rows(

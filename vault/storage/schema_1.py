@@ -53,6 +53,11 @@ STATEMENTS = (
     """CREATE TABLE activity (
         hour INTEGER, space TEXT, kind TEXT, count INTEGER NOT NULL,
         PRIMARY KEY (hour, space, kind)) WITHOUT ROWID""",
+    """CREATE TABLE sync_files (
+        name TEXT PRIMARY KEY, version TEXT NOT NULL, manifest TEXT NOT NULL, erasures INTEGER NOT NULL,
+        checked_at REAL NOT NULL) WITHOUT ROWID""",
+    "CREATE TABLE sync_uses (node INTEGER PRIMARY KEY)",
+    "CREATE TABLE sync_waiting (kind TEXT NOT NULL, subject TEXT PRIMARY KEY) WITHOUT ROWID",
     """CREATE TABLE audit (
         seq INTEGER PRIMARY KEY AUTOINCREMENT, at TEXT NOT NULL, event TEXT NOT NULL, agent TEXT NOT NULL,
         memory TEXT, space TEXT, details TEXT NOT NULL, hash BLOB NOT NULL)""",

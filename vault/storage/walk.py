@@ -33,5 +33,11 @@ class Walk:
             self._db.on_commit(lambda: self._move_to(version, place))
         return place is not None
 
+    def go_back_to(self, key: int) -> None:
+        """Inside a transaction: that key, and those after it, are visited again."""
+        if self._place is None or self._place >= key:
+            self._db.set_local(self._name, f"{self._version}:{key - 1}")
+            self._place = key - 1
+
     def _move_to(self, version: str, place: int | None) -> None:
         self._version, self._place = version, place

@@ -103,6 +103,8 @@ def _describe(session: Session, state: Status) -> str:
         "Model": state.model or "none, so recall is by keyword",
         "Next model": model_change(state),
         "Unindexed": state.unindexed and f"{state.unindexed:,}, found by keyword only for now",
+        "Sync": state.sync and f"{state.sync.url}, {state.sync.unsent:,} changes unsent",
+        "Synced": state.sync and (state.sync.last_at or "not yet"),
         "Requests": state.pending and f"{state.pending} waiting; see `lockleaf approvals list`",
     }
     problems = [f"warning: {problem}" for problem in state.problems]

@@ -16,13 +16,13 @@ class _Clearance(Model):
 class Clearances:
     def __init__(self, db: Database, log: ChangeLog, ids: IdKey) -> None:
         self._ids = ids
-        self._records = Records(db, log, "clearance", _Clearance)
+        self.records = Records(db, log, "clearance", _Clearance)
 
     def covers(self, value: str) -> bool:
-        clearance = self._records.get(self._ids.id_for("clearance", value))
+        clearance = self.records.get(self._ids.id_for("clearance", value))
         return clearance is not None and clearance.stands
 
     def set(self, author: Author, values: Iterable[str], *, stands: bool) -> None:
         for value in values:
             if self.covers(value) != stands:
-                self._records.add(author, self._ids.id_for("clearance", value), _Clearance(stands=stands))
+                self.records.add(author, self._ids.id_for("clearance", value), _Clearance(stands=stands))

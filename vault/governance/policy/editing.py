@@ -58,9 +58,13 @@ def set_policy(call: Call, request: SetPolicyRequest) -> PolicyChanged:
 def preview(call: Call, request: SetPolicyRequest) -> PolicyPreview:
     """What `set_policy` would change, or the error that it would give."""
     old = call.engine.policy
-    new = _proposed(old, _documents(request), request)
+    new = applied(old, request)
     changes = list(_changes(_tidy(old.model_dump(mode="json")), _tidy(new.model_dump(mode="json")), ""))
     return PolicyPreview(changes=changes)
+
+
+def applied(old: Policy, request: SetPolicyRequest) -> Policy:
+    return _proposed(old, _documents(request), request)
 
 
 def _documents(request: SetPolicyRequest) -> list[YamlDocument]:

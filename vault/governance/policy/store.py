@@ -27,6 +27,11 @@ class PolicyStore:
         )
         self._db.on_commit(self._load)
 
+    def adopt(self, state: dict[str, Any]) -> None:
+        """Another replica's change has come into the log."""
+        self._records.save(_ID, state)
+        self._db.on_commit(self._load)
+
     def _load(self) -> None:
         stored = self._records.get(_ID)
         self.current = Policy.model_validate(stored.settings if stored else {})

@@ -1,0 +1,214 @@
+"""One exchange with the store: read what is new, write what is ours, and replace what must go.
+
+A file is deleted only by a replica that has read it, once a checkpoint with all that it held is written.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from vault.call import KEEPER, Call
+from vault.crypto.header_file import read_header
+from vault.crypto.keys import Purpose, random_id
+from vault.errors import Conflict
+from vault.sync import outgoing, state
+from vault.sync.coverage import Coverage
+from vault.sync.incoming import Intake
+from vault.sync.key_files import KeyFile, KeyName, key_names, key_tag, vault_tag
+from vault.sync.ledger import EVERYTHING, KnownFile, Ledger
+from vault.sync.segment import Frame, Manifest, Segment, Unreadable, pack
+from vault.sync.store import Store
+
+if TYPE_CHECKING:
+    from vault.engine import Engine
+
+_SUFFIX = ".segment"
+_NUMBERED = re.compile(r".*/([a-z2-7]{16})-([0-9]{8})-[a-z2-7]{16}\.segment")
+_MOST_FILES = 200
+_RECHECK_SECONDS = 86_400
+_MOST_ROUNDS = 8
+
+
+class Exchange:
+    def __init__(self, engine: "Engine", store: Store) -> None:
+        self._engine = engine
+        self._db = engine.db
+        self._store = store
+        self._ledger = Ledger(engine.db)
+        self._key = engine.key.derive(Purpose.SYNC)
+        self._now = engine.clock().timestamp()
+        with self._db.transaction(durable=False):
+            tags = vault_tag(engine.graph.ids), self._ledger.generation, key_tag(engine.key)
+        self._name = KeyName(*tags, engine.graph.log.replica)
+        self._folder = f"{self._name.key}/"
+        self._versions = store.versions()
+        self._unreadable: dict[str, str] = {}
+        self._early_uses: dict[str, float] = {}
+        self.replicas = len({self._name.replica, *(name.replica for name in key_names(self._versions))})
+        self.sent = self.received = 0
+
+    def check_vault(self) -> None:
+        names = key_names(self._versions)
+        if any(name.vault != self._name.vault for name in names):
+            raise Conflict(
+                "another vault syncs to that place. Name an empty folder, or make a replica of that vault "
+                "with `lockleaf join URL` under another LOCKLEAF_HOME"
+            )
+        if any(name.age > self._name.age for name in names):
+            raise Conflict(
+                "the keys were changed on another machine, so syncing has stopped. Nothing is lost: "
+                "run `lockleaf join URL` here to take the new keys"
+            )
+
+    def run(self) -> list[str]:
+        """Returns what is wrong in the store."""
+        self.check_vault()
+        self._offer_keys()
+        self._read()
+        self._write()
+        return self._problems()
+
+    def _offer_keys(self) -> None:
+        header, name = read_header(self._engine.home), self._name
+        offered = KeyFile.parse(self._store.read(str(name))) if str(name) in self._versions else None
+        is_current = offered and offered.header == header and offered.ids(name, self._engine.key)
+        if not is_current:
+            file = KeyFile.holding(name, header, self._engine.key, self._engine.graph.ids)
+            self._store.write(str(name), file.model_dump_json(indent=2).encode())
+        for other in key_names(self._versions):
+            # After `passwd`, the same header under an earlier replica's name would take the old passphrase.
+            is_outdated = offered and not is_current and other != name and self._is_like(other, offered)
+            if other.age < name.age or is_outdated:
+                self._store.delete(str(other))
+
+    def _is_like(self, other: KeyName, offered: KeyFile) -> bool:
+        theirs = KeyFile.parse(self._store.read(str(other)))
+        return theirs is not None and theirs.header == offered.header
+
+    def _read(self) -> None:
+        """A change may need one in a later file, so a file with a refusal is tried again after progress."""
+        for _ in range(_MOST_ROUNDS):
+            with self._db.transaction(durable=False):
+                known = self._ledger.files()
+                for name in known.keys() - self._versions.keys():
+                    self._ledger.forget_file(name)
+            self._unreadable.clear()
+            ours = sorted(n for n in self._versions if n.startswith(self._folder) and n.endswith(_SUFFIX))
+            intakes = [intake for name in ours if (intake := self._read_file(name, known.get(name)))]
+            self.received += (received := sum(intake.received for intake in intakes))
+            if not any(intake.has_revived or (intake.refused and received) for intake in intakes):
+                break
+        call = Call(self._engine, KEEPER)
+        state.settle_waiting(call)
+        with self._db.transaction():
+            state.apply_uses(call, self._early_uses)
+            if self.received:
+                call.audit("synced", None, received=self.received)
+
+    def _read_file(self, name: str, known: KnownFile | None) -> Intake | None:
+        version = self._versions[name]
+        if known and known.version == version and abs(self._now - known.checked_at) < _RECHECK_SECONDS:
+            return None
+        intake = None
+        try:
+            if (segment := self._open(name)) is None:
+                del self._versions[name]
+            elif known and known.manifest == segment.manifest:
+                self._note(name, replace(known, version=version, checked_at=self._now))
+                return None
+            else:
+                intake = Intake(self._engine, max(self.replicas, 2), self._early_uses)
+                with self._engine.sync.receiving() as erasures:
+                    intake.take(segment.frames())
+                if intake.refused:
+                    raise Unreadable(
+                        f"holds {intake.refused} changes that lack the reviewer's signature or make no "
+                        "sense. They were ignored. If this lasts, run `lockleaf rekey`"
+                    )
+                clean_at = EVERYTHING if intake.holds_erased else erasures()
+                self._note(name, KnownFile(version, segment.manifest, clean_at, self._now))
+                return intake
+        except Unreadable as error:
+            self._unreadable[name] = str(error)
+        with self._db.transaction(durable=False):
+            self._ledger.forget_file(name)
+        return intake
+
+    def _open(self, name: str) -> Segment | None:
+        data = self._store.read(name)
+        return None if data is None else Segment(self._key, data)
+
+    def _note(self, name: str, file: KnownFile) -> None:
+        with self._db.transaction():
+            self._ledger.note_file(name, file)
+
+    def _write(self) -> None:
+        engine, replica = self._engine, self._name.replica
+        # Durable, so that nothing is published that a power cut could still take from this replica.
+        with self._db.transaction():
+            files, known, sent = self._ledger.files(), self._ledger.known, self._ledger.sent
+            erasures, last = self._ledger.erasures, self._db.value("SELECT max(seq) FROM changes") or 0
+            unsent = engine.sync.count_unsent()
+            used: dict[str, float] = dict(
+                self._db.rows("SELECT id, used_at FROM sync_uses JOIN nodes ON key = node")
+            )
+        usable = {name: file for name, file in files.items() if name.startswith(self._folder)}
+        stored = Coverage.of(file.manifest for file in usable.values())
+        is_checkpoint = (
+            sent == EVERYTHING
+            or len(files) > min(len(usable), _MOST_FILES)
+            or any(file.erasures < erasures for file in files.values())
+            or not stored.includes(known)
+        )
+        if is_checkpoint or unsent or used:
+            covers = known.spelled() if is_checkpoint else {}
+            manifest = Manifest(replica=replica, number=known.next_number(replica), covers=covers)
+            own = chain(outgoing.logged(engine, sent, last, replica), outgoing.uses(used))
+            data = pack(self._key, manifest, self._everything(last, list(usable)) if is_checkpoint else own)
+            name = f"{self._folder}{replica}-{manifest.number:08}-{random_id()}{_SUFFIX}"
+            version = self._store.write(name, data)
+            with self._db.transaction():
+                self._ledger.note_file(name, KnownFile(version, manifest, erasures, self._now))
+                self._ledger.sent = last
+                self._db.execute_many(
+                    "DELETE FROM sync_uses WHERE node = (SELECT key FROM nodes WHERE id = ? AND used_at = ?)",
+                    used.items(),
+                )
+            self.sent, stored = unsent, stored | Coverage.of([manifest])
+        self._delete([*(files if is_checkpoint else ()), *self._mended(stored)])
+
+    def _everything(self, last: int, names: list[str]) -> Iterator[Frame]:
+        yield from outgoing.logged(self._engine, 0, last, None)
+        with self._db.transaction(durable=False):
+            has_erased = self._db.value("SELECT 1 FROM tombstones LIMIT 1")
+        if has_erased and self.replicas > 1:
+            yield from outgoing.kept_for_others(self._engine, self._still_whole(names), self.replicas)
+
+    def _still_whole(self, names: list[str]) -> Iterator[Segment]:
+        for name in names:
+            try:
+                yield from filter(None, [self._open(name)])
+            except Unreadable:
+                continue  # All else that it held is in this replica's log.
+
+    def _mended(self, stored: Coverage) -> list[str]:
+        """The unreadable files whose place a sound one has taken."""
+        numbered = filter(None, map(_NUMBERED.fullmatch, self._unreadable))
+        return [name[0] for name in numbered if stored.has(name[1], int(name[2]))]
+
+    def _delete(self, names: list[str]) -> None:
+        for name in names:
+            self._store.delete(name)
+            self._unreadable.pop(name, None)
+            with self._db.transaction(durable=False):
+                self._ledger.forget_file(name)
+
+    def _problems(self) -> list[str]:
+        with self._db.transaction(durable=False):
+            gaps = self._ledger.known.gaps()
+        return [f"{name} {why}" for name, why in sorted(self._unreadable.items())[:10]] + [
+            f"{count} of replica {replica}'s segments are missing; it writes them again when it next syncs"
+            for replica, count in sorted(gaps.items())
+        ]

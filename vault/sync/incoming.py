@@ -1,0 +1,135 @@
+"""Takes another replica's changes into the log. Any order, and any repetition, ends in the same state."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from vault.call import KEEPER, Call
+from vault.errors import VaultError
+from vault.storage.changes import Change, Warrant
+from vault.sync import state
+from vault.sync.erasure import SPREADING, Standing, nodes_in, standing_of
+from vault.sync.segment import Entry, Frame
+from vault.sync.warrants import Order
+
+if TYPE_CHECKING:
+    from vault.engine import Engine
+
+_CHANGES_A_STEP = 40
+
+
+@dataclass
+class Intake:
+    """Reads one file."""
+
+    engine: "Engine"
+    replicas: int
+    early_uses: dict[str, float]
+    """Of memories that a file still to be read may bring."""
+    received: int = 0
+    refused: int = 0
+    holds_erased: bool = False
+    has_revived: bool = False
+
+    def take(self, frames: Iterable[Frame]) -> None:
+        for frame in frames:
+            orders = _orders(self.engine, frame)
+            for start in range(0, len(frame.changes), _CHANGES_A_STEP):
+                self.engine.background.give_way()
+                with self.engine.db.transaction(durable=False):
+                    self._take_changes(frame.changes[start : start + _CHANGES_A_STEP], orders, frame.uses)
+            with self.engine.db.transaction(durable=False):
+                self._take_uses(frame.uses)
+
+    def _take_changes(
+        self, entries: list[Entry], orders: dict[str | None, Order], uses: dict[str, float]
+    ) -> None:
+        call, log = Call(self.engine, KEEPER), self.engine.graph.log
+        histories: dict[str, list[Change]] = defaultdict(list)
+        for known in log.of([entry.subject for entry in entries]):
+            histories[known.subject].append(known)
+        for entry in entries:
+            history, order = histories[entry.subject], orders[entry.warrant]
+            if any((past.stamp, past.replica) == (entry.stamp, entry.replica) for past in history):
+                continue
+            if entry.kind == "node" and entry.action == "purge":
+                self._take_purge(call, _change(entry, entry.body), order, history)
+            elif entry.kind == "expiry":
+                self._take_notice(_change(entry, {}), history)
+            elif self._is_wanted(entry) and (change := self._permitted(entry, order, history)):
+                log.receive(change, order.warrant)
+                # Read again, since bringing it up to date may itself add to the log.
+                history[:] = log.of([change.subject])
+                state.bring_up_to_date(call, change.kind, change.subject, history, uses.get(change.subject))
+                self.received += 1
+
+    def _is_wanted(self, entry: Entry) -> bool:
+        standings = {standing_of(self.engine, node_id, self.replicas) for node_id in nodes_in(entry)}
+        self.holds_erased |= Standing.ERASED in standings
+        return standings <= {Standing.KEPT}
+
+    def _permitted(self, entry: Entry, order: Order, history: list[Change]) -> Change | None:
+        is_new_node = (entry.kind, entry.action) == ("node", "add")
+        change = _change(entry, order.without_overrides(entry.body) if is_new_node else entry.body)
+        try:
+            if change.action != "purge" and order.permits(change, history):
+                state.validate(change.kind, change.subject, [*history, change])
+                return change
+        except (ValueError, TypeError, KeyError, VaultError):
+            pass  # It is counted below, and reported with its file.
+        self.refused += 1
+        return None
+
+    def _take_purge(self, call: Call, change: Change, order: Order, history: list[Change]) -> None:
+        """Unsigned, it has only an agent's power over a memory that is here: it forgets it."""
+        graph = self.engine.graph
+        node = graph.nodes.get(change.subject)
+        is_ordered = order.purges(change.subject)
+        if change.body.get("cause") not in SPREADING:
+            self.refused += 1
+        elif node is not None and not is_ordered:
+            if node.forgotten_at is None:
+                call.write.update(node, "forgotten", forgotten_at=call.now)
+                self.received += 1
+        elif is_ordered or not any(past.body.get("cause") in SPREADING for past in history):
+            if node is not None:
+                call.write.purge(node, change.body["cause"])
+            elif history:
+                self.engine.sync.note_erasure()
+                call.db.scrub_on_commit()
+            if node is not None or not graph.nodes.was_purged(change.subject):
+                graph.log.erase([change.subject])
+                history.clear()
+            graph.nodes.bury(change.subject, call.now)
+            graph.log.receive(change, order.warrant if is_ordered else None)
+            history.append(change)
+            self.received += 1
+
+    def _take_notice(self, change: Change, history: list[Change]) -> None:
+        if change.replica != self.engine.graph.log.replica:
+            self.engine.graph.log.receive(change, None)
+            history.append(change)
+            if self.engine.graph.nodes.was_purged(change.subject.partition(":")[2]):
+                self.engine.sync.note_erasure()
+
+    def _take_uses(self, uses: dict[str, float]) -> None:
+        call = Call(self.engine, KEEPER)
+        for node_id in state.apply_uses(call, uses):
+            self.early_uses[node_id] = max(uses[node_id], self.early_uses.get(node_id, 0))
+            if standing_of(self.engine, node_id, self.replicas) is Standing.EXPIRED_HERE:
+                self.has_revived |= state.revive(call, node_id, uses[node_id])
+
+
+def _orders(engine: "Engine", frame: Frame) -> dict[str | None, Order]:
+    orders: dict[str | None, Order] = defaultdict(lambda: Order(engine, None))
+    for signature, statement in frame.warrants.items():
+        if len(signature) == 128 and not signature.strip("0123456789abcdef"):
+            orders[signature] = Order(engine, Warrant(statement, bytes.fromhex(signature)))
+    return orders
+
+
+def _change(entry: Entry, body: dict[str, object]) -> Change:
+    at = datetime.fromtimestamp(entry.at, UTC)
+    return Change(entry.stamp, entry.replica, at, entry.agent, entry.kind, entry.subject, entry.action, body)

@@ -1,0 +1,100 @@
+"""What this replica remembers of the store. Use it inside a transaction."""
+
+import json
+import platform
+from dataclasses import dataclass
+
+from vault.crypto.keys import EverydayKey, random_id
+from vault.home import Home
+from vault.model.sync import Destination
+from vault.storage.database import Database
+from vault.sync.coverage import Coverage
+from vault.sync.invitation import Invitation
+from vault.sync.segment import Manifest
+
+EVERYTHING = -1
+"""As `sent`: only a checkpoint will do. As a file's `erasures`: it holds what should be gone."""
+
+GENERATION = "key_generation"
+
+
+@dataclass(frozen=True)
+class KnownFile:
+    version: str
+    manifest: Manifest
+    erasures: int
+    """How many erasures there had been when it was last known to hold nothing erased."""
+    checked_at: float
+
+
+class Ledger:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    @property
+    def destination(self) -> Destination | None:
+        stored = self._db.local("sync:destination")
+        return Destination.model_validate_json(stored) if stored else None
+
+    def move_to(self, destination: Destination | None, sent: int = EVERYTHING) -> None:
+        previous = self.destination
+        self._db.set_local("sync:destination", destination and destination.model_dump_json())
+        if previous is None or destination is None or previous.url != destination.url:
+            self._db.execute("DELETE FROM sync_files")
+            self.sent = sent
+
+    @property
+    def generation(self) -> int:
+        return int(self._db.local(GENERATION) or 0)
+
+    @property
+    def sent(self) -> int:
+        """The place in the change log up to which this replica's own changes are in the store."""
+        return int(self._db.local("sync:sent") or 0)
+
+    @sent.setter
+    def sent(self, seq: int) -> None:
+        self._db.set_local("sync:sent", seq)
+
+    @property
+    def erasures(self) -> int:
+        return int(self._db.local("sync:erasures") or 0)
+
+    def note_erasure(self) -> None:
+        self._db.set_local("sync:erasures", self.erasures + 1)
+
+    @property
+    def known(self) -> Coverage:
+        """Every segment whose changes this replica has had."""
+        return Coverage.read(json.loads(self._db.local("sync:known") or "{}"))
+
+    def files(self) -> dict[str, KnownFile]:
+        return {
+            name: KnownFile(version, Manifest.model_validate_json(manifest), erasures, checked_at)
+            for name, version, manifest, erasures, checked_at in self._db.rows("SELECT * FROM sync_files")
+        }
+
+    def note_file(self, name: str, file: KnownFile) -> None:
+        row = (name, file.version, file.manifest.model_dump_json(), file.erasures, file.checked_at)
+        self._db.execute("INSERT OR REPLACE INTO sync_files VALUES (?, ?, ?, ?, ?)", row)
+        self._db.set_local("sync:known", json.dumps((self.known | Coverage.of([file.manifest])).spelled()))
+
+    def forget_file(self, name: str) -> None:
+        self._db.execute("DELETE FROM sync_files WHERE name = ?", (name,))
+
+
+def settle_identity(db: Database, home: Home, key: EverydayKey) -> None:
+    """Before anything reads the ids: takes up an invitation, and makes a copied vault a new replica."""
+    ledger = Ledger(db)
+    place = json.dumps([platform.node(), str(home.database), home.database.stat().st_ino])
+    if (was := db.local("place")) != place:
+        db.set_local("place", place)
+        if was is not None:
+            db.set_local("replica", random_id())
+            ledger.sent = EVERYTHING
+    if invitation := Invitation.find(home, key):
+        is_empty = db.value("SELECT 1 FROM changes LIMIT 1") is None
+        db.set_local("id_key", invitation.id_key)
+        db.set_local(GENERATION, invitation.generation)
+        ledger.move_to(invitation.destination, 0 if is_empty else EVERYTHING)
+        db.on_commit(home.invitation.unlink)

@@ -1,0 +1,148 @@
+"""Makes the tables agree with the log, once a subject has gained a change from elsewhere."""
+
+from datetime import UTC, datetime
+
+from vault.call import Call
+from vault.graph.merge import fold
+from vault.model.base import Model
+from vault.model.events import EventType
+from vault.model.graph import Edge, Node, Project, Space
+from vault.storage.changes import Change, Fields, Kind
+from vault.storage.database import IN_LIST, as_list
+
+_MODELS: dict[Kind, type[Model]] = {"node": Node, "edge": Edge, "space": Space, "project": Project}
+_IN_ORDER_OF_NEED = ("project", "space", "node", "edge")
+
+
+def validate(kind: Kind, subject: str, history: list[Change]) -> None:
+    """Raises `ValueError` for changes that add up to nonsense."""
+    if kind in _MODELS and (fields := fold(history)) is not None:
+        _MODELS[kind].model_validate(fields)
+        if fields["id"] != subject or any(change.kind != kind for change in history):
+            raise ValueError("the change is about something else")
+
+
+def bring_up_to_date(
+    call: Call, kind: Kind, subject: str, history: list[Change], used_at: float | None = None
+) -> None:
+    """What needs something that has not arrived yet waits for `settle_waiting`."""
+    fields, engine = fold(history), call.engine
+    if fields is None:
+        return
+    is_ready = True
+    if kind == "node":
+        is_ready = _put_node(call, fields, used_at or max(change.at for change in history).timestamp())
+    elif kind == "edge":
+        is_ready = _put_edge(call, fields)
+    elif kind == "space":
+        is_ready = _put_space(call, fields)
+    elif kind == "project":
+        engine.graph.projects.save(subject, fields)
+    elif kind == "clearance":
+        engine.clearances.records.save(subject, fields)
+    elif kind == "policy":
+        engine.policy_store.adopt(fields)
+        call.audit("policy_changed", None, replica=history[-1].replica)
+        call.publish(EventType.POLICY_CHANGED, None)
+    if not is_ready:
+        call.db.execute("INSERT OR IGNORE INTO sync_waiting VALUES (?, ?)", (kind, subject))
+
+
+def settle_waiting(call: Call) -> None:
+    for kind in _IN_ORDER_OF_NEED:
+        with call.db.transaction(durable=False):
+            subjects = call.db.column("SELECT subject FROM sync_waiting WHERE kind = ?", (kind,))
+        for subject in subjects:
+            with call.db.transaction(durable=False):
+                call.db.execute("DELETE FROM sync_waiting WHERE subject = ?", (subject,))
+                if history := call.engine.graph.log.of([subject]):
+                    bring_up_to_date(call, history[0].kind, subject, history)
+
+
+def apply_uses(call: Call, uses: dict[str, float]) -> list[str]:
+    """Returns the ids that are not here."""
+    here: dict[str, float] = dict(
+        call.db.rows(f"SELECT id, used_at FROM nodes WHERE id {IN_LIST}", (as_list(uses),))
+    )
+    for node_id, used_at in here.items():
+        if (moment := _not_after_now(call, uses[node_id])).timestamp() > used_at + 1:
+            # It was in use there, so whatever its idleness brought about here is undone.
+            afresh = {"archived_at": None, "expires_at": None, "sole_user": None, "relevance": 1.0}
+            call.write.set_local(
+                call.engine.graph.nodes.where("id = ?", (node_id,)), used_at=moment, **afresh
+            )
+    return [node_id for node_id in uses if node_id not in here]
+
+
+def revive(call: Call, node_id: str, used_at: float) -> bool:
+    """Lets a memory that expired here be read from the store again, if it was used elsewhere since."""
+    purges = call.engine.graph.log.of([node_id])
+    if not any(
+        purge.body.get("cause") == "expired" and used_at > purge.body["used_at"] + 1 for purge in purges
+    ):
+        return False
+    call.engine.graph.log.erase([node_id])
+    call.db.execute("DELETE FROM tombstones WHERE id = ?", (node_id,))
+    call.db.execute("DELETE FROM sync_files")
+    return True
+
+
+def _put_node(call: Call, fields: Fields, used_at: float) -> bool:
+    graph = call.engine.graph
+    if graph.spaces.get(fields["space"]) is None:
+        return False
+    old = graph.nodes.get(fields["id"])
+    local = old.local_fields() if old else {"used_at": _not_after_now(call, used_at)}
+    blank = {name: field.default for name, field in Node.model_fields.items() if field.exclude}
+    node = Node.model_validate(fields | blank | local)
+    call.engine.countdown.set(node, call.now)
+    graph.nodes.save(old, node)
+    graph.announce(old, node)
+    call.publish(EventType.FACT_CHANGED if old else EventType.FACT_STORED, node)
+    if old is None or old.content_fields() != node.content_fields():
+        # It may have been written under an older policy.
+        call.engine.sweep.go_back_to(node.key)
+    _break_merge_cycle(call, node)
+    return True
+
+
+def _break_merge_cycle(call: Call, node: Node) -> None:
+    """Two replicas may each fold one of a pair into the other, which would hide both."""
+    chain = {node.id: node}
+    while node.merged_into and node.merged_into not in chain:
+        if (survivor := call.engine.graph.nodes.get(node.merged_into)) is None:
+            return
+        node = chain[survivor.id] = survivor
+    if node.merged_into == next(iter(chain)):
+        call.write.update(chain[min(chain)], "unmerged", merged_into=None)
+
+
+def _put_edge(call: Call, fields: Fields) -> bool:
+    graph = call.engine.graph
+    edge = Edge.model_validate(fields)
+    keys: dict[str, int] = dict(
+        call.db.rows("SELECT id, key FROM nodes WHERE id IN (?, ?)", (edge.source, edge.target))
+    )
+    if graph.nodes.was_purged(edge.source) or graph.nodes.was_purged(edge.target):
+        graph.log.erase([edge.id])
+        return True
+    if edge.source not in keys or edge.target not in keys:
+        return False
+    edge.source_key, edge.target_key = keys[edge.source], keys[edge.target]
+    edge.key = call.db.value("SELECT key FROM edges WHERE id = ?", (edge.id,)) or 0
+    graph.edges.save(edge)
+    return True
+
+
+def _put_space(call: Call, fields: Fields) -> bool:
+    graph = call.engine.graph
+    if fields.get("project") and graph.projects.get(fields["project"]) is None:
+        return False
+    if graph.spaces.save(fields["id"], fields).kind == "run":
+        call.publish(EventType.GRAPH_CHANGED, None, space=fields["id"])
+    return True
+
+
+def _not_after_now(call: Call, seconds: float) -> datetime:
+    """Another machine's clock may be ahead."""
+    return min(datetime.fromtimestamp(seconds, UTC), call.now)

@@ -1,0 +1,135 @@
+"""Keeps a vault in step with its store: in the background, and at once when asked."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from vault.background import describe_failure
+from vault.errors import VaultError
+from vault.model.events import Event, EventType
+from vault.model.graph import Node
+from vault.model.sync import Destination, SyncState
+from vault.sync.exchange import Exchange
+from vault.sync.key_files import vault_tag
+from vault.sync.ledger import Ledger
+from vault.sync.store import Store
+
+if TYPE_CHECKING:
+    from vault.engine import Engine
+
+INTERVAL_SECONDS = 30
+_PROBLEM = "sync"
+_USE_RESOLUTION_SECONDS = 3600
+
+
+class Syncer:
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+        self._db = engine.db
+        self._ledger = Ledger(engine.db)
+        self._destination = self._ledger.destination
+        self._one_at_a_time = threading.Lock()
+        self._receiver: int | None = None
+        self._erased_by_receiver = 0
+        stored = self._db.local("sync:last")
+        self._last = SyncState.model_validate_json(stored) if stored else None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._one_at_a_time.locked()
+
+    def start(self) -> None:
+        self._engine.background.start("syncing", self._step, idle_seconds=INTERVAL_SECONDS)
+
+    def state(self) -> SyncState:
+        """Inside a transaction."""
+        here = SyncState(
+            url=self._destination and self._destination.url,
+            vault=vault_tag(self._engine.graph.ids),
+            replica=self._engine.graph.log.replica,
+            replicas=1,
+            last_at=None,
+            unsent=self.count_unsent() if self._destination else 0,
+        )
+        if self._last is None or self._last.url != here.url:
+            return here
+        return self._last.model_copy(update={"replica": here.replica, "unsent": here.unsent})
+
+    def count_unsent(self) -> int:
+        count = "SELECT count(*) FROM changes WHERE seq > ? AND replica = ?"
+        return int(self._db.value(count, (self._ledger.sent, self._engine.graph.log.replica)))
+
+    def move_to(self, destination: Destination | None) -> None:
+        with self._one_at_a_time:
+            if destination is not None:
+                Exchange(self._engine, Store(destination)).check_vault()
+            with self._db.transaction():
+                self._ledger.move_to(destination)
+            self._destination = destination
+            self._engine.background.problems.pop(_PROBLEM, None)
+
+    def exchange(self) -> None:
+        if self._destination is not None:
+            try:
+                self._exchange()
+            finally:
+                self._engine.background.wake("policy")
+
+    def _exchange(self) -> None:
+        with self._one_at_a_time:
+            if self._destination is None:
+                return
+            try:
+                exchange = Exchange(self._engine, Store(self._destination))
+                problems = exchange.run()
+            except Exception as error:
+                self._record(problems=[describe_failure(error)], sent=0, received=0)
+                raise
+            figures = {"sent": exchange.sent, "received": exchange.received, "replicas": exchange.replicas}
+            self._record(problems, last_at=self._engine.clock(), **figures)
+
+    def watch(self, old: Node | None, new: Node | None) -> None:
+        if self._destination is None or old is None:
+            return
+        if new is None:
+            self._db.execute("DELETE FROM sync_uses WHERE node = ?", (old.key,))
+            self.note_erasure()
+        elif _hour(old) != _hour(new) and self._receiver != threading.get_ident():
+            self._db.execute("INSERT OR IGNORE INTO sync_uses VALUES (?)", (new.key,))
+
+    def note_erasure(self) -> None:
+        """From now on, any file in the store may hold what should be gone."""
+        self._ledger.note_erasure()
+        self._erased_by_receiver += self._receiver == threading.get_ident()
+
+    @contextmanager
+    def receiving(self) -> Iterator[Callable[[], int]]:
+        """While a file is read. Gives the count of erasures that it is known to be clean of: its own too."""
+        with self._db.transaction(durable=False):
+            before = self._ledger.erasures
+        self._receiver, self._erased_by_receiver = threading.get_ident(), 0
+        try:
+            yield lambda: before + self._erased_by_receiver
+        finally:
+            self._receiver = None
+
+    def _step(self) -> bool:
+        # `exchange` has put the failure in `status`, and being offline is no reason to try again sooner.
+        with suppress(VaultError):
+            self.exchange()
+        return False
+
+    def _record(self, problems: list[str], **figures: object) -> None:
+        if problems:
+            self._engine.background.problems[_PROBLEM] = problems[0]
+        else:
+            self._engine.background.problems.pop(_PROBLEM, None)
+        with self._db.transaction(durable=False):
+            self._last = self.state().model_copy(update={"problems": problems, **figures})
+            self._db.set_local("sync:last", self._last.model_dump_json())
+        self._engine.events.publish(Event(type=EventType.SYNCED, at=self._engine.clock()))
+
+
+def _hour(node: Node) -> int:
+    return int(node.used_at.timestamp() // _USE_RESOLUTION_SECONDS)
