@@ -16,7 +16,7 @@ def join(home: Home, destination: Destination, opened: Opened) -> None:
     if not is_new and read_header(home).public != opened.header.public:
         raise Conflict(f"there is another vault in {home.root}; name an empty folder as LOCKLEAF_HOME")
     if not is_new:
-        control.lock(home)
+        control.stop_keeper(home)
     invitation = Invitation(id_key=opened.ids.raw, generation=opened.name.generation, destination=destination)
     try:
         make_private_folder(home.root)
