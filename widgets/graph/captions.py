@@ -71,6 +71,8 @@ def _edge_words(item: Item) -> list[str]:
 def community_caption(community: Community) -> Content:
     size = counted(community.size, "member", "members")
     head = dotted(
-        line(community.name, "bold"), Content.styled(size, "$muted"), line(community.store, "$muted")
+        line(community.name, "bold"),
+        Content.styled(size, "$muted"),
+        line(place_name(community.store), "$muted"),
     )
     return head + "\n" + line(" · ".join(plain(member.text) for member in community.members), "$muted")

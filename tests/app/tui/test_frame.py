@@ -150,7 +150,7 @@ async def test_the_commands_of_no_screen(vault, tmp_path):
 
 
 async def test_locking_the_vault_asks_first(vault, monkeypatch):
-    monkeypatch.setattr(control, "lock", lambda home: vault.stop())
+    monkeypatch.setattr(control, "lock", lambda *_: vault.stop())
     async with running(vault) as pilot:
         pilot.app.action_chore("Lock the vault")
         await armed(pilot)
