@@ -9,6 +9,7 @@ import sys
 
 KEEPER_FLAG = "--serve-as-keeper"
 KEYCHAIN_FLAG = "--ask-keychain"
+REKEY_FLAG = "--copy-under-new-keys"
 PARTITION_FLAG = "--partition-for-keeper"
 
 
@@ -30,6 +31,8 @@ def main() -> None:
         from vault.retrieval.communities.leiden import main as run
     elif sys.argv[1:2] == [KEYCHAIN_FLAG]:
         from app.keeper.keychain_helper import main as run
+    elif sys.argv[1:2] == [REKEY_FLAG]:
+        from app.keeper.rekey_helper import main as run
     else:
         from app.cli.main import main as run
     run()

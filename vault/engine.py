@@ -34,6 +34,7 @@ from vault.retrieval.communities.index import Communities
 from vault.retrieval.keyword_index import KeywordIndex
 from vault.retrieval.links import Links
 from vault.retrieval.semantic_index import LoadEmbedder, SemanticIndex
+from vault.rotation.switch import settle_keys
 from vault.runs.lifetimes import Lifetimes
 from vault.storage.changes import Author
 from vault.storage.database import Database
@@ -49,6 +50,7 @@ class Engine:
         self.key = key
         self.clock = clock
         self.public = read_header(home).verified_public_keys(key)
+        settle_keys(home)
         self.events = EventBus()
         self.presence = Presence(self.events, clock)
         self.background = Background()

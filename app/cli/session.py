@@ -17,7 +17,7 @@ from vault.home import Home
 if TYPE_CHECKING:
     from app.keeper.client import Client
     from app.keeper.reviewer import Reviewer
-    from vault.crypto.keys import Keyring
+    from vault.crypto.keys import Keyring, Passphrase
     from vault.model.caller import Identity
 
 DEFAULT_AGENT = "cli"
@@ -59,18 +59,21 @@ class Session(ExitStack):
         )
 
     @cached_property
-    def keyring(self) -> "Keyring":
+    def passphrase(self) -> "Passphrase":
         """Reads the passphrase file, or asks."""
-        from vault.crypto.header_file import open_keyring, read_header
         from vault.crypto.keys import Passphrase
+
+        if self.passphrase_file:
+            return Passphrase(prompts.first_line(self.passphrase_file, "passphrase"))
+        return Passphrase(prompts.ask_hidden("passphrase", "--passphrase-file"))
+
+    @cached_property
+    def keyring(self) -> "Keyring":
+        from vault.crypto.header_file import open_keyring, read_header
 
         # Nobody should type a passphrase only to hear that the vault is missing or damaged.
         read_header(self.home)
-        if self.passphrase_file:
-            typed = prompts.first_line(self.passphrase_file, "passphrase")
-        else:
-            typed = prompts.ask_hidden("passphrase", "--passphrase-file")
-        return open_keyring(self.home, Passphrase(typed), streams.tell)
+        return open_keyring(self.home, self.passphrase, streams.tell)
 
     @cached_property
     def client(self) -> "Client":

@@ -15,7 +15,7 @@ from app.keeper.notifications import SWITCH
 from vault import limits
 from vault.background import log
 from vault.crypto.header import Header
-from vault.crypto.header_file import read_header, write_header
+from vault.crypto.header_file import read_header, replace_header, write_header
 from vault.crypto.keys import EverydayKey, Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
 from vault.errors import Conflict, Invalid, Locked, NoVault, Unavailable, error_for
@@ -56,10 +56,16 @@ def create_vault(home: Home, passphrase: Passphrase) -> tuple[Keyring, RecoveryK
 
 
 def recover(home: Home, recovery: RecoveryKey, new_passphrase: Passphrase) -> Keyring:
-    check_new_passphrase(new_passphrase)
     keyring = read_header(home).recover(recovery)
-    write_header(home, Header.wrapping(keyring, new_passphrase, recovery.public))
+    set_passphrase(home, keyring, new_passphrase)
     return keyring
+
+
+def set_passphrase(home: Home, keyring: Keyring, passphrase: Passphrase) -> None:
+    check_new_passphrase(passphrase)
+    header = read_header(home)
+    public = header.verified_public_keys(keyring.everyday)
+    replace_header(home, header, Header.wrapping(keyring, passphrase, public.recovery))
 
 
 def start_keeper(home: Home, key: EverydayKey, *, quiet: bool = False) -> None:

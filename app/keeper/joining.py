@@ -1,28 +1,43 @@
 """Makes this machine a replica of a vault that syncs. Cut short at any step, it can be run again."""
 
-from app.keeper import control
+from app.keeper import control, remembering
+from app.keeper.rekeying import move_to_keys
 from vault.crypto.header_file import read_header, write_header
-from vault.errors import Conflict, Unavailable
+from vault.crypto.keys import Keyring
+from vault.errors import Unavailable
 from vault.files import make_private_folder
 from vault.home import Home
 from vault.model.sync import Destination
+from vault.rotation.order import Outcome
 from vault.sync.invitation import Invitation
 from vault.sync.key_files import Opened
 
 
+def has_other_keys(home: Home, opened: Opened) -> bool:
+    return home.has_vault() and read_header(home).public != opened.header.public
+
+
+def rejoin(
+    home: Home, destination: Destination, opened: Opened, old: Keyring, warn: remembering.Warn
+) -> Outcome:
+    """For a vault that `has_other_keys`. It is refused unless it is an earlier state of the same vault."""
+    return move_to_keys(home, old, opened.keyring, opened.header, warn, _invitation(destination, opened))
+
+
 def join(home: Home, destination: Destination, opened: Opened) -> None:
-    """Leaves the vault unlocked, and about to sync."""
+    """For an empty folder, or a vault with these keys. Leaves it unlocked, and about to sync."""
     is_new = not home.has_vault()
-    if not is_new and read_header(home).public != opened.header.public:
-        raise Conflict(f"there is another vault in {home.root}; name an empty folder as LOCKLEAF_HOME")
     if not is_new:
         control.stop_keeper(home)
-    invitation = Invitation(id_key=opened.ids.raw, generation=opened.name.generation, destination=destination)
     try:
         make_private_folder(home.root)
-        invitation.leave(home, opened.keyring.everyday)
+        _invitation(destination, opened).leave(home, opened.keyring.everyday)
     except OSError as error:
         raise Unavailable(f"cannot write to {home.root} ({error.strerror}); check LOCKLEAF_HOME") from None
     if is_new:
         write_header(home, opened.header)
     control.start_keeper(home, opened.keyring.everyday)
+
+
+def _invitation(destination: Destination, opened: Opened) -> Invitation:
+    return Invitation(id_key=opened.ids.raw, generation=opened.name.generation, destination=destination)

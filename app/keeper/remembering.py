@@ -58,8 +58,21 @@ def remember(home: Home, key: EverydayKey, warn: Warn) -> None:
             ) from None
         for note in _notes(home):
             _erase(note, warn)
-        write_atomically(home.keychain_note, canonical({"entry": asdict(entry), "tag": _tag(entry, key)}))
-        home.paused_keychain_note.unlink(missing_ok=True)
+        _write_note(home, entry, key)
+
+
+def renew(home: Home, old: EverydayKey, new: EverydayKey, warn: Warn) -> None:
+    """Puts the new key in the place of a remembered one. The caller has the `turn`."""
+    for note in _notes(home)[:1]:
+        try:
+            entry, tag = _read(note)
+            if tag != _tag(entry, old):
+                raise Unavailable(_STALE)
+            entry.store(new.raw.hex())
+        except Unavailable as error:
+            warn(f"The new key is not remembered: {error.message}. Run `lockleaf unlock --remember`.")
+        else:
+            _write_note(home, entry, new)
 
 
 def forget(home: Home) -> bool:
@@ -129,6 +142,11 @@ def fetch(home: Home) -> EverydayKey:
 
 def _notes(home: Home) -> list[Path]:
     return [note for note in (home.keychain_note, home.paused_keychain_note) if note.exists()]
+
+
+def _write_note(home: Home, entry: Entry, key: EverydayKey) -> None:
+    write_atomically(home.keychain_note, canonical({"entry": asdict(entry), "tag": _tag(entry, key)}))
+    home.paused_keychain_note.unlink(missing_ok=True)
 
 
 def _erase(note: Path, warn: Warn) -> None:

@@ -3,14 +3,17 @@
 The checksum tells damage from a wrong passphrase; it is no defence against tampering.
 """
 
+import fcntl
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
 from vault.crypto.header import HEADER_FORMAT, Header
 from vault.crypto.keys import Keyring, Passphrase, canonical
-from vault.errors import Damaged, Unavailable
+from vault.errors import Conflict, Damaged, Unavailable
 from vault.files import write_atomically
 from vault.home import Home
 
@@ -47,15 +50,38 @@ def write_header(home: Home, header: Header) -> None:
         ) from None
 
 
+def replace_header(home: Home, expected: Header, header: Header) -> None:
+    """The first copy decides. Writing over a header that has changed could lose the only keys that fit."""
+    with _turn(home):
+        if read_header(home) != expected:
+            raise Conflict("the passphrase or the keys were changed meanwhile; try again")
+        write_header(home, header)
+
+
+def mend_header(home: Home) -> list[Path]:
+    """Returns the copies that it had to write again."""
+    with _turn(home):
+        if damaged := damaged_copies(home):
+            write_header(home, read_header(home))
+    return damaged
+
+
 def open_keyring(home: Home, passphrase: Passphrase, notify: Notify) -> Keyring:
     """Also mends a damaged copy, once the passphrase has proved the other one."""
-    header = read_header(home)
-    keyring = header.open(passphrase)
-    for path in (home.header, home.spare_header):
-        if _read_copy(path) != header:
-            write_header(home, header)
-            notify(f"The header file {path.name} was damaged, and has been mended from its other copy.")
+    keyring = read_header(home).open(passphrase)
+    for path in mend_header(home):
+        notify(f"The header file {path.name} was damaged or behind, and has been mended from its other copy.")
     return keyring
+
+
+@contextmanager
+def _turn(home: Home) -> Iterator[None]:
+    folder = os.open(home.root, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
 
 
 def _read_copy(path: Path) -> Header | None:

@@ -125,6 +125,11 @@ class Database:
         """The part of `size_bytes` that deletions left empty."""
         return int(self.value("PRAGMA freelist_count")) * int(self.value("PRAGMA page_size"))
 
+    def copy_into(self, other: "Database") -> None:
+        """Page by page, each encrypted with the other's key. Outside a transaction."""
+        with self._lock, other._lock, self._explained():
+            self._connection.backup(other._connection)
+
     def close(self) -> None:
         with self._lock:
             self._closed = True

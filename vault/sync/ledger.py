@@ -3,6 +3,7 @@
 import json
 import platform
 from dataclasses import dataclass
+from pathlib import Path
 
 from vault.crypto.keys import EverydayKey, random_id
 from vault.home import Home
@@ -83,10 +84,15 @@ class Ledger:
         self._db.execute("DELETE FROM sync_files WHERE name = ?", (name,))
 
 
+def place_of(home: Home, file: Path) -> str:
+    """Tells the vault from a copy of it. `file` is its database, or is about to be renamed to that."""
+    return json.dumps([platform.node(), str(home.database), file.stat().st_ino])
+
+
 def settle_identity(db: Database, home: Home, key: EverydayKey) -> None:
     """Before anything reads the ids: takes up an invitation, and makes a copied vault a new replica."""
     ledger = Ledger(db)
-    place = json.dumps([platform.node(), str(home.database), home.database.stat().st_ino])
+    place = place_of(home, home.database)
     if (was := db.local("place")) != place:
         db.set_local("place", place)
         if was is not None:

@@ -1,16 +1,19 @@
 """Keeping vaults on several machines in step."""
 
 import sys
+from pathlib import Path
 
 import click
 
 from app.cli import layout, prompts, streams
+from app.cli.commands.keys import warn_of_damage
 from app.cli.commands.model import fetch_with_progress
 from app.cli.destinations import destination_at, folder_of
-from app.cli.options import command
+from app.cli.options import PATH, command
 from app.cli.session import Session
-from vault.crypto.keys import Passphrase
-from vault.errors import Invalid, Unavailable
+from vault.crypto.header_file import read_header
+from vault.crypto.keys import Keyring, Passphrase
+from vault.errors import Invalid, Unavailable, WrongPassphrase
 from vault.model.sync import SyncState
 from vault.operations.base import Nothing
 from vault.operations.sync import SET_SYNC, SYNC, SYNC_STATE, SetSyncRequest
@@ -45,7 +48,13 @@ def sync(session: Session, url: str | None, off: bool) -> None:
 
 @command(example="lockleaf join ~/Dropbox/lockleaf")
 @click.argument("url")
-def join(session: Session, url: str) -> None:
+@click.option(
+    "--old-passphrase-file",
+    type=PATH,
+    metavar="FILE",
+    help="After a rekey: the passphrase that this machine had.",
+)
+def join(session: Session, url: str, old_passphrase_file: Path | None) -> None:
     """Make this machine a replica of a vault that syncs to URL, and unlock it.
 
     It takes that vault's passphrase. Run it again after the keys were changed on another machine.
@@ -56,19 +65,40 @@ def join(session: Session, url: str) -> None:
 
     destination = destination_at(url, session.home)
     store = Store(destination)
-    if session.passphrase_file:
-        typed = prompts.first_line(session.passphrase_file, "passphrase")
-    else:
-        typed = prompts.ask_hidden("passphrase", "--passphrase-file")
-    opened = open_newest(store, destination.url, Passphrase(typed))
+    opened = open_newest(store, destination.url, session.passphrase)
     try:
         fetch_with_progress()
     except Unavailable as error:
         streams.tell(f"warning: Recall is keyword-only for now. {error.message}")
-    joining.join(session.home, destination, opened)
+    if joining.has_other_keys(session.home, opened):
+        old = _old_keyring(session, old_passphrase_file)
+        warn_of_damage(joining.rejoin(session.home, destination, opened, old, streams.warn))
+        streams.tell("This machine has the new keys now, and the passphrase that came with them.")
+    else:
+        joining.join(session.home, destination, opened)
     session.keyring = opened.keyring
     streams.tell("Joined. Reading the other replicas' changes…")
     _report(session, session.client.call(SYNC, Nothing()))
+
+
+def _old_keyring(session: Session, file: Path | None) -> Keyring:
+    header = read_header(session.home)
+    try:
+        return header.open(session.passphrase)
+    except WrongPassphrase:
+        what = "old passphrase of the vault on this machine"
+    typed = (
+        prompts.first_line(file, "old passphrase")
+        if file
+        else prompts.ask_hidden(what, "--old-passphrase-file")
+    )
+    try:
+        return header.open(Passphrase(typed))
+    except WrongPassphrase:
+        raise WrongPassphrase(
+            f"wrong old passphrase. Give the one that opens the vault in {session.home.root}; if that is "
+            "another vault, name an empty folder as LOCKLEAF_HOME"
+        ) from None
 
 
 def _can_ask(session: Session) -> bool:

@@ -4,6 +4,7 @@ The request is kept only in an envelope, which binds its masked preview. The kee
 """
 
 import json
+from collections.abc import Callable
 from functools import partial
 from hashlib import scrypt
 from textwrap import shorten
@@ -22,6 +23,7 @@ from vault.governance.scope import WriteNeedsApproval
 from vault.limits import REQUEST_BYTES
 from vault.model.approvals import NEVER, Approval, SealedSecret, SecretContent
 from vault.model.base import Model, Request
+from vault.storage.database import Database
 
 _PREFIX = "held_write:"
 _TITLE_LENGTH = 200
@@ -91,6 +93,13 @@ def held_entries(call: Call) -> list[Entry]:
 
 def envelope_of(call: Call, entry: Entry) -> SealedSecret:
     return _Stored.model_validate_json(call.db.local(_PREFIX + entry.approval.id)).sealed
+
+
+def reseal_held(db: Database, reseal: Callable[[SealedSecret], SealedSecret]) -> None:
+    for name, value in db.rows("SELECT name, value FROM local WHERE name GLOB ?", (f"{_PREFIX}*",)):
+        stored = _Stored.model_validate_json(value)
+        stored.sealed = reseal(stored.sealed)
+        db.set_local(name, stored.model_dump_json())
 
 
 def discard(call: Call, entry: Entry) -> None:

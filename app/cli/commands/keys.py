@@ -1,0 +1,112 @@
+"""Changing the passphrase, or the keys themselves."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from app.cli import layout, streams
+from app.cli.commands.creating import new_passphrase
+from app.cli.options import PATH, command
+from app.cli.session import Session
+from app.keeper import control
+from app.keeper.client import Client
+from vault.crypto.header import Header
+from vault.crypto.header_file import read_header
+from vault.crypto.keys import Keyring
+from vault.crypto.recovery import RecoveryKey
+from vault.errors import VaultError
+from vault.operations.base import Nothing
+from vault.operations.sync import SYNC, SYNC_STATE
+
+if TYPE_CHECKING:
+    from vault.rotation.order import Outcome
+
+_NEW_FILE = "--new-passphrase-file"
+_new_file_option = click.option(
+    _NEW_FILE, type=PATH, metavar="FILE", help="Its first line is the new passphrase."
+)
+_RECOVERY_NOTICE = """\
+New recovery key: {key}
+
+It is shown only this once. Keep the old one too, for older backups and in case this is cut short.
+"""
+
+
+@command(example="lockleaf passwd\nlockleaf passwd --passphrase-file old.txt --new-passphrase-file new.txt")
+@_new_file_option
+def passwd(session: Session, new_passphrase_file: Path | None) -> None:
+    """Change this machine's passphrase.
+
+    The keys stay the same, so an older backup still opens with the old one. If it has leaked, use `rekey`.
+    """
+    keyring = session.keyring
+    control.set_passphrase(session.home, keyring, new_passphrase(new_passphrase_file, _NEW_FILE))
+    session.print(
+        {"changed": True, "unlocked": control.is_unlocked(session.home)}, "The new passphrase is set."
+    )
+
+
+@command(example="lockleaf rekey\nlockleaf rekey --new-passphrase --new-recovery-key")
+@click.option("--new-passphrase", "asks", is_flag=True, help="Also ask for a new passphrase.")
+@_new_file_option
+@click.option("--new-recovery-key", is_flag=True, help="Also replace the recovery key, and print it.")
+def rekey(session: Session, asks: bool, new_passphrase_file: Path | None, new_recovery_key: bool) -> None:
+    """Replace the vault's keys, seal every secret again, and unlock.
+
+    Other replicas stop syncing until you run `lockleaf join URL` on them. If a machine was lost, change
+    the passphrase with the keys.
+    """
+    from app.keeper.rekeying import move_to_keys
+
+    home, old, new = session.home, session.keyring, Keyring.generate()
+    passphrase = session.passphrase
+    if asks or new_passphrase_file:
+        passphrase = new_passphrase(new_passphrase_file, _NEW_FILE)
+        control.check_new_passphrase(passphrase)
+    recovery = RecoveryKey.generate() if new_recovery_key else None
+    recovery_public = (
+        recovery.public if recovery else read_header(home).verified_public_keys(old.everyday).recovery
+    )
+    header = Header.wrapping(new, passphrase, recovery_public)
+    # What the others have sent can be read only with the old keys, and a lost machine won't send it again.
+    was_unlocked = control.is_unlocked(home)
+    control.start_keeper(home, old.everyday)
+    _sync(session, "What other machines sent lately will arrive only when they join again")
+    if not was_unlocked:
+        control.stop_keeper(home)
+    if recovery:
+        # Before it counts, so that no kill leaves a recovery key that nobody has seen.
+        tell = streams.tell if session.as_json else streams.print_text
+        tell(_RECOVERY_NOTICE.format(key=recovery.printed()))
+    outcome = move_to_keys(home, old, new, header, streams.warn)
+    warn_of_damage(outcome)
+    url = _sync(session, "The store keeps the old keys until the next sync")
+    told = [
+        f"The vault has new keys, with {layout.counted(outcome.secrets, 'secret', 'secrets')} sealed again. "
+        "It is unlocked.",
+        "Older backups still open with the passphrase that they had; take a new one.",
+        *([f"On each other machine, run `lockleaf join {layout.one_line(url)}`."] if url else []),
+    ]
+    result = {**dict(outcome), "unlocked": True, "recovery_key": recovery and recovery.printed()}
+    session.print(result, "\n".join(told))
+
+
+def warn_of_damage(outcome: "Outcome") -> None:
+    if outcome.unopened:
+        ids = layout.one_line(", ".join(outcome.unopened))
+        streams.warn(f"These secrets were damaged already, and stay closed: {ids}. Look in an older backup.")
+    if outcome.unverified:
+        orders = layout.counted(outcome.unverified, "stored order", "stored orders")
+        streams.warn(f"{orders} lacked your signature, and did not get the new one.")
+
+
+def _sync(session: Session, otherwise: str) -> str | None:
+    """Returns where the vault syncs. Being offline must not keep anyone from changing leaked keys."""
+    with Client(session.home, session.identity) as client:
+        if url := client.call(SYNC_STATE, Nothing()).url:
+            try:
+                client.call(SYNC, Nothing())
+            except VaultError as error:
+                streams.warn(f"{otherwise}: {error.message}")
+        return url

@@ -1,0 +1,1 @@
+"""Moving a vault to new keys: a whole copy is made beside it, and one write of the header adopts that."""
