@@ -170,3 +170,11 @@ def test_unlocking_embeds_nothing_again_whatever_became_of_the_snapshot(vault, a
     vault.start()
     assert vault.agent().do("status")["unindexed"] == 0
     assert vault.agent().texts("nightly copies of client records", modes=["semantic"])[0] == NOTES[1]
+
+
+def test_an_upgrade_that_changes_the_terms_indexes_them_again(vault, agent):
+    agent.remember("Quokka alerts go to ops@shop.example", about=["alerts"], tier="procedural")
+    vault.sql("UPDATE local SET value = 'older' WHERE name = 'terms_version'")
+    vault.sql("DELETE FROM node_terms")
+    vault.restart()
+    assert vault.agent().texts("quokka", modes=["keyword"]) == ["Quokka alerts go to ops@shop.example"]
