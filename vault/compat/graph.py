@@ -18,8 +18,10 @@ _BY_HAND = (ORIGIN, "import")
 _CODE = "code:"
 _BULK = 500
 # A name may be linked or mentioned long before it is stored, so its node's key is no guide.
-_WHEN_STORED = f"""SELECT subject, coalesce(min(iif(body ->> '$.kind' IS NULL, NULL, seq)), min(seq))
+_WHEN_STORED = f"""SELECT subject, coalesce(min(iif(body ->> '$.kind' IS NULL, NULL, stamp)), min(stamp))
     FROM changes WHERE subject {IN_LIST} AND action = 'add' GROUP BY subject"""
+# By the log's clock, since keys differ between replicas.
+_AS_DRAWN = "ORDER BY (SELECT min(stamp) FROM changes WHERE subject = edge.id), id"
 
 
 @dataclass
@@ -81,7 +83,7 @@ class View:
         nodes = [node for node in nodes if node.key not in incidental]
         order: dict[str, int] = dict(self._call.db.rows(_WHEN_STORED, (as_list(node.id for node in nodes),)))
         subjects: dict[str, Subject] = {}
-        for node in sorted(nodes, key=lambda node: order.get(node.id, 0)):
+        for node in sorted(nodes, key=lambda node: (order.get(node.id, 0), node.id)):
             subject = subjects.setdefault(node.text, Subject())
             subject.nodes.append(node)
             subject.facts += facts.get(node.key, [])
@@ -90,7 +92,7 @@ class View:
     def links(self, ends: Sequence[Node] | None = None) -> list[Link]:
         """The relations that hold now and touch one of `ends`, or all."""
         spaces = as_list(self.space_ids)
-        drawn = f"origin != '{AUTOMATIC}' AND NOT removed ORDER BY key"
+        drawn = f"origin != '{AUTOMATIC}' AND NOT removed {_AS_DRAWN}"
         if ends is None:
             edges = self._graph.edges.where(f"space {IN_LIST} AND {drawn}", (spaces,))
         else:
@@ -136,8 +138,8 @@ class View:
 
     def _facts_about(self, entities: Sequence[Node]) -> dict[int, list[Node]]:
         pairs = self._call.db.rows(
-            f"SELECT source, target FROM edges WHERE target {IN_LIST} AND type = ? AND NOT removed "
-            "ORDER BY key",
+            f"SELECT source, target FROM edges AS edge WHERE target {IN_LIST} AND type = ? "
+            f"AND NOT removed {_AS_DRAWN}",
             (as_list(node.key for node in entities), ABOUT),
         )
         readable = {

@@ -59,6 +59,21 @@ class Nodes:
     def was_purged(self, node_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM tombstones WHERE id = ?", (node_id,)))
 
+    def is_spent(self, node_id: str) -> bool:
+        """Purged here or expired on another replica, which would refuse a new node with that id."""
+        spent = """SELECT 1 FROM tombstones WHERE id = ?1
+            UNION ALL SELECT 1 FROM changes WHERE subject = 'expiry:' || ?1 LIMIT 1"""
+        return bool(self._db.value(spent, (node_id,)))
+
+    def repeats_its_body(self, node_id: str) -> bool:
+        """Whether the columns that queries use say what the body does."""
+        if (node := self.get(node_id)) is None:
+            return True
+        columns = {name: value for name, value in _columns(node).items() if name != "body"}
+        names = columns.keys() - _local_columns(node).keys()
+        stored = self._db.rows(f"SELECT {', '.join(names)} FROM nodes WHERE key = ?", (node.key,))
+        return stored == [tuple(columns[name] for name in names)]
+
     def save(self, old: Node | None, node: Node) -> None:
         """Gives a new node its key."""
         columns = _columns(node)
@@ -87,7 +102,7 @@ class Nodes:
         self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", (node_id, now.timestamp()))
 
     def _replace_facets(self, old: Node | None, new: Node | None) -> None:
-        before, after = set(_facets(old)), set(_facets(new))
+        before, after = set(facets_of(old)), set(facets_of(new))
         if stale := before - after:
             self._db.execute_many(
                 "DELETE FROM facets WHERE name = ? AND value = ? AND space = ? AND node = ?", stale
@@ -100,7 +115,7 @@ def seconds(moment: datetime | None) -> float | None:
     return None if moment is None else moment.timestamp()
 
 
-def _facets(node: Node | None) -> Iterator[Row]:
+def facets_of(node: Node | None) -> Iterator[Row]:
     """The values by which a node can be looked up, in any letter case."""
     if node is None:
         return

@@ -140,10 +140,13 @@ class Writer(EdgeWriter):
         if self._graph.nodes.was_purged(node.id):
             return
         edges = self._graph.edges.delete_touching(node.key)
+        body: Fields = {"cause": cause}
+        if cause in ("expired", "ttl"):
+            # A later use or an unseen change on another replica shows that it should not have expired.
+            stamps = [change.stamp for change in self._graph.log.of([node.id])]
+            body |= {"used_at": node.used_at.timestamp(), "stamps": stamps}
         self._graph.log.erase([node.id, *(edge.id for edge in edges)])
-        # A later use on another replica shows that it should not have expired.
-        last_use = {"used_at": node.used_at.timestamp()} if cause == "expired" else {}
-        self._graph.log.append(self._call.author, "node", node.id, "purge", {"cause": cause, **last_use})
+        self._graph.log.append(self._call.author, "node", node.id, "purge", body)
         self._graph.nodes.delete(node, self._call.now)
         with erasing_term_traces(self._engine.db, node.key):
             self._graph.announce(node, None)
@@ -169,7 +172,7 @@ class Writer(EdgeWriter):
             if node_id == apart_from:
                 continue
             node = self._graph.nodes.get(node_id)
-            if node is None and not self._graph.nodes.was_purged(node_id):
+            if node is None and not self._graph.nodes.is_spent(node_id):
                 break
             if node is not None and node.superseded_at is None and self._call.gate.may_match(node):
                 break

@@ -31,6 +31,9 @@ class Tally:
 
     def imported_as(self, key: str, space: Space) -> Node | None:
         """The newest node with this import key that the caller may read."""
+        return max(self.copies(key, space), key=lambda n: (n.superseded_by is None, n.key), default=None)
+
+    def copies(self, key: str, space: Space) -> list[Node]:
         nodes = self._call.engine.graph.nodes
-        known = filter(self._call.gate.may_read, nodes.by_keys(nodes.keys_with("import", key, [space.id])))
-        return max(known, key=lambda node: node.key, default=None)
+        known = nodes.by_keys(nodes.keys_with("import", key, [space.id]))
+        return list(filter(self._call.gate.may_read, known))

@@ -22,7 +22,7 @@ from vault.memory.import_screening import (
     screen_entry,
 )
 from vault.memory.import_tally import Tally
-from vault.memory.remember import ScreenedNote, store_note
+from vault.memory.remember import ScreenedNote, store_note, supersede
 from vault.model.graph import Space
 from vault.operations import importing
 from vault.operations.importing import EdgeEntry, ImportReply, ImportRequest, Problem
@@ -118,7 +118,11 @@ class _Batch:
         if known and is_new and known.superseded_by is None:
             item = replace(item, note=item.note.model_copy(update={"supersedes": known.id}))
         if is_new:
-            store_note(self._call, self._space, item, import_key=key)
+            node, _ = store_note(self._call, self._space, item, import_key=key)
+            # Each replica that imported the file has made a copy of its own.
+            for copy in self._tally.copies(key, self._space):
+                if copy.id != node.id and copy.superseded_by is None:
+                    supersede(self._call, copy, node)
         elif has_changed:
             self._reply.unsure.append(self._call.engine.classifier.masked(variable.name))
         self._tally.count(self._space.id + key, is_new, sealed=True)

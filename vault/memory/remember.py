@@ -92,7 +92,7 @@ def store_note(
         if previous is not None:
             call.write.link(node, previous, FOLLOWS)
     if corrected is not None:
-        _supersede(call, corrected, node)
+        supersede(call, corrected, node)
     return node, is_new
 
 
@@ -123,7 +123,7 @@ def _home_of(call: Call, request: RememberRequest, item: ScreenedNote, default: 
     return store_to_write(call, request.model_copy(update={"space": space_id}))
 
 
-def _supersede(call: Call, old: Node, new: Node) -> None:
+def supersede(call: Call, old: Node, new: Node) -> None:
     call.gate.check(old)
     if new.id in (old.id, old.superseded_by):
         return

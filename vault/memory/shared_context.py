@@ -5,6 +5,7 @@ The value stands under its key because the key may be all that shows it to be a 
 
 import json
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from vault.call import Call
@@ -80,8 +81,9 @@ def list_values(call: Call, request: ListRequest) -> Entries:
         for node in call.engine.graph.nodes.where(latest, (stores,))
         if request.namespace in (None, _slot(node).namespace) and not node.is_gone(call.now)
     ]
-    nodes.sort(key=lambda node: (_slot(node).namespace, _slot(node).key, node.space))
-    page, rest = _page(call, request, nodes)
+    # Two replicas may each have set a key without knowing of the other.
+    current = {(_slot(n).namespace, _slot(n).key, n.space): n for n in sorted(nodes, key=_newness)}
+    page, rest = _page(call, request, [current[name] for name in sorted(current)])
     return Entries(entries=page, **rest)
 
 
@@ -110,7 +112,11 @@ def _versions(call: Call, name: OneKey, stores: list[Space], facet: str = "slot"
     """Newest first, and not yet past the gate."""
     nodes = call.engine.graph.nodes
     keys = nodes.keys_with(facet, Slot.address(name.namespace, name.key), (space.id for space in stores))
-    return sorted(nodes.by_keys(keys), key=lambda node: (_slot(node).version, node.created_at), reverse=True)
+    return sorted(nodes.by_keys(keys), key=_newness, reverse=True)
+
+
+def _newness(node: Node) -> tuple[int, datetime, str]:
+    return _slot(node).version, node.created_at, node.id
 
 
 def _next_version(versions: list[Node]) -> int:

@@ -59,7 +59,7 @@ def _erase_all(call: Call, spaces: list[Space]) -> None:
     background = call.engine.background
     with background.not_serving():
         for space in spaces:
-            for _ in erase(Call(call.engine, KEEPER), space):
+            for _ in erase(Call(call.engine, KEEPER), space, "run_ended"):
                 if background.stopping.wait(_PAUSE_SECONDS):
                     raise Unavailable("the run has ended; the next collection erases the rest of its graphs")
                 background.give_way()

@@ -21,7 +21,7 @@ def close(call: Call, space: Space, cause: str) -> None:
     call.publish(EventType.GRAPH_CHANGED, None, space=space.id)
 
 
-def erase(call: Call, space: Space) -> Iterator[None]:
+def erase(call: Call, space: Space, cause: str = "graph_deleted") -> Iterator[None]:
     """Of a closed graph. It yields between transactions; if it is cut short, a collection goes on."""
     with call.db.transaction(durable=False):
         keys = call.db.column(_NEWEST_FIRST, (space.id,))[::-1]
@@ -31,5 +31,5 @@ def erase(call: Call, space: Space) -> Iterator[None]:
             started = time.monotonic()
             while keys and time.monotonic() - started < _STEP_SECONDS:
                 for node in call.engine.graph.nodes.by_keys([keys.pop()]):
-                    call.write.purge(node, "graph_deleted")
+                    call.write.purge(node, cause)
         yield

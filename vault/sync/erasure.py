@@ -7,12 +7,13 @@ the others, until a second replica has come to the same end.
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from vault.graph.writer import OUTDATED
 from vault.sync.segment import Entry
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
-SPREADING = {"reviewer", "forgotten", "replaced"}
+SPREADING = {"reviewer", "forgotten", "replaced", "run_ended"}
 """The causes of a purge that someone chose."""
 
 
@@ -39,7 +40,8 @@ def standing_of(engine: "Engine", node_id: str, replicas: int) -> Standing:
     if not engine.graph.nodes.was_purged(node_id):
         return Standing.KEPT
     changes = engine.graph.log.of([node_id, notice_subject(node_id)])
-    is_chosen = any(change.body.get("cause") in SPREADING for change in changes)
+    # A reflection whose episode has changed is of no use to any replica.
+    is_chosen = any(change.body.get("cause") in (*SPREADING, OUTDATED) for change in changes)
     is_agreed = len({change.replica for change in changes}) >= min(replicas, 2)
     return Standing.ERASED if is_chosen or is_agreed else Standing.EXPIRED_HERE
 

@@ -13,7 +13,7 @@ from vault.call import KEEPER, Call
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Purpose, random_id
 from vault.errors import Conflict
-from vault.sync import outgoing, state
+from vault.sync import graph_uses, outgoing, state
 from vault.sync.coverage import Coverage
 from vault.sync.incoming import Intake
 from vault.sync.key_files import KeyFile, KeyName, key_names, key_tag, vault_tag
@@ -96,7 +96,11 @@ class Exchange:
                     self._ledger.forget_file(name)
             self._unreadable.clear()
             ours = sorted(n for n in self._versions if n.startswith(self._folder) and n.endswith(_SUFFIX))
-            intakes = [intake for name in ours if (intake := self._read_file(name, known.get(name)))]
+            intakes = []
+            for name in ours:
+                if intake := self._read_file(name, known.get(name)):
+                    intakes.append(intake)
+                    known = {} if intake.has_revived else known
             self.received += (received := sum(intake.received for intake in intakes))
             if not any(intake.has_revived or (intake.refused and received) for intake in intakes):
                 break
@@ -128,7 +132,9 @@ class Exchange:
                         "sense. They were ignored. If this lasts, run `lockleaf rekey`"
                     )
                 clean_at = EVERYTHING if intake.holds_erased else erasures()
-                self._note(name, KnownFile(version, segment.manifest, clean_at, self._now))
+                # Otherwise it is read again, for what it held of that memory before.
+                if not intake.has_revived:
+                    self._note(name, KnownFile(version, segment.manifest, clean_at, self._now))
                 return intake
         except Unreadable as error:
             self._unreadable[name] = str(error)
@@ -154,6 +160,7 @@ class Exchange:
             used: dict[str, float] = dict(
                 self._db.rows("SELECT id, used_at FROM sync_uses JOIN nodes ON key = node")
             )
+            graphs = graph_uses.of_open_graphs(engine, untold_only=True)
         usable = {name: file for name, file in files.items() if name.startswith(self._folder)}
         stored = Coverage.of(file.manifest for file in usable.values())
         is_checkpoint = (
@@ -162,16 +169,17 @@ class Exchange:
             or any(file.erasures < erasures for file in files.values())
             or not stored.includes(known)
         )
-        if is_checkpoint or unsent or used:
+        if is_checkpoint or unsent or used or graphs:
             covers = known.spelled() if is_checkpoint else {}
             manifest = Manifest(replica=replica, number=known.next_number(replica), covers=covers)
-            own = chain(outgoing.logged(engine, sent, last, replica), outgoing.uses(used))
+            own = chain(outgoing.logged(engine, sent, last, replica), outgoing.uses(used | graphs))
             data = pack(self._key, manifest, self._everything(last, list(usable)) if is_checkpoint else own)
             name = f"{self._folder}{replica}-{manifest.number:08}-{random_id()}{_SUFFIX}"
             version = self._store.write(name, data)
             with self._db.transaction():
                 self._ledger.note_file(name, KnownFile(version, manifest, erasures, self._now))
                 self._ledger.sent = last
+                graph_uses.note_told(engine, graphs)
                 self._db.execute_many(
                     "DELETE FROM sync_uses WHERE node = (SELECT key FROM nodes WHERE id = ? AND used_at = ?)",
                     used.items(),
@@ -183,6 +191,8 @@ class Exchange:
         yield from outgoing.logged(self._engine, 0, last, None)
         with self._db.transaction(durable=False):
             has_erased = self._db.value("SELECT 1 FROM tombstones LIMIT 1")
+            graphs = graph_uses.of_open_graphs(self._engine, untold_only=False)
+        yield from outgoing.uses(graphs)
         if has_erased and self.replicas > 1:
             yield from outgoing.kept_for_others(self._engine, self._still_whole(names), self.replicas)
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from vault.engine import Engine
 
 _CHANGES_A_STEP = 40
+_PROLONGING = {"pinned", "kept_until", "restored_at"}
 
 
 @dataclass
@@ -37,7 +38,7 @@ class Intake:
         for frame in frames:
             orders = _orders(self.engine, frame)
             for start in range(0, len(frame.changes), _CHANGES_A_STEP):
-                self.engine.background.give_way()
+                self.engine.sync.give_way()
                 with self.engine.db.transaction(durable=False):
                     self._take_changes(frame.changes[start : start + _CHANGES_A_STEP], orders, frame.uses)
             with self.engine.db.transaction(durable=False):
@@ -54,6 +55,9 @@ class Intake:
             history, order = histories[entry.subject], orders[entry.warrant]
             if any((past.stamp, past.replica) == (entry.stamp, entry.replica) for past in history):
                 continue
+            if history and history[-1].kind == "node" and self._prolongs(call, entry, order, history):
+                self._revive(call, entry.subject)
+                history.clear()
             if entry.kind == "node" and entry.action == "purge":
                 self._take_purge(call, _change(entry, entry.body), order, history)
             elif entry.kind == "expiry":
@@ -64,6 +68,20 @@ class Intake:
                 history[:] = log.of([change.subject])
                 state.bring_up_to_date(call, change.kind, change.subject, history, uses.get(change.subject))
                 self.received += 1
+
+    def _prolongs(self, call: Call, entry: Entry, order: Order, history: list[Change]) -> bool:
+        """Whether it stores again, pins or extends a memory that expired here without knowing of that."""
+        if all(past.action != "purge" for past in history):
+            return False
+        known = state.last_known(call, entry.subject)
+        if known is None or entry.stamp in known["stamps"]:
+            return False
+        is_override = entry.action == "set" and bool(entry.body.keys() & _PROLONGING)
+        return entry.action == "add" or (is_override and order.permits(_change(entry, entry.body), []))
+
+    def _revive(self, call: Call, node_id: str) -> None:
+        state.revive(call, node_id)
+        self.has_revived = True
 
     def _is_wanted(self, entry: Entry) -> bool:
         standings = {standing_of(self.engine, node_id, self.replicas) for node_id in nodes_in(entry)}
@@ -119,7 +137,9 @@ class Intake:
         for node_id in state.apply_uses(call, uses):
             self.early_uses[node_id] = max(uses[node_id], self.early_uses.get(node_id, 0))
             if standing_of(self.engine, node_id, self.replicas) is Standing.EXPIRED_HERE:
-                self.has_revived |= state.revive(call, node_id, uses[node_id])
+                known = state.last_known(call, node_id) or {}
+                if known.get("cause") == "expired" and uses[node_id] > known["used_at"] + 1:
+                    self._revive(call, node_id)
 
 
 def _orders(engine: "Engine", frame: Frame) -> dict[str | None, Order]:

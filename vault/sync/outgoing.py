@@ -23,7 +23,7 @@ _CHANGES = f"""SELECT seq, body, signature, statement, {", ".join(_FIELDS)}
 def logged(engine: "Engine", after: int, last: int, replica: str | None) -> Iterator[Frame]:
     """One replica's changes, or all. A node comes with its last use, so that it never arrives overdue."""
     while True:
-        engine.background.give_way()
+        engine.sync.give_way()
         with engine.db.transaction(durable=False):
             rows = engine.db.rows(_CHANGES, (after, last, replica))
             added = as_list(row[-2] for row in rows if (row[-3], row[-1]) == ("node", "add"))
@@ -55,6 +55,7 @@ def kept_for_others(engine: "Engine", segments: Iterable[Segment], replicas: int
     seen: set[tuple[str, int]] = set()
     edges: set[str] = set()
     for frame in (frame for segment in segments for frame in segment.frames()):
+        engine.sync.give_way()
         kept = Frame()
         with engine.db.transaction(durable=False):
             for entry in frame.changes:

@@ -9,6 +9,7 @@ from vault.model.events import EventType
 from vault.model.graph import Edge, Node, Project, Space
 from vault.storage.changes import Change, Fields, Kind
 from vault.storage.database import IN_LIST, as_list
+from vault.sync import consequences, graph_uses
 
 _MODELS: dict[Kind, type[Model]] = {"node": Node, "edge": Edge, "space": Space, "project": Project}
 _IN_ORDER_OF_NEED = ("project", "space", "node", "edge")
@@ -71,20 +72,23 @@ def apply_uses(call: Call, uses: dict[str, float]) -> list[str]:
             call.write.set_local(
                 call.engine.graph.nodes.where("id = ?", (node_id,)), used_at=moment, **afresh
             )
-    return [node_id for node_id in uses if node_id not in here]
+    graphs = list(filter(None, map(call.engine.graph.spaces.get, uses)))
+    for space in graphs:
+        graph_uses.take(call.engine, space, _not_after_now(call, uses[space.id]))
+    return list(uses.keys() - here.keys() - {space.id for space in graphs})
 
 
-def revive(call: Call, node_id: str, used_at: float) -> bool:
-    """Lets a memory that expired here be read from the store again, if it was used elsewhere since."""
-    purges = call.engine.graph.log.of([node_id])
-    if not any(
-        purge.body.get("cause") == "expired" and used_at > purge.body["used_at"] + 1 for purge in purges
-    ):
-        return False
+def last_known(call: Call, node_id: str) -> Fields | None:
+    """What the purge noted of a memory whose countdown ended here. None if anyone chose its end."""
+    purges = [change.body for change in call.engine.graph.log.of([node_id]) if change.action == "purge"]
+    return purges[0] if purges and all("stamps" in purge for purge in purges) else None
+
+
+def revive(call: Call, node_id: str) -> None:
+    """Lets a memory that expired here be read from the store again."""
     call.engine.graph.log.erase([node_id])
     call.db.execute("DELETE FROM tombstones WHERE id = ?", (node_id,))
     call.db.execute("DELETE FROM sync_files")
-    return True
 
 
 def _put_node(call: Call, fields: Fields, used_at: float) -> bool:
@@ -102,19 +106,8 @@ def _put_node(call: Call, fields: Fields, used_at: float) -> bool:
     if old is None or old.content_fields() != node.content_fields():
         # It may have been written under an older policy.
         call.engine.sweep.go_back_to(node.key)
-    _break_merge_cycle(call, node)
+    consequences.follow(call, old, node)
     return True
-
-
-def _break_merge_cycle(call: Call, node: Node) -> None:
-    """Two replicas may each fold one of a pair into the other, which would hide both."""
-    chain = {node.id: node}
-    while node.merged_into and node.merged_into not in chain:
-        if (survivor := call.engine.graph.nodes.get(node.merged_into)) is None:
-            return
-        node = chain[survivor.id] = survivor
-    if node.merged_into == next(iter(chain)):
-        call.write.update(chain[min(chain)], "unmerged", merged_into=None)
 
 
 def _put_edge(call: Call, fields: Fields) -> bool:

@@ -1,11 +1,13 @@
 """The shared folder or bucket, through obstore. It is trusted with nothing: all that is read is verified."""
 
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
@@ -16,10 +18,19 @@ from vault.model.sync import Destination
 
 _ROOT = "lockleaf-sync"
 _LARGEST_BYTES = 1 << 30
+_LOOK_UP_SECONDS = 0.1
+
+ResultT = TypeVar("ResultT")
+
+
+class Interrupted(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("the vault was locked during the sync; the next one goes on from there")
 
 
 class Store:
-    def __init__(self, destination: Destination) -> None:
+    def __init__(self, destination: Destination, stopping: threading.Event | None = None) -> None:
+        self._stopping = stopping or threading.Event()
         self._url = destination.url
         self._folder = None if self._url.startswith("s3://") else Path(self._url)
         if self._folder and not (self._folder.is_absolute() and self._folder.is_dir()):
@@ -32,19 +43,19 @@ class Store:
         with self._explained("list"):
             return {
                 entry["path"].removeprefix(f"{_ROOT}/"): f"{entry['size']}:{entry['e_tag']}"
-                for entry in self._store.list(_ROOT).collect()
+                for entry in self._awaited(lambda: self._store.list(_ROOT).collect())
             }
 
     def read(self, name: str) -> bytes | None:
         """None if it has just been replaced. A file too large to be ours reads as empty."""
         with self._explained("read"), suppress(FileNotFoundError):
-            found = self._store.get(f"{_ROOT}/{name}")
-            return bytes(found.bytes()) if found.meta["size"] <= _LARGEST_BYTES else b""
+            found = self._awaited(lambda: self._store.get(f"{_ROOT}/{name}"))
+            return bytes(self._awaited(found.bytes)) if found.meta["size"] <= _LARGEST_BYTES else b""
         return None
 
     def write(self, name: str, data: bytes) -> str:
         with self._explained("write to"):
-            written = self._store.put(f"{_ROOT}/{name}", data)
+            written = self._awaited(lambda: self._store.put(f"{_ROOT}/{name}", data))
             if self._folder:
                 # Older files are deleted next, so this one must outlast a power cut.
                 with (path := self._folder / _ROOT / name).open("rb") as file:
@@ -54,7 +65,23 @@ class Store:
 
     def delete(self, name: str) -> None:
         with self._explained("delete from"), suppress(FileNotFoundError):
-            self._store.delete(f"{_ROOT}/{name}")
+            self._awaited(lambda: self._store.delete(f"{_ROOT}/{name}"))
+
+    def _awaited(self, request: Callable[[], ResultT]) -> ResultT:
+        """A store may hang for minutes, and `lock` must not wait for it."""
+        outcome: Future[ResultT] = Future()
+
+        def send() -> None:
+            try:
+                outcome.set_result(request())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=send, name="store", daemon=True).start()
+        while not wait([outcome], _LOOK_UP_SECONDS).done:
+            if self._stopping.is_set():
+                raise Interrupted
+        return outcome.result()
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:

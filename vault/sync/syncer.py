@@ -11,16 +11,16 @@ from vault.model.events import Event, EventType
 from vault.model.graph import Node
 from vault.model.sync import Destination, SyncState
 from vault.sync.exchange import Exchange
+from vault.sync.graph_uses import RESOLUTION_SECONDS
 from vault.sync.key_files import vault_tag
 from vault.sync.ledger import Ledger
-from vault.sync.store import Store
+from vault.sync.store import Interrupted, Store
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
 INTERVAL_SECONDS = 30
 _PROBLEM = "sync"
-_USE_RESOLUTION_SECONDS = 3600
 
 
 class Syncer:
@@ -63,7 +63,7 @@ class Syncer:
     def move_to(self, destination: Destination | None) -> None:
         with self._one_at_a_time:
             if destination is not None:
-                Exchange(self._engine, Store(destination)).check_vault()
+                self._exchange_with(destination).check_vault()
             with self._db.transaction():
                 self._ledger.move_to(destination)
             self._destination = destination
@@ -81,13 +81,24 @@ class Syncer:
             if self._destination is None:
                 return
             try:
-                exchange = Exchange(self._engine, Store(self._destination))
+                exchange = self._exchange_with(self._destination)
                 problems = exchange.run()
+            except Interrupted:
+                raise
             except Exception as error:
                 self._record(problems=[describe_failure(error)], sent=0, received=0)
                 raise
             figures = {"sent": exchange.sent, "received": exchange.received, "replicas": exchange.replicas}
             self._record(problems, last_at=self._engine.clock(), **figures)
+
+    def _exchange_with(self, destination: Destination) -> Exchange:
+        return Exchange(self._engine, Store(destination, self._engine.background.stopping))
+
+    def give_way(self) -> None:
+        """Between the steps of an exchange: to callers, and to `lock`."""
+        self._engine.background.give_way()
+        if self._engine.background.stopping.is_set():
+            raise Interrupted
 
     def watch(self, old: Node | None, new: Node | None) -> None:
         if self._destination is None or old is None:
@@ -132,4 +143,4 @@ class Syncer:
 
 
 def _hour(node: Node) -> int:
-    return int(node.used_at.timestamp() // _USE_RESOLUTION_SECONDS)
+    return int(node.used_at.timestamp() // RESOLUTION_SECONDS)
