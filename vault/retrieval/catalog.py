@@ -32,8 +32,6 @@ class Catalog:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._labels: dict[Label, int] = {}
-        self.version = 0
-        """Rises with every change."""
         self.label = np.zeros(0, np.intp)
         self.recallable = np.zeros(0, np.bool_)
         self.is_fact = np.zeros(0, np.bool_)
@@ -108,7 +106,6 @@ class Catalog:
             :12
         ]
         self._make_room(key)
-        self.version += 1
         self.label[key] = _NO_LABEL if hidden else self._number_of(space, level, tier, author)
         self.recallable[key] = recallable
         self.is_fact[key] = node_type == NodeType.FACT

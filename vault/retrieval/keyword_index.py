@@ -11,17 +11,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vault.model.graph import Node
+from vault.model.vocabulary import Level
 from vault.retrieval.catalog import Keys, Mask, Scores
 from vault.retrieval.postings_cache import PostingsCache
 from vault.retrieval.searchable import impersonal, is_searchable, reads_the_same, searchable_text
 from vault.retrieval.terms import TERMS_VERSION, index_terms
 from vault.retrieval.traits import trait_terms
+from vault.storage.term_traces import erasing_term_traces
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.3
+_MOST_SCOPES = 256
 _REBUILD_BATCH = 1000
 _PERSONAL = "\u00a4"
 """Marks a term that comes from personal data. No query's term can start with it."""
@@ -50,6 +53,8 @@ class KeywordIndex:
         self._db = engine.db
         self._graph = engine.graph
         self._cache = PostingsCache()
+        self.common_names: dict[object, set[str]] = {}
+        """By the scope of a search. Only a hint, so any erasure empties it."""
         if self._db.local("terms_version") != TERMS_VERSION:
             self.rebuild()
 
@@ -59,6 +64,7 @@ class KeywordIndex:
         if old is not None and is_searchable(self._engine, old):
             self._db.execute("DELETE FROM node_terms WHERE rowid = ?", (old.key,))
             self._cache.clear()
+            self.common_names.clear()
         if new is not None and is_searchable(self._engine, new):
             terms = self._terms(new)
             self._db.execute(
@@ -77,6 +83,20 @@ class KeywordIndex:
             last_key = nodes[-1].key
         self._db.set_local("terms_version", TERMS_VERSION)
 
+    def fits(self, node: Node, stored: str) -> bool:
+        """Which terms count as personal depends on the policy of the day, so those need only be there."""
+        if node.read_level is not Level.SENSITIVE:
+            return stored == " ".join(_terms_of(node))
+        return set(_terms_of(node)) <= {term.removeprefix(_PERSONAL) for term in stored.split(" ")}
+
+    def index_again(self, keys: list[int]) -> None:
+        self._cache.clear()
+        for key in keys:
+            with erasing_term_traces(self._db, key):
+                self._db.execute("DELETE FROM node_terms WHERE rowid = ?", (key,))
+        for node in self._graph.nodes.by_keys(keys):
+            self.watch(None, node)
+
     def search(self, terms: list[str], allowed: Mask, *, personal: bool) -> list[Postings]:
         """One entry for each term. A last term with no match is tried as a prefix: it may be half typed."""
         catalog = self._engine.catalog
@@ -94,6 +114,11 @@ class KeywordIndex:
             strengths = counts * (_SATURATION + 1) / (counts + damping)
             found.append(Postings(term, keys, strengths.astype(np.float32), rarity))
         return found
+
+    def common_names_in(self, scope: object) -> set[str]:
+        if len(self.common_names) > _MOST_SCOPES:
+            self.common_names.clear()
+        return self.common_names.setdefault(scope, set())
 
     def having(self, trait: str, allowed: Mask, *, personal: bool = False) -> Keys:
         return self._uses(trait, allowed, personal)
@@ -122,11 +147,12 @@ class KeywordIndex:
         return np.fromstring(listed or "", np.int64, sep=",")
 
     def _terms(self, node: Node) -> list[str]:
-        def terms_of(source: Node) -> list[str]:
-            return index_terms(" ".join([searchable_text(source), *source.tags])) + trait_terms(source)
-
         redacted = impersonal(self._engine, node)
-        terms = terms_of(redacted)
+        terms = _terms_of(redacted)
         if redacted is not node:
-            terms += [_PERSONAL + term for term in sorted(set(terms_of(node)) - set(terms))]
+            terms += [_PERSONAL + term for term in sorted(set(_terms_of(node)) - set(terms))]
         return terms
+
+
+def _terms_of(node: Node) -> list[str]:
+    return index_terms(" ".join([searchable_text(node), *node.tags])) + trait_terms(node)

@@ -50,23 +50,33 @@ def searching(
     call: Call, request: RecallRequest, query: str, *, by_meaning: bool
 ) -> Iterator[tuple[Question, Field]]:
     """A transaction in which to rank. The model runs before it, while others may use the database."""
-    semantic, catalog = call.engine.semantic, call.engine.catalog
+    semantic = call.engine.semantic
     if by_meaning:
         semantic.catch_up()
-    with call.db.transaction(durable=False):
-        among, version = field_of(call, request), catalog.version
-        question = _read(call, query, among)
     embedder = semantic.embedder if by_meaning and semantic.vectors is not None else None
-    vector = embedder.embed_query(question.gist) if embedder else None
-    with call.db.transaction(durable=False):
-        if catalog.version != version:
+    # Which names are common is known only inside, so the model starts from those of earlier queries.
+    scope = (call.caller.project_ids, request.location, request.context, request.space)
+    gist = _without(query, set(call.engine.keywords.common_names.get(scope, ())))
+    for is_guess in (True, False):
+        vector = embedder.embed_query(gist) if embedder else None
+        with call.db.transaction(durable=False):
             among = field_of(call, request)
-            question = _read(call, query, among)
-        question.vector = vector if embedder is semantic.embedder else None
-        yield question, among
+            question = _read(call, query, among, call.engine.keywords.common_names_in(scope))
+            if not (is_guess and embedder and question.gist != gist):
+                question.vector = vector if embedder is semantic.embedder else None
+                yield question, among
+                return
+        gist = question.gist
 
 
-def _read(call: Call, query: str, among: Field) -> Question:
+def _without(query: str, names: set[str]) -> str:
+    gist = query
+    for name in sorted(names, key=lambda name: (-len(name), name)):
+        gist = re.sub(rf"(?<![\w/.-]){re.escape(name)}(?:['\u2019]s)?(?![\w/-]) ?", "", gist, flags=re.I)
+    return gist if gist != query and telling_terms(gist) else query
+
+
+def _read(call: Call, query: str, among: Field, common_so_far: set[str]) -> Question:
     engine = call.engine
     entities = [
         node
@@ -74,13 +84,14 @@ def _read(call: Call, query: str, among: Field) -> Question:
         if among.readable[node.key] and call.gate.may_match(node)
     ]
     common = max(_COMMON_COUNT, _COMMON_SHARE * np.count_nonzero(among.allowed))
-    gist, about = query, []
+    about, common_here = [], set()
     for name in list(dict.fromkeys(node.text.casefold() for node in entities))[:_MOST_NAMES]:
         keys = engine.keywords.having(about_term(name), among.allowed, personal=not call.gate.redacts)
         about += [keys] if len(keys) else []
-        if len(keys) >= common:
-            gist = re.sub(rf"(?<![\w/.-]){re.escape(name)}(?:['\u2019]s)?(?![\w/-]) ?", "", gist, flags=re.I)
-    gist = gist if telling_terms(gist) else query
+        common_so_far.discard(name)
+        common_here |= {name} if len(keys) >= common else set()
+    common_so_far |= common_here
+    gist = _without(query, common_here)
     return Question(
         gist=gist,
         terms=query_terms(gist),

@@ -162,3 +162,12 @@ def test_a_common_term_follows_writes_and_purges(vault):
     assert "one more widget" in agent.texts("widget", modes=["keyword"], limit=500, budget_tokens=10**6)
     vault.reviewer().do("purge", ids=[added])
     assert len(agent.texts("widget", modes=["keyword"], limit=500, budget_tokens=10**6)) == 210
+
+
+def test_a_name_on_most_memories_only_says_which_are_meant(vault):
+    agent = vault.agent()
+    agent.do("remember", about=["Orchard"], items=[{"text": f"Orchard aisle {n} is full"} for n in range(40)])
+    agent.remember("Deliveries come by lorry", about=["Orchard"])
+    first, again = (agent.do("recall", query="Orchard's trucks")["results"] for _ in range(2))
+    assert first[0]["text"] == "Deliveries come by lorry"
+    assert (first[0]["score"], first[0]["modes"]) == (again[0]["score"], ["semantic"])
