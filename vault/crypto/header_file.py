@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
+from vault.backup.swapping import finish_restore
 from vault.crypto.header import HEADER_FORMAT, Header
 from vault.crypto.keys import Keyring, Passphrase, canonical
 from vault.errors import Conflict, Damaged, Unavailable
@@ -24,6 +25,7 @@ Notify = Callable[[str], None]
 
 def read_header(home: Home) -> Header:
     home.require_vault()
+    finish_restore(home)
     header = _read_copy(home.header) or _read_copy(home.spare_header)
     if header is None:
         raise Damaged(
@@ -56,6 +58,9 @@ def replace_header(home: Home, expected: Header, header: Header) -> None:
         if read_header(home) != expected:
             raise Conflict("the passphrase or the keys were changed meanwhile; try again")
         write_header(home, header)
+        # One that a kill left half-way would go on opening with its own passphrase.
+        for partial in home.root.glob(".header.*"):
+            partial.unlink(missing_ok=True)
 
 
 def mend_header(home: Home) -> list[Path]:

@@ -15,7 +15,7 @@ from vault.crypto.header import Header
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Keyring
 from vault.crypto.recovery import RecoveryKey
-from vault.errors import VaultError
+from vault.errors import Conflict, VaultError
 from vault.operations.base import Nothing
 from vault.operations.sync import SYNC, SYNC_STATE
 
@@ -69,12 +69,7 @@ def rekey(session: Session, asks: bool, new_passphrase_file: Path | None, new_re
         recovery.public if recovery else read_header(home).verified_public_keys(old.everyday).recovery
     )
     header = Header.wrapping(new, passphrase, recovery_public)
-    # What the others have sent can be read only with the old keys, and a lost machine won't send it again.
-    was_unlocked = control.is_unlocked(home)
-    control.start_keeper(home, old.everyday)
-    _sync(session, "What other machines sent lately will arrive only when they join again")
-    if not was_unlocked:
-        control.stop_keeper(home)
+    _catch_up(session)
     if recovery:
         # Before it counts, so that no kill leaves a recovery key that nobody has seen.
         tell = streams.tell if session.as_json else streams.print_text
@@ -101,12 +96,29 @@ def warn_of_damage(outcome: "Outcome") -> None:
         streams.warn(f"{orders} lacked your signature, and did not get the new one.")
 
 
-def _sync(session: Session, otherwise: str) -> str | None:
+def _catch_up(session: Session) -> None:
+    """Only the old keys read what the others have sent, and a lost machine won't send it again."""
+    was_unlocked = control.is_unlocked(session.home)
+    control.start_keeper(session.home, session.keyring.everyday)
+    try:
+        _sync(session, "What other machines sent lately will arrive only when they join again", Conflict)
+    except Conflict as error:
+        raise Conflict(
+            f"{error.message}. To change the keys regardless, first run `lockleaf sync --off`"
+        ) from None
+    finally:
+        if not was_unlocked:
+            control.stop_keeper(session.home)
+
+
+def _sync(session: Session, otherwise: str, *fatal: type[VaultError]) -> str | None:
     """Returns where the vault syncs. Being offline must not keep anyone from changing leaked keys."""
     with Client(session.home, session.identity) as client:
         if url := client.call(SYNC_STATE, Nothing()).url:
             try:
                 client.call(SYNC, Nothing())
+            except fatal:
+                raise
             except VaultError as error:
                 streams.warn(f"{otherwise}: {error.message}")
         return url

@@ -42,6 +42,7 @@ def test_another_machine_follows_a_rekey_with_join(machine, new, tmp_path, reque
     assert "lockleaf join" in machine.run("rekey", *machine.as_reviewer, "--new-passphrase-file", new).stdout
     secret = desktop.json("remember", f"The deploy token is {token}")["id"]
     assert "lockleaf join" in desktop.run("sync").stderr
+    assert "lockleaf join" in desktop.run("rekey", *desktop.as_reviewer).stderr
     join = ("join", shared, "--passphrase-file", new)
     assert "--old-passphrase-file" in desktop.run(*join).stderr
     desktop.json(*join, "--old-passphrase-file", desktop.passphrase_file)
