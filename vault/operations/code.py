@@ -57,5 +57,7 @@ class CodeChanges(Model):
     """Reasons, by path."""
 
 
-CODE_FILES = Operation("code.files", Tree, KnownFiles, "vault.memory.code_graph:known_files")
-CODE_STORE = Operation("code.store", CodeBatch, CodeChanges, "vault.memory.code_graph:store", stepwise=True)
+CODE_FILES = Operation("code.files", Tree, KnownFiles, "vault.importing.code_graph:known_files")
+CODE_STORE = Operation(
+    "code.store", CodeBatch, CodeChanges, "vault.importing.code_graph:store", stepwise=True
+)

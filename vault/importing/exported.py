@@ -4,8 +4,8 @@ from typing import Any
 
 from vault.call import Call
 from vault.governance.scope import check_write
-from vault.memory.import_screening import ScreenedNode
-from vault.memory.import_tally import Tally
+from vault.importing.screening import ScreenedNode
+from vault.importing.tally import Tally
 from vault.model.graph import ABOUT, AUTOMATIC, SUPERSEDES, Node, Space
 from vault.operations.importing import EdgeEntry, NodeEntry
 

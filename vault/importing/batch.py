@@ -11,17 +11,17 @@ from functools import cached_property
 from vault.call import Call
 from vault.errors import Invalid, Limit, Rejected
 from vault.governance.scope import WriteNeedsApproval, store_to_write, stores_written_to
-from vault.memory import entities
-from vault.memory.entities import ScreenedEntity, ScreenedRelation
-from vault.memory.import_exported import Restorer
-from vault.memory.import_screening import (
+from vault.importing.exported import Restorer
+from vault.importing.screening import (
     ScreenedEntry,
     ScreenedNode,
     ScreenedVariable,
     plaintext_in,
     screen_entry,
 )
-from vault.memory.import_tally import Tally
+from vault.importing.tally import Tally
+from vault.memory import entities
+from vault.memory.entities import ScreenedEntity, ScreenedRelation
 from vault.memory.remember import ScreenedNote, store_note, supersede
 from vault.model.graph import Space
 from vault.operations import importing
