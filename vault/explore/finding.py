@@ -8,7 +8,7 @@ from vault.explore.windows import edge_types
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType
 from vault.operations.explore import Named, NameRequest
-from vault.retrieval.terms import query_terms
+from vault.retrieval.language.terms import query_terms
 
 _SAMPLE = 400
 _CANDIDATES = 20

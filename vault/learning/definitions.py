@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vault.learning.statements import LONGEST, Statement, claims, fingerprint, is_tagged, words
 from vault.model.graph import Content
-from vault.retrieval.english import STOP_WORDS
+from vault.retrieval.language.english import STOP_WORDS
 
 _TAGS = {"glossary", "definition", "definitions", "term", "terminology", "acronym", "abbreviation", "jargon"}
 _CUES = (

@@ -4,7 +4,7 @@ import re
 
 from vault.learning.statements import LONGEST, Statement, claims, fingerprint, is_tagged
 from vault.model.graph import Content
-from vault.retrieval.english import IRREGULAR_FORMS
+from vault.retrieval.language.english import IRREGULAR_FORMS
 
 _TAGS = {"preference", "preferences", "pref", "prefs", "user-preference", "user_preference", "convention"}
 _CUES = (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from vault.learning.statements import sentences, words
 from vault.model.graph import Content, Node
-from vault.retrieval.english import STOP_WORDS
+from vault.retrieval.language.english import STOP_WORDS
 
 _MOST_QUOTED = 5
 _LONGEST_QUOTE = 240

@@ -16,9 +16,9 @@ from vault.model.vocabulary import Mode
 from vault.operations.cortex import SearchReply, SearchRequest
 from vault.operations.recall import RecallRequest
 from vault.retrieval.catalog import Mask, Scores
+from vault.retrieval.language.terms import query_terms
 from vault.retrieval.question import searching
 from vault.retrieval.ranking import Ranked, Ranking
-from vault.retrieval.terms import query_terms
 
 _SAME_MEANING_COSINE = 0.6
 _MOST_SECRETS = 3

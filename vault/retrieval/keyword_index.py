@@ -13,9 +13,9 @@ import numpy as np
 from vault.model.graph import Node
 from vault.model.vocabulary import Level
 from vault.retrieval.catalog import Keys, Mask, Scores
+from vault.retrieval.language.terms import TERMS_VERSION, index_terms
 from vault.retrieval.postings_cache import PostingsCache
 from vault.retrieval.searchable import impersonal, is_searchable, reads_the_same, searchable_text
-from vault.retrieval.terms import TERMS_VERSION, index_terms
 from vault.retrieval.traits import trait_terms
 from vault.storage.term_traces import erasing_term_traces
 

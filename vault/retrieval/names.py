@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from vault.graph.nodes import Nodes
 from vault.model.graph import Node
-from vault.retrieval.english import STOP_WORDS
+from vault.retrieval.language.english import STOP_WORDS
 
 _WORD = re.compile(r"[^\s,;!?\"`()\[\]{}<>]+")
 _EDGES = re.compile(r"^['\u2018\u201c*]+|(?:['\u2019]s)?[.:'\u2019\u201d*]*$")

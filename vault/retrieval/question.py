@@ -11,9 +11,9 @@ from vault.call import Call
 from vault.operations.recall import RecallRequest
 from vault.retrieval.catalog import Keys, Scores
 from vault.retrieval.field import Field, field_of
+from vault.retrieval.language.periods import Period, period_in
+from vault.retrieval.language.terms import query_terms, telling_terms
 from vault.retrieval.names import entities_named
-from vault.retrieval.periods import Period, period_in
-from vault.retrieval.terms import query_terms, telling_terms
 from vault.retrieval.traits import about_term
 
 # A name on so many memories says which of them are meant, but nothing of what is asked.

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault.retrieval.periods import period_in
+from vault.retrieval.language.periods import period_in
 
 THURSDAY = datetime(2026, 3, 12, 9, 30, tzinfo=UTC)
 

@@ -7,7 +7,7 @@ import Stemmer
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from vault.retrieval.terms import TERMS_VERSION, index_terms, query_terms
+from vault.retrieval.language.terms import TERMS_VERSION, index_terms, query_terms
 
 awkward_text = st.text() | st.text("aAsStn'’-_./\\:@+#,1 0éİß连の★™\u0301\u200d\ud800\x00")
 

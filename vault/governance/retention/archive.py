@@ -10,8 +10,8 @@ from vault.model.vocabulary import Fate
 from vault.operations.archive import ArchiveRequest, ExportedPage
 from vault.operations.retention import Paged, RetainedPage
 from vault.retrieval.catalog import Mask
+from vault.retrieval.language.terms import index_terms, query_terms
 from vault.retrieval.searchable import searchable_text
-from vault.retrieval.terms import index_terms, query_terms
 
 _SCANNED_A_STEP = 200
 

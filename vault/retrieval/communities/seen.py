@@ -14,7 +14,7 @@ from vault.model.vocabulary import Level
 from vault.operations.recall import CommunityBrief
 from vault.retrieval.catalog import Keys, Mask
 from vault.retrieval.communities.partition import NONE, Partition
-from vault.retrieval.terms import telling_terms
+from vault.retrieval.language.terms import telling_terms
 
 LEAST_MEMBERS = 2
 _SAMPLE = 5

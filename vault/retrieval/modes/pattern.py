@@ -13,7 +13,7 @@ from vault.graph.pattern.view import Budget, StoredView
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType
 from vault.retrieval.field import Field
-from vault.retrieval.terms import query_terms
+from vault.retrieval.language.terms import query_terms
 
 
 def keys_matching(call: Call, text: str, among: Field) -> list[int]:

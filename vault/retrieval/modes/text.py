@@ -4,8 +4,8 @@ import numpy as np
 
 from vault.call import Call
 from vault.retrieval.catalog import Keys, Mask, Scores
+from vault.retrieval.language.terms import index_terms
 from vault.retrieval.question import Question
-from vault.retrieval.terms import index_terms
 
 _ALL_TERMS = 0.2
 _ANY_TERM = 0.01

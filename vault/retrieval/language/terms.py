@@ -13,8 +13,8 @@ from functools import lru_cache
 
 import Stemmer
 
-from vault.retrieval.english import IRREGULAR_FORMS, STOP_WORDS
-from vault.retrieval.folding import fold
+from vault.retrieval.language.english import IRREGULAR_FORMS, STOP_WORDS
+from vault.retrieval.language.folding import fold
 
 TERMS_VERSION = f"4+snowball-{Stemmer.version()}"
 MAX_TERM_LENGTH = 64

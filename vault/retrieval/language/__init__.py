@@ -1,0 +1,1 @@
+"""Reads plain text: its terms, and the times that it names. Nothing here knows of the database."""
