@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from vault.background import Background
+from vault.background import Background, log
+from vault.backup.schedule import Backups, back_up_before_migration
 from vault.call import KEEPER, Call, Caller
 from vault.clock import Clock
 from vault.crypto.header_file import read_header
@@ -36,9 +37,10 @@ from vault.retrieval.links import Links
 from vault.retrieval.semantic_index import LoadEmbedder, SemanticIndex
 from vault.rotation.switch import settle_keys
 from vault.runs.lifetimes import Lifetimes
+from vault.storage import crash_log
 from vault.storage.changes import Author
 from vault.storage.database import Database
-from vault.storage.migrations import migrate
+from vault.storage.migrations import STEPS, migrate
 from vault.storage.walk import Walk
 from vault.sync.ledger import settle_identity
 from vault.sync.syncer import Syncer
@@ -59,9 +61,13 @@ class Engine:
         self.supervisor = Supervisor(self)
         self.countdown = Countdown(self)
         self.room = Room(self)
+        frames = crash_log.frames_to_replay(home.database)
         self.db = Database(home.database, key.derive(Purpose.DATABASE))
         try:
-            migrate(self.db)
+            if crash_log.has_lost_writes(self.db, frames):
+                self.background.problems[crash_log.PROBLEM] = crash_log.LOST_WRITES
+                log.error("%s: %s", crash_log.PROBLEM, crash_log.LOST_WRITES)
+            migrate(self.db, STEPS, partial(back_up_before_migration, self))
             with self.db.transaction():
                 settle_identity(self.db, home, key)
                 self.audit = AuditLog(self.db)
@@ -79,6 +85,9 @@ class Engine:
                 self.communities = Communities(self)
                 self.collector = Collector(self)
                 self.sync = Syncer(self)
+                self.backups = Backups(self)
+                if home.restored_mark.exists():
+                    self.audit.append(clock(), "vault_restored", KEEPER.agent, None, None, {})
         except BaseException:
             self.db.close()
             raise
@@ -101,6 +110,7 @@ class Engine:
         self.background.start("policy", self._apply_rules, idle_seconds=60)
         self.background.start("gc", self.collector.run_if_due, idle_seconds=1)
         self.sync.start()
+        self.backups.start()
 
     @property
     def policy(self) -> Policy:

@@ -60,6 +60,23 @@ class Home:
         return self.root / "exports"
 
     @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
+    def restore_ready(self) -> Path:
+        return self.root / "restore.ready"
+
+    @property
+    def restore_placing(self) -> Path:
+        return self.root / "restore.placing"
+
+    @property
+    def restored_mark(self) -> Path:
+        """Tells the keeper that the database is from a backup, and so a new replica."""
+        return self.root / "restored"
+
+    @property
     def run(self) -> Path:
         return self.root / "run"
 
@@ -75,8 +92,12 @@ class Home:
     def keeper_log(self) -> Path:
         return self.run / "keeper.log"
 
+    def is_being_restored(self) -> bool:
+        return self.restore_ready.exists() or self.restore_placing.exists()
+
     def has_vault(self) -> bool:
-        return any(path.exists() for path in (self.header, self.spare_header, self.database))
+        files = (self.header, self.spare_header, self.database)
+        return any(path.exists() for path in files) or self.is_being_restored()
 
     def require_vault(self) -> None:
         if not self.has_vault():

@@ -47,6 +47,9 @@ SECTIONS: dict[str, dict[str, str]] = {
         "gc": "gc:gc",
     },
     "Backup and sync": {
+        "backup": "backup:backup",
+        "restore": "backup:restore",
+        "check": "backup:check",
         "sync": "sync:sync",
         "join": "sync:join",
     },

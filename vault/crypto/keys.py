@@ -23,6 +23,7 @@ class Purpose(Enum):
     HEADER = b"lockleaf/1/header"
     INDEX_SNAPSHOT = b"lockleaf/1/index-snapshot"
     ARCHIVE = b"lockleaf/1/archive"
+    BACKUP = b"lockleaf/1/backup"
     SYNC = b"lockleaf/1/sync"
     SYNC_KEYS = b"lockleaf/1/sync-keys"
     SYNC_NAMES = b"lockleaf/1/sync-names"

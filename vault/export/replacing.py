@@ -3,6 +3,8 @@
 from hashlib import file_digest, sha256
 from pathlib import Path
 
+from vault.backup.file import SUFFIX as BACKUP_SUFFIX
+from vault.backup.file import is_backup_of
 from vault.call import Call
 from vault.errors import Denied
 from vault.formats.notebook import OPENING
@@ -36,6 +38,8 @@ def _is_as_exported(call: Call, path: Path) -> bool:
 
 def _looks_like_an_export(call: Call, path: Path, suffix: str) -> bool:
     """Settings, notes and other servers' stores have these suffixes too, so they are not enough."""
+    if suffix == BACKUP_SUFFIX:
+        return is_backup_of(path, call.engine.key)
     if path.suffix.lower() != suffix:
         return False
     if suffix not in (".json", ".jsonl", ".md") or path.is_relative_to(call.engine.home.exports):

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from vault.model.backup import BackupState
 from vault.model.base import Model
 from vault.model.sync import SyncState
 from vault.model.views import SpaceSummary
@@ -29,6 +30,7 @@ class Status(Model):
     last_gc: GcReport | None = None
     """It covers every project, so only the reviewer gets it."""
     sync: SyncState | None = None
+    backup: BackupState | None = None
     problems: list[str] = []
 
 

@@ -118,6 +118,19 @@ class SemanticIndex:
             if serving is not self.serving:
                 self._snapshot.discard()
 
+    def has_damaged_snapshot(self) -> bool:
+        return self._snapshot.is_damaged(self.serving.name)
+
+    def discard_snapshot(self) -> None:
+        self._snapshot.discard()
+
+    def embed_again(self, key: int) -> None:
+        """Inside a transaction. A key with nothing to embed just loses its vectors."""
+        self._db.execute("DELETE FROM vectors WHERE node = ?", (key,))
+        self._db.on_commit(partial(self._drop, key))
+        if any(text_to_embed(self._engine, node) for node in self._engine.graph.nodes.by_keys([key])):
+            self._db.on_commit(partial(self._enqueue, key))
+
     def rebuild(self) -> None:
         """Frees the places of removed vectors. Searches scan until the graph is linked again."""
         if self.vectors is not None and self.vectors.removed_share:

@@ -55,6 +55,15 @@ class VectorSnapshot:
             return "its snapshot was damaged"
         return None
 
+    def is_damaged(self, model: str) -> bool:
+        try:
+            decrypt(self._key, Purpose.INDEX_SNAPSHOT, self._path.read_bytes(), model.encode())
+        except FileNotFoundError:
+            return False
+        except NotAuthentic:
+            return True
+        return False
+
     def discard(self) -> None:
         with self._file:
             self._discards += 1

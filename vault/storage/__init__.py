@@ -1,1 +1,4 @@
 """The encrypted database and its change log."""
+
+LATEST_FORMAT = 1
+"""The number of migrations, for clients, which never load them."""

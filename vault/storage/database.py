@@ -7,7 +7,7 @@ import json
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ Parameters = Sequence[Any]
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Takes `as_list(values)` as its one parameter, however many values there are."""
 
+_REMEDY = "A person must run `lockleaf check`, and put a backup back with `lockleaf restore FILE --force`"
 _SETTINGS = (
     "journal_mode = WAL",
     "fullfsync = ON",
@@ -37,8 +38,9 @@ def as_list(values: Iterable[str | int]) -> str:
 
 
 class Database:
-    def __init__(self, path: Path, key: Key) -> None:
+    def __init__(self, path: Path, key: Key, *, read_only: bool = False) -> None:
         self.path = path
+        self._key = key
         self._lock = threading.RLock()
         self._owner: int | None = None
         self._closed = False
@@ -46,13 +48,21 @@ class Database:
         self._on_commit: list[Callable[[], object]] = []
         self._on_rollback: list[Callable[[], object]] = []
         self._must_scrub = False
-        os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
+        self._one_freeze = threading.Lock()
+        self._is_frozen = False
+        self._owes_scrub = False
+        # It stays open: closing any descriptor of a file drops the locks that SQLite holds on it.
+        self._file = None if read_only else os.fdopen(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600), "rb")
         with self._explained():
             self._connection = dbapi2.connect(
                 str(path), isolation_level=None, check_same_thread=False, cached_statements=512
             )
             self._connection.execute("PRAGMA cipher_log_level = NONE")
             self._connection.execute(f"PRAGMA key = \"x'{key.raw.hex()}'\"")
+            if read_only:
+                self._connection.execute("PRAGMA query_only = ON")
+                self._connection.execute("PRAGMA temp_store = MEMORY")
+                return
             # This one takes effect only before the first table exists.
             self._connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
             for setting in _SETTINGS:
@@ -79,6 +89,34 @@ class Database:
                 self._after_commit()
             finally:
                 self._owner = None
+
+    @contextmanager
+    def frozen(self) -> Iterator["Database"]:
+        """A second connection, inside a transaction, that sees this moment while others go on writing.
+
+        It starts on an empty write-ahead log, so until it ends the file is the whole database and does not
+        change. Call it outside any transaction.
+        """
+        with self._one_freeze, ExitStack() as cleanup:
+            with self._lock, self._explained():
+                self._require_open()
+                self._require_same_file()
+                if self._empty_log():
+                    raise Unavailable(f"another program is reading {self.path}; close it, then try again")
+                self._is_frozen = True
+                cleanup.callback(self._thaw)
+                reader = Database(self.path, self._key, read_only=True)
+                cleanup.callback(reader.close)
+                cleanup.enter_context(reader.transaction(durable=False))
+                reader.value("PRAGMA user_version")
+            yield reader
+
+    def file_chunks(self, size: int, chunk_bytes: int) -> Iterator[bytes]:
+        """The encrypted file as it is on disk, while it is `frozen`."""
+        assert self._file is not None
+        for start in range(0, size, chunk_bytes):
+            self._require_open()
+            yield os.pread(self._file.fileno(), min(chunk_bytes, size - start), start)
 
     def on_commit(self, action: Callable[[], object]) -> None:
         self._on_commit.append(action)
@@ -130,10 +168,17 @@ class Database:
         with self._lock, other._lock, self._explained():
             self._connection.backup(other._connection)
 
+    def frames_in_log(self) -> int:
+        """Outside a transaction. It also copies them into the database."""
+        with self._lock, self._explained():
+            return int(self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()[1])
+
     def close(self) -> None:
-        with self._lock:
-            self._closed = True
+        self._closed = True
+        with self._one_freeze, self._lock:
             self._connection.close()
+            if self._file is not None:
+                self._file.close()
 
     def _cursor(self, statement: str, parameters: Parameters) -> Any:
         self._require_transaction()
@@ -143,9 +188,17 @@ class Database:
         if self._owner != threading.get_ident():
             raise RuntimeError("the database was used outside a transaction")
 
-    def _begin(self, durable: bool) -> None:
+    def _require_open(self) -> None:
         if self._closed:
             raise Unavailable("the vault is being locked. A person must run `lockleaf unlock`")
+
+    def _require_same_file(self) -> None:
+        assert self._file is not None
+        if not (self.path.exists() and os.path.samestat(self.path.stat(), os.fstat(self._file.fileno()))):
+            raise Damaged(f"the database {self.path} was deleted or replaced while it was open. {_REMEDY}")
+
+    def _begin(self, durable: bool) -> None:
+        self._require_open()
         if durable != self._durable:
             self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             self._durable = durable
@@ -162,8 +215,20 @@ class Database:
     def _after_commit(self) -> None:
         for action in self._on_commit:
             action()
-        if self._must_scrub:
-            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        if self._must_scrub and self._is_frozen:
+            self._owes_scrub = True
+        elif self._must_scrub:
+            self._empty_log()
+
+    def _thaw(self) -> None:
+        with self._lock, self._explained():
+            owes_scrub, self._owes_scrub, self._is_frozen = self._owes_scrub, False, False
+            if owes_scrub:
+                self._empty_log()
+
+    def _empty_log(self) -> bool:
+        """True if a reader was in the way."""
+        return bool(self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0])
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -178,7 +243,7 @@ class Database:
 def _explain(error: Exception, path: Path) -> VaultError | None:
     text = str(error)
     if "malformed" in text or "not a database" in text or text == "SQL logic error":
-        return Damaged(f"the database {path} is damaged, or is another vault's; put back a backup of it")
+        return Damaged(f"the database {path} is damaged, or is another vault's. {_REMEDY}")
     if any(cause in text for cause in ("disk is full", "disk I/O", "readonly", "unable to open", "locked")):
         return Unavailable(
             f"cannot write to {path} ({text}), so this change was not stored. "

@@ -21,7 +21,7 @@ def _format_1(db: Database) -> None:
 STEPS: Sequence[Step] = (_format_1,)
 
 
-def migrate(db: Database, steps: Sequence[Step] = STEPS) -> None:
+def migrate(db: Database, steps: Sequence[Step] = STEPS, back_up: Callable[[], None] = lambda: None) -> None:
     with db.transaction():
         version: int = db.value("PRAGMA user_version")
     if version > len(steps):
@@ -29,6 +29,8 @@ def migrate(db: Database, steps: Sequence[Step] = STEPS) -> None:
             f"this vault has format {version}, and this Lockleaf reads up to {len(steps)}. "
             "It was left untouched; upgrade Lockleaf"
         )
+    if 0 < version < len(steps):
+        back_up()
     for number, step in enumerate(steps[version:], version + 1):
         with db.transaction():
             step(db)

@@ -93,7 +93,10 @@ def settle_identity(db: Database, home: Home, key: EverydayKey) -> None:
     """Before anything reads the ids: takes up an invitation, and makes a copied vault a new replica."""
     ledger = Ledger(db)
     place = place_of(home, home.database)
-    if (was := db.local("place")) != place:
+    # A restored file may well get the inode of the one that it replaces.
+    if is_restored := home.restored_mark.exists():
+        db.on_commit(home.restored_mark.unlink)
+    if (was := db.local("place")) != place or is_restored:
         db.set_local("place", place)
         if was is not None:
             db.set_local("replica", random_id())

@@ -41,6 +41,9 @@ def unlock(session: Session, remember: bool, forget: bool) -> None:
     elif session.passphrase_file or not (control.is_unlocked(home) or _wake(session)):
         control.unlock(home, session.keyring.everyday, streams.warn)
     state = control.status(home, session.identity)
+    for problem in state.problems:
+        if problem.startswith("database: "):
+            streams.warn(problem)
     with Client(home, session.identity) as client:
         if client.version_mismatch:
             streams.warn(client.version_mismatch)
@@ -103,6 +106,8 @@ def _describe(session: Session, state: Status) -> str:
         "Model": state.model or "none, so recall is by keyword",
         "Next model": model_change(state),
         "Unindexed": state.unindexed and f"{state.unindexed:,}, found by keyword only for now",
+        "Backup": state.backup and (state.backup.latest.at if state.backup.latest else "none yet"),
+        "Backup file": state.backup and state.backup.latest and state.backup.latest.path,
         "Sync": state.sync and f"{state.sync.url}, {state.sync.unsent:,} changes unsent",
         "Synced": state.sync and (state.sync.last_at or "not yet"),
         "Requests": state.pending and f"{state.pending} waiting; see `lockleaf approvals list`",

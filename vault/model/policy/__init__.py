@@ -1,5 +1,6 @@
 """The policy. Each key changes behaviour, or is marked `OnlyDescribes`; an unknown key is an error."""
 
+from vault.model.policy.backup import BackupRules
 from vault.model.policy.base import Section, Word
 from vault.model.policy.classification import DataClassification, LevelRules, PiiSecretFilter
 from vault.model.policy.retrieval import Retrieval
@@ -21,6 +22,7 @@ class Policy(Section):
     temporal_retention: TemporalRetention = TemporalRetention()
     retrieval: Retrieval = Retrieval()
     gc: GarbageCollection = GarbageCollection()
+    backup: BackupRules = BackupRules()
     keeper: KeeperRules = KeeperRules()
     export_policy: ExportPolicy = ExportPolicy()
     graph_isolation: GraphIsolation = GraphIsolation()

@@ -1,0 +1,1 @@
+"""Backups: their file, taking them, and putting one back."""

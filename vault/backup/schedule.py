@@ -1,0 +1,131 @@
+"""The backups that the keeper takes by itself: on the policy's schedule, and before a migration."""
+
+import os
+import re
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vault.background import describe_failure
+from vault.backup.file import SUFFIX
+from vault.backup.taking import PARTIAL, take_backup
+from vault.call import KEEPER, Call
+from vault.errors import Unavailable
+from vault.files import make_private_folder
+from vault.model.backup import Backup, BackupState
+from vault.model.policy.backup import BackupRules
+
+if TYPE_CHECKING:
+    from vault.engine import Engine
+
+_LATEST = "backup:latest"
+_SCHEDULED = "backup:scheduled"
+_PROBLEM = "backup"
+_RETRY = timedelta(minutes=5)
+_KEPT_BEFORE_MIGRATIONS = 3
+
+
+class Series:
+    """Numbered files in a folder, so that a clock that jumps can't make the newest look old."""
+
+    def __init__(self, folder: Path, prefix: str) -> None:
+        self._folder = folder
+        self._prefix = prefix
+        self._name = re.compile(rf"{re.escape(prefix)}-(\d+)-\d{{8}}T\d{{6}}Z{re.escape(SUFFIX)}")
+
+    def next_path(self, now: datetime) -> Path:
+        number = max((number for number, _ in self._files()), default=0) + 1
+        return self._folder / f"{self._prefix}-{number:04}-{now:%Y%m%dT%H%M%SZ}{SUFFIX}"
+
+    def prune(self, keep: int) -> None:
+        old = [path for _, path in self._files()[:-keep]]
+        for path in (*old, *self._folder.glob(f".{self._prefix}-*{PARTIAL}")):
+            path.unlink(missing_ok=True)
+
+    def _files(self) -> list[tuple[int, Path]]:
+        matches = ((self._name.fullmatch(path.name), path) for path in self._folder.iterdir())
+        return sorted((int(match[1]), path) for match, path in matches if match)
+
+
+def back_up_before_migration(engine: "Engine") -> None:
+    """The engine has only its database so far. If this fails, nothing is migrated."""
+    now, series = engine.clock(), Series(engine.home.backups, "before-migration")
+    make_private_folder(engine.home.backups)
+    made = take_backup(engine.db, engine.home, engine.key, series.next_path(now), now)
+    series.prune(_KEPT_BEFORE_MIGRATIONS)
+    with engine.db.transaction():
+        engine.db.set_local(_LATEST, made.model_copy(update={"cause": "migration"}).model_dump_json())
+
+
+class Backups:
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+        self._scheduled = self._stored(_SCHEDULED)
+        self._failed: tuple[BackupRules, datetime] | None = None
+
+    def start(self) -> None:
+        self._engine.background.start("backing up", self._step, idle_seconds=1)
+
+    def state(self) -> BackupState:
+        """Inside a transaction."""
+        return BackupState(
+            latest=self._stored(_LATEST),
+            folder=self._engine.policy.backup.folder,
+            failure=self._engine.background.problems.get(_PROBLEM),
+        )
+
+    def note(self, call: Call, made: Backup) -> None:
+        with call.db.transaction():
+            call.db.set_local(_LATEST, made.model_dump_json())
+            if made.cause == "schedule":
+                call.db.set_local(_SCHEDULED, made.model_dump_json())
+            call.audit("backed_up", None, cause=made.cause)
+
+    def _step(self) -> bool:
+        rules, now, problems = (
+            self._engine.policy.backup,
+            self._engine.clock(),
+            self._engine.background.problems,
+        )
+        if self._failed and self._failed[0] == rules and _is_within(self._failed[1], now, _RETRY):
+            return False
+        self._failed = None
+        try:
+            if rules.folder is not None:
+                self._take_if_due(rules, Path(os.path.expanduser(rules.folder)), now)  # noqa: PTH111
+        except Exception as error:
+            problems[_PROBLEM] = describe_failure(error)
+        else:
+            problems.pop(_PROBLEM, None)
+        return False
+
+    def _take_if_due(self, rules: BackupRules, folder: Path, now: datetime) -> None:
+        engine, last = self._engine, self._scheduled
+        interval = timedelta(hours=rules.interval_hours)
+        if last and Path(last.path).parent == folder and _is_within(last.at, now, interval):
+            return
+        series = Series(folder, f"lockleaf-{engine.graph.log.replica}")
+        try:
+            # Not its parents: they may be a disk that is not mounted, or another machine's.
+            folder.mkdir(mode=0o700, exist_ok=True)
+            path = series.next_path(now)
+            self._failed = rules, now
+            made = take_backup(engine.db, engine.home, engine.key, path, now)
+            series.prune(rules.keep)
+        except OSError as error:
+            raise Unavailable(
+                f"cannot use the folder {folder} on this machine ({error.strerror}); make or mount it, or "
+                "change backup.folder in the policy"
+            ) from None
+        self._scheduled = made.model_copy(update={"cause": "schedule"})
+        self.note(Call(engine, KEEPER), self._scheduled)
+        self._failed = None
+
+    def _stored(self, name: str) -> Backup | None:
+        stored = self._engine.db.local(name)
+        return Backup.model_validate_json(stored) if stored else None
+
+
+def _is_within(start: datetime, now: datetime, span: timedelta) -> bool:
+    """Not if the clock has gone back, which could otherwise put the next backup off for years."""
+    return start <= now < start + span

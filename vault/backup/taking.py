@@ -1,0 +1,91 @@
+"""Writes a backup. It gets its name only once it is on disk and has been read back."""
+
+import os
+import tempfile
+from datetime import datetime
+from glob import escape
+from pathlib import Path
+
+from vault.backup.file import CHUNK_BYTES, BackupReader, Manifest, encode
+from vault.check.pages import page_problems, structure_problems
+from vault.crypto.header_file import read_header
+from vault.crypto.keys import EverydayKey
+from vault.errors import Conflict, Damaged, Unavailable
+from vault.files import sync_folder
+from vault.home import Home
+from vault.model.backup import Backup
+from vault.storage.database import Database
+
+PARTIAL = ".partial"
+
+
+def take_backup(
+    db: Database, home: Home, key: EverydayKey, path: Path, now: datetime, *, overwrite: bool = False
+) -> Backup:
+    """Outside any transaction."""
+    try:
+        with db.frozen() as frozen:
+            if page_problems(frozen) or structure_problems(frozen):
+                raise Damaged(
+                    "the vault is damaged, so no backup was made and the earlier ones were kept. "
+                    "Run `lockleaf check`"
+                )
+            return _write(db, frozen, home, key, path, now, overwrite)
+    except OSError as error:
+        raise Unavailable(
+            f"cannot write the backup {path} ({error.strerror}); free some space there, mend the folder's "
+            "rights or name another"
+        ) from None
+
+
+def _write(
+    db: Database, frozen: Database, home: Home, key: EverydayKey, path: Path, now: datetime, overwrite: bool
+) -> Backup:
+    header = read_header(home)
+    header.verified_public_keys(key)
+    manifest = Manifest(
+        at=now, database_format=frozen.value("PRAGMA user_version"), database_bytes=frozen.size_bytes()
+    )
+    prefix = f".{path.name[:56]}."
+    for left_by_a_kill in path.parent.glob(f"{escape(prefix)}????????{PARTIAL}"):
+        left_by_a_kill.unlink(missing_ok=True)
+    descriptor, name = tempfile.mkstemp(PARTIAL, prefix, path.parent)
+    partial = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.writelines(
+                encode(header, key, manifest, db.file_chunks(manifest.database_bytes, CHUNK_BYTES))
+            )
+            file.flush()
+            os.fsync(file.fileno())
+            size = file.tell()
+        _verify(partial, db, key, manifest)
+        _give_name(partial, path, overwrite)
+    finally:
+        partial.unlink(missing_ok=True)
+    sync_folder(path.parent)
+    return Backup(path=str(path), at=now, size_bytes=size)
+
+
+def _verify(written: Path, db: Database, key: EverydayKey, manifest: Manifest) -> None:
+    with written.open("rb") as file:
+        if hasattr(os, "posix_fadvise"):
+            # So that it is read from the disk, not from the system's cache.
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        chunks = BackupReader(file, written).open(key)[1]
+        originals = db.file_chunks(manifest.database_bytes, CHUNK_BYTES)
+        if any(chunk != original for chunk, original in zip(chunks, originals, strict=True)):
+            raise Damaged("the backup differs from the vault, so it was not kept; run `lockleaf check`")
+
+
+def _give_name(partial: Path, path: Path, overwrite: bool) -> None:
+    if not overwrite:
+        try:
+            os.link(partial, path)
+        except OSError:
+            # A memory stick's file system has no links.
+            if os.path.lexists(path):
+                raise Conflict(f"{path} exists; name another file, or ask to overwrite it") from None
+        else:
+            return
+    partial.replace(path)

@@ -1,0 +1,1 @@
+"""Finds damage, and rebuilds what is derived."""

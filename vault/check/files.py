@@ -1,0 +1,25 @@
+"""What can be told of a vault's files without a key."""
+
+from vault.crypto.header_file import damaged_copies
+from vault.errors import Damaged
+from vault.home import Home
+from vault.model.backup import Problem
+
+_PAGE_BYTES = 4096
+
+
+def header_problems(home: Home) -> list[Problem]:
+    try:
+        return [Problem(part="header", message=f"{path.name} is damaged") for path in damaged_copies(home)]
+    except Damaged:
+        return [Problem(part="header", message="both copies are damaged or missing", repairable=False)]
+
+
+def file_problems(home: Home) -> list[Problem]:
+    """For a locked vault."""
+    problems = header_problems(home)
+    size = home.database.stat().st_size if home.database.exists() else 0
+    if not size or size % _PAGE_BYTES:
+        message = f"{home.database.name} is missing or cut short"
+        problems.append(Problem(part="pages", message=message, repairable=False))
+    return problems
