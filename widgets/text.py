@@ -1,5 +1,6 @@
 """The only way from stored or claimed text to the screen: never parsed as markup, controls made visible."""
 
+import json
 import textwrap
 
 from textual.content import Content
@@ -27,8 +28,9 @@ def dotted(*parts: Content | None) -> Content:
     return Content.styled(" · ", "$muted").join(part for part in parts if part)
 
 
-def counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
+def as_text(value: object) -> str:
+    """A value of someone's metadata: a string as it is, and anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def place_name(place: str) -> str:

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from textual.content import Content
 
 from vault.model.approvals import Approval, PastRequest, VerifiedSecret
-from vault.model.graph import DEFAULT_CONTEXT
+from vault.model.display import counted
 from widgets.fields import Field
-from widgets.text import counted, dotted, line
+from widgets.text import dotted, line, place_name
 from widgets.times import countdown
 
 _SOON = timedelta(minutes=1)
@@ -48,7 +48,7 @@ class Case:
                 ("Wants", line(self.request.title, "bold")),
                 ("Why ask", line("▲ a rule in your policy", "$sensitive")),
             ]
-        store = self.secret.store.removesuffix(f"/{DEFAULT_CONTEXT}")
+        store = place_name(self.secret.store)
         kept_in = dotted(line(store), line("✓ verified", "$verified"))
         if self.request.kind == "write":
             action, *preview = self.secret.stub.split("\n")
@@ -65,7 +65,7 @@ def _lines(preview: list[str]) -> Content:
     if more := len(preview) - len(shown):
         shown.append(
             line(
-                f"{counted(more, 'more line', 'more lines')}, which `lockleaf approvals approve` shows",
+                f"{counted(more, 'more line')}, which `lockleaf approvals approve` shows",
                 "$expiring",
             )
         )

@@ -1,13 +1,12 @@
 """One finding in full."""
 
-import json
 from datetime import datetime
 
 from textual.content import Content
 
 from vault.model.review import Finding, Related
 from widgets.findings.tables import badge, place
-from widgets.text import block, dotted, line
+from widgets.text import as_text, block, dotted, line
 from widgets.times import relative
 
 _SHOWN_ELSEWHERE = {
@@ -31,7 +30,7 @@ def described(finding: Finding, now: datetime) -> Content:
     )
     lines = [line(finding.label, "bold"), facts]
     if description := finding.metadata.get("description"):
-        lines.append(block(_as_text(description)))
+        lines.append(block(as_text(description)))
     relations = {
         "Superseded by": finding.superseded_by,
         "Supersedes": finding.supersedes,
@@ -42,9 +41,7 @@ def described(finding: Finding, now: datetime) -> Content:
     if len(finding.agents) > 1 and not finding.merged:
         lines.append(_field("Merged from", Content(f"{len(finding.agents)} agents' reports")))
     rest = {name: value for name, value in finding.metadata.items() if name not in _SHOWN_ELSEWHERE}
-    lines += [
-        _field(name.replace("_", " ").capitalize(), line(_as_text(rest[name]))) for name in sorted(rest)
-    ]
+    lines += [_field(name.replace("_", " ").capitalize(), line(as_text(rest[name]))) for name in sorted(rest)]
     return Content("\n").join([*lines, _field("Reported", Content(relative(finding.created_at, now)))])
 
 
@@ -55,7 +52,3 @@ def _field(name: str, value: Content) -> Content:
 
 def _related(other: Related) -> Content:
     return dotted(line(other.label), line(", ".join(other.agents), "$agent"))
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -7,6 +7,7 @@ from math import ceil, sqrt
 from vault.operations.communities import Community
 from widgets.graph.canvas import DOWN, FRAME_WIDTH, LEFT, RIGHT, UP, Box, Canvas, Point, fit, plain, wrap
 from widgets.graph.looks import community_look
+from widgets.text import place_name
 
 _BOX_WIDTH, _WIDEST, _BOX_HEIGHT = 20, 34, 4
 _GUTTER = (6, 2)
@@ -48,7 +49,7 @@ def lay_out_communities(communities: Sequence[Community], first_rank: int, width
         bar = "■" * ceil(each.size / largest * (inner - len(f" {largest:,}")))
         x, y = places[each.id]
         lines, look = [*name, bar + size], community_look(rank)
-        store = plain(each.store).removesuffix("/default") if len(stores) > 1 else ""
+        store = place_name(plain(each.store)) if len(stores) > 1 else ""
         canvas.add(Box(each.id, x * across, y * down, box_width, lines, look, note=store))
     strongest = max(weights.values(), default=0)
     walls = {cell for box in canvas.boxes.values() for cell in box.cells()}

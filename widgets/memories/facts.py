@@ -1,9 +1,7 @@
 """The labelled facts under a memory's text."""
 
-import json
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from textual.content import Content
 
@@ -14,7 +12,7 @@ from vault.model.views import MemoryDetail
 from vault.model.vocabulary import Fate, Mode, State
 from widgets.fields import Field
 from widgets.memories.rows import MODES, holds, level_badge, link_row, store_name
-from widgets.text import dotted, line
+from widgets.text import as_text, dotted, line
 from widgets.times import relative
 
 _FATES = {Fate.DORMANT: "goes dormant", Fate.ARCHIVED: "is archived", Fate.DELETED: "is deleted"}
@@ -58,7 +56,7 @@ def facts(
         ("About", line(", ".join(source.about))),
         ("Tags", line(" ".join(f"#{tag}" for tag in source.tags), "$primary")),
         ("Session", line(memory.session or "")),
-        ("Metadata", _lines(line(f"{key}: {_spelled(value)}") for key, value in metadata.items())),
+        ("Metadata", _lines(line(f"{key}: {as_text(value)}") for key, value in metadata.items())),
         ("Links", _lines([*(link_row(link, now) for link in links if link not in against), *more])),
         ("History", _history(memory, now)),
     ]
@@ -81,7 +79,3 @@ def _lifetime(memory: MemoryDetail, now: datetime) -> str:
         f"{_FATES[memory.fate]} {relative(memory.expires_at, now)}" if memory.expires_at else "kept for good"
     )
     return f"pinned · {end}" if memory.pinned else end
-
-
-def _spelled(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

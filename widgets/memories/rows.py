@@ -4,10 +4,9 @@ from datetime import datetime
 
 from textual.content import Content
 
-from vault.model.graph import DEFAULT_CONTEXT
 from vault.model.views import Link, Memory, Retained
 from vault.model.vocabulary import Level, Mode
-from widgets.text import dotted, line
+from widgets.text import dotted, line, place_name
 from widgets.times import relative
 
 MODES = {
@@ -25,8 +24,7 @@ def level_badge(level: Level) -> Content | None:
 
 
 def store_name(memory: Memory) -> str:
-    store = memory.project or memory.location.value
-    return store if memory.context == DEFAULT_CONTEXT else f"{store}/{memory.context}"
+    return place_name(f"{memory.project or memory.location.value}/{memory.context}")
 
 
 def memory_row(memory: Memory, now: datetime) -> Content:

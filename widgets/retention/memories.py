@@ -7,13 +7,13 @@ from textual.content import Content
 
 from vault.clock import Clock
 from vault.model.views import Retained, Standing
-from vault.model.vocabulary import Fate, Level
+from vault.model.vocabulary import Fate
 from widgets.line_table import Column, LineTable
+from widgets.memories.rows import level_badge
 from widgets.retention.countdown import CLOCK_WIDTH, bar, clock
 from widgets.text import dotted, line, place_name
 from widgets.times import relative
 
-_LEVELS = {Level.SECRET: ("◆ secret", "$secret"), Level.SENSITIVE: ("▲ sensitive", "$sensitive")}
 _FATES = {
     Fate.DORMANT: "Goes dormant {when}: still found, at a lower rank. Use restarts the countdown.",
     Fate.ARCHIVED: "Is archived {when}: withheld from agents until you restore it.",
@@ -119,7 +119,7 @@ def _then(memory: Retained) -> Content:
 
 
 def _level(memory: Retained) -> Content:
-    return Content.styled(*_LEVELS.get(memory.level, (memory.level.value, "$muted")))
+    return level_badge(memory.level) or Content.styled(memory.level.value, "$muted")
 
 
 def _text(memory: Retained) -> Content:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from vault.model.graph import DEFAULT_CONTEXT
 from vault.model.views import SpaceSummary
 from vault.model.vocabulary import Level, Tier
 from vault.operations.recall import RecallRequest
 from widgets.form_dialog import Entry, Values
+from widgets.text import place_name
 
 LEVELS = {level.value: level.value for level in Level}
 TIERS = {tier.value: tier.value for tier in Tier}
@@ -23,8 +23,7 @@ def tags_in(words: str) -> list[str]:
 
 
 def store_label(space: SpaceSummary) -> str:
-    store = space.project or space.location.value
-    return store if space.name == DEFAULT_CONTEXT else f"{store}/{space.name}"
+    return place_name(f"{space.project or space.location.value}/{space.name}")
 
 
 def store_choices(spaces: list[SpaceSummary]) -> dict[str, str]:
