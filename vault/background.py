@@ -6,10 +6,12 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from vault.errors import VaultError
+from vault.errors import Unavailable, VaultError
 
 _LONGEST_WAIT_FOR_CALLERS = 0.05
 _RETRY_SECONDS = 3.0
+# Lets a request that has just arrived be read, so that the next step knows to give way to it.
+_PAUSE_SECONDS = 0.0005
 
 log = logging.getLogger("lockleaf")
 
@@ -75,6 +77,17 @@ class Background:
         """Call it between steps, outside any transaction."""
         with self._quiet:
             self._quiet.wait_for(lambda: self._calls <= 0, _LONGEST_WAIT_FOR_CALLERS)
+
+    def pause(self, *, if_locking: str) -> None:
+        """`give_way`, for long work that a lock must cut short: it then fails with that message."""
+        if self.stopping.wait(_PAUSE_SECONDS):
+            raise Unavailable(if_locking)
+        self.give_way()
+
+    def step_aside(self) -> None:
+        """`give_way`, for a request that is itself being served."""
+        with self.not_serving():
+            self.give_way()
 
     def _count(self, change: int) -> None:
         with self._quiet:

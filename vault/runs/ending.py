@@ -1,15 +1,12 @@
 """Ends a run. Whoever ends it chose that, so its graphs are deleted with no warning."""
 
 from vault.call import KEEPER, Call
-from vault.errors import Isolation, NotFound, Unavailable
+from vault.errors import Isolation, NotFound
 from vault.governance.isolation import may_write_run
 from vault.model.graph import Space
 from vault.operations.runs import EndRunRequest, KeptGraph, RunEnded
 from vault.runs.erasing import close, erase
 from vault.runs.listing import run_graphs
-
-# Lets a request that has just arrived be read, so that the next step knows to give way to it.
-_PAUSE_SECONDS = 0.0005
 
 
 def end_run(call: Call, request: EndRunRequest) -> RunEnded:
@@ -60,6 +57,6 @@ def _erase_all(call: Call, spaces: list[Space]) -> None:
     with background.not_serving():
         for space in spaces:
             for _ in erase(Call(call.engine, KEEPER), space, "run_ended"):
-                if background.stopping.wait(_PAUSE_SECONDS):
-                    raise Unavailable("the run has ended; the next collection erases the rest of its graphs")
-                background.give_way()
+                background.pause(
+                    if_locking="the run has ended; the next collection erases the rest of its graphs"
+                )

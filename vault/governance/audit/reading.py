@@ -35,16 +35,11 @@ def read(call: Call, request: AuditRequest) -> AuditReply:
         if len(step) < STEP:
             break
         low, high = (step[-1][0], high) if forwards else (low, step[-1][0])
-        give_way(call)
+        call.engine.background.step_aside()
     kept = rows[: request.limit]
     return AuditReply(
         entries=[_entry(row) for row in (kept if forwards else reversed(kept))], more=len(kept) < len(rows)
     )
-
-
-def give_way(call: Call) -> None:
-    with call.engine.background.not_serving():
-        call.engine.background.give_way()
 
 
 def _filter(request: AuditRequest) -> tuple[str, list[str]]:

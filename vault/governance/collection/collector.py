@@ -12,7 +12,6 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from vault.call import KEEPER, Call, Caller
-from vault.errors import Unavailable
 from vault.governance.collection.compaction import compact
 from vault.governance.collection.consolidation import Consolidation
 from vault.governance.collection.decay import decay
@@ -30,8 +29,6 @@ if TYPE_CHECKING:
 _LAST_REPORT = "gc:last_report"
 _COUNTED_FROM = "gc:counted_from"
 _EXPIRED_A_STEP = 5
-# Lets a request that has just arrived be read, so that the next step knows to give way to it.
-_PAUSE_SECONDS = 0.0005
 
 
 class Collector:
@@ -75,9 +72,9 @@ class Collector:
             expiry = chain(_expire(run), expire_graphs(run))
             tidying = chain(self._duplicates.merge_all(run), self._consolidation.reflect_all(run))
             for _ in chain(expiry, tidying, decay(run), compact(run)):
-                if background.stopping.wait(_PAUSE_SECONDS):
-                    raise Unavailable("the vault is being locked; the next collection does what is left")
-                background.give_way()
+                background.pause(
+                    if_locking="the vault is being locked; the next collection does what is left"
+                )
             if not dry_run:
                 self._record(run)
         return report
