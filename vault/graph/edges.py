@@ -43,10 +43,6 @@ class Edges:
         condition = f"{_TOUCHING[direction]} AND NOT removed ORDER BY key LIMIT ?2"
         return self.where(condition, (as_list(keys), limit))
 
-    def degree(self, key: int) -> int:
-        count = f"SELECT count(*) FROM edges WHERE {_TOUCHING['both']} AND NOT removed"
-        return int(self._db.value(count, (as_list([key]),)))
-
     def between(self, source_key: int, target_key: int, edge_type: str) -> list[Edge]:
         """Every period of one relation, removed ones included, oldest first."""
         condition = "source = ? AND type = ? AND target = ? ORDER BY key"

@@ -28,8 +28,6 @@ _ROWS_PER_CANDIDATE = 15
 _MIN_CANDIDATES = 256
 # Candidates are filtered afterwards, and chance decides how many pass.
 _CANDIDATE_MARGIN = 1.3
-# Erasing a node costs several times as much as linking one, so past this share a new graph is cheaper.
-_REBUILD_SHARE = 0.2
 _ADD_BATCH = 2048
 
 
@@ -79,15 +77,6 @@ class VectorIndex:
         """Overwrites the key's vectors, if it has any."""
         with self._lock:
             self._erase(key)
-
-    def remove_many(self, keys: Iterable[int]) -> None:
-        """Like `remove` for each key, but drops the graph if that is quicker than mending it."""
-        doomed = np.unique(np.fromiter(keys, dtype=np.int64))
-        with self._lock:
-            if self._matrix.spans(doomed)[1].sum() > self._matrix.row_count * _REBUILD_SHARE:
-                self._drop_graph()
-        for key in doomed.tolist():
-            self.remove(key)
 
     def vector(self, key: int) -> Floats | None:
         """The mean of the key's chunks, at unit length."""

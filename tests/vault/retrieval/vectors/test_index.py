@@ -81,8 +81,6 @@ def test_adding_the_same_vector_again_keeps_its_links(linked, vectors):
     "get_rid",
     [
         lambda index: index.remove(5),
-        lambda index: index.remove_many([5, 6]),
-        lambda index: index.remove_many(range(1500)),
         lambda index: index.add(5, pack(unit_vectors(1, seed=4))),
     ],
 )

@@ -33,7 +33,8 @@ def test_changes_since_the_snapshot_are_honoured(linked, vectors):
     linked.remove(0)
     fresh = unit_vectors(3, seed=5)
     restored = index_of(vectors)
-    restored.remove_many(range(100))
+    for key in range(100):
+        restored.remove(key)
     restored.add_many([(100, pack(fresh[0])), (101, pack([vectors[101], fresh[1]])), (2500, pack(fresh[2]))])
 
     assert restored.restore(linked.snapshot())
