@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from widgets.text import counted
+from vault.model.display import counted
 
 _UNITS = (("year", 365 * 86_400), ("day", 86_400), ("hour", 3600), ("minute", 60))
 
@@ -11,7 +11,7 @@ def span(length: timedelta) -> str:
     seconds = abs(length.total_seconds())
     for unit, size in _UNITS:
         if seconds >= size:
-            return counted(round(seconds / size), unit, unit + "s")
+            return counted(round(seconds / size), unit)
     return "under a minute"
 
 

@@ -8,6 +8,7 @@ import click
 
 from app.cli import layout, streams
 from app.cli.session import Session
+from vault.model.display import clipped
 from vault.model.views import Retained
 from vault.operations.retention import LONGEST_PAGE, RetainedPage
 
@@ -46,7 +47,7 @@ def print_list(
 
 
 def table(memories: Sequence[Retained]) -> str:
-    rows = [(m.id, m.level, *_next_event(m), m.place, _beginning(m.text)) for m in memories]
+    rows = [(m.id, m.level, *_next_event(m), m.place, clipped(m.text, _TEXT_WIDTH)) for m in memories]
     return layout.table(["ID", "LEVEL", "OUTLOOK", "WHEN", "WHERE", "TEXT"], rows)
 
 
@@ -68,7 +69,3 @@ def _outlook(memory: Retained) -> str:
         return "will be deleted (forgotten)"
     cause = " (ttl)" if memory.expires_at == memory.ttl_at else " (warning)" if memory.warned else ""
     return f"will be {memory.fate}{cause}"
-
-
-def _beginning(text: str) -> str:
-    return text if len(text) <= _TEXT_WIDTH else text[: _TEXT_WIDTH - 1] + "…"

@@ -4,8 +4,9 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from app.cli import layout, streams
+from app.cli import streams
 from vault.model.base import Model, omitted_if_empty
+from vault.model.display import counted
 from vault.operations.importing import Plaintext, Problem
 
 
@@ -51,7 +52,7 @@ class Report(Model):
     def describe(self, is_dry: bool) -> str:
         verb = "Would import" if is_dry else "Imported"
         summary = f"{verb} {self.imported} ({self.sealed} sealed); {self.duplicates} already known."
-        return f"{summary} {layout.counted(len(self.problems), 'problem')}." if self.problems else summary
+        return f"{summary} {counted(len(self.problems), 'problem')}." if self.problems else summary
 
 
 def _name(path: Path) -> str:

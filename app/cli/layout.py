@@ -32,7 +32,3 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     cells = [list(headings), *(["-" if value is None else one_line(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -6,7 +6,7 @@ from app.tui.background import Job
 from app.tui.section import Section
 from app.tui.session import Session
 from vault.errors import Conflict
-from vault.model.display import printable
+from vault.model.display import counted, printable
 from vault.model.review import ListedGraph
 from vault.operations.base import Nothing
 from vault.operations.graphs import GraphRequest
@@ -14,7 +14,7 @@ from vault.operations.review import LIST_GRAPHS
 from vault.operations.runs import END_RUN, KEEP_GRAPH, EndRunRequest
 from widgets.findings.graphs import named
 from widgets.retention.dialogs import DestroyDialog
-from widgets.text import counted, line
+from widgets.text import line
 from widgets.times import relative
 
 
@@ -60,6 +60,6 @@ async def _end(section: Section, graph: ListedGraph) -> None:
         run_id=graph.run_id, project_id=graph.project_id, outside_projects=graph.project_id is None
     )
     ended = await section.session.call(END_RUN, request)
-    lines = [f"Ended {ended.run_id}, and deleted {counted(len(ended.deleted), 'graph', 'graphs')}."]
+    lines = [f"Ended {ended.run_id}, and deleted {counted(len(ended.deleted), 'graph')}."]
     lines += [f"Kept {kept.graph_id}: {kept.reason}." for kept in ended.kept]
     section.notify("\n".join(printable(each, one_line=True) for each in lines), markup=False)

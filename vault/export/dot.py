@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from vault.export.picture import Picture, Vertex
-from vault.model.display import printable
+from vault.model.display import clipped, printable
 
 _ENGINES = {"force-directed": "fdp", "hierarchical": "dot", "radial": "twopi"}
 _SHAPES = {"finding": "note", "entity": "box", "data": "cylinder", "process": "hexagon", "cluster": "box3d"}
@@ -55,7 +55,7 @@ def _node(node: Vertex) -> str:
 
 
 def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+    return clipped(text, _LONGEST_LABEL)
 
 
 def _quoted(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Stored text is other people's: on a terminal it must neither act nor hide a part of itself."""
+"""Text for people. What is stored is other people's: on a terminal it must neither act nor hide a part."""
 
 import re
 
@@ -19,3 +19,12 @@ def printable(text: str, one_line: bool = False) -> str:
     if one_line:
         text = text.replace("\n", " ↵ ").replace("\t", " ")
     return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def clipped(text: str, length: int) -> str:
+    """At most that many characters, the ellipsis included."""
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

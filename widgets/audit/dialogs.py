@@ -9,16 +9,17 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from vault.model.display import counted
 from vault.model.policy_change import PolicyChange
 from widgets.choice_dialog import ChoiceDialog
-from widgets.text import block, counted, line
+from widgets.text import block, line
 
 
 class ApplyPolicyDialog(ChoiceDialog[bool]):
     DEFAULT_CSS = "ApplyPolicyDialog VerticalScroll { height: auto; max-height: 50vh; margin-bottom: 1; }"
 
     def __init__(self, changes: Sequence[PolicyChange], *, is_outdated: bool) -> None:
-        question = f"Apply {counted(len(changes), 'change', 'changes')} to the policy?"
+        question = f"Apply {counted(len(changes), 'change')} to the policy?"
         super().__init__(question, "No, keep editing", {"Apply": True})
         self._changes = changes
         self._is_outdated = is_outdated

@@ -5,10 +5,11 @@ from datetime import datetime
 from textual.content import Content
 
 from vault.clock import Clock
+from vault.model.display import counted
 from vault.model.review import ListedGraph
 from widgets.line_table import Column, LineTable
 from widgets.retention.countdown import CLOCK_WIDTH, bar, clock
-from widgets.text import counted, dotted, line
+from widgets.text import dotted, line
 from widgets.times import relative
 
 _CAUSES = {
@@ -58,7 +59,7 @@ def described(graph: ListedGraph, now: datetime) -> Content:
 
 
 def named(graph: ListedGraph) -> Content:
-    return dotted(line(graph.graph_id, "bold"), Content(counted(graph.findings, "finding", "findings")))
+    return dotted(line(graph.graph_id, "bold"), Content(counted(graph.findings, "finding")))
 
 
 def _expiry(graph: ListedGraph, now: datetime) -> Content:

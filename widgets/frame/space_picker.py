@@ -11,9 +11,10 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
+from vault.model.display import counted
 from vault.model.graph import DEFAULT_CONTEXT
 from vault.model.views import SpaceSummary
-from widgets.text import counted, line
+from widgets.text import line
 
 ALL_SPACES = "*"
 _NAME_CELLS = 41

@@ -4,12 +4,13 @@ from datetime import datetime, time
 
 from textual.content import Content
 
+from vault.model.display import counted
 from vault.model.neighbourhood import Spot
 from vault.operations.communities import Community
 from widgets.graph.canvas import Look, fit, plain
 from widgets.graph.layers import Item
 from widgets.graph.looks import Colouring
-from widgets.text import counted, dotted, line, place_name
+from widgets.text import dotted, line, place_name
 
 _OTHER_END = 24
 
@@ -69,7 +70,7 @@ def _edge_words(item: Item) -> list[str]:
 
 
 def community_caption(community: Community) -> Content:
-    size = counted(community.size, "member", "members")
+    size = counted(community.size, "member")
     head = dotted(
         line(community.name, "bold"),
         Content.styled(size, "$muted"),

@@ -4,8 +4,9 @@ from datetime import datetime
 
 from textual.content import Content
 
+from vault.model.display import counted
 from vault.operations.gc import GcReport, LastCollection
-from widgets.text import counted, line
+from widgets.text import line
 from widgets.times import relative
 
 _LABEL_WIDTH = 14
@@ -13,11 +14,11 @@ _LABEL_WIDTH = 14
 
 def report_lines(report: GcReport) -> list[Content]:
     expired = ", ".join(report.expiry_words())
-    summed_up = f"{report.reflections:,}, from {counted(report.consolidated, 'episode', 'episodes')}"
+    summed_up = f"{report.reflections:,}, from {counted(report.consolidated, 'episode')}"
     freed = "yes" if report.dry_run else f"yes, freeing {report.freed_bytes / 2**20:,.1f} MB"
     facts = {
         "Expiry": expired or "nothing due",
-        "Merged": counted(report.merged, "duplicate", "duplicates"),
+        "Merged": counted(report.merged, "duplicate"),
         "Reflections": summed_up,
         "Stale": f"{report.stale:,}, of which {report.decayed:,} lowered in rank",
         "Compacted": freed if report.compacted else "not needed",

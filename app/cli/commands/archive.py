@@ -18,6 +18,7 @@ from vault.errors import Denied, WrongPassphrase
 from vault.formats.archive_file import ArchiveFile
 from vault.model.approvals import SealedSecret
 from vault.model.archive import ArchivedMemory
+from vault.model.display import counted
 from vault.operations.archive import LIST_ARCHIVE, RESTORE, ArchiveRequest
 from vault.operations.retention import RetainedPage, SomeMemories
 
@@ -57,7 +58,7 @@ def export(session: Session, file: Path, force: bool) -> None:
     """Copy the archive to an encrypted file, which today's passphrase or the recovery key opens."""
     check_target(session.home, file, force, "--force")
     exported = export_archive(session.reviewer, session.keyring, file)
-    count = layout.counted(exported, "memory", "memories")
+    count = counted(exported, "memory", "memories")
     session.print({"file": str(file), "exported": exported}, f"Exported {count} to {file}")
 
 

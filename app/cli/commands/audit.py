@@ -8,6 +8,7 @@ from app.cli import layout
 from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
+from vault.model.display import counted
 from vault.model.events import AuditEntry
 from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest, VerifyRequest
 
@@ -59,7 +60,7 @@ def _entries(session: Session, request: AuditRequest) -> list[AuditEntry]:
 
 def _verify(session: Session) -> None:
     state = session.reviewer.call(VERIFY_AUDIT, VerifyRequest())
-    sound = layout.counted(state.entries, "entry", "entries")
+    sound = counted(state.entries, "entry", "entries")
     if state.broken is None:
         last = f" The last hash is {state.head}." if state.head else ""
         session.print(state, f"The audit log is intact: {sound}.{last}")

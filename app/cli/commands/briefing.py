@@ -9,6 +9,7 @@ from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
 from vault.live_git import live_git
+from vault.model.display import counted
 from vault.operations.briefing import BRIEFING, TIDY, BriefingRequest, TidyRequest, Untidy
 
 _SAID_ABOVE = {"transient": None, "contradicted": None}
@@ -49,7 +50,7 @@ def _untidy_text(found: Untidy) -> str:
     ]
     entries += [
         [
-            f"Overgrown: {entity.name} holds {layout.counted(entity.facts, 'fact')}, "
+            f"Overgrown: {entity.name} holds {counted(entity.facts, 'fact')}, "
             f"{entity.characters:,} characters",
             f"read them: {entity.review}",
             "or drop the stale and the oldest:",

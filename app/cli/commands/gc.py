@@ -5,6 +5,7 @@ import click
 from app.cli import layout
 from app.cli.options import command
 from app.cli.session import Session
+from vault.model.display import counted
 from vault.operations.base import Nothing
 from vault.operations.gc import GC, GC_LAST, GcReport, GcRequest
 
@@ -32,7 +33,7 @@ def _describe(report: GcReport) -> str:
         "Stale": f"{report.stale:,}",
         "Decayed": f"{report.decayed:,}",
         "Merged": f"{report.merged:,}",
-        "Reflections": f"{report.reflections:,}, from {layout.counted(report.consolidated, 'episode')}",
+        "Reflections": f"{report.reflections:,}, from {counted(report.consolidated, 'episode')}",
         "Compacted": compacted if report.compacted else "not needed",
     }
     lines = [

@@ -16,6 +16,7 @@ from vault.crypto.header_file import read_header
 from vault.crypto.keys import Keyring
 from vault.crypto.recovery import RecoveryKey
 from vault.errors import Conflict, VaultError
+from vault.model.display import counted
 from vault.operations.base import Nothing
 from vault.operations.sync import SYNC, SYNC_STATE
 
@@ -78,8 +79,7 @@ def rekey(session: Session, asks: bool, new_passphrase_file: Path | None, new_re
     warn_of_damage(outcome)
     url = _sync(session, "The store keeps the old keys until the next sync")
     told = [
-        f"The vault has new keys, with {layout.counted(outcome.secrets, 'secret', 'secrets')} sealed again. "
-        "It is unlocked.",
+        f"The vault has new keys, with {counted(outcome.secrets, 'secret')} sealed again. It is unlocked.",
         "Older backups still open with the passphrase that they had; take a new one.",
         *([f"On each other machine, run `lockleaf join {layout.one_line(url)}`."] if url else []),
     ]
@@ -92,7 +92,7 @@ def warn_of_damage(outcome: "Outcome") -> None:
         ids = layout.one_line(", ".join(outcome.unopened))
         streams.warn(f"These secrets were damaged already, and stay closed: {ids}. Look in an older backup.")
     if outcome.unverified:
-        orders = layout.counted(outcome.unverified, "stored order", "stored orders")
+        orders = counted(outcome.unverified, "stored order")
         streams.warn(f"{orders} lacked your signature, and did not get the new one.")
 
 

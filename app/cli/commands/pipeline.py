@@ -11,7 +11,7 @@ from app.cli.session import Session
 from app.cli.text_files import read_text
 from vault.errors import VaultError, error_for
 from vault.formats.pipeline_file import Pipeline, Step
-from vault.model.display import printable
+from vault.model.display import counted, printable
 from vault.model.graph import GraphSettings
 from vault.operations.graphs import CREATE_GRAPH, GraphCreated
 from vault.operations.reports import EXPORT_GRAPH, SYNTHESIZE, Exported, Synthesis, SynthesizeRequest
@@ -80,11 +80,11 @@ def _describe(applied: _Applied) -> str:
         done = "created" if result.created else "found"
         return layout.one_line(f"{applied.id}: {done} {graph} in the run {result.run_id}.")
     if isinstance(result, Exported):
-        count = layout.counted(result.node_count, "node")
+        count = counted(result.node_count, "node")
         return layout.one_line(f"{applied.id}: exported {count} of {graph} to {result.output_path}")
     if result.content is not None:
         return printable(result.content).rstrip()
-    found = layout.counted(result.graph_stats.findings, "finding")
+    found = counted(result.graph_stats.findings, "finding")
     lines = [f"{applied.id}: {graph} holds {found}."]
     lines += [
         f"  {group.severity}: {item}" for group in result.findings_summary or [] for item in group.items

@@ -8,6 +8,7 @@ from app.cli import countdowns, layout, prompts, streams
 from app.cli.options import command, group
 from app.cli.session import Session
 from vault.errors import Denied
+from vault.model.display import counted
 from vault.model.views import Standing
 from vault.operations.retention import (
     EXTEND,
@@ -104,7 +105,7 @@ def purge(session: Session, ids: tuple[str, ...], yes: bool) -> None:
     """
     request = SomeMemories.parse({"ids": ids})
     reviewer = session.reviewer
-    question = f"Erase {layout.counted(len(set(ids)), 'memory', 'memories')} for good?"
+    question = f"Erase {counted(len(set(ids)), 'memory', 'memories')} for good?"
     if not (yes or session.passphrase_file or prompts.confirm(question)):
         raise Denied("not confirmed, so nothing was erased")
     reply = reviewer.call(PURGE, request)

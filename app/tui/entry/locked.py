@@ -6,7 +6,7 @@ from textual.widgets import Static
 
 from app.tui.entry.unlock import Connect, UnlockScreen
 from vault.home import Home
-from widgets.text import counted
+from vault.model.display import counted
 
 
 class LockedScreen(UnlockScreen):
@@ -27,7 +27,7 @@ class LockedScreen(UnlockScreen):
 
     def show_waiting(self, count: int) -> None:
         if count:
-            waiting = f"● {counted(count, 'request', 'requests')} waiting · unlock to review"
+            waiting = f"● {counted(count, 'request')} waiting · unlock to review"
             self._tell(waiting, "bold $pending")
         else:
             self._tell("○ Agents keep working. No requests are waiting.", "$muted")

@@ -7,9 +7,9 @@ from app.tui.sections.audit.terms import read_filter
 from app.tui.sections.audit.view import JournalView
 from app.tui.session import Session
 from vault.errors import Invalid, Limit
+from vault.model.display import counted
 from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest, ChainState, VerifyRequest
 from widgets.audit.journal import Happening, Journal
-from widgets.text import counted
 
 PAGE = 100
 _POLL_SECONDS = 2

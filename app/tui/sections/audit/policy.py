@@ -13,11 +13,12 @@ from app.tui.policy_draft import PolicyDraft, draft_of
 from app.tui.sections.audit.view import View
 from app.tui.session import Session
 from vault.errors import Invalid, Limit
+from vault.model.display import counted
 from vault.operations.base import Nothing
 from vault.operations.policy import PREVIEW_POLICY, SET_POLICY, SHOW_POLICY, SetPolicyRequest
 from widgets.audit.dialogs import ApplyPolicyDialog, DiscardDialog
 from widgets.audit.yaml_editor import YamlEditor
-from widgets.text import block, counted
+from widgets.text import block
 
 _PLACE = re.compile(r"^policy, line (\d+)", re.MULTILINE)
 
@@ -141,4 +142,4 @@ class PolicyView(View):
         finally:
             self._is_applying = False
             self.post_message(self.Changed())
-        self.notify(f"The policy is in force: {counted(len(reply.changed), 'key', 'keys')} changed.")
+        self.notify(f"The policy is in force: {counted(len(reply.changed), 'key')} changed.")

@@ -7,12 +7,13 @@ from textual.content import Content
 from app.tui.background import Job, in_thread
 from app.tui.pager import Pager
 from app.tui.section import Section
+from vault.model.display import counted
 from vault.model.review import CoveredFile, Finding, ListedGraph
 from vault.operations.reports import SYNTHESIZE, SynthesizeRequest
 from vault.operations.review import LIST_COVERAGE, LIST_FINDINGS, FindingsRequest, GraphPage
 from widgets.findings.synthesis import SynthesisPane, shortened
 from widgets.findings.tables import coverage_table, findings_table
-from widgets.text import counted, dotted, line
+from widgets.text import dotted, line
 
 
 class Contents:
@@ -74,7 +75,7 @@ class Contents:
             LIST_COVERAGE, GraphPage(space=self.space, limit=limit, cursor=cursor)
         )
         table = self.files.table
-        table.border_title = f"{page.covered:,} of {counted(page.total, 'file', 'files')} covered"
+        table.border_title = f"{page.covered:,} of {counted(page.total, 'file')} covered"
         table.border_subtitle = f"{page.skipped:,} skipped as already covered" if page.skipped else ""
         return page.files, page.next_cursor
 

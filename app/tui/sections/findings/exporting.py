@@ -3,14 +3,13 @@
 from typing import get_args
 
 from app.tui.section import Section
-from vault.model.display import printable
+from vault.model.display import counted, printable
 from vault.model.policy.run_graphs import GraphFormat
 from vault.model.review import ListedGraph
 from vault.model.vocabulary import Severity
 from vault.operations.reports import EXPORT_GRAPH, Algorithm, ClusterKey, ExportGraphRequest
 from vault.operations.review import SAVE_REPORT, SaveReportRequest
 from widgets.form_dialog import Entry, FormDialog, Values
-from widgets.text import counted
 
 _REPORT = "markdown"
 
@@ -45,9 +44,7 @@ def export_form(section: Section, graph: ListedGraph) -> FormDialog:
             what = "the synthesis"
         else:
             done = await section.session.run(aside, EXPORT_GRAPH, _graph_request(graph, given))
-            what = (
-                f"{counted(done.node_count, 'node', 'nodes')} and {counted(done.edge_count, 'edge', 'edges')}"
-            )
+            what = f"{counted(done.node_count, 'node')} and {counted(done.edge_count, 'edge')}"
         withheld = f" {done.withheld:,} withheld by level." if done.withheld else ""
         section.notify(printable(f"Wrote {what} to {done.output_path}.{withheld}"), markup=False, timeout=10)
 

@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.geometry import Size
 
 from app.tui.session import Session
+from vault.model.display import counted
 from vault.model.neighbourhood import Bundle, Neighbourhood
 from vault.operations.communities import COMMUNITIES, CommunitiesRequest, Community
 from vault.operations.explore import AROUND, MOST_ROOM, AroundRequest
@@ -17,7 +18,6 @@ from widgets.graph.dialogs import TypeChoice
 from widgets.graph.islands import capacity, lay_out_communities
 from widgets.graph.layers import CENTRE, Item, items_of, lay_out
 from widgets.graph.looks import ColourBy, Colouring
-from widgets.text import counted
 
 Direction = Literal["both", "outbound", "inbound"]
 _DIRECTIONS = {"both": "in and out", "outbound": "outgoing", "inbound": "incoming"}
@@ -46,7 +46,7 @@ class Lens:
 
     def spelled(self) -> str:
         hidden = len(self.types.hidden)
-        types = f"{counted(hidden, 'type', 'types')} hidden" if hidden else "all types"
+        types = f"{counted(hidden, 'type')} hidden" if hidden else "all types"
         types = f"only {self.types.only}" if self.types.only else types
         when = f"as of {day(self.as_of)}" if self.as_of else "now"
         return f"depth {self.depth} · {_DIRECTIONS[self.direction]} · {types} · by {self.colour_by} · {when}"

@@ -11,7 +11,7 @@ from app.tui.section import Section
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Passphrase
 from vault.errors import Conflict, Invalid
-from vault.model.display import printable
+from vault.model.display import counted, printable
 from vault.model.views import Retained
 from vault.operations.archive import RESTORE
 from vault.operations.base import Operation
@@ -19,7 +19,7 @@ from vault.operations.memory import UNDO, OneMemory
 from vault.operations.retention import EXTEND, PIN, PURGE, UNPIN, ExtendRequest, SomeMemories
 from widgets.form_dialog import Entry, FormDialog, Values
 from widgets.retention.dialogs import DestroyDialog
-from widgets.text import counted, line
+from widgets.text import line
 
 SET_ASIDE = ("archived", "forgotten")
 
