@@ -34,7 +34,7 @@ from vault.retrieval.catalog import Catalog
 from vault.retrieval.communities.index import Communities
 from vault.retrieval.keyword_index import KeywordIndex
 from vault.retrieval.links import Links
-from vault.retrieval.semantic_index import LoadEmbedder, SemanticIndex
+from vault.retrieval.semantic.index import LoadEmbedder, SemanticIndex
 from vault.rotation.switch import settle_keys
 from vault.runs.lifetimes import Lifetimes
 from vault.storage import crash_log

@@ -13,7 +13,7 @@ from vault.clock import Clock
 from vault.crypto.keys import EverydayKey
 from vault.engine import Engine
 from vault.home import Home
-from vault.retrieval.semantic_index import LoadEmbedder
+from vault.retrieval.semantic.index import LoadEmbedder
 
 _CONNECTIONS = "connections"
 

@@ -15,7 +15,7 @@ from vault.retrieval.field import Field, field_of
 from vault.retrieval.modes.pattern import keys_matching
 from vault.retrieval.question import searching
 from vault.retrieval.ranking import BY_TEXT, Ranked, Ranking
-from vault.retrieval.semantic_index import EMBEDDING
+from vault.retrieval.semantic.index import EMBEDDING
 
 _NOTHING_RELEVANT = "Nothing relevant is stored. Try other words, or fewer filters."
 _MENTION_LENGTH = 200

@@ -14,10 +14,10 @@ from vault.model.graph import Node
 from vault.retrieval.catalog import Mask
 from vault.retrieval.embedding.embedder import Embedder
 from vault.retrieval.embedding.model_files import DEFAULT_MODEL
-from vault.retrieval.model_change import ModelChange
-from vault.retrieval.model_vectors import ModelVectors, text_to_embed
 from vault.retrieval.searchable import reads_the_same
-from vault.retrieval.vector_snapshot import VectorSnapshot
+from vault.retrieval.semantic.model_change import ModelChange
+from vault.retrieval.semantic.model_vectors import ModelVectors, text_to_embed
+from vault.retrieval.semantic.snapshot import VectorSnapshot
 from vault.retrieval.vectors import VectorIndex
 
 if TYPE_CHECKING:

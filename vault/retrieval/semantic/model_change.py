@@ -7,11 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from vault.retrieval.embedding.embedder import Embedder
-from vault.retrieval.model_vectors import ModelVectors
+from vault.retrieval.semantic.model_vectors import ModelVectors
 
 if TYPE_CHECKING:
     from vault.engine import Engine
-    from vault.retrieval.semantic_index import LoadEmbedder, SemanticIndex
+    from vault.retrieval.semantic.index import LoadEmbedder, SemanticIndex
 
 _SWEEP_KEYS = 1000
 _TOLERATED_FAILURES = 0.01
