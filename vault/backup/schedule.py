@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING
 from vault.background import describe_failure
 from vault.backup.file import SUFFIX
 from vault.backup.taking import PARTIAL, take_backup
-from vault.call import KEEPER, Call
+from vault.call import KEEPER, Call, Caller
 from vault.errors import Unavailable
 from vault.files import make_private_folder
 from vault.model.backup import Backup, BackupState
+from vault.model.events import Event, EventType
 from vault.model.policy.backup import BackupRules
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
 _LATEST = "backup:latest"
+_ASKED_IN = "backup:project"
 _SCHEDULED = "backup:scheduled"
 _PROBLEM = "backup"
 _RETRY = timedelta(minutes=5)
@@ -55,6 +57,7 @@ def back_up_before_migration(engine: "Engine") -> None:
     series.prune(_KEPT_BEFORE_MIGRATIONS)
     with engine.db.transaction():
         engine.db.set_local(_LATEST, made.model_copy(update={"cause": "migration"}).model_dump_json())
+        engine.db.set_local(_ASKED_IN, None)
 
 
 class Backups:
@@ -66,10 +69,14 @@ class Backups:
     def start(self) -> None:
         self._engine.background.start("backing up", self._step, idle_seconds=1)
 
-    def state(self) -> BackupState:
+    def state(self, caller: Caller) -> BackupState:
         """Inside a transaction."""
+        latest, asked_in = self._stored(_LATEST), self._engine.db.local(_ASKED_IN)
+        if latest and asked_in and not caller.is_reviewer and asked_in not in caller.project_ids:
+            # Its folder may well be named after that project.
+            latest.path = Path(latest.path).name
         return BackupState(
-            latest=self._stored(_LATEST),
+            latest=latest,
             folder=self._engine.policy.backup.folder,
             failure=self._engine.background.problems.get(_PROBLEM),
         )
@@ -77,9 +84,11 @@ class Backups:
     def note(self, call: Call, made: Backup) -> None:
         with call.db.transaction():
             call.db.set_local(_LATEST, made.model_dump_json())
+            call.db.set_local(_ASKED_IN, call.caller.project_id)
             if made.cause == "schedule":
                 call.db.set_local(_SCHEDULED, made.model_dump_json())
             call.audit("backed_up", None, cause=made.cause)
+            call.publish(EventType.BACKED_UP, None)
 
     def _step(self) -> bool:
         rules, now, problems = (
@@ -94,7 +103,9 @@ class Backups:
             if rules.folder is not None:
                 self._take_if_due(rules, Path(os.path.expanduser(rules.folder)), now)  # noqa: PTH111
         except Exception as error:
-            problems[_PROBLEM] = describe_failure(error)
+            known, problems[_PROBLEM] = problems.get(_PROBLEM), describe_failure(error)
+            if known is None:
+                self._engine.events.publish(Event(type=EventType.BACKED_UP, at=now))
         else:
             problems.pop(_PROBLEM, None)
         return False

@@ -60,7 +60,7 @@ def swap(home: Home) -> Path | None:
 
 
 def _move_aside(home: Home, aside: Path) -> None:
-    own = [home.header, home.spare_header, home.invitation, home.derived]
+    own = [home.header, home.spare_header, home.invitation, home.derived, *home.rekey_files()]
     for path in (*own, *home.root.glob(f"{home.database.name}*")):
         if os.path.lexists(path):
             make_private_folder(aside)

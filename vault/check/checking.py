@@ -9,7 +9,7 @@ from vault.check import state
 from vault.check.files import header_problems
 from vault.check.indexes import IndexFaults, index_faults, rebuild_facets
 from vault.check.pages import page_problems, structure_problems
-from vault.crypto.header_file import read_header, write_header
+from vault.crypto.header_file import mend_header, read_header
 from vault.engine import Engine
 from vault.errors import Damaged, Unavailable
 from vault.governance.audit.verifying import verify
@@ -111,9 +111,8 @@ def _pause(engine: Engine) -> None:
 
 def _repair(engine: Engine, survey: _Survey, parts: set[Part]) -> None:
     if "header" in parts:
-        header = read_header(engine.home)
-        header.verified_public_keys(engine.key)
-        write_header(engine.home, header)
+        read_header(engine.home).verified_public_keys(engine.key)
+        mend_header(engine.home)
     if "snapshot" in parts:
         engine.semantic.discard_snapshot()
     if "database" in parts:
@@ -126,6 +125,9 @@ def _repair(engine: Engine, survey: _Survey, parts: set[Part]) -> None:
         with suppress(ValueError), engine.db.transaction():
             state.rebuild(Call(engine, KEEPER), kind, subject)
         _pause(engine)
+    if survey.subjects:
+        with engine.db.transaction():
+            engine.catalog.drop_vanished()
     _repair_indexes(engine, survey.indexes)
 
 

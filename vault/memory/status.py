@@ -31,7 +31,7 @@ def status(call: Call, request: Nothing) -> Status:
         last_gc_at=last_gc.at if last_gc else None,
         last_gc=last_gc if call.caller.is_reviewer else None,
         sync=sync if sync.url else None,
-        backup=engine.backups.state(),
+        backup=engine.backups.state(call.caller),
         problems=[
             f"{name}: {problem}" for name, problem in sorted(engine.background.problems.copy().items())
         ],

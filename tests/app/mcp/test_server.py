@@ -95,6 +95,7 @@ async def test_eight_servers_writing_at_once_keep_everything(vault, shop):
         assert len(set(await asyncio.gather(*writes))) == 800
         kept = await agents[0].texts(limit=1000, budget_tokens=1_000_000)
     assert sorted(kept) == sorted(fact for own in facts for fact in own)
+    assert vault.agent().do("check")["problems"] == []
 
 
 def test_calls_sent_without_waiting_run_in_order_even_after_stdin_closes(vault, raw_server):

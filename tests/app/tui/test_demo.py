@@ -37,6 +37,7 @@ def test_the_sample_has_something_for_every_screen(stage):
     assert len(person.do("approvals.grants")["grants"]) == 1
     assert len(person.do("approvals.list")["approvals"]) == 2
     assert person.do("status")["problems"] == []
+    assert person.do("check")["problems"] == []
 
 
 async def test_the_person_sees_what_the_agent_was_told(stage):

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vault.call import KEEPER, Call
+from vault.check.checking import problems_in
 from vault.crypto.keys import Key
 from vault.errors import Conflict, Denied, Invalid, NotFound
 from vault.sync.segment import Entry, Frame, Manifest, Segment, Unreadable, pack
@@ -76,6 +77,7 @@ def test_three_replicas_converge_through_repeats_partitions_and_skewed_clocks(re
     newcomer = replicas.add()
     assert state_of(trio[0])[0]
     assert state_of(trio[0]) == state_of(trio[1]) == state_of(trio[2]) == state_of(newcomer)
+    assert [problems_in(replica.engine) for replica in (*trio, newcomer)] == [[]] * 4
 
 
 def test_a_pair_merged_each_way_on_two_replicas_leaves_one(replicas, pair):
