@@ -71,7 +71,6 @@ class Catalog:
     def drop_vanished(self) -> None:
         """For a repair: rows that were lost without a purge, of which no watcher heard."""
         self.label[~self.mask_of(self._db.column("SELECT key FROM nodes"))] = _NO_LABEL
-        self.version += 1
 
     def where_label(self, accept: Callable[[Label], bool]) -> Mask:
         """Forgotten and purged nodes have no label, so they are never among these."""
