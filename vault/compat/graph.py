@@ -52,12 +52,6 @@ class Link:
         return self.source.text, self.target.text, self.edge.type
 
 
-def read_graph(call: Call, space: Space) -> PeerGraph:
-    """All that the caller may read of a store, with secrets as stubs. It restarts no countdown."""
-    view = View(call, [space])
-    return view.admitted(view.subjects(), view.links(), as_use=False)
-
-
 class View:
     def __init__(self, call: Call, spaces: Sequence[Space]) -> None:
         self._call = call
@@ -108,10 +102,10 @@ class View:
         )
         return [link for link in links if link.edge.origin in _BY_HAND or not _is_code(link)]
 
-    def admitted(self, subjects: Sequence[Subject], links: Sequence[Link], *, as_use: bool) -> PeerGraph:
+    def admitted(self, subjects: Sequence[Subject], links: Sequence[Link]) -> PeerGraph:
         nodes = {node.key: node for subject in subjects for node in (*subject.nodes, *subject.facts)}
         nodes |= {node.key: node for link in links for node in (link.source, link.target)}
-        shown = self._admit(list(nodes.values()), as_use)
+        shown = self._admit(list(nodes.values()))
         triples = ((shown[to.source.key].text, shown[to.target.key].text, to.edge.type) for to in links)
         return PeerGraph(
             entities=[
@@ -124,10 +118,10 @@ class View:
             ],
         )
 
-    def _admit(self, nodes: list[Node], as_use: bool) -> dict[int, Node]:
+    def _admit(self, nodes: list[Node]) -> dict[int, Node]:
         """Restarting every countdown of a large store takes seconds, so a bulk read does it once a day."""
         gate, is_bulk, yesterday = self._call.gate, len(nodes) > _BULK, self._call.now - timedelta(days=1)
-        used = [node for node in nodes if as_use and not (is_bulk and node.used_at > yesterday)]
+        used = [node for node in nodes if not (is_bulk and node.used_at > yesterday)]
         shown = {node.key: node for node in gate.admit(used)}
         rest = gate.admit((node for node in nodes if node.key not in shown), as_use=False)
         return shown | {node.key: node for node in rest}

@@ -104,5 +104,5 @@ def _with_links(view: View, request: ReadRequest, subjects: list[Subject], *, wi
 
 
 def _found(view: View, request: ReadRequest, subjects: list[Subject], links: list[Link]) -> Found:
-    graph = view.admitted(subjects, links, as_use=True)
+    graph = view.admitted(subjects, links)
     return Found(graph=graph, context=request.context or DEFAULT_CONTEXT, format=request.format)

@@ -25,11 +25,11 @@ _COLUMNS = {
     "removed": "edge.removed",
 }
 _SELECT = f"SELECT {', '.join(_COLUMNS.values())} FROM edges AS edge"
-_TOUCHING = {
+TOUCHING = {
     "outbound": "source IN (SELECT value FROM json_each(?1))",
     "inbound": "target IN (SELECT value FROM json_each(?1))",
 }
-_TOUCHING["both"] = f"({_TOUCHING['outbound']} OR {_TOUCHING['inbound']})"
+TOUCHING["both"] = f"({TOUCHING['outbound']} OR {TOUCHING['inbound']})"
 
 
 class Edges:
@@ -40,7 +40,7 @@ class Edges:
 
     def touching(self, keys: Iterable[int], direction: Direction = "both", limit: int = -1) -> list[Edge]:
         """Oldest first. Ended edges are included, and removed ones are not."""
-        condition = f"{_TOUCHING[direction]} AND NOT removed ORDER BY key LIMIT ?2"
+        condition = f"{TOUCHING[direction]} AND NOT removed ORDER BY key LIMIT ?2"
         return self.where(condition, (as_list(keys), limit))
 
     def between(self, source_key: int, target_key: int, edge_type: str) -> list[Edge]:
@@ -63,7 +63,7 @@ class Edges:
         self._announce(edge)
 
     def delete_touching(self, key: int) -> list[Edge]:
-        edges = self.where(_TOUCHING["both"], (as_list([key]),))
+        edges = self.where(TOUCHING["both"], (as_list([key]),))
         self._db.execute(f"DELETE FROM edges WHERE key {IN_LIST}", (as_list(edge.key for edge in edges),))
         for edge in edges:
             self._announce(edge.model_copy(update={"removed": True}))

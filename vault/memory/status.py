@@ -3,7 +3,7 @@
 import os
 
 from vault.call import Call
-from vault.governance.approvals.decisions import visible_requests
+from vault.governance.approvals.listing import visible_requests
 from vault.model.views import SpaceSummary
 from vault.operations.base import Nothing
 from vault.operations.status import Spaces, Status

@@ -6,6 +6,7 @@ from itertools import islice
 from vault.call import Call
 from vault.errors import Invalid
 from vault.governance.scope import stores_to_read
+from vault.graph.edges import TOUCHING
 from vault.model.graph import Node
 from vault.operations.relations import EdgePage, EdgeQuery, ListRequest, Reached, Traversal, TraverseRequest
 from vault.relations.ends import Arc, Ends, has_type, require_known_type
@@ -14,10 +15,6 @@ from vault.storage.database import IN_LIST, as_list
 _TEXT_SHOWN = 200
 _KEYS_AT_ONCE = 1024
 _NO_ENTRY = "No id, name or path matches entry. Files and symbols go by code:PATH and code:PATH::NAME."
-_AT_THE_ENTRY = {
-    "outbound": "source IN (SELECT value FROM json_each(?1))",
-    "inbound": "target IN (SELECT value FROM json_each(?1))",
-}
 
 
 def list_edges(call: Call, request: ListRequest) -> EdgePage:
@@ -77,7 +74,7 @@ class _Reader:
                     yield arc, far, depth
 
     def around(self, nodes: list[Node], after: int = 0) -> Iterator[Arc]:
-        sides = [side for way, side in _AT_THE_ENTRY.items() if self._query.direction in (way, "both")]
+        sides = [TOUCHING[way] for way in ("outbound", "inbound") if self._query.direction in (way, "both")]
         select = " UNION ".join(f"SELECT key FROM edges WHERE {side} AND NOT removed" for side in sides)
         keys = self._call.db.column(select, (as_list(node.key for node in nodes),))
         return self._matching(sorted(key for key in keys if key > after))

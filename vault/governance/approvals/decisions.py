@@ -15,8 +15,6 @@ from vault.model.times import format_duration
 from vault.operations.approvals import ApprovalCase, ApproveRequest, DenyRequest, OneApproval
 from vault.operations.base import Done
 
-__all__ = ["approve", "case", "deny", "visible_requests"]
-
 
 def case(call: Call, request: OneApproval) -> ApprovalCase:
     entry = _pending(call, request.id)
