@@ -39,7 +39,6 @@ from vault.rotation.switch import settle_keys
 from vault.runs.lifetimes import Lifetimes
 from vault.storage import crash_log
 from vault.storage.changes import Author
-from vault.storage.database import Database
 from vault.storage.migrations import STEPS, migrate
 from vault.storage.walk import Walk
 from vault.sync.ledger import settle_identity
@@ -62,7 +61,7 @@ class Engine:
         self.countdown = Countdown(self)
         self.room = Room(self)
         frames = crash_log.frames_to_replay(home.database)
-        self.db = Database(home.database, key.derive(Purpose.DATABASE))
+        self.db = crash_log.open_database(home.database, key.derive(Purpose.DATABASE))
         try:
             if crash_log.has_lost_writes(self.db, frames):
                 self.background.problems[crash_log.PROBLEM] = crash_log.LOST_WRITES

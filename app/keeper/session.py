@@ -22,6 +22,7 @@ from vault.errors import Invalid, Limit, Unavailable, VaultError
 from vault.events import Subscription
 from vault.governance.audience import Audience
 from vault.model.base import Model, Request
+from vault.model.bulk import check_bulk
 from vault.model.caller import Identity
 from vault.operations.status import STATUS
 from vault.storage.changes import Warrant
@@ -69,6 +70,7 @@ class Session:
     def _answer(self, payload: bytes) -> None:
         self._unsent = None
         try:
+            check_bulk(payload)
             message = wire.decode(payload)
             name = message.get("op")
             # Locking needs no greeting, so that any later version can end this keeper.

@@ -12,7 +12,8 @@ from pydantic_core import from_json
 
 from app.keeper.wire import too_large
 from vault import limits
-from vault.errors import Invalid, VaultError
+from vault.errors import Invalid, Limit, VaultError
+from vault.model.bulk import check_bulk
 
 _EDGE_BYTES = 1024
 _ID = rb'"id"\s*:\s*(0|-?[1-9]\d{0,17}|"[ !#-\[\]-~]*")\s*'
@@ -42,7 +43,10 @@ def _skip_to_end(source: BinaryIO, start: bytes) -> bytes:
 
 def _decode(line: bytes) -> types.JSONRPCMessage | Refusal:
     try:
+        check_bulk(line)
         data = from_json(line, cache_strings="keys")
+    except Limit as too_many:
+        return _refuse(line, types.INVALID_REQUEST, too_many)
     except ValueError:
         problem = Invalid("a message must be one line of JSON in UTF-8, with modest nesting")
         return _refuse(line, types.PARSE_ERROR, problem)

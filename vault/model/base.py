@@ -10,6 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic_core import ErrorDetails
 
 from vault.errors import Invalid, Limit, VaultError
+from vault.model.bulk import count_unpacked, values_in_text
+
+_MOST_MISTAKES_READ = 50_000
+_MOST_UNKNOWN_NAMES = 12
 
 
 class Model(BaseModel):
@@ -39,6 +43,11 @@ class Request(Model):
         if not isinstance(data, dict):
             return data
         shapes = _shapes(cls)
+        if len(data) > _MOST_UNKNOWN_NAMES and cls.model_config.get("extra") == "forbid":
+            # One error for them all: an error for each of very many would exhaust the memory.
+            unknown = [name for name, value in data.items() if name not in shapes and value is not None]
+            if len(unknown) > _MOST_UNKNOWN_NAMES:
+                raise ValueError(f"{len(unknown):,} names are not known, such as {str(unknown[0])[:40]}")
         return {
             name: _from_text(value, shapes.get(name)) if isinstance(value, str) else value
             for name, value in data.items()
@@ -47,10 +56,13 @@ class Request(Model):
 
     @classmethod
     def parse(cls, arguments: object) -> Self:
+        counting = values_in_text.set(0)
         try:
             return cls.model_validate(arguments)
         except ValidationError as error:
             raise refusal_of(error) from None
+        finally:
+            values_in_text.reset(counting)
 
 
 Shape = Literal["list", "object"]
@@ -77,7 +89,9 @@ def _shape(annotation: Any) -> Shape | None:
 def _from_text(text: str, shape: Shape | None) -> Any:
     if shape is None:
         return text
-    if text.lstrip().startswith(("[", "{")):
+    is_json = text.lstrip().startswith(("[", "{"))
+    count_unpacked(text, is_json=is_json)
+    if is_json:
         try:
             value = json.loads(text)
         except (ValueError, RecursionError):
@@ -88,6 +102,8 @@ def _from_text(text: str, shape: Shape | None) -> Any:
 
 def refusal_of(error: ValidationError) -> VaultError:
     """Names each field at fault, and never quotes its value."""
+    if error.error_count() > _MOST_MISTAKES_READ:
+        return Limit(f"this has over {_MOST_MISTAKES_READ:,} mistakes; send a small part of it to see which")
     problems = error.errors(include_input=False, include_url=False)
     message = "; ".join(describe_problem(problem) for problem in problems[:5])
     if len(problems) > 5:

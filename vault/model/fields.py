@@ -4,7 +4,7 @@ import json
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 from pydantic_core import PydanticCustomError
 
 from vault import limits
@@ -48,17 +48,29 @@ def check_json_value(value: Any) -> Any:
     return value
 
 
+def _ceiling_as_limit(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError as error:
+        if most := error.errors()[0].get("ctx", {}).get("le"):
+            raise _past_limit(f"is over the limit of {most}") from None
+        raise
+
+
 def _check_context(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_.-]{1,100}", name) or not name.strip("."):
         raise ValueError('only letters, digits, "_", "-", and "." are allowed, 100 at most')
     return name
 
 
+AS_LIMIT = WrapValidator(_ceiling_as_limit)
+"""After `Field(le=...)`: a larger number is past a limit, and not merely invalid."""
+
 Text = Annotated[str, _bounded_text(limits.TEXT_BYTES)]
 Name = Annotated[str, _bounded_text(limits.NAME_BYTES)]
 TextOrBlank = Annotated[str, _bounded_text(limits.TEXT_BYTES, may_be_blank=True)]
 NameOrBlank = Annotated[str, _bounded_text(limits.NAME_BYTES, may_be_blank=True)]
-Names = Annotated[list[Name], Field(max_length=limits.NAMES_PER_MEMORY)]
+Names = Annotated[list[Name], Field(max_length=limits.NAMES_PER_MEMORY, fail_fast=True)]
 Id = Annotated[Name, AfterValidator(str.strip)]
 Metadata = Annotated[dict[str, Any], AfterValidator(check_json_value)]
 Context = Annotated[str, AfterValidator(_check_context)]

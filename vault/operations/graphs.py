@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from vault import limits
 from vault.model.base import Request
-from vault.model.fields import Id, Name, Names
+from vault.model.fields import AS_LIMIT, Id, Name, Names
 from vault.model.graph import DedupStrategy, GraphSettings
 from vault.operations.base import Operation
 
@@ -23,8 +23,8 @@ class GraphRequest(Request):
 class CreateGraphRequest(GraphRequest):
     persist: Annotated[bool, Field(description="Keep the graph when its run ends.")] = False
     dedup_strategy: DedupStrategy = "content-hash"
-    max_nodes: Annotated[int, Field(ge=1, le=limits.GRAPH_NODES_AT_MOST)] = limits.GRAPH_NODES
-    max_edges: Annotated[int, Field(ge=1, le=limits.GRAPH_EDGES_AT_MOST)] = limits.GRAPH_EDGES
+    max_nodes: Annotated[int, Field(ge=1, le=limits.GRAPH_NODES_AT_MOST), AS_LIMIT] = limits.GRAPH_NODES
+    max_edges: Annotated[int, Field(ge=1, le=limits.GRAPH_EDGES_AT_MOST), AS_LIMIT] = limits.GRAPH_EDGES
     skip_known_findings: SkipJsonSchema[bool] = True
 
 

@@ -105,7 +105,10 @@ def open_newest(store: Store, url: str, passphrase: Passphrase) -> Opened:
         try:
             keyring = file.header.open(passphrase)
         except WrongPassphrase:
-            refusal = WrongPassphrase("wrong passphrase. Give the one that the vault has on another machine")
+            refusal = WrongPassphrase(
+                "wrong passphrase. Give the one that the vault has on another machine. If you did, the keys "
+                "in the store are damaged: run `lockleaf sync` on that machine"
+            )
             continue
         if ids := file.ids(name, keyring.everyday):
             file.header.verified_public_keys(keyring.everyday)

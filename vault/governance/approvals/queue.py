@@ -13,6 +13,7 @@ from vault.model.base import Model
 from vault.model.policy import Policy
 
 COLLECTION_PERIOD = timedelta(minutes=5)
+_CLOCK_CORRECTION = timedelta(minutes=1)
 
 
 class Claim(NamedTuple):
@@ -53,6 +54,11 @@ class Entry:
     ticket: str = field(repr=False)
     answer: Answer | None = None
 
+    def is_answered_at(self, now: datetime) -> bool:
+        """A clock that was set back must not keep a secret open for years."""
+        began = self.approval.requested_at - _CLOCK_CORRECTION
+        return self.answer is not None and began <= now < self.answer.until
+
 
 class ApprovalQueue:
     def __init__(self) -> None:
@@ -76,7 +82,7 @@ class ApprovalQueue:
 
     def granted(self, claim: Claim, now: datetime) -> Answer | None:
         grant = self.grants.get(claim)
-        return grant.answer if grant and grant.answer and now < grant.answer.until else None
+        return grant.answer if grant and grant.is_answered_at(now) else None
 
     def add(self, entry: Entry) -> None:
         self.entries[entry.approval.id] = entry
@@ -114,7 +120,7 @@ class ApprovalQueue:
 
     def drop_lapsed_answers(self, now: datetime) -> None:
         self.grants = {claim: grant for claim, grant in self.grants.items() if self.granted(claim, now)}
-        self.entries = {id: e for id, e in self.entries.items() if e.answer is None or now < e.answer.until}
+        self.entries = {id: e for id, e in self.entries.items() if e.answer is None or e.is_answered_at(now)}
 
     def drop_denials(self, until: datetime) -> None:
         self.denied_at = {key: at for key, at in self.denied_at.items() if until < at}
