@@ -35,6 +35,13 @@ class Home:
     def database(self) -> Path:
         return self.root / "vault.db"
 
+    def rekeyed_database(self, tag: str) -> Path:
+        return self.root / f"rekey-{tag}.db"
+
+    def rekey_files(self) -> list[Path]:
+        """What a `rekey` that was cut short has left."""
+        return list(self.root.glob("rekey-*.db*"))
+
     @property
     def keychain_note(self) -> Path:
         return self.root / "keychain.json"

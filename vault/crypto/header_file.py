@@ -3,15 +3,12 @@
 The checksum tells damage from a wrong passphrase; it is no defence against tampering.
 """
 
-import fcntl
 import json
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 
-from vault.backup.swapping import finish_restore
+from vault.backup.swapping import finish_restore, locked_folder
 from vault.crypto.header import HEADER_FORMAT, Header
 from vault.crypto.keys import Keyring, Passphrase, canonical
 from vault.errors import Conflict, Damaged, Unavailable
@@ -54,7 +51,7 @@ def write_header(home: Home, header: Header) -> None:
 
 def replace_header(home: Home, expected: Header, header: Header) -> None:
     """The first copy decides. Writing over a header that has changed could lose the only keys that fit."""
-    with _turn(home):
+    with locked_folder(home.root):
         if read_header(home) != expected:
             raise Conflict("the passphrase or the keys were changed meanwhile; try again")
         write_header(home, header)
@@ -65,7 +62,7 @@ def replace_header(home: Home, expected: Header, header: Header) -> None:
 
 def mend_header(home: Home) -> list[Path]:
     """Returns the copies that it had to write again."""
-    with _turn(home):
+    with locked_folder(home.root):
         if damaged := damaged_copies(home):
             write_header(home, read_header(home))
     return damaged
@@ -77,16 +74,6 @@ def open_keyring(home: Home, passphrase: Passphrase, notify: Notify) -> Keyring:
     for path in mend_header(home):
         notify(f"The header file {path.name} was damaged or behind, and has been mended from its other copy.")
     return keyring
-
-
-@contextmanager
-def _turn(home: Home) -> Iterator[None]:
-    folder = os.open(home.root, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
 
 
 def _read_copy(path: Path) -> Header | None:

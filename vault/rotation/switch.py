@@ -12,11 +12,9 @@ from vault.crypto.header_file import mend_header, read_header
 from vault.files import sync_folder
 from vault.home import Home
 
-_PREFIX = "rekey-"
-
 
 def copy_path(home: Home, public: PublicKeys) -> Path:
-    return home.root / f"{_PREFIX}{public.verifying[:16].hex()}.db"
+    return home.rekeyed_database(public.verifying[:16].hex())
 
 
 def journals_of(database: Path) -> list[Path]:
@@ -25,7 +23,7 @@ def journals_of(database: Path) -> list[Path]:
 
 def settle_keys(home: Home) -> None:
     """Finishes a change of keys that the header has adopted, and discards any other."""
-    leftovers = list(home.root.glob(f"{_PREFIX}*.db*"))
+    leftovers = home.rekey_files()
     if not leftovers:
         return
     copy = copy_path(home, read_header(home).public)

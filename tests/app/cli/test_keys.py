@@ -1,7 +1,9 @@
 import pytest
 
 from tests.credentials import github_token
-from tests.support import Machine
+from tests.support import PASSPHRASE, Machine
+from vault.crypto.header_file import read_header
+from vault.crypto.keys import Passphrase
 
 
 @pytest.fixture
@@ -29,6 +31,23 @@ def test_passwd_rekey_and_recover_keep_the_secrets(machine, new, tmp_path):
     assert machine.run(*recover, old).returncode == 1
     key_file.write_text(done["recovery_key"])
     machine.json(*recover, old)
+
+
+def test_a_person_is_asked_for_the_old_passphrase_and_twice_for_the_new(vault, terminal):
+    person = terminal("passwd")
+    person.answer("Passphrase: ", PASSPHRASE + "\n")
+    person.answer("New passphrase: ", "an entirely new phrase\n")
+    person.answer("again: ", "an entirely new phrase\n")
+    assert person.finish() == 0
+    assert read_header(vault.home).open(Passphrase("an entirely new phrase")).raw == vault.keyring.raw
+
+
+@pytest.mark.parametrize("command", ["passwd", "rekey"])
+def test_a_short_passphrase_changes_nothing(vault, cli, new, command):
+    new.write_text("short")
+    header = read_header(vault.home)
+    assert "at least 8" in cli.error(command, *cli.as_reviewer, "--new-passphrase-file", new)["message"]
+    assert read_header(vault.home) == header
 
 
 def test_another_machine_follows_a_rekey_with_join(machine, new, tmp_path, request):
