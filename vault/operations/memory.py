@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from vault import limits
 from vault.model.base import Model, Request, omitted_if_empty
@@ -105,6 +105,15 @@ class RememberReply(Model):
     items: list[Stored] = omitted_if_empty([])
     vectors_pending: bool = omitted_if_empty(False)
     """For now it is found by keyword only: the model has not loaded, or a backlog stands."""
+
+    @model_serializer(mode="wrap")
+    def _items_alone(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """An empty `warnings` beside `items` would read as if no item had any."""
+        fields: dict[str, Any] = serialize(self)
+        if self.items:
+            fields.pop("expires_at", None)
+            fields.pop("warnings", None)
+        return fields
 
 
 class OneMemory(Scoped):

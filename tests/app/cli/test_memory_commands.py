@@ -36,7 +36,8 @@ def test_remember_recall_show_forget_and_undo_read_well(cli):
 def test_finding_nothing_prints_no_data(cli):
     done = cli("recall", "anything")
     assert (done.status, done.out) == (0, "")
-    assert "Nothing found" in done.err
+    assert "Nothing relevant" in done.err
+    assert "Nothing found" in cli("recall").err
 
 
 @pytest.mark.parametrize(
@@ -112,3 +113,10 @@ def test_bad_input_is_explained_and_stores_nothing(cli, arguments, input, code, 
 def test_call_prints_a_tools_json(cli):
     id = json.loads(cli("call", "remember", json.dumps({"text": FACT})).out)["id"]
     assert cli.json("call", "recall", "-", input=b'{"query": "port"}')["results"][0]["id"] == id
+
+
+def test_the_reply_to_items_leaves_warnings_and_expiry_to_each_item(cli):
+    reply = cli.json("call", "remember", '{"items": [{"text": "PR #507 is green"}]}')
+    assert set(reply) - {"vectors_pending"} == {"items"}
+    assert reply["items"][0]["warnings"]
+    assert reply["items"][0]["expires_at"]
