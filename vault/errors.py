@@ -66,6 +66,10 @@ class Damaged(Unavailable):
     """Stored bytes failed their authentication or their format."""
 
 
+class DamagedDatabase(Damaged):
+    pass
+
+
 def error_for(code: str, message: str) -> VaultError:
     """The error that another process reported."""
     kinds = {kind.code: kind for kind in VaultError.__subclasses__()}

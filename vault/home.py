@@ -99,6 +99,10 @@ class Home:
     def keeper_log(self) -> Path:
         return self.run / "keeper.log"
 
+    @property
+    def unopenable_mark(self) -> Path:
+        return self.run / "unopenable"
+
     def is_being_restored(self) -> bool:
         return self.restore_ready.exists() or self.restore_placing.exists()
 

@@ -9,9 +9,11 @@ from app.keeper.listener import Listener
 from app.keeper.notifications import end_locked_period
 from app.keeper.session import Session
 from vault.background import describe_failure, log
+from vault.check.files import note_unopenable
 from vault.clock import Clock
 from vault.crypto.keys import EverydayKey
 from vault.engine import Engine
+from vault.errors import DamagedDatabase
 from vault.home import Home
 from vault.retrieval.semantic.index import LoadEmbedder
 
@@ -29,7 +31,9 @@ class Keeper:
             self._idleness = Idleness(self.engine)
             self._listener.listen()
             end_locked_period(home)
-        except BaseException:
+        except BaseException as error:
+            if isinstance(error, DamagedDatabase):
+                note_unopenable(home)
             self._listener.release()
             raise
 

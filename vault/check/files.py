@@ -1,5 +1,7 @@
 """What can be told of a vault's files without a key."""
 
+from contextlib import suppress
+
 from vault.crypto.header_file import damaged_copies
 from vault.errors import Damaged
 from vault.home import Home
@@ -22,4 +24,19 @@ def file_problems(home: Home) -> list[Problem]:
     if not size or size % _PAGE_BYTES:
         message = f"{home.database.name} is missing or cut short"
         problems.append(Problem(part="pages", message=message, repairable=False))
+    elif home.unopenable_mark.exists() and home.unopenable_mark.read_bytes() == _version_of(home):
+        message = f"{home.database.name} failed its authentication when it was last unlocked"
+        problems.append(Problem(part="pages", message=message, repairable=False))
     return problems
+
+
+def note_unopenable(home: Home) -> None:
+    """So that `check`, which has no key, can tell this vault from one that is merely locked."""
+    # The damage itself is on its way to the caller, and matters more than this note.
+    with suppress(OSError):
+        home.unopenable_mark.write_bytes(_version_of(home))
+
+
+def _version_of(home: Home) -> bytes:
+    file = home.database.stat()
+    return f"{file.st_ino} {file.st_ctime_ns}".encode()

@@ -60,7 +60,8 @@ def _nodes(db: Database, pause: Callable[[], None]) -> Iterator[Node]:
 def _odd_sized(db: Database) -> set[int]:
     sizes = "SELECT model, length(data) FROM vectors GROUP BY 1, 2 ORDER BY count(*), 2"
     odd = "SELECT node FROM vectors WHERE model = ? AND length(data) != ?"
-    return {key for usual in dict(db.rows(sizes)).items() for key in db.column(odd, usual)}
+    commonest: dict[str, int] = dict(db.rows(sizes))
+    return {key for usual in commonest.items() for key in db.column(odd, usual)}
 
 
 def _is_overlooked(engine: Engine, key: int) -> bool:

@@ -18,7 +18,7 @@ from vault.sync.state import bring_up_to_date
 
 _SUBJECTS_A_STEP = 100
 _IN_ORDER_OF_NEED = ("policy", "clearance", "project", "space", "node", "edge")
-_RECORDS: dict[Kind, type[Model]] = {"space": Space, "project": Project}
+_MODELS: dict[Kind, type[Model]] = {"node": Node, "edge": Edge, "space": Space, "project": Project}
 _UNLOGGED = """SELECT kind, id FROM (
         SELECT 'node' AS kind, id FROM nodes UNION ALL SELECT 'edge', id FROM edges
         UNION ALL SELECT kind, id FROM records)
@@ -65,7 +65,7 @@ def _is_purged(history: list[Change]) -> bool:
 
 def _spelled(kind: Kind, fields: Fields) -> Fields:
     """With the defaults left out, as the log may or may not have them."""
-    model = {"node": Node, "edge": Edge, **_RECORDS}.get(kind)
+    model = _MODELS.get(kind)
     return fields_of(model.model_validate(fields)) if model else fields
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from sqlcipher3 import dbapi2
 
 from vault.crypto.keys import Key
-from vault.errors import Damaged, Unavailable, VaultError
+from vault.errors import Damaged, DamagedDatabase, Unavailable, VaultError
 
 Row = tuple[Any, ...]
 Parameters = Sequence[Any]
@@ -64,7 +64,9 @@ class Database:
                 self._connection.execute("PRAGMA temp_store = MEMORY")
                 return
             # This one takes effect only before the first table exists.
-            self._connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
+            # Later it would still write, even to a newer format.
+            if not path.stat().st_size:
+                self._connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
             for setting in _SETTINGS:
                 self._connection.execute(f"PRAGMA {setting}").fetchall()
 
@@ -243,7 +245,7 @@ class Database:
 def _explain(error: Exception, path: Path) -> VaultError | None:
     text = str(error)
     if "malformed" in text or "not a database" in text or text == "SQL logic error":
-        return Damaged(f"the database {path} is damaged, or is another vault's. {_REMEDY}")
+        return DamagedDatabase(f"the database {path} is damaged, or is another vault's. {_REMEDY}")
     if any(cause in text for cause in ("disk is full", "disk I/O", "readonly", "unable to open", "locked")):
         return Unavailable(
             f"cannot write to {path} ({text}), so this change was not stored. "

@@ -113,7 +113,7 @@ def check(session: Session, repair: bool) -> None:
                 "the vault is locked, so only its header could be checked. A person must run `lockleaf "
                 "unlock`; if that reports damage, `lockleaf restore FILE --force` puts a backup back"
             ) from None
-        streams.tell("The vault is locked, so only its files were looked at. Unlock it to check or repair.")
+        streams.tell("The vault is locked, so only its files were looked at.")
         report = CheckReport(ok=False, checked=["header"], problems=problems)
     session.print(report, _describe(report, repair))
     if not report.ok:
@@ -126,7 +126,7 @@ def _describe(report: CheckReport, has_repaired: bool) -> str:
     if report.ok:
         lines.append(f"The vault is sound. Checked: {', '.join(report.checked)}.")
     elif not has_repaired and all(problem.repairable for problem in report.problems):
-        lines.append("`lockleaf check --repair` mends this.")
+        lines.append("`lockleaf check --repair` mends this, in an unlocked vault.")
     else:
         lines.append("`lockleaf restore FILE --force` puts a backup back, and keeps this vault aside.")
     return "\n".join(lines)

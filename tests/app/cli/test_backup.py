@@ -15,7 +15,11 @@ def test_a_damaged_vault_is_reported_and_put_back_from_a_backup(machine, tmp_pat
     assert machine.json("check")["ok"]
 
     machine.json("lock")
-    machine.home.database.write_bytes(damaged := machine.home.database.read_bytes()[:-100])
+    assert machine.run("check").stderr.startswith("locked:")
+    damaged = bytearray(machine.home.database.read_bytes())
+    damaged[100] ^= 1
+    machine.home.database.write_bytes(damaged)
+    assert "lockleaf restore" in machine.run("unlock", *machine.as_reviewer).stderr
     checked = machine.run("check", "--json")
     assert (checked.returncode, json.loads(checked.stdout)["problems"][0]["part"]) == (1, "pages")
 
