@@ -11,7 +11,8 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from vault.model.approvals import Approval
-from widgets.text import counted, line
+from vault.model.display import counted
+from widgets.text import line
 
 _BRAND = "◆ Lockleaf"
 _SPACE_CELLS = 20
@@ -57,6 +58,7 @@ class TopBar(Widget):
         #waiting { width: 1fr; color: $muted; }
         #waiting.-waiting { background: $pending 15%; color: $pending; }
         #running-chores { display: none; color: $secondary; max-width: 24; }
+        #problems { display: none; color: $error; text-style: bold; max-width: 20; }
         _SpaceButton:hover { background: $panel; }
     }
     """
@@ -76,6 +78,7 @@ class TopBar(Widget):
         with Horizontal():
             yield Jump(self._approvals_section, Content(), id="waiting")
             yield Static(id="running-chores")
+            yield Jump(next(iter(self._labels)), Content(), id="problems")
             yield _SpaceButton()
 
     def on_resize(self, event: events.Resize) -> None:
@@ -97,6 +100,12 @@ class TopBar(Widget):
         running = self.query_one("#running-chores", Static)
         running.display = bool(chores)
         running.update(line(f"◌ {', '.join(chores)}…"))
+
+    def show_problems(self, problems: Sequence[str]) -> None:
+        """Each begins with its subject. The first section has them in full."""
+        sign = self.query_one("#problems", Jump)
+        sign.display = bool(problems)
+        sign.update(line(f"! {', '.join(problem.partition(':')[0] for problem in problems)}"))
 
     def show_waiting(self, queue: Sequence[Approval], key: str | None) -> None:
         """`key` leads to the queue, unless the person is already there."""

@@ -33,8 +33,15 @@ def destination_at(url: str, home: Home) -> Destination:
     return Destination(url=str(folder))
 
 
-def folder_of(destination: Destination) -> Path | None:
-    return None if destination.url.startswith("s3://") else Path(destination.url)
+def make_folder(destination: Destination) -> None:
+    if destination.url.startswith("s3://"):
+        return
+    try:
+        Path(destination.url).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Invalid(
+            f"URL: cannot make the folder {destination.url} ({error.strerror}); name another"
+        ) from None
 
 
 def _access() -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widgets import Static
 
+from app.tui import safekeeping
 from app.tui.actions import Action
 from app.tui.command_line import typed_path
 from app.tui.connecting import connect_client
@@ -117,6 +118,11 @@ CHORES = (
     Chore("Vault", "Ingest a folder", "Ingest a folder of code into the graph", _ingest),
     Chore("Vault", "Fetch the model", "Fetch the search model, or mend a damaged copy", _fetch_model),
     Chore("Vault", "Change the model", "Change the model that searches by meaning", _change_model),
+    Chore("Vault", "Sync now", "Sync with your other machines now", safekeeping.sync_now),
+    Chore("Vault", "Set up sync", "Set up sync through a folder or S3, or stop it", safekeeping.set_up_sync),
+    Chore("Vault", "Back up", "Back the vault up to one encrypted file", safekeeping.back_up),
+    Chore("Vault", "Check and repair", "Check for damage, and repair it", safekeeping.check_and_repair),
+    Chore("Vault", "Change the passphrase", "Change the passphrase", safekeeping.change_passphrase),
     Chore("Vault", "Lock the vault", "Lock the vault, for agents too", _lock_vault),
     Chore("App", "Set the idle time", "Set how long this window stays unlocked when idle", _set_idle_time),
 )

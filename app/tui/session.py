@@ -35,6 +35,8 @@ class Session:
         """The requests that wait, oldest first. The workspace keeps it current."""
         self.space: SpaceSummary | None = None
         """What the space switcher has picked. None is all of them."""
+        self.sync_url: str | None = None
+        """Where the vault syncs. The workspace keeps it current."""
         self.recent: deque[tuple[int, Event]] = deque(maxlen=_EVENTS_KEPT)
         """The latest events, numbered from 1, oldest first."""
         self._closed = False

@@ -176,3 +176,5 @@ class Workspace(Screen[None]):
             if problem not in self._problems:
                 self.notify(printable(problem), severity="warning", timeout=10, markup=False)
         self._problems = status.problems
+        self._bar.show_problems(status.problems)
+        self.session.sync_url = status.sync.url if status.sync else None

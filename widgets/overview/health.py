@@ -5,8 +5,11 @@ from datetime import datetime
 
 from textual.content import Content
 
+from vault.model.backup import BackupState
+from vault.model.display import counted
+from vault.model.sync import SyncState
 from widgets.overview.panel import meter
-from widgets.text import counted, dotted, line, unbroken, wrapped
+from widgets.text import dotted, line, unbroken, wrapped
 from widgets.times import relative
 
 _LABEL = 9
@@ -26,6 +29,8 @@ class Health:
     gc_at: datetime | None
     gc_done: list[str]
     next_gc_at: datetime
+    sync: SyncState | None
+    backup: BackupState
     problems: list[str]
 
 
@@ -37,8 +42,12 @@ def health(state: Health, now: datetime, width: int, height: int) -> list[Conten
         ("Size", *_size(state, room)),
         ("Index", *_index(state)),
         ("Last GC", *_collection(state, now, room)),
+        ("Sync", *_sync(state.sync, now)),
+        ("Backup", *_backup(state.backup, now)),
     ]
     problems = [line(f"! {problem}", "$error") for problem in state.problems]
+    # A problem takes the place of the figures, which matter least.
+    subjects = subjects[min(max(0, len(problems) + len(subjects) - height), len(subjects) - 2) :]
     spare = height - len(problems) - len(subjects)
     notes: dict[str, list[Content]] = {}
     for label, _, more in reversed(subjects):
@@ -70,6 +79,26 @@ def _index(state: Health) -> tuple[Content, Content]:
     if state.unindexed:
         return Content.styled(f"… {state.unindexed:,} still to embed", "$warning"), model
     return Content.styled("✓ up to date", "$verified"), model
+
+
+def _sync(sync: SyncState | None, now: datetime) -> tuple[Content, None]:
+    if sync is None:
+        return dotted(Content("off"), line("set it up in ctrl+p", "$muted")), None
+    when = relative(sync.last_at, now) if sync.last_at else "never"
+    if sync.problems:
+        return dotted(line("! failing", "$error"), line(f"last {when}", "$muted")), None
+    if sync.unsent or sync.last_at is None:
+        return dotted(line(f"… {sync.unsent:,} to send", "$warning"), line(when, "$muted")), None
+    replicas = counted(sync.replicas, "replica", "replicas")
+    return dotted(line(f"✓ {when}", "$verified"), line(replicas, "$muted")), None
+
+
+def _backup(backup: BackupState, now: datetime) -> tuple[Content, None]:
+    when = relative(backup.latest.at, now) if backup.latest else "none yet"
+    if backup.failure:
+        return dotted(line("! failing", "$error"), line(when, "$muted")), None
+    advice = "scheduled" if backup.folder else "" if backup.latest else "see ctrl+p"
+    return dotted(Content(when), line(advice, "$muted")), None
 
 
 def _collection(state: Health, now: datetime, room: int) -> tuple[Content, Content | None]:

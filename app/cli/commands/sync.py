@@ -8,12 +8,13 @@ import click
 from app.cli import layout, prompts, streams
 from app.cli.commands.keys import warn_of_damage
 from app.cli.commands.model import fetch_with_progress
-from app.cli.destinations import destination_at, folder_of
+from app.cli.destinations import destination_at, make_folder
 from app.cli.options import PATH, command
 from app.cli.session import Session
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Keyring, Passphrase
-from vault.errors import Invalid, Unavailable, WrongPassphrase
+from vault.errors import Unavailable, WrongPassphrase
+from vault.model.display import counted
 from vault.model.sync import SyncState
 from vault.operations.base import Nothing
 from vault.operations.sync import SET_SYNC, SYNC, SYNC_STATE, SetSyncRequest
@@ -38,11 +39,7 @@ def sync(session: Session, url: str | None, off: bool) -> None:
         _report(session, session.client.call(SYNC, Nothing()))
         return
     reviewer = session.reviewer
-    if folder := folder_of(destination):
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise Invalid(f"URL: cannot make the folder {folder} ({error.strerror}); name another") from None
+    make_folder(destination)
     _report(session, reviewer.call(SET_SYNC, SetSyncRequest(destination=destination)))
 
 
@@ -107,8 +104,8 @@ def _can_ask(session: Session) -> bool:
 
 
 def _report(session: Session, state: SyncState) -> None:
-    sent = layout.counted(state.sent, "change", "changes")
-    replicas = layout.counted(state.replicas, "replica", "replicas")
+    sent = counted(state.sent, "change", "changes")
+    replicas = counted(state.replicas, "replica", "replicas")
     summary = f"Sent {sent} and received {state.received:,}, with {replicas} at {layout.one_line(state.url)}."
     session.print(state, "\n".join([summary, *(f"problem: {layout.one_line(p)}" for p in state.problems)]))
     if state.problems:

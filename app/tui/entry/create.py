@@ -27,6 +27,7 @@ class CreateScreen(EntryScreen[tuple[Keyring, RecoveryKey]]):
         yield self._second
         advice = f"At least {control.SHORTEST_PASSPHRASE} characters. A few unrelated words work well."
         yield Static(advice, id="message", classes="muted")
+        yield Static("Have a vault elsewhere? Quit, and run `lockleaf join URL`.", classes="muted")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self._first.disabled:

@@ -9,6 +9,7 @@ from app.tui.actions import Action, bindings
 from app.tui.background import Job
 from app.tui.section import OpenSection, Section
 from app.tui.session import Session
+from vault.model.backup import BackupState
 from vault.model.events import EventType
 from vault.model.overview import SeenAgent
 from vault.model.views import Retained
@@ -149,6 +150,8 @@ def _health_of(status: Status, collection: LastCollection) -> Health:
         gc_at=report.at if report else None,
         gc_done=_done_by(report) if report else [],
         next_gc_at=collection.next_at,
+        sync=status.sync,
+        backup=status.backup or BackupState(),
         problems=status.problems,
     )
 
