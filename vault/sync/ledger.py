@@ -3,9 +3,10 @@
 import json
 import platform
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
-from vault.crypto.keys import EverydayKey, random_id
+from vault.crypto.keys import EverydayKey, canonical, random_id
 from vault.home import Home
 from vault.model.sync import Destination
 from vault.storage.database import Database
@@ -86,7 +87,7 @@ class Ledger:
 
 def place_of(home: Home, file: Path) -> str:
     """Tells the vault from a copy of it. `file` is its database, or is about to be renamed to that."""
-    return json.dumps([platform.node(), str(home.database), file.stat().st_ino])
+    return sha256(canonical([platform.node(), str(home.database), file.stat().st_ino])).hexdigest()
 
 
 def settle_identity(db: Database, home: Home, key: EverydayKey) -> None:

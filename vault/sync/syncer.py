@@ -66,6 +66,8 @@ class Syncer:
                 self._exchange_with(destination).check_vault()
             with self._db.transaction():
                 self._ledger.move_to(destination)
+                if destination is None:
+                    self._db.set_local("sync:last", None)
             self._destination = destination
             self._engine.background.problems.pop(_PROBLEM, None)
 

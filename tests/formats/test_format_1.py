@@ -1,0 +1,169 @@
+"""Every version must open what format 1 wrote, and leave alone what a later format writes."""
+
+import json
+import shutil
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+
+from app.keeper import restoring
+from tests.formats.make_fixtures import ARCHIVED, FINDING, MADE_AT, RECOVERY, SECRET, Shop
+from tests.support import PASSPHRASE
+from vault.crypto.envelope import open_envelope
+from vault.crypto.header_file import read_header, write_header
+from vault.crypto.keys import Passphrase, Purpose, canonical
+from vault.errors import VaultError
+from vault.formats.archive_file import ArchiveFile
+from vault.model.approvals import SealedSecret
+from vault.model.sync import Destination
+from vault.storage.database import Database
+from vault.sync.key_files import open_newest
+from vault.sync.store import Store
+
+WORDS = Passphrase(PASSPHRASE)
+LEVELS = {
+    "The shop sells tea, 茶": "public",
+    "The port is 81": "normal",
+    "Releases are on Tuesdays": "normal",
+    "The desktop builds the images": "normal",
+    "The audit is in May": "sensitive",
+    "The door's words": "secret",
+}
+
+
+@pytest.fixture
+def files(tmp_path):
+    return shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "files")
+
+
+@pytest.fixture
+def shop(tmp_path, model, files):
+    """It has the fixtures' keys, and nothing on disk."""
+    shop = Shop(tmp_path / "shop")
+    shop.clock.now, shop.keyring = MADE_AT, ArchiveFile(files / "old.archive").header.open(WORDS)
+    for path in (shop.home.header, shop.home.spare_header):
+        path.unlink()
+    yield shop
+    shop.stop()
+
+
+def place_vault(shop, files):
+    shutil.copytree(files / "vault", shop.home.root, dirs_exist_ok=True)
+
+
+def join(shop, files):
+    opened = open_newest(Store(Destination(url=str(files / "sync"))), "there", WORDS)
+    write_header(shop.home, opened.header)
+    shop.start_joined(opened.ids.raw, files / "sync")
+    return shop.agent().do("sync")
+
+
+def assert_whole(shop):
+    coder, reviewer = shop.agent(), shop.reviewer()
+    served = {memory["text"]: memory["level"] for memory in reviewer.do("recall", limit=100)["results"]}
+    assert LEVELS.items() <= served.items()
+    assert "The port is 80" not in served
+    assert coder.texts("port", modes=["keyword"]) == ["The port is 81"]
+    assert shop.engine.policy.gc.stale_after_days == 77
+    assert not coder.do("graph.create", graph_id="review")["created"]
+    with shop.engine.db.transaction():
+        nodes = {node.text: node for node in shop.engine.graph.nodes.where("1")}
+        edges = {(edge.source, edge.type, edge.target) for edge in shop.engine.graph.edges.where("1")}
+    assert (nodes["api"].id, "depends_on", nodes["db"].id) in edges
+    assert nodes["The port is 80"].superseded_by == nodes["The port is 81"].id
+    assert nodes["Releases are on Tuesdays"].pinned
+    assert nodes[FINDING].metadata["severity"] == "high"
+    assert ARCHIVED in nodes
+    stub = nodes["The door's words"]
+    sealed = SealedSecret(id=stub.id, space=stub.space, stub=stub.text, envelope=stub.envelope)
+    assert open_envelope(shop.keyring.reviewer, sealed).text == SECRET
+    assert shop.sql("SELECT count(*) FROM tombstones") == [(1,)]
+    assert "quokka" not in shop.dump()
+    assert reviewer.do("check")["problems"] == []
+
+
+def test_the_vault_opens_by_passphrase_or_recovery_key(shop, files):
+    place_vault(shop, files)
+    header = read_header(shop.home)
+    assert header.open(WORDS).raw == header.recover(RECOVERY).raw == shop.keyring.raw
+    shop.start()
+    assert_whole(shop)
+
+
+def test_the_backup_is_restored(shop, files, monkeypatch):
+    # The keeper that it would start goes by the real clock.
+    monkeypatch.setattr("app.keeper.control.unlock", lambda *_: shop.start())
+    with restoring.open_backup(files / "vault.backup") as backup:
+        key = backup.header.open(WORDS).everyday
+        restoring.restore(shop.home, backup, backup.header, key, pytest.fail, replace=False)
+    assert_whole(shop)
+
+
+def test_the_sync_folder_is_joined(shop, files):
+    state = join(shop, files)
+    assert (state["problems"], state["replicas"]) == ([], 3)
+    assert_whole(shop)
+
+
+def test_the_archive_is_read(files):
+    archive = ArchiveFile(files / "old.archive")
+    assert [memory.text for memory in archive.open(archive.header.recover(RECOVERY))] == [ARCHIVED]
+
+
+def rewrite(path, old, new):
+    assert old in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(old, new, 1))
+
+
+def assert_refused(attempt, paths):
+    before = {path: path.read_bytes() for path in paths}
+    with pytest.raises(VaultError, match=r"(?i)upgrade"):
+        attempt()
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_newer_database_is_refused_untouched(shop, files):
+    place_vault(shop, files)
+    db = Database(shop.home.database, shop.keyring.everyday.derive(Purpose.DATABASE))
+    with db.transaction():
+        db.execute("PRAGMA user_version = 999")
+    db.close()
+    assert_refused(shop.start, [shop.home.database, shop.home.header, shop.home.spare_header])
+
+
+def test_a_newer_header_is_refused_untouched(shop, files):
+    place_vault(shop, files)
+    fields = json.loads(shop.home.header.read_text()) | {"format": 999}
+    del fields["checksum"]
+    shop.home.header.write_text(json.dumps(fields | {"checksum": sha256(canonical(fields)).hexdigest()}))
+    assert_refused(shop.start, [shop.home.database, shop.home.header, shop.home.spare_header])
+
+
+def test_a_newer_backup_is_refused_untouched(files):
+    rewrite(path := files / "vault.backup", b"lockleaf backup 1\n", b"lockleaf backup 999\n")
+    assert_refused(restoring.open_backup(path).__enter__, [path])
+
+
+def test_a_newer_archive_is_refused_untouched(files):
+    rewrite(path := files / "old.archive", b'"version":1', b'"version":999')
+    assert_refused(lambda: ArchiveFile(path), [path])
+
+
+def test_a_newer_sync_folder_is_refused_untouched(shop, files):
+    for path in (files / "sync").rglob("*.json"):
+        rewrite(path, b'"format": 1', b'"format": 999')
+    assert_refused(lambda: join(shop, files), (files / "sync").rglob("*.*"))
+    assert not shop.home.has_vault()
+
+
+def test_a_newer_segment_is_reported_and_outlives_a_checkpoint(shop, files):
+    segments = list((files / "sync").rglob("*.segment"))
+    for path in segments:
+        rewrite(path, b"lockleaf-segment 1\n", b"lockleaf-segment 999\n")
+    before = [path.read_bytes() for path in segments]
+    problems = join(shop, files)["problems"]
+    shop.reviewer().do("purge", ids=[shop.agent().remember("Soon gone")])
+    shop.agent().do("sync")
+    assert ["newer Lockleaf" in problem for problem in problems] == [True] * len(segments)
+    assert [path.read_bytes() for path in segments] == before
