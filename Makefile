@@ -23,11 +23,12 @@ endef
 unexport PYTHONPATH
 export PIP_DISABLE_PIP_VERSION_CHECK = 1
 
-.PHONY: help run test lint bench install uninstall
+.PHONY: help run test soak lint bench install uninstall
 
 help:
 	@echo "make run                 open the app, from .venv"
 	@echo "make test                run the tests"
+	@echo "make soak                kill -9 at random moments, ROUNDS=200 times"
 	@echo "make lint                check style, types and imports"
 	@echo "make bench LOCOMO=FILE   measure quality and speed; ONLY=quality,speed picks sections"
 	@echo "make install             put lockleaf in $(bin), with a venv of its own"
@@ -48,6 +49,9 @@ run: .venv/has-app
 
 test: .venv/has-tools
 	.venv/bin/pytest $(PYTEST_FLAGS)
+
+soak: .venv/has-tools
+	.venv/bin/python -m tests.faults.soak $(or $(ROUNDS),200) $(SEED)
 
 lint: .venv/has-tools
 	.venv/bin/ruff check .

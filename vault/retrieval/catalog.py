@@ -25,7 +25,7 @@ Scores = NDArray[np.floating[Any]]
 _NO_LABEL = 0
 _FATES = {fate: number for number, fate in enumerate(Fate)}
 _COLUMNS = """key, space, read_level, tier, author, hidden, recallable, type, at, superseded_at, expires_at,
-    fate, importance, size, relevance"""
+    fate, importance, size, relevance, archived_at IS NOT NULL"""
 
 
 class Catalog:
@@ -42,6 +42,7 @@ class Catalog:
         self.importance = np.zeros(0, np.float32)
         self.size = np.zeros(0, np.float32)
         self.relevance = np.zeros(0, np.float32)
+        self._was_archived = np.zeros(0, np.bool_)
         self._make_room(db.value("SELECT max(key) FROM nodes") or 0)
         for row in db.stream(f"SELECT {_COLUMNS} FROM nodes"):
             self._put(row)
@@ -65,6 +66,7 @@ class Catalog:
             node.importance,
             len(node.text),
             node.relevance,
+            node.archived_at is not None,
         )
         self._db.on_commit(partial(self._put, row))
 
@@ -87,7 +89,11 @@ class Catalog:
         return np.array([False, *(label.tier is tier for label in self._labels)]).take(self.label[keys])
 
     def due(self, now: datetime, fate: Fate) -> Mask:
-        due: Mask = (self.fate == _FATES[fate]) & (self.expires_at <= now.timestamp())
+        has_ended = self.expires_at <= now.timestamp()
+        if fate is Fate.ARCHIVED:
+            # It stays so until it is restored, even if the clock has been set back since.
+            has_ended |= self._was_archived
+        due: Mask = (self.fate == _FATES[fate]) & has_ended
         return due
 
     def mask_of(self, keys: Iterable[int]) -> Mask:
@@ -117,7 +123,7 @@ class Catalog:
         self.superseded_at[key] = np.inf if superseded is None else superseded
         self.expires_at[key] = np.inf if expires is None else expires
         self.fate[key] = _FATES[fate]
-        self.importance[key], self.size[key], self.relevance[key] = row[12:]
+        self.importance[key], self.size[key], self.relevance[key], self._was_archived[key] = row[12:]
 
     def _number_of(self, space: str, level: str, tier: str, author: str) -> int:
         return self._labels.setdefault(Label(space, Level(level), Tier(tier), author), len(self._labels) + 1)

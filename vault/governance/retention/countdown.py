@@ -29,9 +29,6 @@ class Countdown:
             node.archived_at = node.expires_at
         if node.archived_at and node.restored_at and node.restored_at >= node.archived_at:
             node.archived_at = None
-        if node.archived_at and node.archived_at > now:
-            # A clock that ran ahead archived it.
-            node.archived_at = None
         end = self._end(node)
         if end != (node.expires_at, node.fate):
             node.expires_at, node.fate = end

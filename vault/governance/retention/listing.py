@@ -50,7 +50,7 @@ def _by_state(call: Call, request: RetentionRequest) -> dict[Standing, Mask]:
     runs = [space.id for space in call.engine.graph.spaces if space.kind == "run"]
     live &= catalog.recallable | catalog.in_spaces(runs) | np.isfinite(catalog.expires_at)
     by_state: dict[Standing, Mask] = {
-        "active": live & (catalog.expires_at > now),
+        "active": live & (catalog.expires_at > now) & ~catalog.due(call.now, Fate.ARCHIVED),
         "dormant": live & catalog.due(call.now, Fate.DORMANT),
         "archived": live & catalog.due(call.now, Fate.ARCHIVED),
     }
