@@ -25,6 +25,11 @@ def has_terminal() -> bool:
         return False
 
 
+def read_or_ask(file: Path | None, what: str, option: str) -> str:
+    """From the file that `option` named, or else from the terminal."""
+    return first_line(file, what) if file else ask_hidden(what, option)
+
+
 def ask_hidden(what: str, option: str) -> str:
     """`option` is how a script gives the same thing."""
     if not has_terminal():

@@ -63,9 +63,7 @@ class Session(ExitStack):
         """Reads the passphrase file, or asks."""
         from vault.crypto.keys import Passphrase
 
-        if self.passphrase_file:
-            return Passphrase(prompts.first_line(self.passphrase_file, "passphrase"))
-        return Passphrase(prompts.ask_hidden("passphrase", "--passphrase-file"))
+        return Passphrase(prompts.read_or_ask(self.passphrase_file, "passphrase", "--passphrase-file"))
 
     @cached_property
     def keyring(self) -> "Keyring":

@@ -83,10 +83,7 @@ def unwrap(header: Header, passphrase_file: Path | None, recovery_key_file: Path
             return header.recover(key)
         except Denied:
             raise Denied("that recovery key is not of the vault that this file came from") from None
-    if passphrase_file:
-        typed = prompts.first_line(passphrase_file, "passphrase")
-    else:
-        typed = prompts.ask_hidden("passphrase", "--passphrase-file")
+    typed = prompts.read_or_ask(passphrase_file, "passphrase", "--passphrase-file")
     try:
         return header.open(Passphrase(typed))
     except WrongPassphrase:

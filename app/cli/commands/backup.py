@@ -77,10 +77,7 @@ def restore(
 
 
 def _open(session: Session, header: Header) -> Keyring:
-    if session.passphrase_file:
-        typed = prompts.first_line(session.passphrase_file, "passphrase")
-    else:
-        typed = prompts.ask_hidden("passphrase", "--passphrase-file")
+    typed = prompts.read_or_ask(session.passphrase_file, "passphrase", "--passphrase-file")
     try:
         return header.open(Passphrase(typed))
     except Denied:
@@ -90,8 +87,7 @@ def _open(session: Session, header: Header) -> Keyring:
 
 
 def _recover(header: Header, file: Path | None) -> Keyring:
-    what = "recovery key"
-    typed = prompts.first_line(file, what) if file else prompts.ask_hidden(what, "--recovery-key-file")
+    typed = prompts.read_or_ask(file, "recovery key", "--recovery-key-file")
     try:
         return header.recover(RecoveryKey.parse(typed))
     except Denied:

@@ -80,10 +80,7 @@ def recover(session: Session, recovery_key_file: Path | None, new_passphrase_fil
     The recovery key stays valid.
     """
     header = read_header(session.home)
-    if recovery_key_file:
-        key = RecoveryKey.parse(prompts.first_line(recovery_key_file, "recovery key"))
-    else:
-        key = RecoveryKey.parse(prompts.ask_hidden("recovery key", "--recovery-key-file"))
+    key = RecoveryKey.parse(prompts.read_or_ask(recovery_key_file, "recovery key", "--recovery-key-file"))
     # Refuses another vault's key before a new passphrase is typed twice.
     header.recover(key)
     keyring = control.recover(session.home, key, new_passphrase(new_passphrase_file, "--new-passphrase-file"))
