@@ -32,6 +32,11 @@ def omitted_if_empty(default: Any) -> Any:
     return Field(default=default, exclude_if=_is_empty)
 
 
+def omitted_if_none() -> Any:
+    """Like `omitted_if_empty`, for a field whose 0 or [] does say something."""
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
 class Request(Model):
     """Arguments as agents really send them: null means absent, and a list or object may come as text."""
 

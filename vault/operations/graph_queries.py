@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from vault import limits
-from vault.model.base import Model, Request
+from vault.model.base import Model, Request, omitted_if_none
 from vault.model.fields import Metadata, Name, Names
 from vault.model.findings import GraphEdge, GraphNode
 from vault.model.times import Time
@@ -25,10 +25,6 @@ _Offset = Annotated[int, Field(ge=0)]
 
 def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
-
-
-def _unless_absent() -> Any:
-    return Field(default=None, exclude_if=lambda value: value is None)
 
 
 class Query(Request):
@@ -87,15 +83,15 @@ class ResultNode(Model):
 
 
 class Result(Model):
-    node: ResultNode | None = _unless_absent()
-    edges: list[GraphEdge] | None = _unless_absent()
-    metadata: dict[str, Any] | None = _unless_absent()
+    node: ResultNode | None = omitted_if_none()
+    edges: list[GraphEdge] | None = omitted_if_none()
+    metadata: dict[str, Any] | None = omitted_if_none()
 
 
 class ChangedNode(GraphNode):
-    changes: dict[str, dict[str, Any]] | None = _unless_absent()
+    changes: dict[str, dict[str, Any]] | None = omitted_if_none()
     """For each field that differs, its `from` and `to`."""
-    superseded_by: list[str] | None = _unless_absent()
+    superseded_by: list[str] | None = omitted_if_none()
 
 
 class TimelineEvent(Model):
@@ -103,7 +99,7 @@ class TimelineEvent(Model):
     event: Literal["added", "modified", "superseded", "linked", "unlinked"]
     agent: str
     node: ChangedNode
-    edge: GraphEdge | None = _unless_absent()
+    edge: GraphEdge | None = omitted_if_none()
 
 
 class QueryAnswer(Model):
@@ -111,23 +107,23 @@ class QueryAnswer(Model):
 
     model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
 
-    mode: str | None = _unless_absent()
-    at: datetime | None = _unless_absent()
-    start: Annotated[datetime | None, Field(alias="from")] = _unless_absent()
-    to: datetime | None = _unless_absent()
-    results: list[Result] | None = _unless_absent()
-    nodes: list[ChangedNode] | None = _unless_absent()
-    edges: list[GraphEdge] | None = _unless_absent()
-    added: list[ChangedNode] | None = _unless_absent()
-    modified: list[ChangedNode] | None = _unless_absent()
-    superseded: list[ChangedNode] | None = _unless_absent()
-    edges_added: list[GraphEdge] | None = _unless_absent()
-    edges_removed: list[GraphEdge] | None = _unless_absent()
-    events: list[TimelineEvent] | None = _unless_absent()
+    mode: str | None = omitted_if_none()
+    at: datetime | None = omitted_if_none()
+    start: Annotated[datetime | None, Field(alias="from")] = omitted_if_none()
+    to: datetime | None = omitted_if_none()
+    results: list[Result] | None = omitted_if_none()
+    nodes: list[ChangedNode] | None = omitted_if_none()
+    edges: list[GraphEdge] | None = omitted_if_none()
+    added: list[ChangedNode] | None = omitted_if_none()
+    modified: list[ChangedNode] | None = omitted_if_none()
+    superseded: list[ChangedNode] | None = omitted_if_none()
+    edges_added: list[GraphEdge] | None = omitted_if_none()
+    edges_removed: list[GraphEdge] | None = omitted_if_none()
+    events: list[TimelineEvent] | None = omitted_if_none()
     total: int
     """Before the cut to `limit`."""
-    traversal_depth_reached: int | None = _unless_absent()
-    next_offset: int | None = _unless_absent()
+    traversal_depth_reached: int | None = omitted_if_none()
+    next_offset: int | None = omitted_if_none()
 
 
 STRUCTURED_QUERY = Operation(

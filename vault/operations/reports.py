@@ -1,12 +1,12 @@
 """A run graph's one report, and exports of a run graph or a store."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from vault.model.approvals import SecretContent
-from vault.model.base import Model, Request, omitted_if_empty
+from vault.model.base import Model, Request, omitted_if_empty, omitted_if_none
 from vault.model.fields import Id, Name, Names
 from vault.model.policy.run_graphs import ExportFormat
 from vault.model.vocabulary import NodeType, Severity
@@ -34,10 +34,6 @@ def _spelled(**aliases: str) -> BeforeValidator:
     return BeforeValidator(read)
 
 
-def _unless_absent() -> Any:
-    return Field(default=None, exclude_if=lambda value: value is None)
-
-
 class SynthesizeRequest(GraphRequest):
     output_format: Annotated[
         Literal["structured", "markdown", "graphml"], _spelled(json="structured", md="markdown")
@@ -61,16 +57,16 @@ class SeverityGroup(Model):
 
 class WorkPrevented(Model):
     files_skipped: int
-    estimated_savings: str | None = _unless_absent()
+    estimated_savings: str | None = omitted_if_none()
 
 
 class Synthesis(Model):
     graph_stats: ReportStats
-    findings_summary: list[SeverityGroup] | None = _unless_absent()
+    findings_summary: list[SeverityGroup] | None = omitted_if_none()
     duplicate_work_prevented: WorkPrevented
-    architecture_insights: list[str] | None = _unless_absent()
-    output_format: str | None = _unless_absent()
-    content: str | None = _unless_absent()
+    architecture_insights: list[str] | None = omitted_if_none()
+    output_format: str | None = omitted_if_none()
+    content: str | None = omitted_if_none()
     """The Markdown or GraphML document, which stands in for the two lists."""
 
 
@@ -126,7 +122,7 @@ class Exported(Model):
     sealed: list[str] = omitted_if_empty([])
     """Secrets of which only the stub was written."""
     dry_run: bool = omitted_if_empty(False)
-    content: str | None = _unless_absent()
+    content: str | None = omitted_if_none()
 
 
 _EXPORTING = "vault.export.exporting"
