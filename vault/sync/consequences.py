@@ -3,6 +3,7 @@
 from vault.call import Call
 from vault.graph.writer import OUTDATED
 from vault.model.graph import Node
+from vault.sync.erasure import SPREADING
 
 
 def follow(call: Call, old: Node | None, node: Node) -> None:
@@ -13,8 +14,12 @@ def follow(call: Call, old: Node | None, node: Node) -> None:
         _break_cycle(call, node, "merged_into", "unmerged")
     if node.superseded_by:
         _break_cycle(call, node, "superseded_by", "reinstated", superseded_at=None)
-    if cause := _cause_to_purge(call, node):
+    cause = _cause_to_purge(call, node)
+    if cause and old is None:
         call.write.purge(node, cause)
+    elif cause in SPREADING and node.forgotten_at is None:
+        # No signature stands behind the change, so it may not erase what was here.
+        call.write.update(node, "forgotten", forgotten_at=call.now)
     elif old is not None:
         for derived in graph.nodes.derived_from(node.id):
             if _is_outdated(derived, node):

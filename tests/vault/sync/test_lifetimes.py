@@ -142,3 +142,17 @@ def test_locking_does_not_wait_for_a_store_that_hangs(replicas, monkeypatch):
     laptop.stop()
     assert not released.is_set()
     released.set()
+
+
+def test_a_memory_merged_elsewhere_into_a_purged_one_is_forgotten_and_no_more(replicas, pair):
+    laptop, desktop = pair
+    survivor, duplicate = (laptop.coder.remember(text) for text in ("One", "Two"))
+    replicas.settle()
+    with desktop.engine.db.transaction():
+        node = desktop.engine.graph.nodes.get(duplicate)
+        Call(desktop.engine, KEEPER).write.update(node, "deduplicated", merged_into=survivor)
+    desktop.sync()
+    laptop.reviewer().do("purge", ids=[survivor])
+    laptop.sync()
+    forgotten = "SELECT id FROM nodes WHERE body ->> '$.forgotten_at' IS NOT NULL"
+    assert laptop.sql(forgotten) == [(duplicate,)]
