@@ -9,6 +9,7 @@ from vault.clock import Clock
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import EverydayKey, Purpose
 from vault.events import EventBus
+from vault.files import make_private_folder
 from vault.governance.approvals.expiry import expire_requests
 from vault.governance.approvals.queue import ApprovalQueue
 from vault.governance.audit.log import AuditLog
@@ -61,12 +62,14 @@ class Engine:
         self.countdown = Countdown(self)
         self.room = Room(self)
         frames = crash_log.frames_to_replay(home.database)
-        self.db = crash_log.open_database(home.database, key.derive(Purpose.DATABASE))
+        self.db = crash_log.open_database(home.database, key.derive(Purpose.DATABASE), home.opened_mark)
         try:
             if crash_log.has_lost_writes(self.db, frames):
                 self.background.problems[crash_log.PROBLEM] = crash_log.LOST_WRITES
                 log.error("%s: %s", crash_log.PROBLEM, crash_log.LOST_WRITES)
             migrate(self.db, STEPS, partial(back_up_before_migration, self))
+            make_private_folder(home.run)
+            home.opened_mark.touch(0o600)
             with self.db.transaction():
                 settle_identity(self.db, home, key)
                 self.audit = AuditLog(self.db)

@@ -100,6 +100,11 @@ class Home:
         return self.run / "keeper.log"
 
     @property
+    def opened_mark(self) -> Path:
+        """There once the vault has had a database."""
+        return self.run / "opened"
+
+    @property
     def unopenable_mark(self) -> Path:
         return self.run / "unopenable"
 

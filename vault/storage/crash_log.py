@@ -33,9 +33,14 @@ def frames_to_replay(database: Path) -> int:
     return committed if header == copy and committed > copied else 0
 
 
-def open_database(path: Path, key: Key) -> Database:
-    """To SQLite an emptied file is a new database, which would hide the loss."""
+def open_database(path: Path, key: Key, opened_mark: Path) -> Database:
+    """To SQLite a missing or emptied file is a new database, which would hide the loss."""
     is_new = not path.exists()
+    if is_new and opened_mark.exists():
+        raise Damaged(
+            f"the database {path} is missing. Put it back, or a backup with `lockleaf restore`; to start "
+            f"empty instead, delete {opened_mark}"
+        )
     if not is_new and not path.stat().st_size:
         raise Damaged(
             f"the database {path} is damaged: it is empty. Put back a backup with `lockleaf restore`, or "

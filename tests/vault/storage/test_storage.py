@@ -72,3 +72,14 @@ def test_a_purge_leaves_a_tombstone_and_a_repeat_starts_a_new_generation(vault):
     assert vault.sql("SELECT action FROM changes WHERE subject = ? OR kind = 'edge'", memory) == [("purge",)]
     assert agent.texts("quokkas") == []
     assert agent.remember("Quokkas guard the cluster", about=["cluster"]) != memory
+
+
+def test_a_deleted_database_is_reported_instead_of_made_again(vault):
+    vault.agent().remember("Quokkas guard the cluster")
+    vault.stop()
+    aside = vault.home.database.rename(vault.folder / "aside")
+    with pytest.raises(Damaged, match="is missing. Put it back"):
+        vault.start()
+    aside.rename(vault.home.database)
+    vault.start()
+    assert vault.agent().texts() == ["Quokkas guard the cluster"]
