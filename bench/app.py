@@ -1,6 +1,7 @@
 """Is the app as quick on a large vault as on a small one? Headless, against real keepers."""
 
 import asyncio
+import gc
 import os
 import statistics
 import tempfile
@@ -26,7 +27,7 @@ from vault.model.caller import Identity
 
 SIZES = (1_000, 100_000)
 _MOST_RATIO = 2
-_ROUNDS = 3
+_ROUNDS = 7
 _KEYS = ("down",) * 4 + ("up",) * 2
 
 Times = dict[str, list[float]]
@@ -84,6 +85,7 @@ def measure(report: Report, keep: Path | None) -> None:
             turns = [(small, _unlock(small), few), (large, _unlock(large), many)]
             # In turns, so that other load on the machine falls on both alike.
             for box, keys, times in turns * _ROUNDS:
+                gc.collect()  # Or the previous round's app is collected in the middle of this one.
                 asyncio.run(_visit_all(box, keys, times))
         finally:
             small.run("lock")
