@@ -91,24 +91,34 @@ class Ranking:
         if Mode.GRAPH in found:
             found[Mode.GRAPH] |= _scores_of(keys, reached) > self._floor * _SHARE_OF_FLOOR
 
-        nothing = np.zeros(len(keys), np.float32)
-        least = max(self._floor * _SHARE_OF_FLOOR, bool(self._floor) * _SHARE_OF_BEST * own.max(initial=0))
-        is_relevant = (
-            sum((part for mode, part in parts.items() if mode is not Mode.COMMUNITY), nothing) > least
+        is_relevant = (self._clears_floor(parts, own) | (is_fellow & lists_fellows)) & is_answered
+        is_relevant |= self._is_timely(keys) | found.get(Mode.PATTERN, False)
+        total = np.maximum(
+            self._merged(parts, len(keys)) + self._bonuses(keys) + sessions.substance(keys), 1e-3
         )
-        is_relevant |= is_fellow & lists_fellows
-        is_relevant = (
-            (is_relevant & is_answered) | (parts.get(Mode.PATTERN, nothing) > 0) | self._is_timely(keys)
-        )
-        agreeing = sum((part > _AGREEING for part in parts.values()), nothing)
-        agreement = 1 + self._rules.agreement_boost * np.maximum(agreeing - 1, 0)
-        total = sum((self._weights[mode] * part for mode, part in parts.items()), nothing) * agreement
-        total = np.maximum(total + self._bonuses(keys) + sessions.substance(keys), 1e-3)
         total *= standing(self._call, keys) * is_relevant
         return [
-            Ranked(int(keys[place]), round(float(total[place]), 4), [m for m in found if found[m][place]])
+            Ranked(int(keys[place]), round(float(total[place]), 4), _finders(parts, found, place))
             for place in best_places(total, count).tolist()
         ]
+
+    def _clears_floor(self, parts: dict[Mode, Scores], own: Scores) -> Mask:
+        evidence = sum((part for mode, part in parts.items() if mode is not Mode.COMMUNITY), own * 0)
+        if not self._floor:
+            return evidence > 0
+        # A small store lowers the floor for its best hit, not for what would only pad the reply.
+        least = max(self._floor, self._rules.min_relevance) * _SHARE_OF_FLOOR
+        clears: Mask = evidence > max(least, _SHARE_OF_BEST * own.max(initial=0))
+        return clears
+
+    def _merged(self, parts: dict[Mode, Scores], count: int) -> Scores:
+        nothing: Scores = np.zeros(count)
+        agreeing = sum((part > _AGREEING for part in parts.values()), nothing)
+        agreement = 1 + self._rules.agreement_boost * np.maximum(agreeing - 1, 0)
+        merged: Scores = (
+            sum((self._weights[mode] * part for mode, part in parts.items()), nothing) * agreement
+        )
+        return merged
 
     def _candidates(self, depth: int) -> Keys:
         allowed, period = self._among.allowed, self._question.period
@@ -153,6 +163,12 @@ class Ranking:
         if period is None or not self._question.is_only_about_time:
             return np.zeros(len(keys), np.bool_)
         return period.holds(self._call.engine.catalog.at[keys]) & self._among.allowed[keys]
+
+
+def _finders(parts: dict[Mode, Scores], found: dict[Mode, Mask], place: int) -> list[Mode]:
+    """Where no mode stands out, as when a time alone brought it up, the one that added most."""
+    strongest = sorted(parts, key=lambda mode: -parts[mode][place])[:1]
+    return [mode for mode in found if found[mode][place]] or strongest
 
 
 def _scores_of(keys: Keys, scores: dict[int, float]) -> Scores:

@@ -171,3 +171,11 @@ def test_a_name_on_most_memories_only_says_which_are_meant(vault):
     first, again = (agent.do("recall", query="Orchard's trucks")["results"] for _ in range(2))
     assert first[0]["text"] == "Deliveries come by lorry"
     assert (first[0]["score"], first[0]["modes"]) == (again[0]["score"], ["semantic"])
+
+
+def test_a_small_store_is_not_padded_and_each_result_names_a_mode(vault):
+    agent = vault.agent()
+    for text in ("The user prefers tabs over spaces", "PR #12 is green on head 3f2a9c1d"):
+        agent.remember(text)
+    assert modes_by_text(agent, "indentation style") == {"The user prefers tabs over spaces": ["semantic"]}
+    assert [bool(modes) for modes in modes_by_text(agent, "what did we do today?").values()] == [True, True]
