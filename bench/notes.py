@@ -37,18 +37,20 @@ _FIXES = _words("""add_jitter pin_the_version batch_the_writes raise_the_timeout
     turn_off_keepalive rebuild_from_scratch normalise_to_UTC split_the_transaction load_it_lazily""")
 _GAINS = _words("""cost latency simpler_operations better_docs licensing faster_builds fewer_alerts
     type_safety easier_hiring smaller_images portability stricter_ordering quicker_recovery readability""")
-_PEOPLE = _words("Ana Bo Chidi Dara Emil Farah Goran Hana Ivo Jun Kemi Luis Mina Noor Omar Priya Rui Sven")
+_TEAMS = _words(
+    "Apps Data Design Docs Edge Growth Infra Legal Mobile Ops Platform QA Risk SRE Sales Support Tools Web"
+)
 _UNITS = _words("requests rows jobs connections events files megabytes retries messages threads")
 _SHAPES = (
-    ("The {part} in {service} {fault} {when}; {fix}, as {person} did for {tool} in change {number}.",
+    ("The {part} in {service} {fault} {when}; {fix}, as {team} did for {tool} in change {number}.",
      "What should I do when the {part} in {service} {fault}?"),
-    ("{person} moved the {part} of {service} from {tool} to {other} for {gain}, in release {version}.",
+    ("{team} moved the {part} of {service} from {tool} to {other} for {gain}, in release {version}.",
      "Why does the {part} of {service} use {other}?"),
     ("Keep {service} below {number} {unit} a minute {when}, or its {part} {fault} and {tool} backs up.",
      "How many {unit} can {service} take {when}?"),
     ("Since {tool} {version}, the {part} {fault} {when}. Until {service} upgrades, {fix}.",
      "Which {tool} version broke the {part}?"),
-    ("Ask {person} before changing the {part} in {service}: it {fault} {when} unless you {fix}.",
+    ("Ask {team} before changing the {part} in {service}: it {fault} {when} unless you {fix}.",
      "Who knows about the {part} in {service}?"),
     ("Incident {number}: {service} was down {when} because the {tool} {part} {fault}. We chose to {fix}.",
      "Why was {service} down {when}?"),
@@ -79,7 +81,7 @@ def stream(seed: int | str) -> Iterator[Note]:
             "when": rng.choice(_WHENS),
             "fix": rng.choice(_FIXES),
             "gain": rng.choice(_GAINS),
-            "person": rng.choice(_PEOPLE),
+            "team": rng.choice(_TEAMS),
             "unit": rng.choice(_UNITS),
             "number": rng.randrange(1024, 10_000),
             "version": f"{rng.randrange(1, 20)}.{rng.randrange(30)}",
