@@ -6,7 +6,7 @@ import click
 
 from app.cli import layout, prompts, streams
 from app.cli.commands.creating import new_passphrase
-from app.cli.commands.model import fetch_with_progress
+from app.cli.commands.model import fetch_or_warn
 from app.cli.options import PATH, command
 from app.cli.session import Session
 from app.keeper import control, restoring
@@ -14,7 +14,7 @@ from vault.check.files import file_problems
 from vault.crypto.header import Header
 from vault.crypto.keys import Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
-from vault.errors import Denied, Locked, Unavailable
+from vault.errors import Denied, Locked
 from vault.model.backup import CheckReport, Problem
 from vault.operations.backup import BACKUP, CHECK, BackupRequest, CheckRequest
 
@@ -63,10 +63,7 @@ def restore(
             header = Header.wrapping(keyring, passphrase, header.public.recovery)
         elif recovering:
             streams.tell("It keeps the backup's passphrase. If that is lost, run `lockleaf recover`.")
-        try:
-            fetch_with_progress()
-        except Unavailable as error:
-            streams.warn(f"Recall is keyword-only for now. {error.message}")
+        fetch_or_warn()
         done = restoring.restore(
             session.home, reader, header, keyring.everyday, streams.warn, replace=replace
         )

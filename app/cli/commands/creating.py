@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from app.cli import prompts, streams
-from app.cli.commands.model import fetch_with_progress
+from app.cli.commands.model import fetch_or_warn
 from app.cli.options import PATH, command
 from app.cli.session import Session
 from app.keeper import control, keychain, remembering
@@ -42,11 +42,7 @@ def init(session: Session) -> None:
     if not session.as_json:
         streams.print_text(_RECOVERY_NOTICE.format(home=home.root, key=recovery.printed()))
     try:
-        try:
-            fetch_with_progress()
-        except Unavailable as error:
-            warnings.append(f"Recall is keyword-only for now. {error.message}")
-            streams.tell(f"warning: {warnings[-1]}")
+        warnings += fetch_or_warn()
         control.start_keeper(home, keyring.everyday)
         result["unlocked"] = True
         if not (session.passphrase_file or session.as_json):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from app.cli import layout
+from app.cli import layout, streams
 from app.cli.commands.locking import model_change
 from app.cli.options import PATH, command, group
 from app.cli.progress import progress_bar
@@ -134,3 +134,13 @@ def _vaults_model(session: Session) -> str:
     if not control.status(session.home, session.identity).unlocked:
         return DEFAULT_MODEL
     return str(session.client.call(SHOW_POLICY, Nothing()).policy["retrieval"]["model"])
+
+
+def fetch_or_warn() -> list[str]:
+    """A vault works without the model, so a failed download is only a warning. Also returns that."""
+    try:
+        fetch_with_progress()
+    except Unavailable as error:
+        streams.warn(warning := f"Recall is keyword-only for now. {error.message}")
+        return [warning]
+    return []

@@ -7,13 +7,13 @@ import click
 
 from app.cli import layout, prompts, streams
 from app.cli.commands.keys import warn_of_damage
-from app.cli.commands.model import fetch_with_progress
+from app.cli.commands.model import fetch_or_warn
 from app.cli.destinations import destination_at, make_folder
 from app.cli.options import PATH, command
 from app.cli.session import Session
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Keyring, Passphrase
-from vault.errors import Unavailable, WrongPassphrase
+from vault.errors import WrongPassphrase
 from vault.model.display import counted
 from vault.model.sync import SyncState
 from vault.operations.base import Nothing
@@ -63,10 +63,7 @@ def join(session: Session, url: str, old_passphrase_file: Path | None) -> None:
     destination = destination_at(url, session.home)
     store = Store(destination)
     opened = open_newest(store, destination.url, session.passphrase)
-    try:
-        fetch_with_progress()
-    except Unavailable as error:
-        streams.tell(f"warning: Recall is keyword-only for now. {error.message}")
+    fetch_or_warn()
     if joining.has_other_keys(session.home, opened):
         old = _old_keyring(session, old_passphrase_file)
         warn_of_damage(joining.rejoin(session.home, destination, opened, old, streams.warn))
