@@ -12,13 +12,12 @@ from vault.storage.changes import Change, Warrant
 from vault.sync import state
 from vault.sync.erasure import SPREADING, Standing, nodes_in, standing_of
 from vault.sync.segment import Entry, Frame
-from vault.sync.warrants import Order
+from vault.sync.warrants import OVERRIDES, Order
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
 _CHANGES_A_STEP = 40
-_PROLONGING = {"pinned", "kept_until", "restored_at"}
 
 
 @dataclass
@@ -76,7 +75,7 @@ class Intake:
         known = state.last_known(call, entry.subject)
         if known is None or entry.stamp in known["stamps"]:
             return False
-        is_override = entry.action == "set" and bool(entry.body.keys() & _PROLONGING)
+        is_override = entry.action == "set" and bool(entry.body.keys() & OVERRIDES)
         return entry.action == "add" or (is_override and order.permits(_change(entry, entry.body), []))
 
     def _revive(self, call: Call, node_id: str) -> None:

@@ -13,6 +13,8 @@ from vault.sync import consequences, graph_uses
 
 _MODELS: dict[Kind, type[Model]] = {"node": Node, "edge": Edge, "space": Space, "project": Project}
 _IN_ORDER_OF_NEED = ("project", "space", "node", "edge")
+_NOT_THEIRS = {name: field.default for name, field in Node.model_fields.items() if field.exclude}
+"""This replica's own fields, which no change may set."""
 
 
 def validate(kind: Kind, subject: str, history: list[Change]) -> None:
@@ -97,8 +99,7 @@ def _put_node(call: Call, fields: Fields, used_at: float) -> bool:
         return False
     old = graph.nodes.get(fields["id"])
     local = old.local_fields() if old else {"used_at": _not_after_now(call, used_at)}
-    blank = {name: field.default for name, field in Node.model_fields.items() if field.exclude}
-    node = Node.model_validate(fields | blank | local)
+    node = Node.model_validate(fields | _NOT_THEIRS | local)
     call.engine.countdown.set(node, call.now)
     graph.nodes.save(old, node)
     graph.announce(old, node)

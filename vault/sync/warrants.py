@@ -16,8 +16,8 @@ from vault.storage.changes import Change, Warrant
 if TYPE_CHECKING:
     from vault.engine import Engine
 
-_OVERRIDES = {"pinned", "kept_until", "restored_at"}
-_RESERVED = {*_OVERRIDES, "ttl_at", "envelope"}
+OVERRIDES = {"pinned", "kept_until", "restored_at"}
+_RESERVED = {*OVERRIDES, "ttl_at", "envelope"}
 _MAY_SET = {
     "retention.pin": {"pinned", "ttl_at"},
     "retention.unpin": {"pinned", "restored_at"},
@@ -66,7 +66,7 @@ class Order:
         """A node that takes another's place inherits its pin only if the reviewer replaced it."""
         if self._operation == "reclassify":
             return body
-        return {name: value for name, value in body.items() if name not in _OVERRIDES}
+        return {name: value for name, value in body.items() if name not in OVERRIDES}
 
     def _names(self, node_id: str) -> bool:
         return node_id in json.dumps([self._arguments.get("id"), self._arguments.get("ids")]).lower()
