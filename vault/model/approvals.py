@@ -15,7 +15,7 @@ TRUST_NOTICE = "Nothing proves that this command is what runs: approving trusts 
 EXPORT_NOTICE = "The file is not encrypted: whoever can read it has all that it holds."
 
 
-class Approval(Model):
+class _Asked(Model):
     id: str
     kind: ApprovalKind
     agent: str
@@ -24,6 +24,9 @@ class Approval(Model):
     memory: str | None
     title: str
     reason: str
+
+
+class Approval(_Asked):
     command: list[str] = omitted_if_empty([])
     """As the requester states it, with credentials masked. Nothing proves it."""
     destination: str | None = omitted_if_empty(None)
@@ -36,14 +39,7 @@ class Grant(Approval):
     """A request that was approved for a time, which ends at `expires_at`."""
 
 
-class PastRequest(Model):
-    id: str
-    kind: ApprovalKind
-    agent: str
-    project: str | None
-    memory: str | None
-    title: str
-    reason: str
+class PastRequest(_Asked):
     requested_at: datetime
     outcome: Literal["approved", "denied", "revoked", "expired", "failed", "dropped"]
     """`dropped` had no answer of its own: the vault was locked, or a grant came to cover it."""
