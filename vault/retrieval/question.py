@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,9 +33,9 @@ class Question:
     terms: list[str]
     period: Period | None
     asks_when: bool
-    entities: list[int] = field(default_factory=list)
+    entities: list[int]
     """The keys of the entities that it names."""
-    about: list[Keys] = field(default_factory=list)
+    about: list[Keys]
     """For each of those names, the memories about it."""
     vector: Scores | None = None
 

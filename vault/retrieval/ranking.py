@@ -53,6 +53,7 @@ class Ranking:
         self._weights = {
             Mode(name): weight for name, weight in self._rules.weights if name in modes and weight
         }
+        self._ranks_by_text = bool(self._weights.keys() & BY_TEXT)
         # The other modes start from the best hits, so they need these even if neither is asked for.
         by_keyword = Mode.KEYWORD in modes or not modes & BY_TEXT
         self._keywords = KeywordMatch(call, question, among.allowed, enabled=by_keyword)
@@ -70,7 +71,7 @@ class Ranking:
         reached = self._walk(seeds) if Mode.GRAPH in self._weights else {}
         fellows = self._fellows(seeds) if Mode.COMMUNITY in self._weights else keys[:0]
         # Beside a text mode, a community only reorders what the other modes found.
-        lists_fellows = not self._weights.keys() & BY_TEXT
+        lists_fellows = not self._ranks_by_text
         linked = np.array([*reached, *matched], np.int64)
         listed = fellows[: _MOST_FELLOWS if lists_fellows else 0]
         keys = np.unique(np.concatenate([keys, sessions.neighbours, linked, listed]))
@@ -80,8 +81,9 @@ class Ranking:
             Mode.SEMANTIC: self._meaning.scores(keys),
         }
         own = parts[Mode.KEYWORD] + parts[Mode.SEMANTIC]
+        walked = _scores_of(keys, reached)
         # A link lifts a memory towards the score that it passes on, and adds nothing to a better one.
-        lift = _scores_of(keys, reached) - (own if self._weights.keys() & BY_TEXT else 0)
+        lift = walked - (own if self._ranks_by_text else 0)
         parts[Mode.GRAPH] = np.maximum(lift, sessions.context(keys, own))
         parts[Mode.PATTERN] = _scores_of(keys, dict.fromkeys(matched, _PATTERN))
         is_fellow = np.isin(keys, fellows, kind="table")
@@ -89,7 +91,7 @@ class Ranking:
         parts = {mode: part for mode, part in parts.items() if mode in self._weights}
         found = {mode: part > _CHANCE.get(mode, 0) for mode, part in parts.items()}
         if Mode.GRAPH in found:
-            found[Mode.GRAPH] |= _scores_of(keys, reached) > self._floor * _SHARE_OF_FLOOR
+            found[Mode.GRAPH] |= walked > self._floor * _SHARE_OF_FLOOR
 
         is_relevant = (self._clears_floor(parts, own) | (is_fellow & lists_fellows)) & is_answered
         is_relevant |= self._is_timely(keys) | found.get(Mode.PATTERN, False)
@@ -144,7 +146,7 @@ class Ranking:
     def _walk(self, seeds: dict[int, float]) -> dict[int, float]:
         seeds = dict.fromkeys(self._question.entities, _NAMED_SEED) | seeds
         reached = walk(self._call, seeds, self._among.readable, self._among.moment)
-        if not self._weights.keys() & BY_TEXT:
+        if not self._ranks_by_text:
             reached |= seeds
         return {key: score for key, score in reached.items() if self._among.allowed[key]}
 
