@@ -56,6 +56,14 @@ def wait_for(condition, seconds=30):
     return result
 
 
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
 def make_project(parent, name):
     folder = parent / "projects" / name
     (folder / ".lockleaf").mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from app.keeper import control
-from tests.support import RunningVault, wait_for
+from tests.support import RunningVault, is_running, wait_for
 
 needs_prlimit = pytest.mark.skipif(
     not hasattr(resource, "prlimit"), reason="only Linux can limit a process that is already running"
@@ -53,14 +53,6 @@ def everything(agent, **filters):
         yield from page["results"]
         if not (cursor := page["next_cursor"]):
             return
-
-
-def is_running(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    return True
 
 
 def flipped(data, place):

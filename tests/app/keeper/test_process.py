@@ -9,7 +9,7 @@ import pytest
 
 from app.keeper import control
 from tests.credentials import github_token
-from tests.support import PASSPHRASE, TestAgent, wait_for
+from tests.support import PASSPHRASE, TestAgent, is_running, wait_for
 from vault.crypto.keys import Passphrase
 from vault.errors import Damaged, Locked
 from vault.home import Home
@@ -30,14 +30,6 @@ def keeper(tmp_path, model, monkeypatch):
 
 def agent_of(home):
     return TestAgent(home, Identity(agent="coder"))
-
-
-def is_running(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    return True
 
 
 def test_several_that_start_at_once_leave_one_and_lock_ends_it(keeper):
