@@ -16,6 +16,7 @@ def status(call: Call, request: Nothing) -> Status:
     project_id = call.caller.project_id
     last_gc = engine.collector.last_report
     sync = engine.sync.state()
+    problems = engine.background.problems | engine.db.problems
     return Status(
         unlocked=True,
         pid=os.getpid(),
@@ -32,9 +33,7 @@ def status(call: Call, request: Nothing) -> Status:
         last_gc=last_gc if call.caller.is_reviewer else None,
         sync=sync if sync.url else None,
         backup=engine.backups.state(call.caller),
-        problems=[
-            f"{name}: {problem}" for name, problem in sorted(engine.background.problems.copy().items())
-        ],
+        problems=[f"{name}: {problem}" for name, problem in sorted(problems.items())],
     )
 
 

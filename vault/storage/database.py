@@ -13,6 +13,7 @@ from typing import Any
 
 from sqlcipher3 import dbapi2
 
+from vault.background import describe_failure
 from vault.crypto.keys import Key
 from vault.errors import Damaged, DamagedDatabase, Unavailable, VaultError
 
@@ -23,6 +24,8 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Takes `as_list(values)` as its one parameter, however many values there are."""
 
 _REMEDY = "A person must run `lockleaf check`, and put a backup back with `lockleaf restore FILE --force`"
+_HOOK_PROBLEM = "after a write"
+_SCRUB_PROBLEM = "erasure"
 _SETTINGS = (
     "journal_mode = WAL",
     "fullfsync = ON",
@@ -40,6 +43,8 @@ def as_list(values: Iterable[str | int]) -> str:
 class Database:
     def __init__(self, path: Path, key: Key, *, read_only: bool = False) -> None:
         self.path = path
+        self.problems: dict[str, str] = {}
+        """What failed once a transaction had ended, which its caller is not told."""
         self._key = key
         self._lock = threading.RLock()
         self._owner: int | None = None
@@ -211,22 +216,41 @@ class Database:
     def _roll_back(self) -> None:
         if self._connection.in_transaction:
             self._connection.execute("ROLLBACK")
-        for action in reversed(self._on_rollback):
-            action()
+        self._run_hooks(reversed(self._on_rollback))
 
     def _after_commit(self) -> None:
-        for action in self._on_commit:
-            action()
-        if self._must_scrub and self._is_frozen:
-            self._owes_scrub = True
-        elif self._must_scrub:
-            self._empty_log()
+        self._run_hooks(self._on_commit)
+        self._owes_scrub |= self._must_scrub
+        self._scrub_if_owed()
+
+    def _run_hooks(self, hooks: Iterable[Callable[[], object]]) -> None:
+        """The transaction's outcome is settled, so a failure changes neither it nor the other hooks."""
+        for hook in hooks:
+            try:
+                hook()
+            except Exception as error:
+                self.problems[_HOOK_PROBLEM] = (
+                    f"{describe_failure(error)}. Nothing stored is lost, but answers may be out of date "
+                    "until `lockleaf lock` and `lockleaf unlock`"
+                )
 
     def _thaw(self) -> None:
-        with self._lock, self._explained():
-            owes_scrub, self._owes_scrub, self._is_frozen = self._owes_scrub, False, False
-            if owes_scrub:
-                self._empty_log()
+        with self._lock:
+            self._is_frozen = False
+            self._scrub_if_owed()
+
+    def _scrub_if_owed(self) -> None:
+        if not self._owes_scrub or self._is_frozen:
+            return
+        try:
+            self._empty_log()
+        except dbapi2.DatabaseError as error:
+            self.problems[_SCRUB_PROBLEM] = (
+                f"the write-ahead log still holds what was erased, encrypted ({error}); free some disk space"
+            )
+        else:
+            self._owes_scrub = False
+            self.problems.pop(_SCRUB_PROBLEM, None)
 
     def _empty_log(self) -> bool:
         """True if a reader was in the way."""

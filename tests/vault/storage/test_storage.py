@@ -83,3 +83,33 @@ def test_a_deleted_database_is_reported_instead_of_made_again(vault):
     aside.rename(vault.home.database)
     vault.start()
     assert vault.agent().texts() == ["Quokkas guard the cluster"]
+
+
+def test_a_failed_hook_stops_no_other_and_the_write_is_a_success(vault):
+    def fail():
+        raise RuntimeError("Builds use ninja")
+
+    agent, db = vault.agent(), vault.engine.db
+    vault.engine.graph.watchers.insert(0, lambda old, new: db.on_commit(fail))
+    assert agent.do("remember", text="Builds use ninja")["status"] == "stored"
+    assert agent.texts("ninja") == ["Builds use ninja"]
+    [problem] = agent.do("status")["problems"]
+    assert problem.startswith("after a write: a fault in Lockleaf (RuntimeError)")
+    assert "ninja" not in problem
+    vault.restart()
+    assert vault.agent().do("status")["problems"] == []
+
+
+def test_a_failed_rollback_hook_stops_no_other_and_hides_no_error(tmp_path):
+    db, undone = Database(tmp_path / "vault.db", KEY), []
+
+    def write():
+        with db.transaction():
+            db.on_rollback(lambda: undone.append(True))
+            db.on_rollback(lambda: 1 / 0)
+            raise Unavailable("the cause")
+
+    with pytest.raises(Unavailable, match="the cause"):
+        write()
+    assert undone == [True]
+    assert "ZeroDivisionError" in db.problems["after a write"]
