@@ -1,8 +1,12 @@
 """Files that only their owner can read, and that a crash never leaves half-written."""
 
+import errno
+import fcntl
 import os
 import tempfile
 from pathlib import Path
+
+_UNSUPPORTED = (errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL, errno.ENOTTY)
 
 
 def make_private_folder(folder: Path) -> None:
@@ -17,7 +21,7 @@ def write_atomically(path: Path, data: bytes) -> None:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -27,6 +31,20 @@ def write_atomically(path: Path, data: bytes) -> None:
 def sync_folder(folder: Path) -> None:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        flush_to_disk(descriptor)
     finally:
         os.close(descriptor)
+
+
+def flush_to_disk(descriptor: int) -> None:
+    """On macOS `fsync` leaves the data in the drive's own cache, which a power cut empties."""
+    if (full_sync := getattr(fcntl, "F_FULLFSYNC", None)) is not None:
+        try:
+            fcntl.fcntl(descriptor, full_sync)
+        except OSError as error:
+            # Some network shares have only `fsync`.
+            if error.errno not in _UNSUPPORTED:
+                raise
+        else:
+            return
+    os.fsync(descriptor)

@@ -1,7 +1,6 @@
 """Makes a vault from a backup. Nothing that is there is touched until the whole backup has been verified."""
 
 import fcntl
-import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +14,7 @@ from vault.crypto.header import Header
 from vault.crypto.header_file import write_header
 from vault.crypto.keys import EverydayKey
 from vault.errors import Conflict, Invalid, Unavailable
-from vault.files import make_private_folder, sync_folder
+from vault.files import flush_to_disk, make_private_folder, sync_folder
 from vault.home import Home
 from vault.model.base import Model
 
@@ -88,7 +87,7 @@ def _stage(staged: Home, header: Header, chunks: Iterable[bytes]) -> None:
     with staged.database.open("wb") as file:
         file.writelines(chunks)
         file.flush()
-        os.fsync(file.fileno())
+        flush_to_disk(file.fileno())
     staged.restored_mark.touch(0o600)
     write_header(staged, header)
 

@@ -11,7 +11,7 @@ from vault.check.pages import page_problems, structure_problems
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import EverydayKey
 from vault.errors import Conflict, Damaged, Unavailable
-from vault.files import sync_folder
+from vault.files import flush_to_disk, sync_folder
 from vault.home import Home
 from vault.model.backup import Backup
 from vault.storage.database import Database
@@ -57,7 +57,7 @@ def _write(
                 encode(header, key, manifest, db.file_chunks(manifest.database_bytes, CHUNK_BYTES))
             )
             file.flush()
-            os.fsync(file.fileno())
+            flush_to_disk(file.fileno())
             size = file.tell()
         _verify(partial, db, key, manifest)
         _give_name(partial, path, overwrite)

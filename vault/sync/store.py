@@ -1,6 +1,5 @@
 """The shared folder or bucket, through obstore. It is trusted with nothing: all that is read is verified."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
@@ -13,7 +12,7 @@ from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
 from vault.errors import Invalid, Unavailable
-from vault.files import sync_folder
+from vault.files import flush_to_disk, sync_folder
 from vault.model.sync import Destination
 
 _ROOT = "lockleaf-sync"
@@ -59,7 +58,7 @@ class Store:
             if self._folder:
                 # Older files are deleted next, so this one must outlast a power cut.
                 with (path := self._folder / _ROOT / name).open("rb") as file:
-                    os.fsync(file.fileno())
+                    flush_to_disk(file.fileno())
                 sync_folder(path.parent)
         return f"{len(data)}:{written['e_tag']}"
 
