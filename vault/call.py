@@ -1,6 +1,7 @@
 """All that a handler gets: who is calling, the time, the gate to read through and the writer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from hashlib import sha256
@@ -8,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from vault.errors import Rejected
 from vault.governance.audit.windows import REPEATED
-from vault.governance.classification.screening import Screened
+from vault.governance.classification.screening import Screened, StaleScreening
 from vault.governance.collection.room import BoundedWriter
 from vault.governance.gate import Gate
 from vault.graph.writer import Writer
 from vault.model.events import Event, EventType
 from vault.model.graph import DEFAULT_RUN, Content, Node, Space
+from vault.model.policy import Policy
 from vault.model.vocabulary import Level, NodeType
 from vault.overview.tally import tally
 from vault.storage.changes import Author, Warrant
@@ -54,6 +56,7 @@ class Call:
         self.db = engine.db
         self.caller = caller
         self.now = engine.clock()
+        self._rules = self._current_rules()
         self.gate = Gate(self)
         self.write = Writer(self) if caller is KEEPER else BoundedWriter(self)
         self._warrant = warrant
@@ -67,6 +70,25 @@ class Call:
         """After a wait, neither the time nor the gate's earlier verdicts hold."""
         self.now = self.engine.clock()
         self.gate = Gate(self)
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """One transaction of an operation that commits several. It must screen all that it stores itself."""
+        with self.db.transaction():
+            self.refresh()
+            self._rules = self._current_rules()
+            yield
+
+    def require_same_rules(self) -> None:
+        """Before a write: whatever the call has made of its content rests on the rules that it began with."""
+        policy, clearances = self._current_rules()
+        if policy is not self._rules[0] or clearances != self._rules[1]:
+            raise StaleScreening(
+                "the policy kept changing while this was scanned, so it was not stored; try again"
+            )
+
+    def _current_rules(self) -> tuple[Policy, int]:
+        return self.engine.policy, self.engine.clearances.records.version
 
     def screen(
         self,
@@ -131,6 +153,9 @@ class Call:
                 for write_entry in self._owed_audit.values():
                     write_entry()
             self._owed_audit.clear()
+
+    def drop_reads(self) -> None:
+        self._owed_audit.clear()
 
     def record_use(self) -> None:
         if self.gate.served:

@@ -11,11 +11,13 @@ from vault.engine import Engine
 from vault.errors import Denied, Invalid, Unavailable
 from vault.governance.approvals.held import hold
 from vault.governance.approvals.upkeep import apply_policy, load_held_writes
+from vault.governance.classification.screening import StaleScreening
 from vault.governance.scope import WriteNeedsApproval
 from vault.model.base import Model
 from vault.operations.registry import all_operations
 from vault.storage.changes import Warrant
 
+_ATTEMPTS = 5
 _USE_PROBLEM = "countdowns"
 _QUEUE_PROBLEM = "approval queue"
 
@@ -47,17 +49,24 @@ def dispatch(
     if operation.reviewer_only and not (caller.is_reviewer and warrant):
         raise Denied("Access denied: only the reviewer may do that; a person must give the passphrase")
     with engine.background.serving():
-        request = operation.request.parse(arguments)
-        load_held_writes(engine)
-        _apply_policy(engine)
-        call = Call(engine, caller, warrant)
-        try:
-            with nullcontext() if operation.stepwise else engine.db.transaction():
-                reply = load_handler(operation.handler)(call, request)
-        except WriteNeedsApproval as write:
-            return hold(call, name, arguments, request, write)
-        finally:
-            call.record_reads()
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            request = operation.request.parse(arguments)
+            load_held_writes(engine)
+            _apply_policy(engine)
+            call = Call(engine, caller, warrant)
+            try:
+                with nullcontext() if operation.stepwise else engine.db.transaction():
+                    reply = load_handler(operation.handler)(call, request)
+                break
+            except StaleScreening:
+                # Nothing of this attempt reaches the caller, and the next one audits its own reads.
+                call.drop_reads()
+                if not attempts_left:
+                    raise
+            except WriteNeedsApproval as write:
+                return hold(call, name, arguments, request, write)
+            finally:
+                call.record_reads()
         _apply_policy(engine)
         _record_use(call, partial(send_early, reply))
     return reply

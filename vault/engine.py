@@ -120,9 +120,11 @@ class Engine:
 
     @property
     def classifier(self) -> Classifier:
-        if self._classifier.policy is not self.policy:
-            self._classifier = Classifier(self.policy, self.graph.ids, self.clearances)
-        return self._classifier
+        # Another thread may replace it meanwhile, with one for an earlier policy.
+        classifier = self._classifier
+        if classifier.policy is not self.policy:
+            classifier = self._classifier = Classifier(self.policy, self.graph.ids, self.clearances)
+        return classifier
 
     def caller_for(self, identity: Identity) -> Caller:
         agent = self.classifier.masked(identity.agent)

@@ -29,13 +29,12 @@ def add(call: Call, request: AddRequest) -> Added:
     if not given and not request.edges:
         raise Invalid("nodes: there is nothing to add; give nodes, edges or reviewed")
     # Scanning and embedding are slow, so they come before the transaction.
-    policy = call.engine.policy
     drafts = [_screen(call, graph, paths, request, new, number) for number, new in enumerate(given)]
     fusion = Fusion(call, graph)
     fusion.prepare(drafts)
     with call.db.transaction():
         graph = open_graph(call, request.graph_id, write=True)
-        if call.engine.policy is not policy or graph.space.id != fusion.space.id:
+        if graph.space.id != fusion.space.id:
             call.refresh()
             return add(call, request)
         stored = [fusion.store(screened, node_type) for screened, node_type in drafts]

@@ -15,6 +15,7 @@ def scan(call: Call, request: ScanRequest) -> Scanned:
     """Only over what the caller may read: a pattern of its own would otherwise probe the rest."""
     with call.db.transaction(durable=False):
         graph = open_graph(call, request.graph_id, write=not request.dry_run)
+    policy = call.engine.policy
     classifier, warnings = classifier_for(call, request)
     report = Scanned(
         graph_id=graph.space.name,
@@ -36,19 +37,22 @@ def scan(call: Call, request: ScanRequest) -> Scanned:
                 continue
             report.nodes_redacted += 1
             report.nodes_restricted += screened.read_level is not node.read_level
-            node_id = node.id if request.dry_run else _rewrite(call, classifier, node, screened)
+            node_id = node.id
+            if not request.dry_run:
+                with call.step():
+                    if call.engine.policy is not policy:
+                        policy, classifier = call.engine.policy, classifier_for(call, request)[0]
+                    node_id, screened = _rewrite(call, classifier, node, screened)
             match = FilteredNode(id=node_id, label=screened.visible.text, actions=screened.actions)
             report.matches.append(match)
     return report
 
 
-def _rewrite(call: Call, classifier: Classifier, scanned: Node, screened: Screened) -> str:
+def _rewrite(call: Call, classifier: Classifier, scanned: Node, screened: Screened) -> tuple[str, Screened]:
     """The old node is purged with its history, so the node has a new id."""
-    with call.db.transaction():
-        node = call.engine.graph.nodes.get(scanned.id)
-        if node is None or not call.gate.may_match(node):
-            return scanned.id
-        if node != scanned:
-            screened = classifier.rescreen(node, call.engine.graph.spaces[node.space])
-        call.publish(EventType.GRAPH_CHANGED, None, space=node.space)
-        return call.write.replace(node, screened).id
+    node = call.engine.graph.nodes.get(scanned.id)
+    if node is None or not call.gate.may_match(node):
+        return scanned.id, screened
+    screened = classifier.rescreen(node, call.engine.graph.spaces[node.space])
+    call.publish(EventType.GRAPH_CHANGED, None, space=node.space)
+    return call.write.replace(node, screened).id, screened

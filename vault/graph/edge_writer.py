@@ -39,6 +39,7 @@ class EdgeWriter:
         valid_to: datetime | None = None,
     ) -> tuple[Edge, bool]:
         """Adds an edge unless this period of the relation is there. Also says whether it is new."""
+        self._call.require_same_rules()
         periods = self._graph.edges.between(source.key, target.key, edge_type)
         for edge in periods:
             if not edge.removed and (edge.valid_from, edge.valid_to) == (valid_from, valid_to):

@@ -1,6 +1,6 @@
 """The one way to change the graph. Each change is logged, applied, audited and announced together.
 
-Content enters only as `Screened`, so nothing is stored without being classified.
+Content enters only as `Screened`, so nothing is stored without being classified by the rules in force.
 """
 
 from collections.abc import Sequence
@@ -42,6 +42,7 @@ class Writer(EdgeWriter):
 
         It is never merged into the node with the id `apart_from`.
         """
+        self._call.require_same_rules()
         own = {"author": self._call.caller.agent, "created_at": self._call.now, "category": screened.category}
         draft = Node(
             id=random_id(),

@@ -49,10 +49,8 @@ def store(call: Call, request: CodeBatch) -> CodeChanges:
         update = _Update(call, store_to_write(call, request), request)
     steps, taken = update.steps(), _STEPS_AT_ONCE
     while taken == _STEPS_AT_ONCE:
-        with call.db.transaction():
-            # Others may have written since the last transaction.
-            call.refresh()
-            update.nodes.clear()
+        with call.step():
+            update.start_step()
             taken = len([step() for step in islice(steps, _STEPS_AT_ONCE)])
     return update.changes
 
@@ -74,8 +72,13 @@ class _Update:
         self._unreadable = {_owner(call, batch, path) for path in batch.unreadable}
         self._plain: dict[str, bool] = {}
         self._writes = 0
-        self.nodes: dict[str, Node] = {}
+        self._nodes: dict[str, Node] = {}
         self.changes = CodeChanges()
+
+    def start_step(self) -> None:
+        """Others may have written, or changed the rules, since the last transaction."""
+        self._nodes.clear()
+        self._plain.clear()
 
     def steps(self) -> Iterator[Step]:
         """Each is taken before the next is made."""
@@ -128,7 +131,7 @@ class _Update:
 
     def _node(self, path: str, symbol: str) -> Node:
         name = _name(path, symbol)
-        if name not in self.nodes:
+        if name not in self._nodes:
             owner = _owner(self._call, self._batch, path if symbol else None)
             if (node := self._find(name)) is None:
                 node = self._call.write.entity(self._space, name, import_key=owner)
@@ -137,8 +140,8 @@ class _Update:
             if node.import_key != owner:
                 node = self._call.write.update(node, "ingested", import_key=owner, placeholder=False)
                 self._writes += 1
-            self.nodes[name] = node
-        return self.nodes[name]
+            self._nodes[name] = node
+        return self._nodes[name]
 
     def _claim(self, path: str, symbol: str, own: set[int]) -> None:
         own.add(self._node(path, symbol).key)
@@ -169,5 +172,5 @@ class _Update:
                 self._call.write.update(node, "ingested", import_key=None)
             else:
                 self._call.write.update(node, "forgotten", import_key=None, forgotten_at=self._call.now)
-            self.nodes.pop(node.text, None)
+            self._nodes.pop(node.text, None)
             self._writes += 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from vault.crypto.keys import IdKey
 from vault.graph.records import Records
 from vault.model.base import Model
-from vault.storage.changes import Author, ChangeLog
+from vault.storage.changes import Author, ChangeLog, Fields
 from vault.storage.database import Database
 
 
@@ -13,10 +13,23 @@ class _Clearance(Model):
     stands: bool
 
 
+class _CountedRecords(Records[_Clearance]):
+    version = 0
+    """Moves when a transaction that saved one ends. A scan may have seen it even if it was rolled back."""
+
+    def save(self, record_id: str, state: Fields) -> _Clearance:
+        self._db.on_commit(self._count)
+        self._db.on_rollback(self._count)
+        return super().save(record_id, state)
+
+    def _count(self) -> None:
+        self.version += 1
+
+
 class Clearances:
     def __init__(self, db: Database, log: ChangeLog, ids: IdKey) -> None:
         self._ids = ids
-        self.records = Records(db, log, "clearance", _Clearance)
+        self.records = _CountedRecords(db, log, "clearance", _Clearance)
 
     def covers(self, value: str) -> bool:
         clearance = self.records.get(self._ids.id_for("clearance", value))

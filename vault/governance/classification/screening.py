@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
+from vault.errors import Conflict
 from vault.model.approvals import Credential, SealedSecret
 from vault.model.graph import Content
 from vault.model.vocabulary import Level
+
+
+class StaleScreening(Conflict):
+    """The rules changed between the start of a call and its write. `dispatch` runs the operation again."""
 
 
 @dataclass(frozen=True)
