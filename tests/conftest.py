@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.released import OldMachine, unpack_release
 from tests.support import Machine, RunningVault
 
 settings.register_profile(
@@ -48,6 +49,21 @@ def vault(tmp_path, model):
 def machine(tmp_path, model):
     """The installed `lockleaf` command, with no vault yet."""
     machine = Machine(tmp_path)
+    yield machine
+    machine.clean_up()
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """The command of the released version."""
+    return unpack_release(tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture
+def old_machine(tmp_path, model, release):
+    """Like `machine`, with the released version until its `upgrade()`."""
+    (tmp_path / "old").mkdir()
+    machine = OldMachine(tmp_path / "old", release)
     yield machine
     machine.clean_up()
 

@@ -201,6 +201,8 @@ class RunningVault:
 
 
 class Machine:
+    command = (LOCKLEAF,)
+
     def __init__(self, folder):
         self.folder = folder
         self.home = Home(folder / "home")
@@ -215,7 +217,7 @@ class Machine:
 
     def run(self, *arguments, cwd=None, env=None, input=""):
         return subprocess.run(
-            [LOCKLEAF, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=cwd or self.project,
             env={**self.env, **(env or {})},
             input=input,

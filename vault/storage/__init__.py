@@ -1,4 +1,4 @@
 """The encrypted database and its change log."""
 
-LATEST_FORMAT = 1
+LATEST_FORMAT = 2
 """The number of migrations, for clients, which never load them."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from vault.crypto.keys import KEY_BYTES, random_id
 from vault.errors import Unavailable
-from vault.storage import schema_1
+from vault.storage import schema_1, schema_2
 from vault.storage.database import Database
 
 Step = Callable[[Database], None]
@@ -18,7 +18,12 @@ def _format_1(db: Database) -> None:
     db.set_local("replica", random_id())
 
 
-STEPS: Sequence[Step] = (_format_1,)
+def _format_2(db: Database) -> None:
+    for statement in schema_2.STATEMENTS:
+        db.execute(statement)
+
+
+STEPS: Sequence[Step] = (_format_1, _format_2)
 
 
 def migrate(db: Database, steps: Sequence[Step] = STEPS, back_up: Callable[[], None] = lambda: None) -> None:

@@ -73,12 +73,14 @@ class Ledger:
     def files(self) -> dict[str, KnownFile]:
         return {
             name: KnownFile(version, Manifest.model_validate_json(manifest), erasures, checked_at)
-            for name, version, manifest, erasures, checked_at in self._db.rows("SELECT * FROM sync_files")
+            for name, version, manifest, erasures, checked_at in self._db.rows(
+                "SELECT name, version, manifest, erasures, checked_at FROM sync_files"
+            )
         }
 
     def note_file(self, name: str, file: KnownFile) -> None:
         row = (name, file.version, file.manifest.model_dump_json(), file.erasures, file.checked_at)
-        self._db.execute("INSERT OR REPLACE INTO sync_files VALUES (?, ?, ?, ?, ?)", row)
+        self._db.execute("INSERT OR REPLACE INTO sync_files VALUES (?, ?, ?, ?, ?, 0, 0)", row)
         self._db.set_local("sync:known", json.dumps((self.known | Coverage.of([file.manifest])).spelled()))
 
     def forget_file(self, name: str) -> None:

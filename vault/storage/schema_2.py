@@ -1,0 +1,7 @@
+"""What format 2 changes in format 1's tables. Once landed, it changes only through a later migration."""
+
+STATEMENTS = (
+    # How many of a segment's changes this replica holds back, and the format that they need.
+    "ALTER TABLE sync_files ADD COLUMN held INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE sync_files ADD COLUMN needs INTEGER NOT NULL DEFAULT 0",
+)
