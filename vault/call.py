@@ -13,6 +13,7 @@ from vault.governance.classification.screening import Screened, StaleScreening
 from vault.governance.collection.room import BoundedWriter
 from vault.governance.gate import Gate
 from vault.graph.writer import Writer
+from vault.model.caller import Checkout
 from vault.model.events import Event, EventType
 from vault.model.graph import DEFAULT_RUN, Content, Node, Space
 from vault.model.policy import Policy
@@ -34,6 +35,9 @@ class Caller:
     is_connected: Callable[[], bool] = lambda: True
     folder: str | None = None
     window: str | None = None
+    checkout: Checkout | None = None
+    placed_at: object = None
+    """How the projects stood when `project_ids` was worked out."""
 
     @property
     def project_id(self) -> str | None:

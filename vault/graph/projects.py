@@ -49,6 +49,6 @@ def _create(db: Database, graph: Graph, author: Author, checkout: Checkout) -> P
 
 def _note_folder(db: Database, project: Project, checkout: Checkout) -> None:
     row = (project.id, checkout.path, checkout.remote, checkout.mark)
-    if row not in db.rows("SELECT * FROM checkouts WHERE project = ?", (project.id,)):
+    if row not in db.rows("SELECT project, path, remote, mark FROM checkouts WHERE project = ?", (project.id,)):
         db.execute("DELETE FROM checkouts WHERE project = ? AND mark = ?", (project.id, checkout.mark))
-        db.execute("INSERT OR REPLACE INTO checkouts VALUES (?, ?, ?, ?)", row)
+        db.execute("INSERT OR REPLACE INTO checkouts (project, path, remote, mark) VALUES (?, ?, ?, ?)", row)

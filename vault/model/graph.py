@@ -32,7 +32,23 @@ CONTRADICTS = "contradicts"
 class Project(Model):
     id: str
     name: str
+    """The name of the folder in which it was first seen."""
+    parent: str | None = None
+    """The name of the folder above that one, which tells it from a namesake."""
     remotes: list[str] = []
+
+
+class ProjectDecision(Model):
+    """What the reviewer decided about a project. It never changes, so replicas only add them up."""
+
+    id: str
+    action: Literal["rename", "merge", "link", "unlink"]
+    project: str
+    other: str | None = None
+    """The project that it is merged into, or that its agents read."""
+    name: str | None = None
+    turn: int
+    """One more than that of any decision known when it was made."""
 
 
 class GraphSettings(Model):

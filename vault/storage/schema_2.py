@@ -4,4 +4,9 @@ STATEMENTS = (
     # How many of a segment's changes this replica holds back, and the format that they need.
     "ALTER TABLE sync_files ADD COLUMN held INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE sync_files ADD COLUMN needs INTEGER NOT NULL DEFAULT 0",
+    # Format 1 wrote a remote without its port.
+    "ALTER TABLE checkouts ADD COLUMN format INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE checkouts ADD COLUMN is_founder INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE checkouts ADD COLUMN has_left INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE checkouts ADD COLUMN detached TEXT",
 )
