@@ -1,6 +1,12 @@
 import base64
+import html
 import json
-from urllib.parse import quote
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from urllib.parse import quote, quote_plus
 
 import pytest
 from hypothesis import given
@@ -54,3 +60,56 @@ def test_only_what_could_start_a_secret_is_held_back():
         b"a ",
         b"zebu.",
     ]
+
+
+AWKWARD = ["Wq3z$Jx8k", "Wq3z'Jx8k", "$$Wq3z\\'\"`Jx8k'", "'Wq3z !#&*(é😀)\t<Jx8k>\\", "Wq3z\nJx8k%{;}"]
+PRINTERS = [
+    ("bash", 'export -p; declare -p K; set | grep ^K=; printf \'%q\n\' "$K"; echo "${K@Q}"'),
+    ("bash", 'set -x; : "$K" "key=$K"; : "${K@Q}"'),
+    ("bash", "LC_ALL=C; printf '%q\n' \"$K\"; declare -p K"),
+    ("dash", 'export -p; set; set -x; : "$K"'),
+]
+
+
+def assert_hidden(value, output):
+    whole = masked({"K": value}, [output])
+    assert b"[MASKED:K]" in whole
+    assert b"Wq3z" not in whole
+    assert b"Jx8k" not in whole
+    assert masked({"K": value}, [bytes([byte]) for byte in output]) == whole
+
+
+@pytest.mark.parametrize("value", AWKWARD)
+@pytest.mark.parametrize(("shell", "line"), PRINTERS)
+def test_what_a_shell_prints_of_it_is_masked(value, shell, line):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    environment = {"K": value, "PATH": os.defpath, "LANG": "C.UTF-8"}
+    done = subprocess.run([shutil.which(shell), "-c", line], env=environment, capture_output=True)
+    assert_hidden(value, done.stdout + done.stderr)
+
+
+@pytest.mark.parametrize("value", AWKWARD)
+@pytest.mark.parametrize(
+    "spell",
+    [
+        repr,
+        ascii,
+        shlex.quote,
+        html.escape,
+        quote_plus,
+        re.escape,
+        lambda value: repr(value.encode()),
+        lambda value: json.dumps(json.dumps({"key": value})),
+        lambda value: json.dumps(shlex.quote(value)),
+        lambda value: value.replace("'", "''").replace("$", "$$"),
+        lambda value: value.replace("$", "`$").replace('"', '""'),
+    ],
+)
+def test_what_a_language_prints_of_it_is_masked(value, spell):
+    assert_hidden(value, f"got {spell(value)} here".encode())
+
+
+def test_the_quotes_around_it_and_other_text_stay():
+    text = b'K="Wq3z\\$Jx8k" L="Wq3z-Jx8k" ' + b"\\" * 500
+    assert masked({"K": AWKWARD[0]}, [text]) == text.replace(b"Wq3z\\$Jx8k", b"[MASKED:K]")
