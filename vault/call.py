@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from functools import cached_property, partial
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from vault.model.events import Event, EventType
 from vault.model.graph import DEFAULT_RUN, Content, Node, Space
 from vault.model.policy import Policy
 from vault.model.vocabulary import Level, NodeType
+from vault.model.zones import Zone
 from vault.overview.tally import tally
 from vault.storage.changes import Author, Warrant
 
@@ -38,6 +40,8 @@ class Caller:
     checkout: Checkout | None = None
     placed_at: object = None
     """How the projects stood when `project_ids` was worked out."""
+    zone: Zone = field(default_factory=Zone)
+    stays_connected: bool = False
 
     @property
     def project_id(self) -> str | None:
@@ -69,6 +73,11 @@ class Call:
     @property
     def author(self) -> Author:
         return Author(self.caller.agent, self.now, self._warrant)
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        """Where the caller's days begin and end."""
+        return self.caller.zone.rules()
 
     def refresh(self) -> None:
         """After a wait, neither the time nor the gate's earlier verdicts hold."""

@@ -1,7 +1,7 @@
 """Runs an operation from its declaration: who may, what it takes, and what is recorded afterwards."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any
@@ -53,6 +53,7 @@ def dispatch(
             request = operation.request.parse(arguments)
             load_held_writes(engine)
             _apply_policy(engine)
+            _end_corrections(engine)
             call = Call(engine, caller, warrant)
             try:
                 with nullcontext() if operation.stepwise else engine.db.transaction():
@@ -80,6 +81,12 @@ def _apply_policy(engine: Engine) -> None:
         engine.background.problems[_QUEUE_PROBLEM] = error.message
     else:
         engine.background.problems.pop(_QUEUE_PROBLEM, None)
+
+
+def _end_corrections(engine: Engine) -> None:
+    """A full disk must not stop reads. The same step runs in the background, where `status` reports it."""
+    with suppress(Unavailable):
+        engine.corrections.settle()
 
 
 def _record_use(call: Call, send_reply: Callable[[], None]) -> None:

@@ -21,6 +21,7 @@ from vault.governance.collection.collector import Collector
 from vault.governance.collection.merging import drop_note
 from vault.governance.collection.room import Room
 from vault.governance.policy.store import PolicyStore
+from vault.governance.retention.corrections import Corrections
 from vault.governance.retention.countdown import Countdown
 from vault.governance.retention.recount import recount_step
 from vault.governance.supervisor import Supervisor
@@ -81,6 +82,7 @@ class Engine:
                 self.sweep = Walk(self.db, "classification")
                 self.recounting = Walk(self.db, "retention")
                 self.catalog = Catalog(self.db)
+                self.corrections = Corrections(self)
                 self.links = Links(self.db)
                 self.keywords = KeywordIndex(self)
                 self.semantic = SemanticIndex(self, load_embedder)
@@ -96,6 +98,7 @@ class Engine:
         self.graph.edges.watchers += [self.links.watch, self.communities.watch_edge]
         self.graph.watchers += [
             self.catalog.watch,
+            self.corrections.watch,
             self.keywords.watch,
             self.semantic.watch,
             self.communities.watch,
@@ -109,6 +112,7 @@ class Engine:
         self.semantic.start()
         self.communities.start()
         self.background.start("approvals", self._expire_requests, idle_seconds=1)
+        self.background.start("corrections", self.corrections.settle, idle_seconds=1)
         self.background.start("policy", self._apply_rules, idle_seconds=60)
         self.background.start("gc", self.collector.run_if_due, idle_seconds=1)
         self.sync.start()
@@ -135,7 +139,14 @@ class Engine:
                 projects = recognise(self.db, self.graph, Author(agent, self.clock()), identity.checkout)
         project_ids = tuple(project.id for project in projects)
         return Caller(
-            agent, identity.ticket, project_ids, run, folder=identity.folder, window=identity.window
+            agent,
+            identity.ticket,
+            project_ids,
+            run,
+            folder=identity.folder,
+            window=identity.window,
+            zone=identity.zone,
+            stays_connected=identity.stays_connected,
         )
 
     def close(self) -> None:

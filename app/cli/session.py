@@ -42,6 +42,7 @@ class Session(ExitStack):
     def identity(self) -> "Identity":
         from vault.checkout import find_checkout
         from vault.model.caller import Identity, folder_claim
+        from vault.model.zones import own_zone
 
         try:
             checkout = find_checkout(self.project or Path.cwd(), named=self.project is not None)
@@ -56,6 +57,7 @@ class Session(ExitStack):
             run=self.run,
             folder=folder,
             ticket=self.ticket,
+            zone=own_zone(),
         )
 
     @cached_property

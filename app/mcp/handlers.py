@@ -21,6 +21,7 @@ from app.mcp.tools import Tool, ToolUse, unknown_tool
 from vault.errors import VaultError
 from vault.home import Home
 from vault.model.caller import Identity, folder_claim
+from vault.model.zones import own_zone
 
 _LONGEST_NAME = 200
 
@@ -111,13 +112,13 @@ class Handlers:
             line.close()
 
     def _identify(self, context: ServerRequestContext) -> Identity:
-        """The name and the ticket last as long as the server; only the project may change."""
+        """The name and the ticket last as long as the server; the project and the zone may change."""
         if self._identity is None:
             client = context.session.client_params
             name = _as_name(self._agent) or _as_name(client.client_info.name if client else None)
-            self._identity = Identity(agent=name or "agent", run=self._run)
+            self._identity = Identity(agent=name or "agent", run=self._run, stays_connected=True)
         place = {"checkout": self._projects.current(), "folder": folder_claim(self._projects.folder())}
-        return self._identity.model_copy(update=place)
+        return self._identity.model_copy(update={**place, "zone": own_zone()})
 
 
 def _as_name(claim: str | None) -> str:

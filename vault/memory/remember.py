@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from vault.call import Call
 from vault.errors import Conflict, Invalid, VaultError
 from vault.governance.classification.screening import Screened
-from vault.governance.scope import store_to_write
+from vault.governance.scope import check_write, store_to_write
 from vault.graph.identity import Identity
 from vault.learning.skills import one_try, record_outcome, skill_by_id, skill_reported_on
 from vault.memory.durability import durability_warnings
 from vault.memory.mentions import link_mentions
 from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Content, Node, Space
 from vault.model.skills import STEPS, record_of
+from vault.model.times import first_moment
 from vault.model.vocabulary import Tier
 from vault.operations.memory import Note, NoteFields, RememberReply, RememberRequest, Stored
 
@@ -80,7 +81,7 @@ def store_note(
         apart_from=corrected.id if corrected and _differs(visible, corrected) else None,
         tier=note.tier,
         importance=note.importance,
-        at=note.at,
+        at=note.at and first_moment(note.at, call.zone),
         ttl_at=call.now + note.ttl if note.ttl else None,
         import_key=import_key,
         **one_try(note.outcome),
@@ -131,8 +132,12 @@ def supersede(call: Call, old: Node, new: Node) -> None:
         raise Conflict(
             f"supersedes: that memory was already corrected by {old.superseded_by}; correct that one"
         )
-    if old.space != new.space:
+    home, destination = (call.engine.graph.spaces[node.space] for node in (old, new))
+    # Any other move would take the memory from readers who can't see its correction.
+    moves_to_global = home.kind == "store" and home.project is not None and destination.project is None
+    if home.id != destination.id and not moves_to_global:
         raise Conflict("supersedes: that memory is in another store; leave out location and context")
+    check_write(call, home, old.id)
     call.write.update(old, "superseded", superseded_by=new.id, superseded_at=new.happened_at)
     call.write.link(new, old, SUPERSEDES)
 

@@ -71,7 +71,7 @@ def _describe(change: Change) -> str:
     if "forgotten_at" in change.body:
         return "forgotten" if change.body["forgotten_at"] else "brought back"
     if "superseded_by" in change.body:
-        return "superseded"
+        return "superseded" if change.body["superseded_by"] else "reinstated"
     if "pinned" in change.body:
         return "pinned" if change.body["pinned"] else "unpinned"
     if "kept_until" in change.body:

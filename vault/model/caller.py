@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from vault.model.base import Model
+from vault.model.zones import Zone
 
 Label = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -37,3 +38,6 @@ class Identity(Model):
     """An approval given once belongs to whoever holds this."""
     window: Label | None = None
     """Names a reviewer's open window, whose repeated reads are audited once. It does nothing for an agent."""
+    zone: Zone = Field(default_factory=Zone)
+    stays_connected: bool = False
+    """It keeps a connection for as long as it lives, as a server does and a command does not."""

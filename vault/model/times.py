@@ -1,7 +1,11 @@
-"""Times and durations as people write them. A time with no zone is UTC, whatever the host's zone."""
+"""Times and durations as people write them. A time with no zone is UTC, whatever the host's zone.
+
+A bare date in a request stays a date, until a handler places it in the caller's zone.
+"""
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Annotated
 
 from pydantic import BeforeValidator, PlainSerializer, WithJsonSchema
@@ -27,6 +31,44 @@ def parse_time(value: object) -> datetime:
         return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
     except OverflowError:
         raise ValueError(f"is out of range; {_TIME_ADVICE}") from None
+
+
+def parse_day_or_time(value: object) -> datetime | date:
+    """A date, if no time of day is given."""
+    moment = parse_time(value)
+    is_day = _is_bare_date(value.strip()) if isinstance(value, str) else not isinstance(value, datetime)
+    return moment.date() if is_day else moment
+
+
+def first_moment(when: date, zone: tzinfo) -> datetime:
+    return _on_day(when, time.min, zone)
+
+
+def last_moment(when: date, zone: tzinfo) -> datetime:
+    """As an upper bound, a date includes its whole day."""
+    return _on_day(when, time.max.replace(fold=1), zone)
+
+
+def _on_day(when: date, time_of_day: time, zone: tzinfo) -> datetime:
+    if isinstance(when, datetime):
+        return when
+    # The calendar's first and last days would overflow in some zones.
+    is_extreme = when in (date.min, date.max)
+    return datetime.combine(when, time_of_day, UTC if is_extreme else zone).astimezone(UTC)
+
+
+def _is_bare_date(text: str) -> bool:
+    with suppress(ValueError):
+        date.fromisoformat(text.upper())
+        return True
+    with suppress(ValueError):
+        datetime.fromisoformat(text.upper())
+        return False
+    from dateutil import parser
+
+    # Only a text that gives no hour takes the default's.
+    defaults = (datetime(2000, 1, 1, hour, tzinfo=UTC) for hour in (0, 1))
+    return len({parser.parse(text, default=default, ignoretz=True).hour for default in defaults}) > 1
 
 
 def _read_time(text: str) -> datetime:
@@ -83,6 +125,7 @@ def format_duration(span: timedelta) -> str:
 
 
 Time = Annotated[datetime, BeforeValidator(parse_time), WithJsonSchema({"type": "string"})]
+DayOrTime = Annotated[datetime | date, BeforeValidator(parse_day_or_time), WithJsonSchema({"type": "string"})]
 Duration = Annotated[
     timedelta,
     BeforeValidator(parse_duration),

@@ -9,7 +9,7 @@ from vault import limits
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Metadata, Name, Names, Share, Text
 from vault.model.skills import Outcome, Record, steps_in
-from vault.model.times import Duration, Time
+from vault.model.times import DayOrTime, Duration
 from vault.model.views import MemoryDetail
 from vault.model.vocabulary import Level, Tier
 from vault.operations.base import Operation, Scoped
@@ -23,7 +23,7 @@ class NoteFields(Request):
     tier: Tier = Tier.SEMANTIC
     importance: Share = 0.5
     session: Annotated[Name | None, Field(description="Groups the memories of one task, in order.")] = None
-    at: Annotated[Time | None, Field(description="When it happened (ISO 8601).")] = None
+    at: Annotated[DayOrTime | None, Field(description="When it happened (ISO 8601).")] = None
     ttl: Annotated[Duration | None, Field(description="Delete it after this long: 30s, 12h, 7d.")] = None
     supersedes: Annotated[Id | None, Field(description="The id of the memory that this corrects.")] = None
     metadata: Metadata = {}

@@ -68,9 +68,16 @@ class Countdown:
         elif period := self._period(node):
             end, fate = self.started_at(node) + period, self._fate(node)
             end = max(end, node.kept_until or end)
+            if returns_at := self._returns_at(node):
+                end = max(end, returns_at + period)
         else:
             return node.ttl_at, Fate.DELETED if node.ttl_at else Fate.DORMANT
         return (node.ttl_at, Fate.DELETED) if node.ttl_at and node.ttl_at <= end else (end, fate)
+
+    def _returns_at(self, node: Node) -> datetime | None:
+        """When the `ttl` of its correction ends. Its period does not run before then."""
+        correction = self._engine.graph.nodes.get(node.superseded_by) if node.superseded_by else None
+        return correction.ttl_at if correction else None
 
     def _period(self, node: Node) -> timedelta | None:
         # In a store, a bare name lasts as long as what mentions it.

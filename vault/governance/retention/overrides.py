@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from vault.call import Call
 from vault.errors import Conflict, Denied, Invalid, NotFound
+from vault.governance.retention.corrections import give_way
 from vault.governance.retention.rows import can_be_saved, rows
 from vault.model.graph import Node
 from vault.model.times import format_time
@@ -58,7 +59,10 @@ def restore(call: Call, request: SomeMemories) -> Overridden:
 def purge(call: Call, request: SomeMemories) -> Purged:
     nodes = _stored(call, request)
     for node in nodes:
-        call.write.purge(node, "reviewer")
+        # Read again, since it may have corrected one of the others.
+        for current in call.engine.graph.nodes.by_keys([node.key]):
+            give_way(call, current)
+            call.write.purge(current, "reviewer")
     return Purged(purged=[node.id for node in nodes])
 
 
