@@ -87,6 +87,9 @@ def _log_to_file(home: Home) -> None:
 def _tune_process() -> None:
     # The arrays are small, and a pool of spinning threads would only take the callers' cores.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Only the saved settings of a bucket count, and the environment is safe to change only before threads.
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        del os.environ[name]
     # Each SQL step gives up the interpreter; by default a caller would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
     # By default each thread's heap would keep the room of the largest arrays that it ever held.

@@ -1,5 +1,6 @@
 """The shared folder or bucket, through obstore. It is trusted with nothing: all that is read is verified."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
@@ -18,6 +19,7 @@ from vault.model.sync import Destination
 _ROOT = "lockleaf-sync"
 _LARGEST_BYTES = 1 << 30
 _LOOK_UP_SECONDS = 0.1
+_environment_turn = threading.Lock()
 
 ResultT = TypeVar("ResultT")
 
@@ -94,6 +96,18 @@ class Store:
             ) from None
 
 
+@contextmanager
+def _without_aws_variables() -> Iterator[None]:
+    """obstore adds every `AWS_` variable to the settings that it is given, and can't be told not to."""
+    with _environment_turn:
+        hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("AWS_")}
+        try:
+            yield
+        finally:
+            os.environ.update(hidden)
+
+
+@_without_aws_variables()
 def _bucket(destination: Destination) -> S3Store:
     access: Any = destination.access
     # Without keys, obstore would go and ask the network for some.
