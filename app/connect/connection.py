@@ -10,6 +10,7 @@ from app.connect import hooks, launch
 from app.connect.clients import CLIENTS, Client
 from app.connect.servers import DEFAULT_NAME, Servers, arguments_of, tools_in
 from app.connect.settings_file import SettingsFile, lookup
+from app.connect.switches import switches_off
 from vault.errors import Invalid, VaultError
 from vault.home import HOME_VARIABLE, Home
 
@@ -33,9 +34,13 @@ class Standing:
     hook: bool = False
     file: Path | None = None
     problem: str | None = None
+    off: str | None = None
+    """Why the client won't start the entry that it has."""
 
     @property
     def state(self) -> str:
+        if self.off:
+            return "switched off"
         if self.connected:
             return "connected"
         return "not found" if not self.found else "unreadable" if self.problem else "found"
@@ -55,13 +60,23 @@ class Connection:
         names = self.servers.own_names()
         return [tool for name in names for tool in tools_in(self.servers.entries[name])]
 
+    def why_off(self, name: str) -> str | None:
+        try:
+            return next(switches_off(self.client, self.file, name), None)
+        except VaultError as error:
+            self._warn(f"It may be switched off: {error.message}")
+            return None
+
+    def why_all_off(self) -> str | None:
+        reasons = [self.why_off(name) for name in self.servers.own_names()]
+        return reasons[0] if reasons and all(reasons) else None
+
     def has_hook(self) -> bool:
         """A broken file of hooks must not keep anyone from adding or removing the server."""
         try:
             return bool(self.client.hook and hooks.own_places(self.client.hook, self._hook_file().values))
         except VaultError as error:
-            warning = f"Its hooks were left alone: {error.message}"
-            self.warnings += [] if warning in self.warnings else [warning]
+            self._warn(f"Its hooks were left alone: {error.message}")
             return False
 
     def connect(self, home: Home, name: str | None, tools: Sequence[str], options: dict[str, str]) -> str:
@@ -114,6 +129,10 @@ class Connection:
             change.backup = file.save()
         return changes
 
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
     def _hook_file(self) -> SettingsFile:
         assert self.client.hook
         path = self.client.hook.file()
@@ -160,8 +179,9 @@ def _standing(client: Client) -> Standing:
     try:
         path = client.file()
         connection = Connection(client, path)
-        tools, has_hook = connection.tools, connection.has_hook()
+        tools, has_hook, off = connection.tools, connection.has_hook(), connection.why_all_off()
     except VaultError as error:
         return Standing(client.name, client.title, path is not None, file=path, problem=error.message)
     problem = next(iter(connection.warnings), None)
-    return Standing(client.name, client.title, client.is_found(), bool(tools), tools, has_hook, path, problem)
+    is_on = bool(tools) and not off
+    return Standing(client.name, client.title, client.is_found(), is_on, tools, has_hook, path, problem, off)

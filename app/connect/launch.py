@@ -1,5 +1,6 @@
 """How another program starts this Lockleaf, with no shell and a PATH of its own."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -14,7 +15,17 @@ def launcher() -> list[str]:
 
 def installed_command() -> list[str]:
     script = Path(sys.executable).with_name("lockleaf")
-    return [str(script)] if script.is_file() else launcher()
+    return [str(_link_to(script) or script)] if script.is_file() else launcher()
+
+
+def _link_to(script: Path) -> Path | None:
+    """An upgrade may remove the script's own folder, and point the link at the next version's."""
+    on_path = (Path(folder, script.name) for folder in os.get_exec_path() if Path(folder).is_absolute())
+    for path in (*on_path, Path(sys.argv[0]).absolute()):
+        real = os.path.realpath(path)
+        if real == os.path.realpath(script) and os.path.normpath(path) != real:
+            return path
+    return None
 
 
 def home_variables(home: Home) -> dict[str, str]:

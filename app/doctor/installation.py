@@ -43,9 +43,9 @@ def clients(home: Home) -> Iterator[Result]:
     for standing in known:
         if standing.problem and standing.found:
             yield warning(f"{standing.title}: {standing.problem}")
-        elif standing.connected:
+        if standing.tools:
             yield from _connected(standing, home)
-    if not any(standing.connected for standing in known):
+    if not any(standing.tools for standing in known):
         name = next((standing.client for standing in known if standing.found), "CLIENT")
         yield warning("No client's user settings name Lockleaf.", f"Run `lockleaf connect {name}`.")
 
@@ -53,7 +53,8 @@ def clients(home: Home) -> Iterator[Result]:
 def _connected(standing: Standing, home: Home) -> Iterator[Result]:
     client = client_called(standing.client)
     assert client
-    servers = Connection(client).servers
+    connection = Connection(client)
+    servers = connection.servers
     remedy = f"Run `lockleaf connect {client.name}`."
     for name in servers.own_names():
         entry = servers.entries[name]
@@ -62,6 +63,8 @@ def _connected(standing: Standing, home: Home) -> Iterator[Result]:
         named = variables.get(HOME_VARIABLE) if isinstance(variables, dict) else None
         if not shutil.which(command):
             yield problem(f"{client.title} starts {command}, which is not there.", remedy)
+        elif off := connection.why_off(name):
+            yield warning(f"{client.title} has Lockleaf switched off: {off}.", "Change that to connect it.")
         elif isinstance(named, str) and Path(named).expanduser().resolve() != home.root:
             yield warning(f"{client.title} uses another vault, in {named}.", remedy)
         else:

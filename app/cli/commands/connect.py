@@ -139,7 +139,8 @@ def _list(session: Session) -> None:
         for each in clients
     ]
     session.print(clients, layout.table(["CLIENT", "STATE", "TOOLS", "HOOK", "FILE"], rows))
-    for note in [*(each.problem for each in clients), "To add one: lockleaf connect CLIENT"]:
+    switched_off = (f"{each.title}: {each.off}." for each in clients if each.off)
+    for note in [*(each.problem for each in clients), *switched_off, "To add one: lockleaf connect CLIENT"]:
         if note and not session.as_json:
             streams.tell(note)
 
@@ -169,13 +170,20 @@ def _report(session: Session, connection: "Connection", changes: list["Change"],
             )
         if not session.home.has_vault():
             notes.append("There is no vault yet. Create it with `lockleaf init`.")
+    off = connection.why_all_off()
+    if not off:
+        reasons = filter(None, map(connection.why_off, connection.servers.own_names()))
+        notes += [f"One entry is switched off: {reason}." for reason in reasons]
     notes = [note for note in notes if note] + connection.warnings
     state = (
         f"connected, with {', '.join(tools)}{' and the hook' if has_hook else ''}"
         if tools
         else "not connected"
     )
-    if not changes:
+    if off:
+        summary = f"{client.title} has the entry, but it is switched off: {off}. Change that to connect it."
+        summary = f"Nothing was written. {summary}" if changes and only_show else summary
+    elif not changes:
         summary = f"Nothing to change: {client.title} is {'already ' if tools else ''}{state}."
     elif only_show:
         summary = "Nothing was written."
@@ -186,7 +194,8 @@ def _report(session: Session, connection: "Connection", changes: list["Change"],
         "client": client.name,
         "file": connection.file.path,
         "changed": bool(changes) and not only_show,
-        "connected": bool(tools),
+        "connected": bool(tools) and not off,
+        "off": off,
         "tools": tools,
         "hook": has_hook,
         "changes": changes,
