@@ -2,6 +2,7 @@
 
 from app.tui.application import LockleafApp
 from app.tui.demo.run import run_demo
+from app.tui.signals import Signals
 from vault.home import Home
 from vault.model.caller import Identity
 
@@ -10,6 +11,7 @@ __all__ = ["run_app", "run_demo"]
 
 def run_app(home: Home, identity: Identity) -> None:
     app = LockleafApp(home, identity)
-    app.run()
+    with Signals().handled() as signals:
+        signals.run(app)
     if app.return_code:
         raise SystemExit(app.return_code)

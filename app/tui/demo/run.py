@@ -1,13 +1,10 @@
 """Runs the demo. However it ends, its keeper is stopped and its folder removed."""
 
 import asyncio
-import os
 import secrets
-import signal
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from types import FrameType
 
 from app.keeper import control
 from app.tui.application import LockleafApp
@@ -15,13 +12,12 @@ from app.tui.background import in_thread
 from app.tui.demo.history import write_history
 from app.tui.demo.sample import ASKER, PROJECT, Sample
 from app.tui.session import Session
+from app.tui.signals import Signals
 from vault.clock import system_clock
 from vault.crypto.keys import Passphrase, ReviewerKeys
 from vault.errors import Locked, Unavailable, VaultError
 from vault.home import Home
 from vault.model.display import printable
-
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class DemoApp(LockleafApp):
@@ -31,11 +27,9 @@ class DemoApp(LockleafApp):
     def __init__(self, home: Home, sample: Sample, keys: ReviewerKeys) -> None:
         super().__init__(home, sample.identity("reviewer"), keys=keys)
         self._sample = sample
-        self.loop: asyncio.AbstractEventLoop | None = None
         self.keeper_gone = False
 
     def on_mount(self) -> None:
-        self.loop = asyncio.get_running_loop()
         self.run_worker(self._play_the_agent(), group="life")
 
     async def unlock_again(self) -> Session:
@@ -55,25 +49,7 @@ class DemoApp(LockleafApp):
 
 
 def run_demo() -> None:
-    app: DemoApp | None = None
-    received: list[int] = []
-
-    def stop(number: int, _frame: FrameType | None) -> None:
-        # While setting up or cleaning up, the signal is only noted: stopping midway could orphan a keeper.
-        received.append(number)
-        if app is None or app.loop is None or app.loop.is_closed():
-            return
-        if number == signal.SIGHUP:
-            # The terminal is gone, and Textual may wait for ever to write to it.
-            try:
-                cleanup.close()
-            finally:
-                os._exit(128 + number)
-        app.loop.call_soon_threadsafe(app.exit)
-
-    with ExitStack() as cleanup:
-        for number in _SIGNALS:
-            cleanup.callback(signal.signal, number, signal.signal(number, stop))
+    with Signals().handled() as signals, ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lockleaf-demo-")))
         home = Home(folder / "vault")
         keyring, _ = control.create_vault(home, Passphrase(secrets.token_urlsafe()))
@@ -87,10 +63,7 @@ def run_demo() -> None:
         sample.ask()
         sample.ask_another()
         app = DemoApp(home, sample, keyring.reviewer)
-        if not received:
-            app.run()
-    if received:
-        raise SystemExit(128 + received[0])
+        signals.run(app, cleanup.close)
     if app.keeper_gone:
         raise Unavailable("the demo's keeper stopped; run `lockleaf demo` again")
     if app.return_code:
