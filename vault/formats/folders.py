@@ -16,12 +16,16 @@ _TEMPLATES = (".example", ".sample", ".template", ".dist")
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """Links are not followed, since they may lead anywhere."""
+    """With the links, pipes and devices that have such names, so that the caller can tell of them."""
     for parent, folders, names in os.walk(folder, onerror=_refuse):
         folders[:] = sorted(name for name in folders if _is_entered(name))
         for path in (Path(parent, name) for name in sorted(names)):
-            if _is_wanted(path) and path.is_file() and not path.is_symlink() and path.stat().st_size > 2:
+            if _is_wanted(path) and not _is_empty(path):
                 yield path
+
+
+def _is_empty(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink() and path.stat().st_size <= 2
 
 
 def _is_entered(name: str) -> bool:

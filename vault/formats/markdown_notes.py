@@ -111,7 +111,9 @@ class Document:
 def _fields_of(front_matter: str) -> dict[str, tuple[int, Any]]:
     """Each field's line and value; none if it isn't YAML, as an unquoted colon often makes it."""
     try:
-        documents = read_yaml(front_matter, "") if len(front_matter) <= _LARGEST_FRONT_MATTER else []
+        documents = (
+            read_yaml(front_matter, "", as_text=True) if len(front_matter) <= _LARGEST_FRONT_MATTER else []
+        )
     except VaultError:
         return {}
     return {

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import stat
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -84,7 +85,7 @@ class Source:
         name = self.path.name.encode(errors="replace").decode()
         if is_env or (not is_markdown and env_file.recognises(head)):
             self.is_env = True
-            variables = list(env_file.read(self._text("env"), name, self._modified_at))
+            variables, self.warnings = env_file.read(self._text("env"), name, self._modified_at)
             return lambda _: Part(variables)
         if is_markdown or _MARKDOWN.match(head):
             document = Document(self._text("markdown"), Path(name).stem)
@@ -114,7 +115,8 @@ class Source:
             status = self.path.stat()
             self.size, self._modified_at = status.st_size, datetime.fromtimestamp(status.st_mtime, UTC)
             if not self.path.is_file():
-                raise Invalid(f"{self.path} is not a regular file; {_READABLE}")
+                kind = _kind(status.st_mode)
+                raise Invalid(f"{self.path} is not a regular file but {kind}, so it was skipped; {_READABLE}")
             with self.path.open("rb") as data:
                 yield data
         except FileNotFoundError:
@@ -128,3 +130,8 @@ class Source:
 def _as_text(data: io.BufferedReader) -> io.TextIOWrapper:
     # A stray byte spoils only the field that it stands in, which is then reported.
     return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors="surrogateescape")
+
+
+def _kind(mode: int) -> str:
+    kinds = {stat.S_IFIFO: "a named pipe", stat.S_IFSOCK: "a socket", stat.S_IFDIR: "a folder"}
+    return kinds.get(stat.S_IFMT(mode), "a device")

@@ -1,5 +1,10 @@
-"""YAML that remembers the line of each value, so that an error can name it."""
+"""YAML that remembers the line of each value, so that an error can name it.
 
+YAML 1.1 reads `no` as false, `1.10` as 1.1 and `010` as 8. Here a value stays text unless nothing of its
+spelling is lost, and the field that wants a number or a flag converts it.
+"""
+
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +17,10 @@ Path = tuple[str | int, ...]
 
 _MOST_VALUES = 100_000
 _DEEPEST = 32
-_MERGE_TAG = "tag:yaml.org,2002:merge"
+_TAG = "tag:yaml.org,2002:"
+_MERGE_TAG, _TEXT_TAG, _NULL_TAG = (_TAG + name for name in ("merge", "str", "null"))
+_GUESSED_TAGS = {_TAG + name for name in ("bool", "int", "float", "timestamp", "value")}
+_LOSSLESS = re.compile(r"true|false|0|-?[1-9][0-9]{0,14}|-?(?:0|[1-9][0-9]{0,7})\.(?!0000)[0-9]{0,6}[1-9]")
 
 
 @dataclass(frozen=True)
@@ -27,10 +35,13 @@ class YamlDocument:
         return f"{self.name}, line {next((self.lines[p] for p in known if p in self.lines), 1)}"
 
 
-def read_yaml(text: str, name: str, *, list_key: str | None = None) -> list[YamlDocument]:
+def read_yaml(
+    text: str, name: str, *, list_key: str | None = None, as_text: bool = False
+) -> list[YamlDocument]:
     """Each document of the file that isn't empty. Messages never quote the file.
 
-    A document that is a bare list is read as the value of `list_key`, if there is one.
+    A document that is a bare list is read as the value of `list_key`, if there is one. With `as_text`, every
+    value that is there is text.
     """
     try:
         loader = yaml.SafeLoader(text.removeprefix("\ufeff"))
@@ -41,6 +52,7 @@ def read_yaml(text: str, name: str, *, list_key: str | None = None) -> list[Yaml
             lines: dict[Path, int] = {}
             wrapper = list_key if isinstance(root, yaml.SequenceNode) else None
             _note_lines(root, (wrapper,) if wrapper else (), lines, name)
+            _keep_spellings(root, as_text)
             data = loader.construct_document(root)
             if wrapper:
                 data = {wrapper: data}
@@ -75,3 +87,19 @@ def _note_lines(node: yaml.Node, path: Path, lines: dict[Path, int], name: str) 
         for number, item in enumerate(node.value):
             lines[*path, number] = item.start_mark.line + 1
             _note_lines(item, (*path, number), lines, name)
+
+
+def _keep_spellings(node: yaml.Node, as_text: bool) -> None:
+    """After `_note_lines`, which bounds the walk."""
+    if isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.tag != _MERGE_TAG:
+                key.tag = _TEXT_TAG
+            _keep_spellings(value, as_text)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            if as_text and item.tag == _NULL_TAG and item.value:
+                item.tag = _TEXT_TAG
+            _keep_spellings(item, as_text)
+    elif node.tag in _GUESSED_TAGS and (as_text or not _LOSSLESS.fullmatch(node.value)):
+        node.tag = _TEXT_TAG

@@ -96,6 +96,9 @@ def _sources(path: Path, keys_of: Callable[[Header], Keyring], report: Report) -
     if not files:
         raise Invalid(f"{path} is a folder with no Markdown, .env or memory*.jsonl file; check the path")
     for file in files:
+        if file.is_symlink():
+            report.warn(file, "it was skipped, since a link may lead anywhere; name it to import it")
+            continue
         try:
             yield Source(file, keys_of)
         except (Invalid, Limit) as refusal:
