@@ -24,11 +24,24 @@ def quoted(text: str) -> str:
 def fields(values: Mapping[str, object]) -> str:
     """Aligned names and values, less those that are empty."""
     shown = {name: value for name, value in values.items() if value not in (None, "", [], {})}
-    width = max(map(len, shown), default=0) + 2
-    return "\n".join(f"{name + ':':<{width}}{one_line(value)}" for name, value in shown.items())
+    width = max(map(_width, shown), default=0) + 2
+    return "\n".join(_padded(f"{name}:", width) + one_line(value) for name, value in shown.items())
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     cells = [list(headings), *(["-" if value is None else one_line(value) for value in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(_padded, row, widths)).rstrip() for row in cells)
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - _width(text))
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells: two for CJK and emoji, none for a combining mark."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len  # Commands must start quickly.
+
+    return cell_len(text)

@@ -9,6 +9,7 @@ import termios
 from pathlib import Path
 
 from vault.errors import Invalid
+from vault.model.display import printable
 
 _TERMINAL = Path("/dev/tty")
 _LONGEST_LINE = 64 * 1024
@@ -64,7 +65,7 @@ def confirm(question: str) -> bool:
     descriptor = os.dup(sys.stdin.fileno()) if sys.stdin.isatty() else os.open(_TERMINAL, os.O_RDONLY)
     with os.fdopen(descriptor, "rb", buffering=0) as terminal:
         termios.tcflush(terminal, termios.TCIFLUSH)
-        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
         return terminal.readline().strip().lower() in (b"y", b"yes")
 
 

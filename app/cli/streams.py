@@ -10,7 +10,7 @@ from typing import Any
 
 from vault import limits
 from vault.errors import Invalid, Limit
-from vault.model.display import UNPRINTABLE, printable
+from vault.model.display import printable, printable_json
 
 
 def use_utf8() -> None:
@@ -34,7 +34,7 @@ def print_document(text: str) -> None:
 
 def print_json(value: Any) -> None:
     text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-    print(UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1], text), flush=True)
+    print(printable_json(text), flush=True)
 
 
 def tell(message: str) -> None:

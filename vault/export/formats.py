@@ -10,6 +10,7 @@ from vault.export.graphml import as_graphml
 from vault.export.notebook import as_notebook
 from vault.export.peer_lines import as_aim_lines, as_peer_lines, what_peers_hold
 from vault.export.picture import Picture, fields_of
+from vault.model.display import printable_json
 
 
 class Format(NamedTuple):
@@ -47,7 +48,11 @@ def _as_cytoscape(picture: Picture) -> str:
 
 def _document(picture: Picture, **parts: Any) -> str:
     layout = {"layout": picture.layout} if picture.layout else {}
-    return json.dumps({"graph_id": picture.name, **layout, **parts}, ensure_ascii=False, indent=1) + "\n"
+    return json_text({"graph_id": picture.name, **layout, **parts})
+
+
+def json_text(document: object) -> str:
+    return printable_json(json.dumps(document, ensure_ascii=False, indent=1)) + "\n"
 
 
 FORMATS = {

@@ -6,6 +6,7 @@ from io import BytesIO
 from typing import Any
 
 from vault.export.picture import Picture, fields_of
+from vault.model.display import as_references
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -25,8 +26,8 @@ def as_graphml(picture: Picture) -> str:
         )
     document = BytesIO()
     nx.write_graphml_xml(network, document, named_key_ids=False)
-    # A parser would read a bare carriage return as a line feed.
-    return document.getvalue().decode().replace("\r", "&#13;")
+    # This also keeps a carriage return, which a parser would read as a line feed.
+    return as_references(document.getvalue().decode())
 
 
 def _flat(fields: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from vault.export.picture import Link, Picture, Vertex
+from vault.model.display import printable_json
 from vault.model.graph import AUTOMATIC
 from vault.model.skills import STEPS
 
@@ -70,4 +71,5 @@ def _relations(picture: Picture) -> list[dict[str, Any]]:
 
 
 def _lines(records: list[dict[str, Any]]) -> str:
-    return "".join(json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in records)
+    lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) for record in records)
+    return "".join(printable_json(line) + "\n" for line in lines)

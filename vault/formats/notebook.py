@@ -5,19 +5,22 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from vault.model.display import as_references
+
 OPENING = "<!-- lockleaf export 1 -->"
 
 _MARKUP = re.compile(r"[\\`*\[\]<>&~|$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|#$")
 _NUMBERED = re.compile(r"^(\d+)([.)])")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\xa0\u2028\u2029\ufeff]|^\s|\s\Z")
-_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#(\d{1,5});|<br>")
+_BLANKS = re.compile(r"[\t\n\xa0]|^\s|\s\Z")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|&#(\d{1,6});|<br>")
 _COMMENT = "<!-- lockleaf:"
 
 
 def escape(text: str) -> str:
     """One line, which renders as the text and nothing else."""
     text = _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text))
-    return _UNPRINTABLE.sub(lambda found: "<br>" if found[0] == "\n" else f"&#{ord(found[0])};", text)
+    text = _BLANKS.sub(lambda found: "<br>" if found[0] == "\n" else f"&#{ord(found[0])};", text)
+    return as_references(text)
 
 
 def unescape(text: str) -> str:

@@ -28,8 +28,8 @@ def reveal(session: Session, **arguments: Any) -> None:
     if session.as_json or sys.stdout.isatty():
         session.print(revealed, revealed.text)
     else:
-        # A script needs the very characters that were stored.
-        print(revealed.text)
+        # A script needs the very characters that were stored, and no line ending.
+        streams.print_document(revealed.text)
 
 
 def _ask(session: Session, arguments: dict[str, Any]) -> Revealed:

@@ -39,7 +39,7 @@ def test_an_approval_belongs_to_the_ticket(cli, secret):
     assert all(part in approved.err.partition("Verified")[2] for part in (secret, TITLE))
 
     assert cli.error(*asking(secret))["code"] == "approval_pending"
-    assert cli(*asking(secret, "--ticket", ticket)).out == SECRET + "\n"
+    assert cli(*asking(secret, "--ticket", ticket)).out == SECRET
     entries = cli.json("audit", *cli.as_reviewer)
     assert len({entry["event"] for entry in entries if entry["memory"] == secret}) >= 3
     assert cli.json("audit", "--limit", 1, *cli.as_reviewer) == entries[-1:]
