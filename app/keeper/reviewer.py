@@ -9,14 +9,24 @@ from vault.crypto.envelope import open_envelope
 from vault.crypto.keys import Purpose, ReviewerKeys
 from vault.crypto.signatures import sign, warrant_statement
 from vault.errors import Locked, Rejected, VaultError
+from vault.governance.policy.edits import edits_between
+from vault.governance.policy.proposal import proposed
 from vault.home import Home
 from vault.model.approvals import Approval, SealedSecret, SecretContent, VerifiedSecret
 from vault.model.caller import Identity
+from vault.model.policy import Policy
 from vault.model.vocabulary import Level
 from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, ApproveRequest, OneApproval
-from vault.operations.base import Operation, ReplyT, RequestT
+from vault.operations.base import Nothing, Operation, ReplyT, RequestT
 from vault.operations.memory import SHOW, OneMemory
-from vault.operations.policy import RECLASSIFY, Reclassified, ReclassifyRequest
+from vault.operations.policy import (
+    RECLASSIFY,
+    SET_POLICY,
+    SHOW_POLICY,
+    Reclassified,
+    ReclassifyRequest,
+    SetPolicyRequest,
+)
 
 
 class Reviewer(Client):
@@ -41,6 +51,8 @@ class Reviewer(Client):
         self._held_keys = None
 
     def call_raw(self, operation: Operation[Any, Any], arguments: Any) -> Any:
+        if operation is SET_POLICY:
+            arguments = {**arguments, "edits": self._policy_edits(arguments)}
         message = {"op": operation.name, "args": arguments}
         if operation.reviewer_only:
             statement = warrant_statement(operation.name, arguments, self._challenge)
@@ -78,6 +90,12 @@ class Reviewer(Client):
         if request.level is not Level.SECRET and self.call(SHOW, OneMemory(id=request.id)).sealed:
             request = request.model_copy(update={"content": self.read_secret(request.id)})
         return self.call(RECLASSIFY, request)
+
+    def _policy_edits(self, arguments: object) -> list[dict[str, Any]]:
+        """Worked out here, so that the keeper can't have anything signed that the file doesn't say."""
+        old = Policy.model_validate(self.call(SHOW_POLICY, Nothing()).policy)
+        new = proposed(old, SetPolicyRequest.parse(arguments))
+        return [edit.model_dump(mode="json") for edit in edits_between(old, new)]
 
     def _open(self, unverified: SealedSecret, expected_id: str | None) -> SecretContent:
         return open_envelope(self._keys, unverified.model_copy(update={"id": expected_id}))

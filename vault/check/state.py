@@ -7,18 +7,17 @@ from operator import attrgetter
 
 from vault.call import Call
 from vault.graph.edges import Edges
+from vault.graph.kinds import KINDS
 from vault.graph.merge import fields_of, fold
 from vault.graph.nodes import Nodes
-from vault.model.base import Model
-from vault.model.graph import Edge, Node, Project, Space
+from vault.model.graph import Node
 from vault.storage.changes import Change, ChangeLog, Fields, Kind
 from vault.storage.database import Database
 from vault.storage.term_traces import erasing_term_traces
 from vault.sync.state import bring_up_to_date
 
 _SUBJECTS_A_STEP = 100
-_IN_ORDER_OF_NEED = ("policy", "clearance", "project", "space", "node", "edge")
-_MODELS: dict[Kind, type[Model]] = {"node": Node, "edge": Edge, "space": Space, "project": Project}
+_ONLY_LOGGED = ("expiry", "policy")
 _UNLOGGED = """SELECT kind, id FROM (
         SELECT 'node' AS kind, id FROM nodes UNION ALL SELECT 'edge', id FROM edges
         UNION ALL SELECT kind, id FROM records)
@@ -32,9 +31,9 @@ def disagreements(db: Database, pause: Callable[[], None]) -> list[Subject]:
     waiting = set(db.column("SELECT subject FROM sync_waiting"))
     for history in _histories(db, pause):
         kind, subject = history[0].kind, history[0].subject
-        if kind != "expiry" and subject not in waiting and not _agrees(db, kind, subject, history):
+        if kind not in _ONLY_LOGGED and subject not in waiting and not _agrees(db, kind, subject, history):
             found.append((kind, subject))
-    return sorted(found, key=lambda each: _IN_ORDER_OF_NEED.index(each[0]))
+    return sorted(found, key=lambda each: list(KINDS).index(each[0]))
 
 
 def _histories(db: Database, pause: Callable[[], None]) -> Iterator[list[Change]]:
@@ -65,7 +64,7 @@ def _is_purged(history: list[Change]) -> bool:
 
 def _spelled(kind: Kind, fields: Fields) -> Fields:
     """With the defaults left out, as the log may or may not have them."""
-    model = _MODELS.get(kind)
+    model = KINDS[kind].model
     return fields_of(model.model_validate(fields)) if model else fields
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from vault.errors import Denied, NotFound
 from vault.governance.isolation import is_inherited, may_read_run
 from vault.governance.label import Label
+from vault.governance.policy.store import HELD_BACK
 from vault.governance.supervisor import ALLOWED, Verdict
 from vault.model.graph import Node, Space
 from vault.model.vocabulary import Level, State, Tier
@@ -135,6 +136,8 @@ class Gate:
             return Verdict("deny", "it belongs to another project or run")
         if self._caller.is_reviewer:
             return Verdict("ask", "it is secret") if label.level is Level.SECRET else ALLOWED
+        if label.level.rank >= Level.SENSITIVE.rank and self._call.engine.policy_store.is_behind:
+            return Verdict("deny", HELD_BACK)
         rules = self._policy.graph_isolation
         passed_down = label.level.rank < Level.SENSITIVE.rank or rules.inherited_mode.inherit_restricted_nodes
         if is_inherited(rules, self._caller.run, space) and not passed_down:

@@ -1,9 +1,10 @@
 """How changes add up to a state. Pure functions over JSON, so history and replicas get the same answer.
 
 `set` is last-write-wins. A repeated `add` only ever adds: it lowers no level and shortens no life.
+A node has the strictest level that any change gave it, unless the reviewer lowered it after seeing that one.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from vault.model.base import Model
@@ -20,16 +21,50 @@ def fields_of(subject: Model) -> Fields:
     return subject.model_dump(mode="json", exclude_defaults=True)
 
 
-def fold(changes: Iterable[Change], state: Fields | None = None) -> Fields | None:
-    """The state of one subject; None if it was purged or never added. `state` is the one before them."""
-    for change in sorted(changes, key=lambda change: (change.stamp, change.replica)):
+def fold(changes: Iterable[Change]) -> Fields | None:
+    """The state of one subject; None if it was purged or never added."""
+    steps = list(states(changes))
+    return steps[-1][1] if steps else None
+
+
+def states(changes: Iterable[Change]) -> Iterator[tuple[Change, Fields | None]]:
+    """Each change in order, with the subject's state after it."""
+    state: Fields | None = None
+    levels: list[tuple[Change, Level]] = []
+    for change in sorted(changes, key=lambda change: change.id):
         if change.action == "purge":
-            return None
+            yield change, None
+            return
         if change.action == "add":
-            state = merge_addition(state, change.body)
+            merged = merge_addition(state, change.body)
+            if merged is not state:
+                earlier = [] if merged is change.body else levels
+                levels = [*earlier, (change, Level(change.body.get("level", Level.NORMAL)))]
+            state = merged
+        elif state is not None and change.kind == "node" and "level" in change.body:
+            levels = [given for given in levels if not _overrules(change, given[0])]
+            levels.append((change, Level(change.body["level"])))
+            others = {name: value for name, value in change.body.items() if name != "seen"}
+            state = {**state, **others, "level": strictest(*(level for _, level in levels)).value}
+        elif state is not None and is_raise(change):
+            stub_levels = (Level(fields.get("stub_level", Level.NORMAL)) for fields in (state, change.body))
+            state = {**state, "stub_level": strictest(*stub_levels).value}
         elif state is not None:
             state = {**state, **change.body}
-    return state
+        yield change, state
+
+
+def is_raise(change: Change) -> bool:
+    """Format 1 wrote a raise as a `set`. The keeper's own were never anything else."""
+    is_sweep = change.action == "set" and change.agent == "keeper"
+    return (change.action == "raise" or is_sweep) and change.body.keys() in ({"level"}, {"stub_level"})
+
+
+def _overrules(change: Change, earlier: Change) -> bool:
+    if change.action == "lower":
+        return list(earlier.id) in change.body["seen"]
+    # The reviewer's `set` of format 1 comes from a release that saw nothing of format 2.
+    return not is_raise(change) and earlier.action in ("add", "set")
 
 
 def merge_addition(state: Fields | None, added: Fields) -> Fields:

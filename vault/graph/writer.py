@@ -94,6 +94,11 @@ class Writer(EdgeWriter):
             return self.use([existing])[0]
         merged = merged.model_copy(update=self._touched(existing).local_fields())
         self._apply(existing, "add", added, merged)
+        if merged.level.rank > existing.level.rank and not existing.placeholder:
+            # An `add` alone would give way to a replica of format 1 that sets the level meanwhile.
+            self._graph.log.append(
+                self._call.author, "node", merged.id, "raise", {"level": merged.level.value}
+            )
         self._call.audit("merged", merged, level=merged.level)
         self._call.publish(EventType.FACT_CHANGED, merged)
         return merged
@@ -116,10 +121,20 @@ class Writer(EdgeWriter):
         """Like `update`, for the reviewer's changes to a countdown: it does not also restart it."""
         return self._set(node, node, event, fields, override=True)
 
-    def _set(self, node: Node, local: Node, event: str, fields: Fields, **details: object) -> Node:
+    def set_level(self, node: Node, level: Level) -> Node:
+        """Of what it holds in the clear. A lowering overrules only the changes that this replica has seen."""
+        fields: Fields = {"stub_level" if node.sealed else "level": level}
+        if level.rank > node.read_level.rank:
+            return self._set(node, self._touched(node), "reclassified", fields, "raise")
+        fields["seen"] = [change.id for change in self._graph.log.of([node.id])]
+        return self._set(node, self._touched(node), "reclassified", fields, "lower")
+
+    def _set(
+        self, node: Node, local: Node, event: str, fields: Fields, action: Action = "set", **details: object
+    ) -> Node:
         changed = to_jsonable_python(fields, bytes_mode="base64")
         updated = Node.model_validate(fields_of(node) | changed | local.local_fields())
-        self._apply(node, "set", changed, updated)
+        self._apply(node, action, changed, updated)
         self._call.audit(event, updated, **details | (changed if details else {}))
         self._call.publish(EventType.FACT_CHANGED, updated)
         if updated.hidden or updated.superseded_at or updated.level is not node.level:

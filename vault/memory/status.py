@@ -33,7 +33,8 @@ def status(call: Call, request: Nothing) -> Status:
         last_gc=last_gc if call.caller.is_reviewer else None,
         sync=sync if sync.url else None,
         backup=engine.backups.state(call.caller),
-        problems=[f"{name}: {problem}" for name, problem in sorted(problems.items())],
+        problems=[f"{name}: {problem}" for name, problem in sorted(problems.items())]
+        + engine.sync.problems(),
     )
 
 

@@ -27,4 +27,8 @@ class SyncState(Model):
     received: int = 0
     """Changes, in that exchange."""
     unsent: int = 0
+    held_back: int = 0
+    """Changes from a newer release, which wait for an upgrade."""
+    conflicts: list[str] = []
+    """Policy keys that two replicas changed at once."""
     problems: list[str] = []

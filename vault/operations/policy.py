@@ -7,7 +7,7 @@ from pydantic import Field
 from vault.model.approvals import SecretContent
 from vault.model.base import Model, Request
 from vault.model.fields import Name
-from vault.model.policy_change import PolicyChange
+from vault.model.policy_change import PolicyChange, PolicyEdit
 from vault.model.vocabulary import Level
 from vault.operations.base import Nothing, Operation
 from vault.operations.memory import OneMemory
@@ -26,6 +26,8 @@ class SetPolicyRequest(Request):
     """Start from the defaults, and not from the current policy."""
     edited: bool = False
     """The text is the whole current policy, edited: a key that was taken out returns to its default."""
+    edits: list[PolicyEdit] = []
+    """What the text comes to. The reviewer's connection adds them, and other replicas go by them alone."""
 
 
 class PolicyChanged(Model):

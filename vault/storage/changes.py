@@ -11,8 +11,10 @@ from typing import Any, Literal
 from vault.storage.database import IN_LIST, Database, Row, as_list
 
 Kind = Literal["node", "edge", "space", "project", "policy", "clearance", "expiry"]
-Action = Literal["add", "set", "purge"]
+Action = Literal["add", "set", "raise", "lower", "purge"]
 Fields = dict[str, Any]
+ChangeId = tuple[int, str]
+"""A stamp and a replica. It also orders changes."""
 
 _COUNTER_BITS = 16
 _HIGHEST_STAMP = "highest_stamp"
@@ -30,6 +32,10 @@ class Change:
     subject: str
     action: Action
     body: Fields
+
+    @property
+    def id(self) -> ChangeId:
+        return self.stamp, self.replica
 
 
 @dataclass

@@ -20,6 +20,8 @@ SPREADING = {"reviewer", "forgotten", "replaced", "run_ended"}
 class Standing(Enum):
     KEPT = auto()
     EXPIRED_HERE = auto()
+    EXPIRED = auto()
+    """On enough replicas to leave the store with the next checkpoint."""
     ERASED = auto()
 
 
@@ -40,10 +42,12 @@ def standing_of(engine: "Engine", node_id: str, replicas: int) -> Standing:
     if not engine.graph.nodes.was_purged(node_id):
         return Standing.KEPT
     changes = engine.graph.log.of([node_id, notice_subject(node_id)])
+    causes = {change.body.get("cause") for change in changes}
+    if causes & SPREADING:
+        return Standing.ERASED
     # A reflection whose episode has changed is of no use to any replica.
-    is_chosen = any(change.body.get("cause") in (*SPREADING, OUTDATED) for change in changes)
-    is_agreed = len({change.replica for change in changes}) >= min(replicas, 2)
-    return Standing.ERASED if is_chosen or is_agreed else Standing.EXPIRED_HERE
+    is_agreed = OUTDATED in causes or len({change.replica for change in changes}) >= min(replicas, 2)
+    return Standing.EXPIRED if is_agreed else Standing.EXPIRED_HERE
 
 
 def nodes_in(entry: Entry) -> list[str]:

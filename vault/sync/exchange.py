@@ -1,6 +1,7 @@
 """One exchange with the store: read what is new, write what is ours, and replace what must go.
 
 A file is deleted only by a replica that has read it, once a checkpoint with all that it held is written.
+One with a change that is held back is never deleted here.
 """
 
 import re
@@ -16,7 +17,7 @@ from vault.errors import Conflict
 from vault.sync import graph_uses, outgoing, state
 from vault.sync.coverage import Coverage
 from vault.sync.incoming import Intake
-from vault.sync.key_files import KeyFile, KeyName, key_names, key_tag, vault_tag
+from vault.sync.key_files import FORMAT, KeyFile, KeyName, key_names, key_tag, vault_tag
 from vault.sync.ledger import EVERYTHING, KnownFile, Ledger
 from vault.sync.segment import Frame, Manifest, Segment, Unreadable, pack
 from vault.sync.store import Store
@@ -28,6 +29,7 @@ _SUFFIX = ".segment"
 _NUMBERED = re.compile(r".*/([a-z2-7]{16})-([0-9]{8})-[a-z2-7]{16}\.segment")
 _MOST_FILES = 200
 _RECHECK_SECONDS = 86_400
+_EXPIRY_BATCH_SECONDS = 86_400
 _MOST_ROUNDS = 8
 
 
@@ -74,14 +76,22 @@ class Exchange:
         header, name = read_header(self._engine.home), self._name
         offered = KeyFile.parse(self._store.read(str(name))) if str(name) in self._versions else None
         is_current = offered and offered.header == header and offered.ids(name, self._engine.key)
-        if not is_current:
+        if not (offered and is_current and offered.format == FORMAT):
             file = KeyFile.holding(name, header, self._engine.key, self._engine.graph.ids)
-            self._store.write(str(name), file.model_dump_json(indent=2).encode())
+            self._store.write(str(name), file.encoded())
         for other in key_names(self._versions):
             # After `passwd`, the same header under an earlier replica's name would take the old passphrase.
             is_outdated = offered and not is_current and other != name and self._is_like(other, offered)
             if other.age < name.age or is_outdated:
                 self._store.delete(str(other))
+            elif other != name:
+                self._stop_format_1(other)
+
+    def _stop_format_1(self, name: KeyName) -> None:
+        """A replica of format 1 can't hold a change back. It stops when its own key file is newer."""
+        file = KeyFile.parse(self._store.read(str(name)))
+        if file and file.format < FORMAT:
+            self._store.write(str(name), file.model_copy(update={"format": FORMAT}).encoded())
 
     def _is_like(self, other: KeyName, offered: KeyFile) -> bool:
         theirs = KeyFile.parse(self._store.read(str(other)))
@@ -119,7 +129,7 @@ class Exchange:
         try:
             if (segment := self._open(name)) is None:
                 del self._versions[name]
-            elif known and known.manifest == segment.manifest:
+            elif known and not known.held and known.manifest == segment.manifest:
                 self._note(name, replace(known, version=version, checked_at=self._now))
                 return None
             else:
@@ -134,7 +144,8 @@ class Exchange:
                 clean_at = EVERYTHING if intake.holds_erased else erasures()
                 # Otherwise it is read again, for what it held of that memory before.
                 if not intake.has_revived:
-                    self._note(name, KnownFile(version, segment.manifest, clean_at, self._now))
+                    figures = (clean_at, self._now, intake.held, intake.needs)
+                    self._note(name, KnownFile(version, segment.manifest, *figures))
                 return intake
         except Unreadable as error:
             self._unreadable[name] = str(error)
@@ -152,28 +163,34 @@ class Exchange:
 
     def _write(self) -> None:
         engine, replica = self._engine, self._name.replica
-        # Durable, so that nothing is published that a power cut could still take from this replica.
-        with self._db.transaction():
-            files, known, sent = self._ledger.files(), self._ledger.known, self._ledger.sent
+        with self._db.transaction(durable=False):
+            listed, known, sent = self._ledger.files(), self._ledger.known, self._ledger.sent
+            files = {name: file for name, file in listed.items() if not file.held}
+            usable = [name for name in files if name.startswith(self._folder)]
+            stored = Coverage.of(f.manifest for name, f in listed.items() if name.startswith(self._folder))
+            is_checkpoint = (
+                sent == EVERYTHING
+                or len(files) > min(len(usable), _MOST_FILES)
+                or any(file.erasures < self._ledger.erasures for file in files.values())
+                or abs(self._now - (self._ledger.first_expiry or self._now)) >= _EXPIRY_BATCH_SECONDS
+                or not stored.includes(known)
+            )
+            if is_checkpoint:
+                self._ledger.count_expiries_as_erasure()
             erasures, last = self._ledger.erasures, self._db.value("SELECT max(seq) FROM changes") or 0
             unsent = engine.sync.count_unsent()
             used: dict[str, float] = dict(
                 self._db.rows("SELECT id, used_at FROM sync_uses JOIN nodes ON key = node")
             )
             graphs = graph_uses.of_open_graphs(engine, untold_only=True)
-        usable = {name: file for name, file in files.items() if name.startswith(self._folder)}
-        stored = Coverage.of(file.manifest for file in usable.values())
-        is_checkpoint = (
-            sent == EVERYTHING
-            or len(files) > min(len(usable), _MOST_FILES)
-            or any(file.erasures < erasures for file in files.values())
-            or not stored.includes(known)
-        )
         if is_checkpoint or unsent or used or graphs:
+            # Nothing is published that a power cut could still take from this replica.
+            with self._db.transaction():
+                self._ledger.flush()
             covers = known.spelled() if is_checkpoint else {}
             manifest = Manifest(replica=replica, number=known.next_number(replica), covers=covers)
             own = chain(outgoing.logged(engine, sent, last, replica), outgoing.uses(used | graphs))
-            data = pack(self._key, manifest, self._everything(last, list(usable)) if is_checkpoint else own)
+            data = pack(self._key, manifest, self._everything(last, usable) if is_checkpoint else own)
             name = f"{self._folder}{replica}-{manifest.number:08}-{random_id()}{_SUFFIX}"
             version = self._store.write(name, data)
             with self._db.transaction():
@@ -217,7 +234,8 @@ class Exchange:
 
     def _problems(self) -> list[str]:
         with self._db.transaction(durable=False):
-            gaps = self._ledger.known.gaps()
+            stored = Coverage.of(file.manifest for file in self._ledger.files().values())
+            gaps = (self._ledger.known | stored).gaps()
         return [f"{name} {why}" for name, why in sorted(self._unreadable.items())[:10]] + [
             f"{count} of replica {replica}'s segments are missing; it writes them again when it next syncs"
             for replica, count in sorted(gaps.items())

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from vault.call import KEEPER, Call
 from vault.errors import VaultError
-from vault.storage.changes import Change, Warrant
+from vault.storage.changes import Action, Change, Kind, Warrant
 from vault.sync import state
 from vault.sync.erasure import SPREADING, Standing, nodes_in, standing_of
 from vault.sync.segment import Entry, Frame
+from vault.sync.versions import is_understood
 from vault.sync.warrants import OVERRIDES, Order
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ class Intake:
     """Of memories that a file still to be read may bring."""
     received: int = 0
     refused: int = 0
+    held: int = 0
+    needs: int = 0
+    """How many changes were held back, and the latest format that they need."""
     holds_erased: bool = False
     has_revived: bool = False
 
@@ -52,7 +56,7 @@ class Intake:
             histories[known.subject].append(known)
         for entry in entries:
             history, order = histories[entry.subject], orders[entry.warrant]
-            if any((past.stamp, past.replica) == (entry.stamp, entry.replica) for past in history):
+            if any(past.id == (entry.stamp, entry.replica) for past in history) or self._holds_back(entry):
                 continue
             if history and history[-1].kind == "node" and self._prolongs(call, entry, order, history):
                 self._revive(call, entry.subject)
@@ -67,6 +71,15 @@ class Intake:
                 history[:] = log.of([change.subject])
                 state.bring_up_to_date(call, change.kind, change.subject, history, uses.get(change.subject))
                 self.received += 1
+
+    def _holds_back(self, entry: Entry) -> bool:
+        """What this release can't apply wholly stays in its file, which is read again after an upgrade."""
+        is_held, policies = not is_understood(entry), self.engine.policy_store
+        if is_held:
+            self.held, self.needs = self.held + 1, max(self.needs, entry.needs)
+        if entry.kind == "policy":
+            (policies.hold_back if is_held else policies.release)((entry.stamp, entry.replica))
+        return is_held
 
     def _prolongs(self, call: Call, entry: Entry, order: Order, history: list[Change]) -> bool:
         """Whether it stores again, pins or extends a memory that expired here without knowing of that."""
@@ -85,6 +98,8 @@ class Intake:
     def _is_wanted(self, entry: Entry) -> bool:
         standings = {standing_of(self.engine, node_id, self.replicas) for node_id in nodes_in(entry)}
         self.holds_erased |= Standing.ERASED in standings
+        if Standing.EXPIRED in standings:
+            self.engine.sync.note_expiry()
         return standings <= {Standing.KEPT}
 
     def _permitted(self, entry: Entry, order: Order, history: list[Change]) -> Change | None:
@@ -129,7 +144,7 @@ class Intake:
             self.engine.graph.log.receive(change, None)
             history.append(change)
             if self.engine.graph.nodes.was_purged(change.subject.partition(":")[2]):
-                self.engine.sync.note_erasure()
+                self.engine.sync.note_expiry()
 
     def _take_uses(self, uses: dict[str, float]) -> None:
         call = Call(self.engine, KEEPER)
@@ -151,4 +166,5 @@ def _orders(engine: "Engine", frame: Frame) -> dict[str | None, Order]:
 
 def _change(entry: Entry, body: dict[str, object]) -> Change:
     at = datetime.fromtimestamp(entry.at, UTC)
-    return Change(entry.stamp, entry.replica, at, entry.agent, entry.kind, entry.subject, entry.action, body)
+    kind, action = cast(Kind, entry.kind), cast(Action, entry.action)
+    return Change(entry.stamp, entry.replica, at, entry.agent, kind, entry.subject, action, body)

@@ -15,7 +15,7 @@ from vault.errors import Conflict, Damaged, NotFound, Unavailable, WrongPassphra
 from vault.model.base import Model
 from vault.sync.store import Store
 
-FORMAT = 1
+FORMAT = 2
 _NAME = re.compile(r"keys/([a-z2-7]{16})-([0-9]{1,9})-([a-z2-7]{16})-([a-z2-7]{16})\.json")
 _MOST_TRIED = 8
 
@@ -58,6 +58,9 @@ class KeyFile(_Versioned):
             return cls.model_validate_json(data or b"")
         except ValueError:
             return None
+
+    def encoded(self) -> bytes:
+        return self.model_dump_json(indent=2).encode()
 
     def ids(self, name: KeyName, key: EverydayKey) -> IdKey | None:
         try:

@@ -27,6 +27,9 @@ class KnownFile:
     erasures: int
     """How many erasures there had been when it was last known to hold nothing erased."""
     checked_at: float
+    held: int = 0
+    needs: int = 0
+    """How many of its changes are held back, and the latest format that they need."""
 
 
 class Ledger:
@@ -66,22 +69,53 @@ class Ledger:
         self._db.set_local("sync:erasures", self.erasures + 1)
 
     @property
+    def first_expiry(self) -> float | None:
+        """When the oldest expiry happened whose content may still be in the store."""
+        moment: float | None = self._db.local("sync:first_expiry")
+        return moment
+
+    def note_expiry(self, now: float) -> None:
+        if self.first_expiry is None:
+            self._db.set_local("sync:first_expiry", now)
+
+    def count_expiries_as_erasure(self) -> None:
+        if self.first_expiry is not None:
+            self._db.set_local("sync:first_expiry", None)
+            self.note_erasure()
+
+    def flush(self) -> None:
+        """Makes the transaction write, since only then does its commit flush the earlier ones."""
+        self._db.set_local("sync:flushed", random_id())
+
+    @property
     def known(self) -> Coverage:
         """Every segment whose changes this replica has had."""
         return Coverage.read(json.loads(self._db.local("sync:known") or "{}"))
 
     def files(self) -> dict[str, KnownFile]:
+        rows = self._db.rows(
+            "SELECT name, version, manifest, erasures, checked_at, held, needs FROM sync_files"
+        )
         return {
-            name: KnownFile(version, Manifest.model_validate_json(manifest), erasures, checked_at)
-            for name, version, manifest, erasures, checked_at in self._db.rows(
-                "SELECT name, version, manifest, erasures, checked_at FROM sync_files"
-            )
+            name: KnownFile(version, Manifest.model_validate_json(manifest), *figures)
+            for name, version, manifest, *figures in rows
         }
 
     def note_file(self, name: str, file: KnownFile) -> None:
-        row = (name, file.version, file.manifest.model_dump_json(), file.erasures, file.checked_at)
-        self._db.execute("INSERT OR REPLACE INTO sync_files VALUES (?, ?, ?, ?, ?, 0, 0)", row)
-        self._db.set_local("sync:known", json.dumps((self.known | Coverage.of([file.manifest])).spelled()))
+        figures = (file.erasures, file.checked_at, file.held, file.needs)
+        row = (name, file.version, file.manifest.model_dump_json(), *figures)
+        self._db.execute("INSERT OR REPLACE INTO sync_files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        if not file.held:
+            known = self.known | Coverage.of([file.manifest])
+            self._db.set_local("sync:known", json.dumps(known.spelled()))
+
+    def held_back(self) -> tuple[int, int]:
+        """How many changes, and the latest format that they need."""
+        held, needs = self._db.rows("SELECT total(held), max(needs) FROM sync_files")[0]
+        return int(held), needs or 0
+
+    def retry_held(self) -> None:
+        self._db.execute("UPDATE sync_files SET checked_at = 0 WHERE held")
 
     def forget_file(self, name: str) -> None:
         self._db.execute("DELETE FROM sync_files WHERE name = ?", (name,))

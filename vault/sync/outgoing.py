@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from vault.storage.database import IN_LIST, as_list
 from vault.sync.erasure import Standing, as_it_travels, nodes_in, standing_of
 from vault.sync.segment import Entry, Frame, Segment
+from vault.sync.versions import needed_by
 
 if TYPE_CHECKING:
     from vault.engine import Engine
@@ -38,6 +39,7 @@ def logged(engine: "Engine", after: int, last: int, replica: str | None) -> Iter
                 Entry(**fields, body=json.loads(body), warrant=signature and signature.hex())
             )
             if entry is not None:
+                entry.needs = needed_by(entry)
                 frame.changes.append(entry)
                 frame.warrants |= {entry.warrant: statement} if entry.warrant else {}
         after = rows[-1][0]
@@ -56,21 +58,18 @@ def kept_for_others(engine: "Engine", segments: Iterable[Segment], replicas: int
     edges: set[str] = set()
     for frame in (frame for segment in segments for frame in segment.frames()):
         engine.sync.give_way()
-        kept = Frame()
+        kept = []
         with engine.db.transaction(durable=False):
             for entry in frame.changes:
                 standings = {standing_of(engine, node_id, replicas) for node_id in nodes_in(entry)}
                 is_wanted = Standing.EXPIRED_HERE in standings or entry.subject in edges
                 if (
                     is_wanted
-                    and Standing.ERASED not in standings
+                    and standings <= {Standing.KEPT, Standing.EXPIRED_HERE}
                     and (entry.replica, entry.stamp) not in seen
                 ):
                     seen.add((entry.replica, entry.stamp))
                     edges |= {entry.subject} if entry.kind == "edge" else set()
-                    kept.changes.append(entry)
-        signatures, subjects = {e.warrant for e in kept.changes}, {e.subject for e in kept.changes}
-        kept.warrants = {key: statement for key, statement in frame.warrants.items() if key in signatures}
-        kept.uses = {key: used_at for key, used_at in frame.uses.items() if key in subjects}
-        if kept.changes:
-            yield kept
+                    kept.append(entry)
+        if kept:
+            yield frame.only(kept)

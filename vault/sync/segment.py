@@ -7,6 +7,7 @@ import re
 import secrets
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
@@ -14,13 +15,15 @@ from pydantic import Field
 from vault.crypto.ciphers import NotAuthentic, decrypt, encrypt
 from vault.crypto.keys import Key, Purpose
 from vault.model.base import Model
-from vault.storage.changes import Action, Kind
 
-VERSION = 1
+VERSION = 2
 _FIRST_LINE = re.compile(rb"lockleaf-segment ([0-9]{1,6})\n")
 _ID_BYTES = 16
 _LENGTH_BYTES = 4
-_LARGEST_FRAME = 64 << 20
+_FRAME_BYTES = 4 << 20
+"""A larger frame is cut, down to one change."""
+_LARGEST_FRAME = 1 << 30
+"""Format 1 put 200 changes in a frame, whatever their size."""
 MOST_SEGMENTS = 1 << 24
 
 Word = Annotated[str, Field(min_length=1, max_length=4096)]
@@ -40,18 +43,20 @@ class Manifest(Model):
 
 
 class Entry(Model):
-    """A change, as it travels."""
+    """A change, as it travels. Its kind and action may be a later release's."""
 
     stamp: Annotated[int, Field(ge=0, lt=2**62)]
     replica: Word
     at: Seconds
     agent: str
-    kind: Kind
+    kind: Word
     subject: Word
-    action: Action
+    action: Word
     body: dict[str, Any]
     warrant: str | None = None
     """A key of the frame's `warrants`."""
+    needs: Annotated[int, Field(ge=1, lt=2**31)] = 1
+    """The format that a replica must know to apply it."""
 
 
 class Frame(Model):
@@ -61,22 +66,44 @@ class Frame(Model):
     uses: dict[Word, Seconds] = {}
     """When memories were last used."""
 
+    def only(self, changes: list[Entry]) -> "Frame":
+        """These changes, with their warrants and uses."""
+        signatures, subjects = {entry.warrant for entry in changes}, {entry.subject for entry in changes}
+        return Frame(
+            changes=changes,
+            warrants={key: statement for key, statement in self.warrants.items() if key in signatures},
+            uses={key: used_at for key, used_at in self.uses.items() if key in subjects},
+        )
+
 
 def pack(key: Key, manifest: Manifest, frames: Iterable[Frame]) -> bytes:
     start = b"lockleaf-segment %d\n" % VERSION + secrets.token_bytes(_ID_BYTES)
     pieces = [start]
 
-    def add(model: Model, is_last: bool) -> None:
-        packed = zlib.compress(model.model_dump_json(exclude_defaults=True).encode())
-        sealed = encrypt(key, Purpose.SYNC, packed, _binding(start, len(pieces) - 1, is_last))
+    def add(text: bytes, is_last: bool) -> None:
+        sealed = encrypt(key, Purpose.SYNC, zlib.compress(text), _binding(start, len(pieces) - 1, is_last))
         pieces.append(len(sealed).to_bytes(_LENGTH_BYTES) + sealed)
 
-    held: Model = manifest
-    for frame in frames:
-        add(held, is_last=False)
-        held = frame
-    add(held, is_last=True)
+    previous = _text(manifest)
+    for text in chain.from_iterable(map(_cut, frames)):
+        add(previous, is_last=False)
+        previous = text
+    add(previous, is_last=True)
     return b"".join(pieces)
+
+
+def _text(model: Model) -> bytes:
+    return model.model_dump_json(exclude_defaults=True).encode()
+
+
+def _cut(frame: Frame) -> Iterator[bytes]:
+    text, half = _text(frame), len(frame.changes) // 2
+    # Each part would repeat the warrants, so their size is no reason to cut.
+    if not half or len(text) - len(_text(Frame(warrants=frame.warrants))) <= _FRAME_BYTES:
+        yield text
+    else:
+        for part in (frame.changes[:half], frame.changes[half:]):
+            yield from _cut(frame.only(part))
 
 
 class Segment:

@@ -3,24 +3,25 @@
 from datetime import UTC, datetime
 
 from vault.call import Call
+from vault.governance.policy.store import SUBJECT as POLICY
+from vault.graph.kinds import KINDS
 from vault.graph.merge import fold
-from vault.model.base import Model
 from vault.model.events import EventType
-from vault.model.graph import Edge, Node, Project, Space
+from vault.model.graph import Edge, Node
 from vault.storage.changes import Change, Fields, Kind
 from vault.storage.database import IN_LIST, as_list
 from vault.sync import consequences, graph_uses
 
-_MODELS: dict[Kind, type[Model]] = {"node": Node, "edge": Edge, "space": Space, "project": Project}
-_IN_ORDER_OF_NEED = ("project", "space", "node", "edge")
 _NOT_THEIRS = {name: field.default for name, field in Node.model_fields.items() if field.exclude}
 """This replica's own fields, which no change may set."""
 
 
 def validate(kind: Kind, subject: str, history: list[Change]) -> None:
     """Raises `ValueError` for changes that add up to nonsense."""
-    if kind in _MODELS and (fields := fold(history)) is not None:
-        _MODELS[kind].model_validate(fields)
+    if (kind == "policy") != (subject == POLICY):
+        raise ValueError("the change is about something else")
+    if (model := KINDS[kind].model) and (fields := fold(history)) is not None:
+        model.model_validate(fields, extra="forbid")
         if fields["id"] != subject or any(change.kind != kind for change in history):
             raise ValueError("the change is about something else")
 
@@ -29,8 +30,13 @@ def bring_up_to_date(
     call: Call, kind: Kind, subject: str, history: list[Change], used_at: float | None = None
 ) -> None:
     """What needs something that has not arrived yet waits for `settle_waiting`."""
-    fields, engine = fold(history), call.engine
-    if fields is None:
+    engine = call.engine
+    if kind == "policy":
+        engine.policy_store.reload()
+        call.audit("policy_changed", None, replica=history[-1].replica)
+        call.publish(EventType.POLICY_CHANGED, None)
+        return
+    if (fields := fold(history)) is None:
         return
     is_ready = True
     if kind == "node":
@@ -43,16 +49,12 @@ def bring_up_to_date(
         engine.graph.projects.save(subject, fields)
     elif kind == "clearance":
         engine.clearances.records.save(subject, fields)
-    elif kind == "policy":
-        engine.policy_store.adopt(fields)
-        call.audit("policy_changed", None, replica=history[-1].replica)
-        call.publish(EventType.POLICY_CHANGED, None)
     if not is_ready:
         call.db.execute("INSERT OR IGNORE INTO sync_waiting VALUES (?, ?)", (kind, subject))
 
 
 def settle_waiting(call: Call) -> None:
-    for kind in _IN_ORDER_OF_NEED:
+    for kind in KINDS:
         with call.db.transaction(durable=False):
             subjects = call.db.column("SELECT subject FROM sync_waiting WHERE kind = ?", (kind,))
         for subject in subjects:

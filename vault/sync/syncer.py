@@ -10,6 +10,8 @@ from vault.errors import VaultError
 from vault.model.events import Event, EventType
 from vault.model.graph import Node
 from vault.model.sync import Destination, SyncState
+from vault.storage import LATEST_FORMAT
+from vault.sync.erasure import Standing, standing_of
 from vault.sync.exchange import Exchange
 from vault.sync.graph_uses import RESOLUTION_SECONDS
 from vault.sync.key_files import vault_tag
@@ -29,6 +31,8 @@ class Syncer:
         self._db = engine.db
         self._ledger = Ledger(engine.db)
         self._destination = self._ledger.destination
+        # This start may follow an upgrade.
+        self._ledger.retry_held()
         self._one_at_a_time = threading.Lock()
         self._receiver: int | None = None
         self._erased_by_receiver = 0
@@ -52,9 +56,22 @@ class Syncer:
             last_at=None,
             unsent=self.count_unsent() if self._destination else 0,
         )
-        if self._last is None or self._last.url != here.url:
-            return here
-        return self._last.model_copy(update={"replica": here.replica, "unsent": here.unsent})
+        held, needs = self._ledger.held_back()
+        state = here if self._last is None or self._last.url != here.url else self._last
+        return state.model_copy(
+            update={
+                "replica": here.replica,
+                "unsent": here.unsent,
+                "held_back": held,
+                "conflicts": self._engine.policy_store.conflicts(),
+                "problems": [*_held_back(held, needs), *state.problems],
+            }
+        )
+
+    def problems(self) -> list[str]:
+        """Those that outlast an exchange, for `status`. Inside a transaction."""
+        lasting = [*_held_back(*self._ledger.held_back()), *self._engine.policy_store.problems()]
+        return [f"{_PROBLEM}: {problem}" for problem in lasting]
 
     def count_unsent(self) -> int:
         count = "SELECT count(*) FROM changes WHERE seq > ? AND replica = ?"
@@ -68,6 +85,7 @@ class Syncer:
                 self._ledger.move_to(destination)
                 if destination is None:
                     self._db.set_local("sync:last", None)
+                    self._engine.policy_store.release()
             self._destination = destination
             self._engine.background.problems.pop(_PROBLEM, None)
 
@@ -107,7 +125,10 @@ class Syncer:
             return
         if new is None:
             self._db.execute("DELETE FROM sync_uses WHERE node = ?", (old.key,))
-            self.note_erasure()
+            if standing_of(self._engine, old.id, replicas=1) is Standing.ERASED:
+                self.note_erasure()
+            else:
+                self.note_expiry()
         elif _hour(old) != _hour(new) and self._receiver != threading.get_ident():
             self._db.execute("INSERT OR IGNORE INTO sync_uses VALUES (?)", (new.key,))
 
@@ -115,6 +136,10 @@ class Syncer:
         """From now on, any file in the store may hold what should be gone."""
         self._ledger.note_erasure()
         self._erased_by_receiver += self._receiver == threading.get_ident()
+
+    def note_expiry(self) -> None:
+        """An erasure that nobody chose. Those of a day share one checkpoint."""
+        self._ledger.note_expiry(self._engine.clock().timestamp())
 
     @contextmanager
     def receiving(self) -> Iterator[Callable[[], int]]:
@@ -142,6 +167,14 @@ class Syncer:
             self._last = self.state().model_copy(update={"problems": problems, **figures})
             self._db.set_local("sync:last", self._last.model_dump_json())
         self._engine.events.publish(Event(type=EventType.SYNCED, at=self._engine.clock()))
+
+
+def _held_back(count: int, needs: int) -> list[str]:
+    if not count:
+        return []
+    what = "1 change is" if count == 1 else f"{count:,} changes are"
+    newer = f"format {needs}" if needs > LATEST_FORMAT else "a newer Lockleaf"
+    return [f"{what} held back, for want of {newer}. Nothing is lost: upgrade Lockleaf on this machine"]
 
 
 def _hour(node: Node) -> int:

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 from vault.crypto.keys import Purpose
 from vault.crypto.signatures import verify
 from vault.errors import VaultError
-from vault.governance.policy.editing import applied
-from vault.graph.merge import fold
-from vault.model.policy import Policy
+from vault.governance.policy.format_1 import follows_from
+from vault.graph.merge import is_raise
 from vault.model.vocabulary import Level
 from vault.operations.policy import SetPolicyRequest
 from vault.storage.changes import Change, Warrant
@@ -48,15 +47,13 @@ class Order:
 
     def permits(self, change: Change, history: list[Change]) -> bool:
         if change.kind == "policy":
-            return self._leads_to(change, history)
+            return self._operation == "policy.set" and self._sets_policy(change, history)
         if change.kind == "clearance":
             return self._operation == "reclassify"
-        if change.kind != "node" or change.action != "set":
+        if change.kind != "node" or change.action == "add" or is_raise(change):
             return True
-        if _lowers(change, history):
-            level = str(self._arguments.get("level"))
-            is_ordered = self._operation == "reclassify" and self._names(change.subject)
-            return is_ordered and change.body == {"level": Level(level).value}
+        if change.action != "set" or change.body.keys() & {"level", "stub_level"}:
+            return self._sets_level(change)
         reserved = change.body.keys() & _RESERVED
         return not reserved or (
             reserved <= _MAY_SET.get(self._operation, set()) and self._names(change.subject)
@@ -71,25 +68,15 @@ class Order:
     def _names(self, node_id: str) -> bool:
         return node_id in json.dumps([self._arguments.get("id"), self._arguments.get("ids")]).lower()
 
-    def _leads_to(self, change: Change, history: list[Change]) -> bool:
-        """The reviewer signs a file, so the policy must be that file merged over one that came before."""
-        if self._operation != "policy.set" or change.action != "add":
+    def _sets_policy(self, change: Change, history: list[Change]) -> bool:
+        if change.action == "set":
+            return bool(change.body["edits"] == self._arguments.get("edits"))
+        is_of_format_1 = "edits" not in self._arguments
+        return is_of_format_1 and follows_from(SetPolicyRequest.parse(self._arguments), change, history)
+
+    def _sets_level(self, change: Change) -> bool:
+        """A `lower`, or the reviewer's `set` of format 1."""
+        if self._operation != "reclassify" or not self._names(change.subject) or change.action == "raise":
             return False
-        request = SetPolicyRequest.parse(self._arguments)
-        claimed = Policy.model_validate(change.body.get("settings"))
-        earlier = [past.body["settings"] for past in reversed(history) if past.stamp < change.stamp]
-        for settings in [*earlier, Policy()]:
-            try:
-                if applied(Policy.model_validate(settings), request) == claimed:
-                    return True
-            except VaultError:
-                continue
-        return False
-
-
-def _lowers(change: Change, history: list[Change]) -> bool:
-    before = fold(past for past in history if past.stamp < change.stamp) or {}
-    return any(
-        Level(change.body[name]).rank < Level(before.get(name, Level.NORMAL)).rank
-        for name in change.body.keys() & {"level", "stub_level"}
-    )
+        seen = {"seen": list(change.body["seen"])} if change.action == "lower" else {}
+        return change.body == {"level": Level(self._arguments["level"]).value, **seen}

@@ -104,6 +104,8 @@ def _report(session: Session, state: SyncState) -> None:
     sent = counted(state.sent, "change", "changes")
     replicas = counted(state.replicas, "replica", "replicas")
     summary = f"Sent {sent} and received {state.received:,}, with {replicas} at {layout.one_line(state.url)}."
-    session.print(state, "\n".join([summary, *(f"problem: {layout.one_line(p)}" for p in state.problems)]))
+    conflicts = [f"Two machines changed {key} at once; the later change stands." for key in state.conflicts]
+    lines = [summary, *conflicts, *(f"problem: {problem}" for problem in state.problems)]
+    session.print(state, "\n".join(map(layout.one_line, lines)))
     if state.problems:
         session.fail()

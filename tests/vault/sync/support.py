@@ -2,6 +2,7 @@
 
 from tests.support import PASSPHRASE, RunningVault
 from vault.crypto.keys import Passphrase, Purpose
+from vault.governance.classification.sweep import sweep_step
 from vault.model.sync import Destination
 from vault.sync.invitation import Invitation
 from vault.sync.key_files import open_newest
@@ -59,6 +60,16 @@ class Replicas:
 
     def settle(self, rounds=2):
         return [replica.sync() for _ in range(rounds) for replica in self.all][-len(self.all) :]
+
+    def settle_and_sweep(self):
+        """Until every replica has brought all that it received under the rules, and sent the result."""
+        while True:
+            for engine in (replica.engine for replica in self.all):
+                while sweep_step(engine):
+                    pass
+            states = self.settle(1)
+            if not any(state["sent"] or state["received"] for state in states):
+                return states
 
     def segments(self):
         return sorted(self.shared.rglob("*.segment"), key=lambda path: path.stat().st_mtime_ns)

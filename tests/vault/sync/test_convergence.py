@@ -10,13 +10,37 @@ from vault.call import KEEPER, Call
 from vault.check.checking import problems_in
 from vault.crypto.keys import Key
 from vault.errors import Conflict, Denied, Invalid, NotFound
+from vault.model.vocabulary import Level
 from vault.sync.segment import Entry, Frame, Manifest, Segment, Unreadable, pack
 
 NAMES = ["api", "db", "cache", "queue"]
+OPEN_LEVELS = ["public", "normal", "sensitive"]
+# The rules and the pattern make the sweep raise and seal what is stored.
+POLICIES = [
+    "gc: {{stale_after_days: {0}}}",
+    "gc: {{interval_minutes: {0}}}",
+    "supervisor: {{rules: [{{agent: guest{0}, action: deny}}]}}",
+    "data_classification: {{classification_rules: [{{match: {{type: fact}}, auto_classify: normal}}]}}",
+    "data_classification: {{classification_rules: [{{match: {{metadata_contains: pay}}, "
+    "auto_classify: sensitive}}]}}",
+    "pii_secret_filter: {{secret_patterns: [{{name: ticket, pattern: 'Service 7'}}]}}",
+]
 
 
-def act(replica, chance, ids):
-    coder, memory = replica.coder, chance.choice(ids or ["none"])
+def reclassify(replica, memory, level, verdicts):
+    """Notes each level that the reviewer gives, and strikes out those that a lowering knew of."""
+    if (was := replica.reviewer().do("show", id=memory)["level"]) in (level, "secret"):
+        return
+    changed = replica.reviewer().do("reclassify", id=memory, level=level, title="Sealed by hand")["id"]
+    history = replica.sql("SELECT stamp, replica FROM changes WHERE subject = ? ORDER BY seq", changed)
+    if Level(level).rank < Level(was).rank:
+        for seen in history:
+            verdicts.pop(seen, None)
+    verdicts[history[-1]] = changed, Level(level)
+
+
+def act(replica, chance, ids, verdicts):
+    coder, memory = replica.coder, chance.choice(ids[-6:] or ["none"])
     ends = dict(zip(("source", "target"), chance.sample(NAMES, 2), strict=True), rel_type="depends_on")
     note = {
         "text": f"Service {chance.randrange(8)} is healthy",
@@ -24,6 +48,8 @@ def act(replica, chance, ids):
         "tags": chance.sample(NAMES, 1),
         "importance": chance.choice([0.2, 0.5, 0.9]),
         "session": chance.choice([None, "s"]),
+        "level": chance.choice(OPEN_LEVELS),
+        "metadata": chance.choice([{}, {"pay": 1}]),
     }
     actions = [
         *[lambda: ids.append(coder.remember(**note))] * 4,
@@ -35,9 +61,10 @@ def act(replica, chance, ids):
         lambda: coder.do("edges.unlink", **ends),
         lambda: replica.reviewer().do("purge", ids=[memory]),
         lambda: replica.reviewer().do("retention.pin", ids=[memory]),
-        lambda: replica.reviewer().do("reclassify", id=memory, level=chance.choice(["public", "sensitive"])),
+        *[lambda: reclassify(replica, memory, chance.choice(OPEN_LEVELS), verdicts)] * 3,
+        lambda: reclassify(replica, memory, "secret", verdicts),
         lambda: replica.reviewer().do(
-            "policy.set", text=f"gc: {{stale_after_days: {chance.randint(1, 99)}}}"
+            "policy.set", text=chance.choice(POLICIES).format(chance.randint(1, 99))
         ),
         lambda: replica.clock.advance(minutes=chance.randint(-20, 20)),
     ]
@@ -56,13 +83,13 @@ def state_of(replica):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_three_replicas_converge_through_repeats_partitions_and_skewed_clocks(replicas, tmp_path, seed):
-    chance, ids = random.Random(seed), []
+    chance, ids, verdicts = random.Random(seed), [], {}
     trio = [replicas.add() for _ in range(3)]
     trio[1].clock.advance(days=2)
     trio[2].clock.advance(days=-2)
     delayed = []
     for step in range(150):
-        act(chance.choice(trio), chance, ids)
+        act(chance.choice(trio), chance, ids, verdicts)
         # The third replica is cut off for a third of the time.
         if chance.random() < 0.25:
             chance.choice(trio[:2] if 50 < step < 100 else trio).sync()
@@ -73,11 +100,17 @@ def test_three_replicas_converge_through_repeats_partitions_and_skewed_clocks(re
                 path.unlink()
         if delayed and chance.random() < 0.04:
             shutil.copy(*delayed.pop(chance.randrange(len(delayed))))
-    assert [state["problems"] for state in replicas.settle(3)] == [[], [], []]
+    replicas.settle()
+    assert [state["problems"] for state in replicas.settle_and_sweep()] == [[], [], []]
     newcomer = replicas.add()
+    replicas.settle_and_sweep()
     assert state_of(trio[0])[0]
     assert state_of(trio[0]) == state_of(trio[1]) == state_of(trio[2]) == state_of(newcomer)
     assert [problems_in(replica.engine) for replica in (*trio, newcomer)] == [[]] * 4
+    nodes = state_of(newcomer)[0]
+    standing = [(nodes[memory]["level"], level) for memory, level in verdicts.values() if memory in nodes]
+    assert standing
+    assert all(level.rank >= given.rank for level, given in standing)
 
 
 def test_a_pair_merged_each_way_on_two_replicas_leaves_one(replicas, pair):

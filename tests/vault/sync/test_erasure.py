@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 NOTE = "Quokkas guard the cluster"
 
 
@@ -94,3 +96,18 @@ def test_what_expired_here_while_in_use_elsewhere_comes_back(replicas, pair):
     assert "quokka" not in idle.dump()
     replicas.settle()
     assert idle.texts() == [NOTE]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_days_expiries_share_one_checkpoint(replicas, count):
+    machines = [replicas.add() for _ in range(count)]
+    for hours in (1, 2):
+        machines[0].coder.remember(f"Quokka {hours} is on call", ttl=f"{hours}h")
+    replicas.settle()
+    written = set(replicas.segments())
+    for hours, is_kept in ((1, True), (1, True), (23, False)):
+        for replica in machines:
+            replica.clock.advance(hours=hours)
+            replica.coder.do("gc")
+        replicas.settle()
+        assert (written <= set(replicas.segments())) == ("quokka" in replicas.decrypted()) == is_kept

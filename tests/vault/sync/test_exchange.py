@@ -6,6 +6,7 @@ from tests.credentials import github_token
 from tests.support import RunningVault, wait_for
 from tests.vault.sync.support import Replica
 from vault.errors import Conflict, Denied, Invalid, Unavailable
+from vault.sync.store import Store
 
 
 def test_memories_edges_and_secrets_arrive_and_the_store_learns_nothing(replicas, pair):
@@ -96,7 +97,7 @@ def test_an_emptied_store_is_filled_again(replicas, pair):
 
 def test_a_newer_format_is_refused_and_left_untouched(replicas, pair):
     newer = replicas.segments()[0].with_name("later.segment")
-    newer.write_bytes(b"lockleaf-segment 2\nunknown")
+    newer.write_bytes(b"lockleaf-segment 999\nunknown")
     pair[0].reviewer().do("purge", ids=[pair[0].coder.remember("One")])
     assert "newer Lockleaf" in pair[0].sync()["problems"][0]
     assert newer.exists()
@@ -140,3 +141,31 @@ def test_a_copied_vault_is_a_new_replica(replicas, pair, tmp_path):
         replica.coder.remember(text)
     assert len({state["replica"] for state in replicas.settle()}) == 3
     assert desktop.texts() == laptop.texts() == copy.texts() == ["Before", "Copy", "Original"]
+
+
+def test_frames_are_cut_by_their_size(replicas, pair, monkeypatch):
+    monkeypatch.setattr("vault.sync.segment._FRAME_BYTES", 20_000)
+    monkeypatch.setattr("vault.sync.segment._LARGEST_FRAME", 21_000)
+    tags = [f"tag {number} " + "long " * 20 for number in range(50)]
+    pair[0].coder.do("remember", items=[{"text": f"Note {number}", "tags": tags} for number in range(12)])
+    assert [state["problems"] for state in replicas.settle(1)] == [[], []]
+    assert len(pair[1].texts()) == 12
+
+
+def test_what_is_published_was_flushed_first(replicas, monkeypatch):
+    """SQLite flushes only at the commit of a durable transaction that wrote something."""
+    replica, steps = replicas.add(), []
+    db, write = replica.engine.db, Store.write
+    begin = db._begin
+
+    def note_flush(durable):
+        begin(durable)
+        before = db.value("SELECT total_changes()")
+        if durable:
+            db.on_commit(lambda: db.value("SELECT total_changes()") > before and steps.append("flushed"))
+
+    replica.coder.remember("The port is 80")
+    monkeypatch.setattr(db, "_begin", note_flush)
+    monkeypatch.setattr(Store, "write", lambda *given: steps.append("published") or write(*given))
+    replica.engine.sync.exchange()
+    assert steps[:2] == ["flushed", "published"]

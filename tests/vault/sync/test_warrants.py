@@ -1,8 +1,9 @@
 import pytest
 
 from tests.support import wait_for
-from vault.call import KEEPER, Call
-from vault.model.policy import Policy
+from vault.call import KEEPER, Call, Caller
+from vault.model.policy_change import PolicyEdit
+from vault.model.vocabulary import Level
 from vault.storage.changes import Warrant
 
 PATTERN = "pii_secret_filter: {secret_patterns: [{name: ticket, pattern: 'quokka-[0-9]{6}'}]}"
@@ -35,10 +36,15 @@ def test_what_was_written_under_an_older_policy_is_not_served_under_the_new(pair
     assert "123456" not in wait_for(laptop.texts)[0]
 
 
+ASK = PolicyEdit(path=("global_writes",), was="deny", value="ask")
 FORGERIES = {
     "pin": lambda call, node: call.write.override(node, "pinned", pinned=True),
-    "lower": lambda call, node: call.write.update(node, "reclassified", level="public"),
-    "policy": lambda call, node: call.engine.policy_store.save(call.author, Policy(global_writes="ask")),
+    "lower": lambda call, node: call.write.set_level(node, Level.PUBLIC),
+    "lower as format 1 did": lambda call, node: call.write.update(node, "reclassified", level="public"),
+    "policy": lambda call, node: call.engine.policy_store.save(call.author, [ASK]),
+    "policy as format 1 set it": lambda call, node: call.engine.graph.log.append(
+        call.author, "policy", "policy", "add", {"settings": {"global_writes": "ask"}}
+    ),
 }
 
 
@@ -51,7 +57,10 @@ def test_the_everyday_key_alone_can_order_none_of_it(replicas, pair, forgery, bo
     replicas.settle()
     warrant = Warrant(*forger.sql("SELECT statement, signature FROM warrants")[0]) if borrowed else None
     with forger.engine.db.transaction():
-        FORGERIES[forgery](Call(forger.engine, KEEPER, warrant), forger.engine.graph.nodes.get(memory))
+        FORGERIES[forgery](
+            Call(forger.engine, Caller("reviewer", is_reviewer=True), warrant),
+            forger.engine.graph.nodes.get(memory),
+        )
     forger.sync()
     assert "lack the reviewer's signature" in honest.sync()["problems"][0]
     shown = honest.coder.do("show", id=memory)

@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 from vault.call import Call
 from vault.findings.opening import RunGraph
 from vault.findings.reading import all_nodes
-from vault.graph.merge import fold
+from vault.graph.merge import states
 from vault.model.graph import Edge, Node
 from vault.model.vocabulary import strictest
 from vault.storage.changes import Change, Fields
@@ -84,10 +84,7 @@ class History:
 
 
 def _states(changes: list[Change]) -> Iterator[tuple[Change, Fields]]:
-    state = None
-    for change in changes:
-        if (state := fold([change], state)) is not None:
-            yield change, state
+    return ((change, state) for change, state in states(changes) if state is not None)
 
 
 def _state_at(versions: list[Version[SubjectT]], moment: datetime | None) -> SubjectT | None:

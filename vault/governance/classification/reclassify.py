@@ -24,7 +24,7 @@ def reclassify(call: Call, request: ReclassifyRequest) -> Reclassified:
     elif node.sealed:
         changed = call.write.replace(node, Screened(content, request.level))
     else:
-        changed = call.write.update(node, "reclassified", level=request.level)
+        changed = call.write.set_level(node, request.level)
     return Reclassified(id=changed.id, level=changed.level)
 
 

@@ -38,6 +38,5 @@ def tighten(call: Call, node: Node) -> Node:
             screened = replace(screened, earlier=earlier)
         return call.write.replace(node, screened)
     if screened.read_level is not node.read_level:
-        field = "stub_level" if node.sealed else "level"
-        return call.write.update(node, "reclassified", **{field: screened.read_level})
+        return call.write.set_level(node, screened.read_level)
     return node

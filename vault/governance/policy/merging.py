@@ -16,7 +16,7 @@ from vault.model.vocabulary import Level
 
 _LEVELS: Path = ("data_classification", "levels")
 _PERIODS: Path = ("temporal_retention", "policies")
-_ROW_NAMES = {_LEVELS: "name", _PERIODS: "classification"}
+ROW_NAMES = {_LEVELS: "name", _PERIODS: "classification"}
 _MOST_PROBLEMS = 10
 
 
@@ -35,7 +35,7 @@ def merged(current: Policy, document: YamlDocument, edited_from: Policy | None =
 
 
 def _merge(old: Any, new: Any, path: Path, document: YamlDocument, rows: dict[Path, Path]) -> Any:
-    if path in _ROW_NAMES and isinstance(new, list):
+    if path in ROW_NAMES and isinstance(new, list):
         return _merge_rows(old, new, path, document, rows)
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
@@ -54,7 +54,7 @@ def _merge_rows(
     old: list[Any], new: Sequence[Any], path: Path, document: YamlDocument, rows: dict[Path, Path]
 ) -> list[Any]:
     """`rows` learns where in the file each row of the result came from."""
-    key, result = _ROW_NAMES[path], list(old)
+    key, result = ROW_NAMES[path], list(old)
     for number, row in enumerate(new):
         try:
             place = Level(row[key]).rank

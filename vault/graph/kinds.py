@@ -1,0 +1,31 @@
+"""The kinds of subject in the change log, each after those that it refers to."""
+
+from dataclasses import dataclass
+
+from vault.model.base import Model
+from vault.model.graph import Edge, Node, Project, Space
+from vault.storage.changes import Action, Kind
+
+
+@dataclass(frozen=True)
+class SubjectKind:
+    actions: tuple[Action, ...]
+    model: type[Model] | None = None
+    """What its changes add up to."""
+    other_fields: tuple[str, ...] = ()
+
+    @property
+    def fields(self) -> set[str]:
+        """All that a change's body may name."""
+        return {*(self.model.model_fields if self.model else ()), *self.other_fields}
+
+
+KINDS: dict[Kind, SubjectKind] = {
+    "policy": SubjectKind(("add", "set"), other_fields=("settings", "edits", "settles")),
+    "clearance": SubjectKind(("add",), other_fields=("stands",)),
+    "project": SubjectKind(("add", "set"), Project),
+    "space": SubjectKind(("add", "set"), Space),
+    "node": SubjectKind(("add", "set", "raise", "lower", "purge"), Node, ("seen", "cause", "stamps")),
+    "edge": SubjectKind(("add", "set"), Edge),
+    "expiry": SubjectKind(("add",)),
+}
