@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vault.call import Call
 from vault.errors import Conflict, Denied, Invalid, Unavailable, VaultError
+from vault.export.obeyed import is_obeyed
 from vault.export.replacing import check_replaceable
 from vault.files import write_atomically
 
@@ -24,6 +25,7 @@ def destination(call: Call, given: str | None, name: str, suffix: str, overwrite
             file_name = _name_in(path, name, suffix, overwrite)
             asked, path = asked / file_name, _real(path / file_name)
         _refuse_if_blocked(call, asked, path)
+        _refuse_if_obeyed(call, asked, path)
         if path.exists() and not path.is_file():
             raise Invalid(f"output_path: {_shown(path)} is not an ordinary file; name another")
         if path.exists() and not overwrite:
@@ -91,6 +93,17 @@ def _refuse_if_blocked(call: Call, asked: Path, path: Path) -> None:
     for entry in call.engine.policy.export_policy.blocked_destinations:
         if any(_is_within(spelling, pattern) for pattern in _patterns(call, entry) for spelling in spellings):
             raise Denied("Access denied: output_path is in export_policy.blocked_destinations; name another")
+
+
+def _refuse_if_obeyed(call: Call, asked: Path, path: Path) -> None:
+    """The keeper writes with the user's permissions, even for an agent in a sandbox."""
+    if call.caller.is_reviewer or path.is_relative_to(call.engine.home.exports):
+        return
+    if is_obeyed(asked, path, Path(call.caller.folder) if call.caller.folder else None):
+        raise Denied(
+            "Access denied: output_path: git, CI, an editor or a client may run or obey a file there, so "
+            "only a person with the passphrase may write it; name a data file outside hidden folders"
+        )
 
 
 def _patterns(call: Call, entry: str) -> list[str]:

@@ -1,15 +1,26 @@
 """Which files an agent's export may take the place of. The keeper writes with the user's permissions."""
 
+import json
+import re
+from contextlib import suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
 
 from vault.backup.file import SUFFIX as BACKUP_SUFFIX
 from vault.backup.file import is_backup_of
 from vault.call import Call
-from vault.errors import Denied
+from vault.errors import Denied, Unavailable
+from vault.export.formats import json_text
 from vault.formats.notebook import OPENING
+from vault.model.display import printable_json
 
-_HEAD_BYTES = 256
+_LARGEST_BYTES = 512 * 2**20
+_STUB_LENGTH = 256
+_JSON_KEYS = ({"graph_id", "nodes", "edges"}, {"graph_id", "nodes", "links"}, {"graph_id", "elements"})
+_GRAPHML_OPENING = "<?xml version='1.0' encoding='utf-8'?>\n<graphml "
+_DOT_LINE = re.compile(
+    r'digraph ".*" \{| *\}| +(?:graph \[layout=.*|subgraph cluster_\d+ \{|label=".*";|".*\[label=".*;)'
+)
 
 
 def check_replaceable(call: Call, path: Path, suffix: str) -> None:
@@ -25,7 +36,8 @@ def check_replaceable(call: Call, path: Path, suffix: str) -> None:
 
 
 def note_export(call: Call, path: Path, text: str) -> None:
-    with call.db.transaction(durable=False):
+    """The file is written, so a full disk is no failure: without the note, it is judged by its shape."""
+    with suppress(Unavailable), call.db.transaction(durable=False):
         call.db.set_local(_note_name(path), sha256(text.encode()).hexdigest())
 
 
@@ -42,13 +54,40 @@ def _looks_like_an_export(call: Call, path: Path, suffix: str) -> bool:
         return is_backup_of(path, call.engine.key)
     if path.suffix.lower() != suffix:
         return False
-    if suffix not in (".json", ".jsonl", ".md") or path.is_relative_to(call.engine.home.exports):
+    if path.is_relative_to(call.engine.home.exports):
         return True
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-    if suffix != ".json":
-        return head.startswith(OPENING.encode())
-    return b'"graph_id"' in head or (len(head) < _HEAD_BYTES and b"{" not in head and b"[" not in head)
+    if path.stat().st_size > _LARGEST_BYTES:
+        return False
+    # git may have changed its line endings.
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if suffix in (".md", ".jsonl"):
+        return text.startswith(OPENING)
+    if len(text) < _STUB_LENGTH and not set(text) & set("{[<"):
+        return True
+    if suffix == ".dot":
+        return all(map(_DOT_LINE.fullmatch, text.removesuffix("\n").split("\n"))) and (
+            ', classification="' in text or text.count("\n") == 2
+        )
+    if suffix == ".graphml":
+        return text.startswith(_GRAPHML_OPENING) and ('attr.name="classification"' in text or _is_bare(text))
+    return _is_json_export(text)
+
+
+def _is_bare(graphml: str) -> bool:
+    return "<node" not in graphml and 'attr.name="name"' in graphml
+
+
+def _is_json_export(text: str) -> bool:
+    """An export's keys and no others, laid out as an export is."""
+    try:
+        document = json.loads(text)
+        if set(document) - {"layout"} not in _JSON_KEYS or json_text(document) != printable_json(text):
+            return False
+        if "elements" in document:
+            return all({"id", "type", "label"} <= set(node["data"]) for node in document["elements"]["nodes"])
+        return all({"id", "type", "label"} <= set(node) for node in document["nodes"])
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return False
 
 
 def _note_name(path: Path) -> str:
