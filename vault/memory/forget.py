@@ -1,20 +1,31 @@
-"""Forgetting hides at once, and can be undone until its countdown ends."""
+"""Forgetting hides at once, and can be undone until its countdown ends. Several ids go all or none."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from vault.call import Call
-from vault.errors import Conflict
+from vault.errors import Conflict, VaultError
 from vault.governance.collection.merging import find_merged, unmerge
 from vault.governance.retention.countdown import UNDO_PERIOD
 from vault.governance.scope import check_write
-from vault.model.graph import ABOUT, Node
-from vault.operations.memory import Forgotten, OneMemory, Restored
+from vault.memory.remember import supersede
+from vault.model.graph import ABOUT, AUTOMATIC, SUPERSEDES, Node
+from vault.operations.memory import Forgotten, OneOrMore, Restored
+from vault.relations.restoring import find_edge, restore_edge
+
+_ID = re.compile(r"[a-z2-7]{16}")
 
 
-def forget(call: Call, request: OneMemory) -> Forgotten:
-    node = call.gate.find(request.id, forgotten=True)
-    if node.forgotten_at is None:
-        node = hide(call, node)
-    assert node.forgotten_at is not None
-    return Forgotten(id=node.id, undo_until=node.forgotten_at + UNDO_PERIOD)
+def forget(call: Call, request: OneOrMore) -> Forgotten:
+    hidden = []
+    for node_id in request.distinct():
+        with _naming(request, node_id):
+            node = call.gate.find(node_id, forgotten=True)
+            hidden.append(node.forgotten_at or hide(call, node).forgotten_at or call.now)
+    return Forgotten(
+        id=request.id, ids=request.distinct() if request.ids else [], undo_until=min(hidden) + UNDO_PERIOD
+    )
 
 
 def hide(call: Call, node: Node) -> Node:
@@ -27,18 +38,54 @@ def hide(call: Call, node: Node) -> Node:
     return call.write.update(node, "forgotten", forgotten_at=call.now)
 
 
-def undo(call: Call, request: OneMemory) -> Restored:
-    if merged := find_merged(call, request.id):
-        return Restored(id=unmerge(call, merged).id)
-    node = call.gate.find(request.id, forgotten=True)
-    if node.forgotten_at is None:
-        raise Conflict("that memory is not forgotten, so there is nothing to undo")
-    call.gate.check(call.write.update(node, "unforgotten", forgotten_at=None))
+def undo(call: Call, request: OneOrMore) -> Restored:
+    nodes = call.engine.graph.nodes
+    were_forgotten = {n.id for n in map(nodes.get, request.distinct()) if n and n.forgotten_at}
+    for one_id in request.distinct():
+        with _naming(request, one_id):
+            if merged := find_merged(call, one_id):
+                unmerge(call, merged)
+            elif edge := find_edge(call, one_id):
+                restore_edge(call, edge)
+            elif (node := call.gate.find(one_id, forgotten=True)).forgotten_at:
+                _correct_again(call, bring_back(call, node))
+            # An entity that was named earlier may have brought it along.
+            elif one_id not in were_forgotten:
+                raise Conflict("that memory is not forgotten, so there is nothing to undo")
+    return Restored(id=request.id, ids=request.distinct() if request.ids else [])
+
+
+def bring_back(call: Call, node: Node) -> Node:
+    restored = call.write.update(node, "unforgotten", forgotten_at=None)
+    call.gate.check(restored)
     check_write(call, call.engine.graph.spaces[node.space], node.id)
     for fact in _own_facts(call, node):
         if fact.forgotten_at == node.forgotten_at:
             call.write.update(fact, "unforgotten", forgotten_at=None)
-    return Restored(id=node.id)
+    return restored
+
+
+def _correct_again(call: Call, node: Node) -> None:
+    """A correction that was reverted comes back as a correction, and not beside its original."""
+    graph = call.engine.graph
+    taken_back = graph.edges.where(
+        "source = ? AND type = ? AND origin = ? AND removed", (node.key, SUPERSEDES, AUTOMATIC)
+    )
+    for original in graph.nodes.by_keys({edge.target_key for edge in taken_back}):
+        if not (node.superseded_by or original.superseded_by) and call.gate.may_read(original):
+            supersede(call, original, node)
+
+
+@contextmanager
+def _naming(request: OneOrMore, one_id: str) -> Iterator[None]:
+    try:
+        yield
+    except VaultError as error:
+        if request.ids is None:
+            raise
+        # What has not the form of an id is not quoted: it may be the very secret that is to go.
+        which = one_id if _ID.fullmatch(one_id) else f"id number {request.ids.index(one_id) + 1}"
+        raise type(error)(f"{which}: {error.message.rstrip('.')}. Nothing was changed") from None
 
 
 def _own_facts(call: Call, entity: Node) -> list[Node]:

@@ -14,6 +14,8 @@ from vault.model.views import MemoryDetail
 from vault.model.vocabulary import Level, Tier
 from vault.operations.base import Operation, Scoped
 
+_MOST_IDS = 1000
+
 
 class NoteFields(Request):
     title: Annotated[Name | None, Field(description="Required with level secret; it stays visible.")] = None
@@ -120,18 +122,52 @@ class OneMemory(Scoped):
     id: Id
 
 
-class Forgotten(Model):
-    id: str
-    undo_until: datetime
+class OneOrMore(Scoped):
+    id: Id | None = None
+    ids: Annotated[
+        list[Id] | None,
+        Field(min_length=1, max_length=_MOST_IDS, description="Several instead, all or none."),
+    ] = None
+
+    @model_validator(mode="after")
+    def _id_or_ids(self) -> Self:
+        if self.id is None and self.ids is None:
+            raise ValueError("id: is required")
+        if self.id is not None and self.ids is not None:
+            raise ValueError("id: give either id or ids, not both")
+        return self
+
+    def distinct(self) -> list[str]:
+        return [self.id] if self.id else list(dict.fromkeys(self.ids or []))
 
 
 class Restored(Model):
+    """`id` or `ids`, as it was asked."""
+
+    id: str | None = omitted_if_empty(None)
+    ids: list[str] = omitted_if_empty([])
+
+
+class Forgotten(Restored):
+    undo_until: datetime
+    """The earliest, of several."""
+
+
+class Reverted(Model):
     id: str
+    """The original."""
+    also: list[str] = omitted_if_empty([])
+    """Others that the same correction had replaced."""
+    forgotten: str | None
+    """The correction, unless it had gone already or was a memory in its own right."""
+    undo_until: datetime | None
+    warnings: list[str] = omitted_if_empty([])
 
 
 REMEMBER = Operation(
     "remember", RememberRequest, RememberReply, "vault.memory.remember:remember", stepwise=True
 )
 SHOW = Operation("show", OneMemory, MemoryDetail, "vault.memory.show:show")
-FORGET = Operation("forget", OneMemory, Forgotten, "vault.memory.forget:forget")
-UNDO = Operation("undo", OneMemory, Restored, "vault.memory.forget:undo")
+FORGET = Operation("forget", OneOrMore, Forgotten, "vault.memory.forget:forget")
+UNDO = Operation("undo", OneOrMore, Restored, "vault.memory.forget:undo")
+REVERT = Operation("revert", OneMemory, Reverted, "vault.memory.revert:revert")

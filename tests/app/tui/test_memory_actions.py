@@ -114,3 +114,14 @@ async def test_filters_reasons_and_links(vault, coder):
         assert "by words" in screen_text(pilot.app)
         await pilot.press("enter", "o")
         await until(pilot, lambda: pilot.app.screen.section.NAME == "graph")
+
+
+async def test_a_correction_is_reverted(vault, coder):
+    old = coder.remember("The API listens on port 8000")
+    new = coder.remember("The API listens on port 9000", supersedes=old)
+    async with running(vault, section="memories") as pilot:
+        pane = pilot.app.screen.query_one(DetailPane)
+        await shown(pilot, pane, lambda memory: memory.id == new)
+        await agree(pilot, "R")
+        await shown(pilot, pane, lambda memory: memory.id == old and not memory.superseded_by)
+    assert coder.texts() == ["The API listens on port 8000"]

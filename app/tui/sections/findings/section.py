@@ -15,7 +15,7 @@ from app.tui.sections.findings.exporting import export_form
 from app.tui.session import Session
 from vault.model.events import EventType
 from vault.model.review import Finding
-from vault.operations.memory import UNDO, OneMemory
+from vault.operations.memory import UNDO, OneOrMore
 from widgets.empty import Empty
 from widgets.findings.detail import described
 from widgets.findings.graphs import graph_table
@@ -154,7 +154,7 @@ class Findings(Section):
 
     def action_separate(self) -> None:
         async def separate(values: Values) -> None:
-            await self.session.call(UNDO, OneMemory(id=values["wording"]))
+            await self.session.call(UNDO, OneOrMore(id=values["wording"]))
 
         if self._finding:
             entry = Entry(

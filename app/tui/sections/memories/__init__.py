@@ -14,6 +14,7 @@ from app.tui.sections.memories.linking import Linking
 from app.tui.sections.memories.prompts import Prompts
 from app.tui.sections.memories.writing import Writing
 from vault.model.events import EventType
+from vault.model.graph import SUPERSEDES
 from vault.model.views import MemoryDetail
 from vault.model.vocabulary import NodeType
 from vault.operations.base import Nothing
@@ -24,6 +25,7 @@ from widgets.form_dialog import Values
 _NEEDS: dict[str, Callable[[MemoryDetail], object]] = {
     "unmask": lambda memory: memory.sealed,
     "correct": lambda memory: memory.type is NodeType.FACT and not memory.superseded_by,
+    "revert": lambda memory: memory.superseded_by or any(link.type == SUPERSEDES for link in memory.links),
     **dict.fromkeys(("follow", "unlink"), lambda memory: memory.links),
     **dict.fromkeys(("graph", "link", "reclassify", "pin", "forget", "purge"), lambda memory: True),
 }
@@ -113,6 +115,9 @@ class Memories(Browser):
 
     def action_forget(self) -> None:
         self._with_memory(Keeping(self).forget)
+
+    def action_revert(self) -> None:
+        self._with_memory(Keeping(self).revert)
 
     def action_purge(self) -> None:
         self._with_memory(Keeping(self).purge)

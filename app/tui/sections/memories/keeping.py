@@ -1,8 +1,8 @@
-"""Pinning, forgetting, bringing back and purging."""
+"""Pinning, forgetting, bringing back, reverting and purging."""
 
 from app.tui.sections.memories.prompts import Prompts
 from vault.model.views import MemoryDetail
-from vault.operations.memory import FORGET, UNDO, OneMemory
+from vault.operations.memory import FORGET, REVERT, UNDO, OneMemory, OneOrMore
 from vault.operations.retention import (
     LIST_RETENTION,
     LONGEST_PAGE,
@@ -24,10 +24,21 @@ class Keeping(Prompts):
 
     async def forget(self, memory: MemoryDetail) -> None:
         async def work() -> None:
-            until = (await self.session.call(FORGET, OneMemory(id=memory.id))).undo_until
+            until = (await self.session.call(FORGET, OneOrMore(id=memory.id))).undo_until
             self.done(f"Forgotten. For {span(until - self.session.clock())}, u brings it back.")
 
         self.confirm("Forget this?", memory, "It is hidden at once. You can undo that.", "Forget", work)
+
+    async def revert(self, memory: MemoryDetail) -> None:
+        async def work() -> None:
+            reverted = await self.session.call(REVERT, OneMemory(id=memory.id))
+            self.done(" ".join(["The original is back.", *reverted.warnings]), reverted.id)
+
+        if memory.superseded_by:
+            question, effect = "Bring this wording back?", "Its correction is forgotten."
+        else:
+            question, effect = "Take this correction back?", "The original returns, and this is forgotten."
+        self.confirm(question, memory, f"{effect} You can undo that.", "Revert", work)
 
     async def purge(self, memory: MemoryDetail) -> None:
         async def work() -> None:
@@ -51,7 +62,7 @@ class Keeping(Prompts):
             return
 
         async def work(memory_id: str) -> None:
-            self.done("Brought back.", (await self.session.call(UNDO, OneMemory(id=memory_id))).id)
+            self.done("Brought back.", (await self.session.call(UNDO, OneOrMore(id=memory_id))).id)
 
         rows = {memory.id: forgotten_row(memory, page.now) for memory in reversed(forgotten)}
         self.choose(Finding("Bring back", among(rows)), work)

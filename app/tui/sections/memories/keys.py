@@ -26,5 +26,6 @@ ACTIONS = (
     _listed("pin", "p", "Pin", "Pin it so that it does not expire, or unpin it"),
     _listed("forget", "d", "Forget", "Hide it; this can be undone for a time"),
     _listed("undo", "u", "Undo", "Bring back something that was forgotten"),
+    _listed("revert", "R", "Revert", "Take a correction back; the original returns"),
     _listed("purge", "X", "Purge", "Erase it for good"),
 )

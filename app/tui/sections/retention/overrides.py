@@ -15,7 +15,7 @@ from vault.model.display import counted, printable
 from vault.model.views import Retained
 from vault.operations.archive import RESTORE
 from vault.operations.base import Operation
-from vault.operations.memory import UNDO, OneMemory
+from vault.operations.memory import UNDO, OneOrMore
 from vault.operations.retention import EXTEND, PIN, PURGE, UNPIN, ExtendRequest, SomeMemories
 from widgets.form_dialog import Entry, FormDialog, Values
 from widgets.retention.dialogs import DestroyDialog
@@ -64,7 +64,7 @@ class Overrides:
             if archived:
                 await session.call(RESTORE, SomeMemories.parse({"ids": archived}))
             for memory in forgotten:
-                await session.call(UNDO, OneMemory(id=memory))
+                await session.call(UNDO, OneOrMore(id=memory))
             self._finish(f"Restored {_amount(len(archived) + len(forgotten))}.")
 
         Job(self._section, restore).start()

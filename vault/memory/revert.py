@@ -1,0 +1,86 @@
+"""Taking a correction back: the original returns, and the correction is forgotten."""
+
+from vault.call import Call
+from vault.errors import Conflict, Denied, NotFound
+from vault.governance.retention.corrections import reinstate
+from vault.governance.retention.countdown import UNDO_PERIOD
+from vault.governance.retention.rows import can_be_saved
+from vault.governance.scope import check_write
+from vault.memory.forget import bring_back, hide
+from vault.model.graph import SUPERSEDES, Node
+from vault.model.vocabulary import State
+from vault.operations.memory import OneMemory, Reverted
+
+
+def revert(call: Call, request: OneMemory) -> Reverted:
+    originals = _originals(call, request.id)
+    chain = _corrections_after(call, originals[0])
+    if not call.caller.is_reviewer and any(node.sealed for node in (*originals, *chain)):
+        reason = "only a person reverts a secret's correction"
+        call.audit_later("denied", originals[0], by="supervisor", reason=reason)
+        raise Denied(f"Access denied: {reason}; give the passphrase, in a terminal or with --passphrase-file")
+    latest = chain[-1] if chain and not chain[-1].is_gone(call.now) else None
+    if latest is not None and _stood_before(call, latest, chain[-2:-1] or originals):
+        latest = None
+    for original in originals:
+        _restore(call, original, latest)
+    if latest is not None:
+        hide(call, latest)
+    return Reverted(
+        id=originals[0].id,
+        also=[node.id for node in originals[1:]],
+        forgotten=latest.id if latest else None,
+        undo_until=call.now + UNDO_PERIOD if latest else None,
+        warnings=[
+            f"{node.id} is archived; `lockleaf archive restore {node.id}` shows it to agents again"
+            for node in originals
+            if node.state(call.now) is State.ARCHIVED
+        ],
+    )
+
+
+def _originals(call: Call, node_id: str) -> list[Node]:
+    """All that one correction hides. A memory in the middle of a chain is the one to return."""
+    graph = call.engine.graph
+    named = graph.nodes.get(node_id)
+    if named is not None and not call.gate.may_enter(graph.spaces[named.space]):
+        call.gate.find(node_id)
+    hidden = call.engine.corrections.originals((named and named.superseded_by) or node_id)
+    near = [node for node in hidden if call.gate.may_enter(graph.spaces[node.space])]
+    if not near:
+        call.gate.find(node_id, forgotten=True)
+        raise Conflict(
+            "there is nothing to revert: that memory is not corrected, and corrects none that is still here"
+        )
+    saveable = [node for node in near if can_be_saved(call, node)]
+    if not saveable:
+        raise NotFound("the original is past its ttl, or was forgotten too long ago; store it again")
+    return sorted(saveable, key=lambda node: node.id != node_id)
+
+
+def _corrections_after(call: Call, node: Node) -> list[Node]:
+    """Oldest first."""
+    chain = {node.id: node}
+    while (next_id := node.superseded_by) and next_id not in chain:
+        if (successor := call.engine.graph.nodes.get(next_id)) is None:
+            break
+        node = chain[next_id] = successor
+    return list(chain.values())[1:]
+
+
+def _stood_before(call: Call, correction: Node, corrected: list[Node]) -> bool:
+    """The correction only repeated a memory that was already there, which is not to be lost with it."""
+    changes = call.engine.graph.log.of([node.id for node in corrected])
+    last = {c.subject: c.at for c in changes if c.action == "set" and c.body.get("superseded_at")}
+    return bool(last) and correction.created_at < min(last.values())
+
+
+def _restore(call: Call, original: Node, latest: Node | None) -> None:
+    if original.forgotten_at:
+        original = bring_back(call, original)
+    call.gate.check(original)
+    check_write(call, call.engine.graph.spaces[original.space], original.id)
+    if latest is not None:
+        # Removed with the others, this edge tells `undo` what the latest correction replaced.
+        call.write.link(latest, original, SUPERSEDES)
+    reinstate(call, original)
