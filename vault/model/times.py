@@ -15,6 +15,8 @@ _AMOUNT = (
     r"(\d{1,9}(?:\.\d+)?)\s*(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)"
 )
 _LONGEST = timedelta(days=36_500)
+_EXTREME_DAYS = (date.min, date.max)
+"""They would overflow in some zones."""
 _TIME_ADVICE = "write a time such as 2026-03-01 or 2026-03-01T09:30:00Z"
 
 
@@ -49,12 +51,21 @@ def last_moment(when: date, zone: tzinfo) -> datetime:
     return _on_day(when, time.max.replace(fold=1), zone)
 
 
+def bounds(since: date | None, until: date | None, zone: tzinfo) -> tuple[datetime | None, datetime | None]:
+    """The first and the last moment that they include."""
+    return first_moment(since, zone) if since else None, last_moment(until, zone) if until else None
+
+
+def day_of(when: date, zone: tzinfo) -> date:
+    if not isinstance(when, datetime):
+        return when
+    return when.date() if when.date() in _EXTREME_DAYS else when.astimezone(zone).date()
+
+
 def _on_day(when: date, time_of_day: time, zone: tzinfo) -> datetime:
     if isinstance(when, datetime):
         return when
-    # The calendar's first and last days would overflow in some zones.
-    is_extreme = when in (date.min, date.max)
-    return datetime.combine(when, time_of_day, UTC if is_extreme else zone).astimezone(UTC)
+    return datetime.combine(when, time_of_day, UTC if when in _EXTREME_DAYS else zone).astimezone(UTC)
 
 
 def _is_bare_date(text: str) -> bool:
@@ -126,6 +137,12 @@ def format_duration(span: timedelta) -> str:
 
 Time = Annotated[datetime, BeforeValidator(parse_time), WithJsonSchema({"type": "string"})]
 DayOrTime = Annotated[datetime | date, BeforeValidator(parse_day_or_time), WithJsonSchema({"type": "string"})]
+EdgesAsOf = Annotated[
+    datetime,
+    BeforeValidator(lambda value: last_moment(parse_day_or_time(value), UTC)),
+    WithJsonSchema({"type": "string"}),
+]
+"""An edge's dates are the calendar's, the same in every zone, so the day that is asked about is too."""
 Duration = Annotated[
     timedelta,
     BeforeValidator(parse_duration),

@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from vault.model.base import Model, Request
 from vault.model.events import AuditEntry
 from vault.model.fields import Id, Name, Names
-from vault.model.times import Time
+from vault.model.times import DayOrTime
 from vault.operations.base import Operation
 
 _Number = Annotated[int, Field(ge=0, lt=2**62)]
@@ -21,8 +21,8 @@ class AuditRequest(Request):
     containing: Annotated[Names, Field(description="Only entries that hold each of these words.")] = []
     space: SkipJsonSchema[Id | None] = None
     """One space by its id, as the reviewer picks it. Entries about no space are kept."""
-    since: Annotated[Time | None, Field(description="From this time on.")] = None
-    until: Annotated[Time | None, Field(description="Up to this time.")] = None
+    since: Annotated[DayOrTime | None, Field(description="From this time on.")] = None
+    until: Annotated[DayOrTime | None, Field(description="Up to this time.")] = None
     limit: Annotated[int | None, Field(ge=1, description="Only the newest so many.")] = None
     before: Annotated[_Number | None, Field(description="Only entries with a lower number.")] = None
     after: Annotated[

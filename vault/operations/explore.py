@@ -10,7 +10,7 @@ from pydantic import Field
 from vault.model.base import Model, Request
 from vault.model.fields import Id, Name, Names
 from vault.model.neighbourhood import Bundle, Neighbourhood, Spot
-from vault.model.times import Time
+from vault.model.times import EdgesAsOf
 from vault.operations.base import Operation
 from vault.operations.relations import Direction
 
@@ -26,7 +26,7 @@ class AroundRequest(Request):
     direction: Direction = "both"
     hidden_types: Names = []
     only_type: Id | None = None
-    as_of: Time | None = None
+    as_of: EdgesAsOf | None = None
     room: Annotated[int, Field(ge=2, le=MOST_ROOM)] = 5
     """How many branches and hubs a side may have."""
     opened: Bundle | None = None

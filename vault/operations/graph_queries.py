@@ -9,7 +9,7 @@ from vault import limits
 from vault.model.base import Model, Request, omitted_if_none
 from vault.model.fields import Metadata, Name, Names
 from vault.model.findings import GraphEdge, GraphNode
-from vault.model.times import Time
+from vault.model.times import DayOrTime
 from vault.model.vocabulary import NodeType
 from vault.operations.base import Operation
 from vault.operations.graphs import GraphRequest
@@ -44,9 +44,9 @@ class NodeFilter(Request):
 
 class Temporal(Request):
     mode: Annotated[Literal["snapshot", "diff", "timeline"], BeforeValidator(_lower)]
-    at: Annotated[Time | None, Field(description="For snapshot: ISO 8601. Default: now.")] = None
-    start: Annotated[Time | None, Field(alias="from", description="For diff and timeline.")] = None
-    to: Time | None = None
+    at: Annotated[DayOrTime | None, Field(description="For snapshot: ISO 8601. Default: now.")] = None
+    start: Annotated[DayOrTime | None, Field(alias="from", description="For diff and timeline.")] = None
+    to: DayOrTime | None = None
     node_filter: NodeFilter = Field(default_factory=NodeFilter)
     limit: _Limit = 500
     offset: _Offset = 0
@@ -57,8 +57,6 @@ class Temporal(Request):
             raise ValueError("from and to are for diff and timeline; a snapshot takes at")
         if self.mode != "snapshot" and self.at:
             raise ValueError("at is for snapshot; diff and timeline take from and to")
-        if self.start and self.to and self.to < self.start:
-            raise ValueError("to is before from; swap them")
         return self
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from vault import limits
 from vault.model.base import Model, omitted_if_empty
 from vault.model.fields import Id, Name, Names
-from vault.model.times import Time
+from vault.model.times import DayOrTime
 from vault.model.views import Memory
 from vault.model.vocabulary import Level, Mode, Tier
 from vault.operations.base import Operation, Scoped
@@ -31,9 +31,11 @@ class RecallRequest(Scoped):
     session: Name | None = None
     about: Annotated[Names, Field(description="Only memories about any of these.")] = []
     tags: Annotated[Names, Field(description="Only memories with all of these.")] = []
-    since: Time | None = None
-    until: Time | None = None
-    as_of: Annotated[Time | None, Field(description="What held at that time, since corrected or not.")] = None
+    since: DayOrTime | None = None
+    until: DayOrTime | None = None
+    as_of: Annotated[
+        DayOrTime | None, Field(description="What held at that time, since corrected or not.")
+    ] = None
     cursor: Annotated[Name | None, Field(description="A reply's next_cursor, to go on.")] = None
 
 

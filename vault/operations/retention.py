@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from vault.model.base import Model, Request
 from vault.model.fields import Id, Name
-from vault.model.times import Duration, Time
+from vault.model.times import DayOrTime, Duration
 from vault.model.views import Retained, Standing
 from vault.model.vocabulary import Level
 from vault.operations.base import Operation
@@ -54,7 +54,7 @@ class SomeMemories(Request):
 class ExtendRequest(SomeMemories):
     by: Duration | None = None
     """From its end, or from now if that has passed. Without this or `until`: its level's period."""
-    until: Time | None = None
+    until: DayOrTime | None = None
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:

@@ -1,11 +1,12 @@
 """Ending and removing edges. An edge that the caller may not read is neither changed nor counted."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from vault.call import Call
 from vault.errors import Invalid
 from vault.governance.scope import check_write, stores_to_read, stores_written_to
 from vault.model.graph import AUTOMATIC, Edge
+from vault.model.times import day_of, first_moment
 from vault.operations.base import Scoped
 from vault.operations.relations import (
     Invalidated,
@@ -35,7 +36,7 @@ def unlink_by_origin(call: Call, request: UnlinkByOriginRequest) -> Removed:
 
 def invalidate(call: Call, request: InvalidateRequest) -> Invalidated:
     edges, notes = _between(call, request)
-    end = request.valid_to or _today(call.now, edges)
+    end = request.valid_to or _today(call, edges)
     lasting = [edge for edge in edges if edge.valid_to is None or edge.valid_to > end]
     if any(edge.valid_from and edge.valid_from > end for edge in lasting):
         raise Invalid("valid_to: must be at or after the edge's valid_from; use unlink if it never held")
@@ -43,9 +44,10 @@ def invalidate(call: Call, request: InvalidateRequest) -> Invalidated:
     return Invalidated(updated=len(lasting), valid_to=end, notes=notes)
 
 
-def _today(now: datetime, edges: list[Edge]) -> datetime:
-    """The start of the day, unless the relation has begun or ended since."""
-    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+def _today(call: Call, edges: list[Edge]) -> datetime:
+    """The caller's date. It is this moment instead, if that lies ahead or the relation has changed since."""
+    now = call.now
+    midnight = min(now, first_moment(day_of(now, call.zone), UTC))
     bounds = (bound for edge in edges for bound in (edge.valid_from, edge.valid_to) if bound)
     return now if any(midnight < bound <= now for bound in bounds) else midnight
 

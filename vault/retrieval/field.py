@@ -1,13 +1,14 @@
 """The memories that one recall may give: the gate and every filter, applied before any ranking."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 import numpy as np
 
 from vault.call import Call
 from vault.errors import Invalid
 from vault.governance.scope import stores_to_read
+from vault.model.times import bounds, last_moment
 from vault.model.vocabulary import Fate, Level
 from vault.operations.recall import RecallRequest
 from vault.retrieval.catalog import Mask
@@ -47,7 +48,7 @@ def field_of(call: Call, request: RecallRequest) -> Field:
         readable=readable,
         filtered=filtered,
         allowed=filtered & catalog.recallable,
-        moment=request.as_of or call.now,
+        moment=last_moment(request.as_of, UTC) if request.as_of else call.now,
         refused=live_count - cleared_count,
         archived=cleared_count - readable_count,
     )
@@ -64,12 +65,13 @@ def _filtered(call: Call, request: RecallRequest, space_ids: list[str], readable
             key for value in values for key in nodes.keys_with(facet, value.strip(), space_ids)
         )
 
-    if request.since and request.until and request.until < request.since:
+    since, until = bounds(request.since, request.until, call.zone)
+    if since and until and until < since:
         raise Invalid("until: is before since; swap them")
     if request.as_of is None:
         allowed: Mask = readable & (catalog.superseded_at == np.inf)
     else:
-        then = request.as_of.timestamp()
+        then = last_moment(request.as_of, call.zone).timestamp()
         allowed = readable & ((catalog.at <= then) | ~catalog.recallable) & (catalog.superseded_at > then)
     if request.tier is not None:
         call.gate.check_tier(request.tier)
@@ -83,10 +85,10 @@ def _filtered(call: Call, request: RecallRequest, space_ids: list[str], readable
         writer = request.by.strip().casefold()
         wrote_first = catalog.where_label(lambda label: label.author.casefold() == writer)
         allowed &= wrote_first | having("also_by", [writer])
-    if request.since is not None:
-        allowed &= catalog.at >= request.since.timestamp()
-    if request.until is not None:
-        allowed &= catalog.at <= request.until.timestamp()
+    if since is not None:
+        allowed &= catalog.at >= since.timestamp()
+    if until is not None:
+        allowed &= catalog.at <= until.timestamp()
     if request.session is not None:
         allowed &= having("session", [request.session])
     if request.about:

@@ -95,7 +95,7 @@ def _read(call: Call, query: str, among: Field, common_so_far: set[str]) -> Ques
     return Question(
         gist=gist,
         terms=query_terms(gist),
-        period=period_in(query, call.now),
+        period=period_in(query, call.now.astimezone(call.zone)),
         asks_when=bool(_ASKS_WHEN.match(query)),
         entities=[node.key for node in entities],
         about=about,

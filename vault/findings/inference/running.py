@@ -39,7 +39,7 @@ def _last_change(call: Call) -> int | None:
 
 
 def _matches(call: Call, rule: ParsedRule, view: StoredView, budget: Budget) -> list[Match]:
-    return list(find_matches(rule.pattern, view, budget, partial(_is_eligible, call, rule, {})))
+    return list(find_matches(rule.pattern, view, budget, partial(_is_eligible, call, rule, {}), call.zone))
 
 
 def _conclude(

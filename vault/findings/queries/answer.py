@@ -6,6 +6,7 @@ from vault.findings.queries.history import History
 from vault.findings.queries.selecting import select
 from vault.findings.queries.temporal import PastReader, read_filter
 from vault.graph.pattern.view import ListedView, StoredView
+from vault.model.times import last_moment
 from vault.operations.graph_queries import Query, QueryAnswer, StructuredQueryRequest
 
 
@@ -19,7 +20,7 @@ def answer(call: Call, request: StructuredQueryRequest) -> QueryAnswer:
     if request.query is None:
         reader = PastReader(call, history, asked, wanted)
         return {"snapshot": reader.snapshot, "diff": reader.diff, "timeline": reader.timeline}[asked.mode]()
-    moment = asked.at or call.now
+    moment = last_moment(asked.at or call.now, call.zone)
     nodes, edges = history.at(moment)
     selected = select(call, graph, ListedView(nodes.values(), edges.values()), request.query, wanted)
     return selected.model_copy(update={"mode": asked.mode, "at": moment})

@@ -39,7 +39,7 @@ def select(
     walks: dict[str, list[list[Hop]]] = {}
     for node in filter(wanted, _candidates(call, graph, view, where)):
         budget.spend(cost)
-        if holds(where.condition, {SUBJECT: node}):
+        if holds(where.condition, {SUBJECT: node}, call.zone):
             walks[node.id] = where.walk.follow(view, node, budget) if where.walk else []
             if walks[node.id] or not where.walk:
                 found.append(node)

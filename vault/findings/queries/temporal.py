@@ -13,6 +13,7 @@ from vault.findings.reading import node_view, reporters
 from vault.graph.pattern.conditions import metadata_of
 from vault.model.findings import GraphEdge
 from vault.model.graph import SUPERSEDES, Edge, Node
+from vault.model.times import bounds
 from vault.operations.graph_queries import ChangedNode, NodeFilter, QueryAnswer, Temporal, TimelineEvent
 from vault.patterns import compile_pattern
 from vault.storage.changes import Change
@@ -43,7 +44,10 @@ class PastReader:
         self._asked = asked
         self._wanted = wanted
         self._serving = Serving(call)
-        self._end = asked.at or asked.to or call.now
+        self._start, end = bounds(asked.start, asked.at or asked.to, call.zone)
+        if self._start and end and end < self._start:
+            raise Invalid("temporal: to is before from; swap them")
+        self._end = end or call.now
 
     def snapshot(self) -> QueryAnswer:
         nodes, edges = self._history.at(self._end)
@@ -59,7 +63,7 @@ class PastReader:
         )
 
     def diff(self) -> QueryAnswer:
-        old_nodes, old_edges = self._history.at(self._asked.start)
+        old_nodes, old_edges = self._history.at(self._start)
         nodes, edges = self._history.at(self._end)
         new_edges = [edge for edge in edges.values() if edge.id not in old_edges]
         ended = [edge for edge in old_edges.values() if edge.id not in edges]
@@ -73,7 +77,7 @@ class PastReader:
         return self._answer(
             max(len(added), len(modified), len(superseded), len(linked), len(unlinked)),
             total=len(added) + len(modified) + len(superseded),
-            start=self._asked.start,
+            start=self._start,
             to=self._end,
             added=[self._view(node) for node in self._page(added)],
             modified=[self._view(new, before=old) for old, new in self._page(modified)],
@@ -95,7 +99,7 @@ class PastReader:
             )
             for change, event, node, before, edge in self._page(happenings)
         ]
-        return self._answer(len(happenings), start=self._asked.start, to=self._end, events=events)
+        return self._answer(len(happenings), start=self._start, to=self._end, events=events)
 
     def _of_nodes(self) -> Iterator[_Happening]:
         for versions in self._history.nodes.values():
@@ -126,7 +130,7 @@ class PastReader:
                 was_open = is_open
 
     def _covers(self, moment: datetime) -> bool:
-        return (self._asked.start or moment) <= moment <= self._end
+        return (self._start or moment) <= moment <= self._end
 
     def _touching(self, edges: list[Edge], nodes: dict[str, Node]) -> list[Edge]:
         return [e for e in edges if self._wanted(nodes[e.source]) or self._wanted(nodes[e.target])]

@@ -1,12 +1,13 @@
 """The audit log, for the reviewer. No step looks at more than `STEP` entries, however few of them match."""
 
 import json
+from datetime import datetime
 
 from vault.call import Call
 from vault.errors import Damaged, Invalid
 from vault.governance.audit.log import COLUMNS
 from vault.model.events import AuditEntry
-from vault.model.times import format_time
+from vault.model.times import bounds, format_time
 from vault.operations.audit import AuditReply, AuditRequest
 from vault.storage.database import IN_LIST, Row, as_list
 
@@ -15,9 +16,10 @@ _WORDS = "event || ' ' || agent || ' ' || ifnull(memory, '') || ' ' || details"
 
 
 def read(call: Call, request: AuditRequest) -> AuditReply:
-    if request.since and request.until and request.until < request.since:
+    since, until = bounds(request.since, request.until, call.zone)
+    if since and until and until < since:
         raise Invalid("until: is before since; swap them")
-    matches, values = _filter(request)
+    matches, values = _filter(request, since, until)
     forwards = request.after is not None
     order = "ASC" if forwards else "DESC"
     with call.db.transaction():
@@ -42,7 +44,7 @@ def read(call: Call, request: AuditRequest) -> AuditReply:
     )
 
 
-def _filter(request: AuditRequest) -> tuple[str, list[str]]:
+def _filter(request: AuditRequest, since: datetime | None, until: datetime | None) -> tuple[str, list[str]]:
     # Without the Z, times sort as text whether or not they have a fraction.
     conditions = {
         f"event {IN_LIST}": request.event and as_list(name.strip().lower() for name in request.event),
@@ -52,8 +54,8 @@ def _filter(request: AuditRequest) -> tuple[str, list[str]]:
         f"NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(lower({_WORDS}), lower(value)))": (
             request.containing and as_list(request.containing)
         ),
-        "rtrim(at, 'Z') >= rtrim(?, 'Z')": request.since and format_time(request.since),
-        "rtrim(at, 'Z') <= rtrim(?, 'Z')": request.until and format_time(request.until),
+        "rtrim(at, 'Z') >= rtrim(?, 'Z')": since and format_time(since),
+        "rtrim(at, 'Z') <= rtrim(?, 'Z')": until and format_time(until),
     }
     given = {condition: str(value) for condition, value in conditions.items() if value}
     return " AND ".join(given) or "1", list(given.values())

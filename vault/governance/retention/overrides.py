@@ -7,7 +7,7 @@ from vault.errors import Conflict, Denied, Invalid, NotFound
 from vault.governance.retention.corrections import give_way
 from vault.governance.retention.rows import can_be_saved, rows
 from vault.model.graph import Node
-from vault.model.times import format_time
+from vault.model.times import format_time, last_moment
 from vault.model.vocabulary import State
 from vault.operations.retention import ExtendRequest, Overridden, Purged, SomeMemories
 
@@ -78,7 +78,7 @@ def _later_end(call: Call, node: Node, request: ExtendRequest) -> datetime:
         raise Conflict(f"{node.id} {why}, so there is nothing to extend; leave it out")
     start = max(node.expires_at, call.now)
     period = timedelta(days=call.engine.policy.retention(node.level).max_retention_days)
-    end = request.until or start + (request.by or period)
+    end = last_moment(request.until, call.zone) if request.until else start + (request.by or period)
     if end <= start:
         raise Invalid(f"until: would not lengthen {node.id}; give a time after {format_time(start)}")
     if end - call.now > _FURTHEST:

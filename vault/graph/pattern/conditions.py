@@ -2,11 +2,12 @@
 
 import operator as operators
 from collections.abc import Mapping
+from datetime import datetime, tzinfo
 from typing import Any
 
 from vault.graph.pattern.syntax import Attribute, Comparison, Condition, Constant, Operator
 from vault.model.graph import Node
-from vault.model.times import format_time, parse_time
+from vault.model.times import day_of, format_time, parse_day_or_time, parse_time
 from vault.model.vocabulary import Level, NodeType, Severity
 from vault.patterns import compile_pattern
 
@@ -97,10 +98,10 @@ def comparable(path: tuple[str, ...], value: Any) -> tuple[str, Any]:
     return "text" if isinstance(value, str) else "number", value
 
 
-def holds(condition: Condition, nodes: Mapping[str, Node]) -> bool:
+def holds(condition: Condition, nodes: Mapping[str, Node], zone: tzinfo) -> bool:
     if isinstance(condition, Comparison):
-        return _compares(condition, nodes)
-    results = (holds(part, nodes) for part in condition.parts)
+        return _compares(condition, nodes, zone)
+    results = (holds(part, nodes, zone) for part in condition.parts)
     return all(results) if condition.holds == "all" else any(results) == (condition.holds == "any")
 
 
@@ -112,20 +113,31 @@ def size_of(condition: Condition) -> int:
     return len(right.value) if isinstance(right, Constant) and condition.operator == "in" else 1
 
 
-def _compares(test: Comparison, nodes: Mapping[str, Node]) -> bool:
+def _compares(test: Comparison, nodes: Mapping[str, Node], zone: tzinfo) -> bool:
     sides = (test.left, test.right)
     left, right = (s.value if isinstance(s, Constant) else value_of(nodes[s.variable], s.path) for s in sides)
     path = next((side.path for side in sides if isinstance(side, Attribute)), ())
     if test.operator in _ON_TEXT:
         return _text_compares(left, test.operator, right)
-    kind, value = mine = comparable(path, left)
     if test.operator == "in":
-        return isinstance(right, list) and any(mine == comparable(path, item) for item in right)
-    other_kind, other = theirs = comparable(path, right)
+        return isinstance(right, list) and any(
+            operators.eq(*_paired(path, left, item, zone)) for item in right
+        )
+    (kind, value), (other_kind, other) = mine, theirs = _paired(path, left, right, zone)
     if test.operator in _ORDERINGS:
         is_ordered = kind == other_kind and kind in ("text", "number", "time", "choice")
         return is_ordered and bool(_ORDERINGS[test.operator](value, other))
     return (mine == theirs) == (test.operator == "==")
+
+
+def _paired(path: tuple[str, ...], left: Any, right: Any, zone: tzinfo) -> list[tuple[str, Any]]:
+    """Beside a bare date, a time counts as the caller's day that it falls on."""
+    pair = [comparable(path, left), comparable(path, right)]
+    if pair[0][0] == pair[1][0] == "time":
+        times = [parse_day_or_time(left), parse_day_or_time(right)]
+        if not all(isinstance(each, datetime) for each in times):
+            return [("time", day_of(each, zone)) for each in times]
+    return pair
 
 
 def _text_compares(left: Any, operator: Operator, right: Any) -> bool:

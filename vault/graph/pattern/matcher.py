@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from datetime import UTC, tzinfo
 from typing import NamedTuple
 
 from vault.graph.edges import Direction
@@ -41,7 +42,11 @@ class _Move(NamedTuple):
 
 
 def find_matches(
-    pattern: Pattern, view: GraphView, budget: Budget, eligible: Eligible = lambda place, node: True
+    pattern: Pattern,
+    view: GraphView,
+    budget: Budget,
+    eligible: Eligible = lambda place, node: True,
+    zone: tzinfo = UTC,
 ) -> Iterator[Match]:
     moves = _plan(pattern)
     cost = size_of(pattern.condition) if pattern.condition else 0
@@ -56,7 +61,7 @@ def find_matches(
     def extend(done: int, bound: dict[str, Node], routes: list[tuple[Relation, Route]]) -> Iterator[Match]:
         if done == len(moves):
             budget.spend(cost)
-            if pattern.condition is None or holds(pattern.condition, bound):
+            if pattern.condition is None or holds(pattern.condition, bound, zone):
                 yield Match({name: bound[name] for name in variables}, [bound[s] for s in slots], routes)
             return
         move = moves[done]
@@ -65,7 +70,7 @@ def find_matches(
             budget.spend(1 + len(move.place.properties))
             stays_put = move.relation is not None and not route
             is_free = bound[slot].id == node.id if slot in bound else stays_put or node.id not in taken
-            if is_free and _fits(move.place, node) and eligible(move.place, node):
+            if is_free and _fits(move.place, node, zone) and eligible(move.place, node):
                 followed = [(move.relation, route)] if move.relation else []
                 yield from extend(done + 1, bound | {slot: node}, routes + followed)
 
@@ -95,14 +100,14 @@ def _plan(pattern: Pattern) -> list[_Move]:
     return moves
 
 
-def _fits(place: NodePattern, node: Node) -> bool:
+def _fits(place: NodePattern, node: Node, zone: tzinfo) -> bool:
     if place.type not in (None, node.type):
         return False
     if place.label not in (None, node.id) and str(place.label).casefold() != node.text.casefold():
         return False
     if place.least_severity and severity_rank(node.metadata.get("severity")) < place.least_severity.rank:
         return False
-    return all(holds(test, {"": node}) for test in place.properties)
+    return all(holds(test, {"": node}, zone) for test in place.properties)
 
 
 def _reach(view: GraphView, start: Node, relation: Relation, budget: Budget) -> Iterator[tuple[Node, Route]]:

@@ -1,4 +1,4 @@
-"""Finds the dates and English time phrases in a query. Days are UTC's."""
+"""Finds the dates and English time phrases in a query. Days are those of the zone of `now`."""
 
 import calendar
 import re
@@ -78,7 +78,7 @@ def _calendar(parts: Parts, now: datetime) -> Spans:
     length = _length("day" if "day" in parts else "month" if "month" in parts else "year", 1)
     years = [int(parts["year"])] if "year" in parts else range(now.year, now.year - _YEARS_BACK, -1)
     return [
-        (start := datetime(year, month, day, tzinfo=UTC), start + length)
+        (start := datetime(year, month, day, tzinfo=now.tzinfo), start + length)
         for year in years
         if 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]
     ]
@@ -105,6 +105,7 @@ def _ago(parts: Parts, now: datetime) -> Spans:
 
 
 def _past(parts: Parts, now: datetime) -> Spans:
+    now = now.astimezone(UTC)  # Hours that have passed, whatever the clocks did meanwhile.
     return [(now - _length(parts["unit"], _count(parts)), now + timedelta(seconds=1))]
 
 
@@ -114,7 +115,7 @@ def _unit_ago(unit: str, count: int, now: datetime) -> Spans:
 
 
 def _start_of(unit: str, now: datetime) -> datetime:
-    hour = now.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
+    hour = now.replace(minute=0, second=0, microsecond=0)
     day = hour.replace(hour=0)
     week, month = day - timedelta(days=day.weekday()), day.replace(day=1)
     return {"hour": hour, "day": day, "week": week, "month": month, "year": month.replace(month=1)}[unit]

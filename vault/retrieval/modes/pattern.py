@@ -24,7 +24,7 @@ def keys_matching(call: Call, text: str, among: Field) -> list[int]:
         raise error.refusal("pattern") from None
     asked = [number for number, place in enumerate(pattern.nodes) if place.label is None]
     keys: dict[int, None] = {}
-    for match in find_matches(pattern, _StoreView(call, among), Budget("pattern")):
+    for match in find_matches(pattern, _StoreView(call, among), Budget("pattern"), zone=call.zone):
         keys |= dict.fromkeys(match.nodes[number].key for number in asked or range(len(match.nodes)))
     return list(keys)
 

@@ -1,5 +1,7 @@
 """The keeper's events since the app connected. Pausing holds the list still; the events keep coming."""
 
+from datetime import tzinfo
+
 from textual.content import Content
 
 from app.tui.sections.audit.terms import read_filter
@@ -7,6 +9,8 @@ from app.tui.sections.audit.view import JournalView
 from app.tui.session import Session
 from vault.errors import Invalid, Limit
 from vault.model.events import Event
+from vault.model.times import bounds
+from vault.model.zones import own_zone
 from vault.operations.audit import AuditRequest
 from widgets.audit.journal import Happening, Journal
 
@@ -46,14 +50,14 @@ class EventsView(JournalView):
     async def load(self) -> None:
         text, space = self.journal.filter.value.strip(), self.session.space
         try:
-            wanted = read_filter(text, self.session.clock())
+            wanted, zone = read_filter(text, self.session.clock()), own_zone().rules()
         except (Invalid, Limit) as error:
             self.journal.show_problem(error.message)
             return
         events = [
             (number, event)
             for number, event in reversed(self.session.recent if self._held is None else self._held)
-            if (space is None or event.space in (None, space.id)) and _matches(event, wanted)
+            if (space is None or event.space in (None, space.id)) and _matches(event, wanted, zone)
         ]
         shown = events[:_MOST_SHOWN]
         places = await self.places({event.space for _, event in shown})
@@ -73,13 +77,14 @@ class EventsView(JournalView):
         self.post_message(self.Changed())
 
 
-def _matches(event: Event, wanted: AuditRequest) -> bool:
+def _matches(event: Event, wanted: AuditRequest, zone: tzinfo) -> bool:
     name = event.type.lower()
+    since, until = bounds(wanted.since, wanted.until, zone)
     return (
         (not wanted.event or any(part in name for part in wanted.event))
         and wanted.by in (None, event.agent)
         and wanted.memory in (None, event.memory)
-        and (wanted.since or event.at) <= event.at <= (wanted.until or event.at)
+        and (since or event.at) <= event.at <= (until or event.at)
         and all(
             word.lower() in f"{name} {event.agent or ''} {event.memory or ''} {event.details}".lower()
             for word in wanted.containing

@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar, get_args
 
 from textual import on
@@ -20,7 +20,7 @@ from app.tui.session import Session
 from vault.errors import Denied, NotFound
 from vault.model.events import EventType
 from vault.model.neighbourhood import Spot
-from vault.model.times import parse_time
+from vault.model.times import last_moment, parse_day_or_time
 from vault.operations.explore import DEEPEST, FIND_BY_NAME, NameRequest
 from widgets.empty import Empty
 from widgets.form_dialog import Entry, FormDialog, Values
@@ -167,7 +167,7 @@ class Graph(Section):
 
     def action_date(self) -> None:
         async def apply(values: Values) -> None:
-            self._look(as_of=parse_time(values["date"]) if values["date"] else None)
+            self._look(as_of=last_moment(parse_day_or_time(values["date"]), UTC) if values["date"] else None)
 
         entry = Entry("date", "Date", placeholder="2026-03-01, or nothing for now")
         self.app.push_screen(FormDialog("Draw the graph as of", [entry], "Draw", submit=apply))
