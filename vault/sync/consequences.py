@@ -1,6 +1,7 @@
 """What follows here from a node that changed elsewhere, given what that replica could not know."""
 
 from vault.call import Call
+from vault.governance.retention.corrections import keep_corrected
 from vault.graph.writer import OUTDATED
 from vault.model.graph import Node
 from vault.sync.erasure import SPREADING
@@ -14,6 +15,8 @@ def follow(call: Call, old: Node | None, node: Node) -> None:
         _break_cycle(call, node, "merged_into", "unmerged")
     if node.superseded_by:
         _break_cycle(call, node, "superseded_by", "reinstated", superseded_at=None)
+    elif old is not None and old.superseded_by:
+        keep_corrected(call, node)
     cause = _cause_to_purge(call, node)
     if cause and old is None:
         call.write.purge(node, cause)

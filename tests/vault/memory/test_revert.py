@@ -178,6 +178,13 @@ def test_replicas_agree_on_a_revert_and_a_late_one_overwrites_no_newer_correctio
         assert there.texts() == [OLD]
         replicas.settle()
         assert here.texts() == there.texts() == [NEWER]
+
+        here.coder.do("revert", id=old)
+        here.coder.remember(NEW, supersedes=old)
+        there.clock.advance(hours=1)
+        there.coder.do("revert", id=old)
+        replicas.settle(3)
+        assert here.texts() == there.texts() == [NEW]
     finally:
         replicas.stop()
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vault.call import KEEPER, Call
-from vault.model.graph import AUTOMATIC, SUPERSEDES, Node
+from vault.model.graph import AUTOMATIC, SUPERSEDES, Edge, Node
 from vault.storage.database import IN_LIST, as_list
 
 if TYPE_CHECKING:
@@ -85,8 +85,24 @@ def give_way(call: Call, correction: Node) -> None:
 
 def reinstate(call: Call, original: Node) -> Node:
     """Its countdown starts afresh, since nothing could use it meanwhile."""
-    for edge in call.engine.graph.edges.touching([original.key], "inbound"):
-        if (edge.type, edge.origin) == (SUPERSEDES, AUTOMATIC):
-            call.write.update_edge(edge, "unlinked", removed=True)
+    for edge in _correcting(call, original):
+        call.write.update_edge(edge, "unlinked", removed=True)
     original = call.write.set_local([original], used_at=max(original.used_at, call.now))[0]
     return call.write.update(original, "reinstated", superseded_by=None, superseded_at=None)
+
+
+def keep_corrected(call: Call, original: Node) -> None:
+    """For one that another replica reinstated. A correction that it did not know of still stands."""
+    for correction in call.engine.graph.nodes.by_keys(
+        edge.source_key for edge in _correcting(call, original)
+    ):
+        if correction.superseded_by is None and not correction.is_gone(call.now):
+            call.write.update(
+                original, "superseded", superseded_by=correction.id, superseded_at=correction.happened_at
+            )
+            return
+
+
+def _correcting(call: Call, original: Node) -> list[Edge]:
+    inbound = call.engine.graph.edges.touching([original.key], "inbound")
+    return [edge for edge in inbound if (edge.type, edge.origin) == (SUPERSEDES, AUTOMATIC)]
