@@ -14,10 +14,16 @@ from vault.governance.approvals.upkeep import apply_policy, load_held_writes
 from vault.governance.classification.screening import StaleScreening
 from vault.governance.scope import WriteNeedsApproval
 from vault.model.base import Model
+from vault.operations.approvals import ENVELOPE
+from vault.operations.archive import EXPORT_ARCHIVE
 from vault.operations.registry import all_operations
+from vault.operations.reports import EXPORT_GRAPH, EXPORT_STORE
 from vault.storage.changes import Warrant
+from vault.storage.reserve import room_to_audit
 
 _ATTEMPTS = 5
+# What it takes to get the memories off a full disk.
+_WAYS_OUT = (EXPORT_GRAPH, EXPORT_STORE, EXPORT_ARCHIVE, ENVELOPE)
 _USE_PROBLEM = "countdowns"
 _QUEUE_PROBLEM = "approval queue"
 
@@ -48,7 +54,8 @@ def dispatch(
         )
     if operation.reviewer_only and not (caller.is_reviewer and warrant):
         raise Denied("Access denied: only the reviewer may do that; a person must give the passphrase")
-    with engine.background.serving():
+    room = room_to_audit(engine.home, engine.db) if operation in _WAYS_OUT else nullcontext()
+    with engine.background.serving(), room:
         for attempts_left in reversed(range(_ATTEMPTS)):
             request = operation.request.parse(arguments)
             load_held_writes(engine)

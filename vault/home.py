@@ -100,6 +100,10 @@ class Home:
         return self.run / "keeper.log"
 
     @property
+    def reserve(self) -> Path:
+        return self.run / "reserve"
+
+    @property
     def opened_mark(self) -> Path:
         """There once the vault has had a database."""
         return self.run / "opened"

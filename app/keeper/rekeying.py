@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -43,6 +44,7 @@ def move_to_keys(
     )
     was_unlocked = control.is_unlocked(home)
     try:
+        _require_room(home)
         # With the turn, no agent starts a keeper from the remembered key meanwhile.
         with remembering.turn(home), _keeper_lock(home) as lock:
             settle_keys(home)
@@ -64,6 +66,15 @@ def move_to_keys(
                 _reopen(home, old, warn)
         raise error_for(failure.code, f"{failure.message}. {state}") from None
     return outcome
+
+
+def _require_room(home: Home) -> None:
+    """Before the keeper is stopped. The copy passes through a write-ahead log, so it is there twice."""
+    needed = 2 * home.database.stat().st_size if home.database.exists() else 0
+    if shutil.disk_usage(home.root).free + sum(path.stat().st_size for path in home.rekey_files()) < needed:
+        raise Unavailable(
+            f"the disk of {home.root} has no space for a copy of the vault; free {needed // 2**20 + 1} MB"
+        )
 
 
 def _unwritable(home: Home, error: OSError) -> VaultError:

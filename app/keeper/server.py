@@ -16,6 +16,7 @@ from vault.engine import Engine
 from vault.errors import DamagedDatabase
 from vault.home import Home
 from vault.retrieval.semantic.index import LoadEmbedder
+from vault.storage.reserve import room_to_open
 
 _CONNECTIONS = "connections"
 
@@ -27,10 +28,11 @@ class Keeper:
         self._sessions: set[Session] = set()
         self._listener = Listener(home)
         try:
-            self.engine = Engine(home, key, clock, load_embedder)
-            self._idleness = Idleness(self.engine)
-            self._listener.listen()
-            end_locked_period(home)
+            with room_to_open(home):
+                self.engine = Engine(home, key, clock, load_embedder)
+                self._idleness = Idleness(self.engine)
+                self._listener.listen()
+                end_locked_period(home)
         except BaseException as error:
             if isinstance(error, DamagedDatabase):
                 note_unopenable(home)

@@ -9,6 +9,9 @@ from vault.errors import Unavailable
 from vault.export.destination import destination
 from vault.model.backup import Backup
 from vault.operations.backup import BackupRequest
+from vault.storage.reserve import room_to_audit
+
+_PROBLEM = "backup record"
 
 
 def backup(call: Call, request: BackupRequest) -> Backup:
@@ -18,7 +21,14 @@ def backup(call: Call, request: BackupRequest) -> Backup:
     _make_folder(path.parent)
     with engine.background.not_serving():
         made = take_backup(engine.db, engine.home, engine.key, path, call.now, overwrite=request.overwrite)
-    engine.backups.note(call, made)
+    try:
+        with room_to_audit(engine.home, engine.db):
+            engine.backups.note(call, made)
+    except Unavailable as error:
+        # The file is ciphertext, and on a full disk it matters more than its record.
+        engine.background.problems[_PROBLEM] = f"the last backup is whole, but not recorded: {error.message}"
+    else:
+        engine.background.problems.pop(_PROBLEM, None)
     return made
 
 

@@ -1,7 +1,10 @@
 """Writes a backup. It gets its name only once it is on disk and has been read back."""
 
 import os
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import datetime
 from glob import escape
 from pathlib import Path
@@ -17,6 +20,7 @@ from vault.model.backup import Backup
 from vault.storage.database import Database
 
 PARTIAL = ".partial"
+_COPY_PREFIX = ".lockleaf-copy-"
 
 
 def take_backup(
@@ -30,12 +34,27 @@ def take_backup(
                     "the vault is damaged, so no backup was made and the earlier ones were kept. "
                     "Run `lockleaf check`"
                 )
-            return _write(db, frozen, home, key, path, now, overwrite)
+            if frozen.is_one_file:
+                return _write(db, frozen, home, key, path, now, overwrite)
+            with _copy_beside(frozen, path) as copy, copy.frozen() as frozen_copy:
+                return _write(copy, frozen_copy, home, key, path, now, overwrite)
     except OSError as error:
         raise Unavailable(
             f"cannot write the backup {path} ({error.strerror}); free some space there, mend the folder's "
             "rights or name another"
         ) from None
+
+
+@contextmanager
+def _copy_beside(frozen: Database, path: Path) -> Iterator[Database]:
+    """The vault's own disk is full, so its file and its write-ahead log are joined on the backup's."""
+    for left_by_a_kill in path.parent.glob(f"{_COPY_PREFIX}????????"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
+    with (
+        tempfile.TemporaryDirectory(prefix=_COPY_PREFIX, dir=path.parent) as folder,
+        closing(frozen.copy_to(Path(folder, frozen.path.name))) as copy,
+    ):
+        yield copy
 
 
 def _write(

@@ -26,6 +26,8 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 _REMEDY = "A person must run `lockleaf check`, and put a backup back with `lockleaf restore FILE --force`"
 _HOOK_PROBLEM = "after a write"
 _SCRUB_PROBLEM = "erasure"
+_NO_ROOM = ("disk is full", "disk I/O")
+_CHECKPOINT_PAGES = 1000
 _SETTINGS = (
     "journal_mode = WAL",
     "fullfsync = ON",
@@ -45,7 +47,9 @@ class Database:
         self.path = path
         self.problems: dict[str, str] = {}
         """What failed once a transaction had ended, which its caller is not told."""
+        self.is_one_file = False
         self._key = key
+        self._checkpoints_held = 0
         self._lock = threading.RLock()
         self._owner: int | None = None
         self._closed = False
@@ -54,7 +58,6 @@ class Database:
         self._on_rollback: list[Callable[[], object]] = []
         self._must_scrub = False
         self._one_freeze = threading.Lock()
-        self._is_frozen = False
         self._owes_scrub = False
         # It stays open: closing any descriptor of a file drops the locks that SQLite holds on it.
         self._file = None if read_only else os.fdopen(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600), "rb")
@@ -101,22 +104,48 @@ class Database:
     def frozen(self) -> Iterator["Database"]:
         """A second connection, inside a transaction, that sees this moment while others go on writing.
 
-        It starts on an empty write-ahead log, so until it ends the file is the whole database and does not
-        change. Call it outside any transaction.
+        Until it ends the file does not change. It is the whole database (`is_one_file`), unless the disk
+        has no room to move the write-ahead log into it. Call it outside any transaction.
         """
         with self._one_freeze, ExitStack() as cleanup:
             with self._lock, self._explained():
                 self._require_open()
                 self._require_same_file()
-                if self._empty_log():
-                    raise Unavailable(f"another program is reading {self.path}; close it, then try again")
-                self._is_frozen = True
-                cleanup.callback(self._thaw)
+                try:
+                    if self._empty_log():
+                        raise Unavailable(f"another program is reading {self.path}; close it, then try again")
+                except dbapi2.OperationalError as error:
+                    if not any(cause in str(error) for cause in _NO_ROOM):
+                        raise
+                    is_one_file = False
+                else:
+                    is_one_file = True
+                cleanup.enter_context(self.without_checkpoints())
                 reader = Database(self.path, self._key, read_only=True)
+                reader.is_one_file = is_one_file
                 cleanup.callback(reader.close)
                 cleanup.enter_context(reader.transaction(durable=False))
                 reader.value("PRAGMA user_version")
             yield reader
+
+    @contextmanager
+    def without_checkpoints(self) -> Iterator[None]:
+        """Meanwhile no commit moves the write-ahead log into the file, which may take megabytes."""
+        self._hold_checkpoints(1)
+        try:
+            yield
+        finally:
+            self._hold_checkpoints(-1)
+
+    def copy_to(self, path: Path) -> "Database":
+        """A new database under the same key, which the caller closes."""
+        copy = Database(path, self._key)
+        try:
+            self.copy_into(copy)
+        except BaseException:
+            copy.close()
+            raise
+        return copy
 
     def file_chunks(self, size: int, chunk_bytes: int) -> Iterator[bytes]:
         """The encrypted file as it is on disk, while it is `frozen`."""
@@ -172,13 +201,13 @@ class Database:
 
     def copy_into(self, other: "Database") -> None:
         """Page by page, each encrypted with the other's key. Outside a transaction."""
-        with self._lock, other._lock, self._explained():
+        with self._lock, other._lock, self._explained(other.path):
             self._connection.backup(other._connection)
 
     def frames_in_log(self) -> int:
-        """Outside a transaction. It also copies them into the database."""
+        """Outside a transaction."""
         with self._lock, self._explained():
-            return int(self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()[1])
+            return int(self._connection.execute("PRAGMA wal_checkpoint(NOOP)").fetchone()[1])
 
     def close(self) -> None:
         self._closed = True
@@ -234,13 +263,16 @@ class Database:
                     "until `lockleaf lock` and `lockleaf unlock`"
                 )
 
-    def _thaw(self) -> None:
+    def _hold_checkpoints(self, change: int) -> None:
         with self._lock:
-            self._is_frozen = False
-            self._scrub_if_owed()
+            self._checkpoints_held += change
+            if not self._closed:
+                pages = 0 if self._checkpoints_held else _CHECKPOINT_PAGES
+                self._connection.execute(f"PRAGMA wal_autocheckpoint = {pages}").fetchall()
+                self._scrub_if_owed()
 
     def _scrub_if_owed(self) -> None:
-        if not self._owes_scrub or self._is_frozen:
+        if not self._owes_scrub or self._checkpoints_held:
             return
         try:
             self._empty_log()
@@ -257,22 +289,22 @@ class Database:
         return bool(self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0])
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, written: Path | None = None) -> Iterator[None]:
         try:
             yield
         except dbapi2.DatabaseError as error:
-            if explanation := _explain(error, self.path):
+            if explanation := _explain(error, self.path, written or self.path):
                 raise explanation from None
             raise
 
 
-def _explain(error: Exception, path: Path) -> VaultError | None:
+def _explain(error: Exception, path: Path, written: Path) -> VaultError | None:
     text = str(error)
     if "malformed" in text or "not a database" in text or text == "SQL logic error":
         return DamagedDatabase(f"the database {path} is damaged, or is another vault's. {_REMEDY}")
-    if any(cause in text for cause in ("disk is full", "disk I/O", "readonly", "unable to open", "locked")):
+    if any(cause in text for cause in (*_NO_ROOM, "readonly", "unable to open", "locked")):
         return Unavailable(
-            f"cannot write to {path} ({text}), so this change was not stored. "
+            f"cannot write to {written} ({text}), so this change was not stored. "
             "Free some disk space or mend the folder's rights, then try again"
         )
     return None
