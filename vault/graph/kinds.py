@@ -17,7 +17,8 @@ class SubjectKind:
     @property
     def fields(self) -> set[str]:
         """All that a change's body may name."""
-        return {*(self.model.model_fields if self.model else ()), *self.other_fields}
+        own = self.model.model_fields if self.model else {}
+        return {*(name for name, field in own.items() if not field.exclude), *self.other_fields}
 
 
 KINDS: dict[Kind, SubjectKind] = {
@@ -25,7 +26,9 @@ KINDS: dict[Kind, SubjectKind] = {
     "clearance": SubjectKind(("add",), other_fields=("stands",)),
     "project": SubjectKind(("add", "set"), Project),
     "space": SubjectKind(("add", "set"), Space),
-    "node": SubjectKind(("add", "set", "raise", "lower", "purge"), Node, ("seen", "cause", "stamps")),
+    "node": SubjectKind(
+        ("add", "set", "raise", "lower", "purge"), Node, ("seen", "cause", "stamps", "used_at")
+    ),
     "edge": SubjectKind(("add", "set"), Edge),
     "expiry": SubjectKind(("add",)),
 }

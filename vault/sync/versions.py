@@ -7,7 +7,7 @@ format that brought its newest term, so a release that adds one holds up only th
 from collections.abc import Iterator
 from functools import cache
 
-from vault.governance.policy.edits import with_edits
+from vault.governance.policy.edits import with_edits, without_row_names
 from vault.governance.policy.store import PolicyEdits
 from vault.graph.kinds import KINDS
 from vault.model.policy import Policy
@@ -50,9 +50,9 @@ def _terms(entry: Entry) -> Iterator[str]:
     yield f"{entry.kind}:{entry.action}"
     yield from _terms_in(entry.kind, entry.body)
     if (entry.kind, entry.action) == ("policy", "set"):
-        for edit in entry.body["edits"]:
-            key = ".".join(["policy", *edit["path"]])
-            yield from (key, *_terms_in(key, edit["value"]))
+        for edit in PolicyEdits.model_validate(entry.body).edits:
+            key = ".".join(["policy", *without_row_names(edit.path)])
+            yield from (key, *_terms_in(key, edit.value))
 
 
 def _terms_in(prefix: str, value: object) -> Iterator[str]:

@@ -100,6 +100,15 @@ def test_while_a_policy_is_held_back_nothing_sensitive_is_read(replicas):
         ("node:paint", entry("node", "n", "paint", {})),
         ("node.tier=dream", entry("node", "n", "add", {"tier": "dream"})),
         ("space.settings.pace", entry("space", "s", "add", {"settings": {"pace": 1}})),
+        (
+            "policy.agents.pace",
+            entry(
+                "policy",
+                "policy",
+                "set",
+                {"edits": [{"path": ["agents", "x", "pace"], "was": 1, "value": 2}]},
+            ),
+        ),
         ("policy.gc.pace", entry("policy", "policy", "set", NEW_KEY)),
     ],
 )

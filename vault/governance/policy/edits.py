@@ -25,6 +25,12 @@ def value_at(policy: Policy, path: Iterable[str]) -> Any:
     return value
 
 
+def without_row_names(path: tuple[str, ...]) -> tuple[str, ...]:
+    """The key as the manual names it, whichever agent or level it is about."""
+    row = 1 if path[0] == "agents" else 2 if path[:2] in ROW_NAMES else len(path)
+    return (*path[:row], *path[row + 1 :])
+
+
 def with_edits(policy: Policy, edits: Iterable[PolicyEdit]) -> Policy:
     """Raises `ValueError` for a key or a value that this release doesn't know."""
     tree = _tree(policy)
