@@ -62,6 +62,7 @@ def examples(ids):
         "graph.create": [{"graph_id": "review"}, {"graph_id": "payments"}],
         "graph.infer": [{"graph_id": "review", "rules": [rule]}],
         "graph.scan_and_filter": [{"graph_id": "review", "dry_run": True, "filter_config": MATCH_PAYMENTS}],
+        "revert": [{"id": ids[10]}, {"id": ids[11]}],
         "memory_search": [{"query": RETRY, "limit": 1, "wait_seconds": 0}],
     }
 
@@ -87,6 +88,8 @@ def plant(vault):
         ).id,
     ]
     plant_other_kinds(vault, writer, ids, token)
+    for original in ("Payments went by cheque", f"Payments were run by {MARK}@fastmail.com"):
+        ids.append(writer.remember(f"Payments changed, {len(ids)}", supersedes=writer.remember(original)))
     writer.do("forget", id=ids[6])
     vault.reviewer().do("policy.set", text=POLICY)
     for memory in ids[1:3]:
