@@ -64,6 +64,7 @@ def examples(ids):
         "graph.scan_and_filter": [{"graph_id": "review", "dry_run": True, "filter_config": MATCH_PAYMENTS}],
         "revert": [{"id": ids[10]}, {"id": ids[11]}],
         "memory_search": [{"query": RETRY, "limit": 1, "wait_seconds": 0}],
+        "revert": [{"id": ids[0]}],
     }
 
 
@@ -105,6 +106,8 @@ def plant_other_kinds(vault, writer, ids, token):
     writer.do(
         "remember", items=[{"text": text.format(MARK)} for text in said], level="sensitive", context="hr"
     )
+    corrected = writer.remember(f"Payments were retried by {MARK}@fastmail.com")
+    writer.remember(RETRY, about=["payments"], supersedes=corrected)
     for value in (f"Payments use {token}", "Payments are up"):
         writer.do("context.set", key="payments", value=value)
     writer.do("context.set", key="hidden", value=MARK, level="secret")
