@@ -90,6 +90,14 @@ class TestAgent(Calls, Client):
 class TestReviewer(Calls, Reviewer):
     __test__ = False
 
+    def decide(self, action, project, other):
+        """`other` is a project, or for a rename the new name."""
+        found = self.do("projects.find", word=project)
+        terms = (
+            {"name": other} if action == "rename" else {"other": self.do("projects.find", word=other)["id"]}
+        )
+        return self.do(f"projects.{action}", project=found["id"], turn=found["turn"], **terms)
+
     def approve_next(self, duration=None):
         request = wait_for(lambda: self.do("approvals.list")["approvals"])[0]
         self.approve(request["id"], self.examine(request["id"])[1], duration)

@@ -1,5 +1,6 @@
 """An open vault: its parts, wired together. It holds the everyday key and no other."""
 
+from dataclasses import replace
 from functools import partial
 
 from vault.background import Background, log
@@ -25,8 +26,8 @@ from vault.governance.retention.corrections import Corrections
 from vault.governance.retention.countdown import Countdown
 from vault.governance.retention.recount import recount_step
 from vault.governance.supervisor import Supervisor
+from vault.graph.checkouts import Checkouts
 from vault.graph.graph import Graph
-from vault.graph.projects import recognise
 from vault.home import Home
 from vault.model.caller import Identity
 from vault.model.graph import DEFAULT_RUN, Node
@@ -75,6 +76,7 @@ class Engine:
                 settle_identity(self.db, home, key)
                 self.audit = AuditLog(self.db)
                 self.graph = Graph(self.db)
+                self.checkouts = Checkouts(self.db, self.graph)
                 self.policy_store = PolicyStore(self.db, self.graph.log)
                 self.lifetimes = Lifetimes(self)
                 self.clearances = Clearances(self.db, self.graph.log, self.graph.ids)
@@ -133,21 +135,34 @@ class Engine:
     def caller_for(self, identity: Identity) -> Caller:
         agent = self.classifier.masked(identity.agent)
         run = self.classifier.masked(identity.run or DEFAULT_RUN)
-        projects = []
-        if identity.checkout is not None:
-            with self.db.transaction():
-                projects = recognise(self.db, self.graph, Author(agent, self.clock()), identity.checkout)
-        project_ids = tuple(project.id for project in projects)
-        return Caller(
+        caller = Caller(
             agent,
             identity.ticket,
-            project_ids,
-            run,
+            run=run,
+            checkout=identity.checkout,
             folder=identity.folder,
             window=identity.window,
             zone=identity.zone,
             stays_connected=identity.stays_connected,
         )
+        return self.placed(caller)
+
+    def placed(self, caller: Caller) -> Caller:
+        """The caller in its projects as they stand, so that a merge or a detachment reaches it at once."""
+        if caller.placed_at == self._projects_version():
+            return caller
+        with self.db.transaction():
+            checkout = caller.checkout
+            if checkout is None and caller.folder:
+                checkout = self.checkouts.detached_around(caller.folder)
+            found = self.checkouts.recognise(Author(caller.agent, self.clock()), checkout) if checkout else []
+            project_ids = self.graph.directory.members(*found)
+            return replace(
+                caller, checkout=checkout, project_ids=project_ids, placed_at=self._projects_version()
+            )
+
+    def _projects_version(self) -> tuple[int, int]:
+        return self.graph.projects.version, self.graph.decisions.version
 
     def close(self) -> None:
         self.background.stop()

@@ -53,13 +53,18 @@ class Importer:
                     whole.ids |= reply.ids
                     whole.problems += reply.problems
                     whole.plaintext += reply.plaintext
+                    whole.notes = reply.notes
                     whole.unsure += reply.unsure
                     left_out.update(reply.left_out)
                     progress(source.bytes_read, source.size)
         self.report.note_problems(source.path, whole.problems)
         if not source.is_encrypted:
             self.report.note_plaintext(source.path, whole.plaintext, source.is_env)
-        for warning in (*source.warnings, *(f"left out {n} {reason}" for reason, n in left_out.items())):
+        for warning in (
+            *source.warnings,
+            *whole.notes,
+            *(f"left out {n} {reason}" for reason, n in left_out.items()),
+        ):
             self.report.warn(source.path, warning)
         if whole.unsure:
             self.report.warn(

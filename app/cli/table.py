@@ -40,6 +40,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Policy and retention": {
         "policy": "policy:policy",
+        "projects": "projects:projects",
         "reclassify": "policy:reclassify",
         "retention": "retention:retention",
         "archive": "archive:archive",

@@ -15,6 +15,7 @@ from vault.home import Home
 from vault.model.approvals import Approval, SealedSecret, SecretContent, VerifiedSecret
 from vault.model.caller import Identity
 from vault.model.policy import Policy
+from vault.model.project_names import without_tag
 from vault.model.vocabulary import Level
 from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, ApproveRequest, OneApproval
 from vault.operations.base import Nothing, Operation, ReplyT, RequestT
@@ -69,7 +70,8 @@ class Reviewer(Client):
         case = self.call(APPROVAL_CASE, OneApproval(id=approval_id))
         if case.secret is None:
             return case.approval, None
-        return case.approval, _verified(case.secret, self._open(case.secret, _sealed_id(case.approval)))
+        content = self._open(case.secret, _sealed_id(case.approval))
+        return case.approval, _verified(case.secret, content, case.store)
 
     def approve(self, approval_id: str, shown: VerifiedSecret | None, duration: timedelta | None) -> None:
         """Hands over the secret or held write that `examine` showed, and no other."""
@@ -77,7 +79,7 @@ class Reviewer(Client):
         content = None
         if case.secret is not None:
             content = self._open(case.secret, _sealed_id(case.approval))
-            if _verified(case.secret, content) != shown:
+            if _verified(case.secret, content, case.store) != shown:
                 raise Rejected("the request changed after it was shown; look at it again")
         self.call(APPROVE, ApproveRequest(id=approval_id, duration=duration, content=content))
 
@@ -105,5 +107,8 @@ def _sealed_id(approval: Approval) -> str | None:
     return approval.id if approval.kind == "write" else approval.memory
 
 
-def _verified(secret: SealedSecret, content: SecretContent) -> VerifiedSecret:
-    return VerifiedSecret(id=secret.id, store=content.store, stub=secret.stub)
+def _verified(secret: SealedSecret, content: SecretContent, today: str | None) -> VerifiedSecret:
+    """The envelope's name for its store may fit two projects, or be out of date."""
+    store = today or content.store
+    sealed_in = None if content.store in (store, without_tag(store)) else content.store
+    return VerifiedSecret(id=secret.id, store=store, stub=secret.stub, sealed_in=sealed_in)

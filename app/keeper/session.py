@@ -98,6 +98,10 @@ class Session:
         if name == wire.PROVE:
             self._verified(Purpose.CHALLENGE, self._challenge.encode(), message)
             self._caller = replace(self._caller, is_reviewer=True)
+        placed = self._engine.placed(self._caller)
+        if placed.project_id != self._caller.project_id:
+            self._engine.presence.note_gone(self, self._caller)
+        self._caller = placed
         # Not at the greeting, when the reviewer still looks like an agent.
         if not self._caller.is_reviewer:
             self._engine.presence.note_call(self, self._caller)

@@ -11,6 +11,7 @@ from mcp import types
 from pydantic_core import from_json
 
 from app.keeper.wire import too_large
+from app.mcp.roots import spell_roots_as_urls
 from vault import limits
 from vault.errors import Invalid, Limit, VaultError
 from vault.model.bulk import check_bulk
@@ -50,6 +51,7 @@ def _decode(line: bytes) -> types.JSONRPCMessage | Refusal:
     except ValueError:
         problem = Invalid("a message must be one line of JSON in UTF-8, with modest nesting")
         return _refuse(line, types.PARSE_ERROR, problem)
+    spell_roots_as_urls(data)
     try:
         message = types.jsonrpc_message_adapter.validate_python(data, by_name=False)
     except ValueError:

@@ -31,7 +31,8 @@ class ProjectFinder:
         if not self._roots:
             return own
         offered = [checkout for root in self._roots if (checkout := self._checkout_of(root))]
-        if own and (own in offered or any(Path(own.path).is_relative_to(root) for root in self._roots)):
+        is_offered = own is not None and any(own.path == checkout.path for checkout in offered)
+        if own and (is_offered or any(Path(own.path).is_relative_to(root) for root in self._roots)):
             return own
         return next(iter(offered), None)
 
@@ -43,8 +44,9 @@ class ProjectFinder:
         return self._folder
 
     def _checkout_of(self, folder: Path) -> Checkout | None:
-        # Only a find is kept: `git init` counts at once, and a removed worktree's notes never turn global.
-        if folder not in self._found and (checkout := _find(folder)):
+        # Read each time, so that a new remote counts at once. A removed worktree's notes stay in its project.
+        is_gone = folder in self._found and not folder.is_dir()
+        if not is_gone and (checkout := _find(folder, named=self.is_fixed)):
             self._found[folder] = checkout
         return self._found.get(folder)
 

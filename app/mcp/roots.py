@@ -1,6 +1,7 @@
 """Learns a client's roots. Clients with a handshake are asked directly; later ones within each call."""
 
 import logging
+from pathlib import Path
 
 import anyio
 from mcp import MCPError, types
@@ -14,6 +15,18 @@ _PATIENCE_SECONDS = 2
 _QUESTION = "roots"
 
 _log = logging.getLogger(__name__)
+
+
+def spell_roots_as_urls(message: object) -> None:
+    """Some clients send a root as a bare path, for which the SDK would refuse the whole message."""
+    for steps in (("result", "roots"), ("params", "inputResponses", _QUESTION, "roots")):
+        roots = message
+        for step in steps:
+            roots = roots.get(step) if isinstance(roots, dict) else None
+        for root in roots if isinstance(roots, list) else ():
+            uri = root.get("uri") if isinstance(root, dict) else None
+            if isinstance(uri, str) and uri.startswith(("/", "~/")):
+                root["uri"] = Path(uri).expanduser().as_uri()
 
 
 class Roots:

@@ -7,6 +7,7 @@ from vault.briefing.visits import forgotten_since, last_visit, note_visit, this_
 from vault.call import Call
 from vault.model.vocabulary import Location
 from vault.operations.briefing import Briefing, BriefingRequest, Head, StoreInUse
+from vault.projects.notes import project_notes
 
 NO_PROJECT = "NO PROJECT FOUND: using the global store. Work in a git repository, or pass --project."
 _MOST_CONTEXTS = 10
@@ -22,7 +23,7 @@ def briefing(call: Call, request: BriefingRequest) -> Briefing:
         visit, last = this_visit(call), last_visit(call, request)
         reply = Briefing(
             store=_store(reading, request),
-            warnings=[] if call.caller.project_id else [NO_PROJECT],
+            warnings=project_notes(call) if call.caller.project_id else [NO_PROJECT],
             git=request.git and Head(branch=request.git.branch, head=request.git.head),
             last_visit=last and last.at,
             forgotten=forgotten_since(reading, last) if last else 0,
@@ -54,6 +55,6 @@ def _store(reading: Reading, request: BriefingRequest) -> StoreInUse:
     contexts = {space.name for space in reading.spaces.values() if space.project in owners}
     return StoreInUse(
         location=Location.PROJECT if project else Location.GLOBAL,
-        project=project and call.engine.graph.projects[project].name,
+        project=project and call.engine.graph.directory.name(project),
         contexts=sorted(contexts)[:_MOST_CONTEXTS],
     )

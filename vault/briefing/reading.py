@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from vault.call import Call
-from vault.governance.scope import stores_to_read
+from vault.governance.scope import own_stores
 from vault.learning.git_claims import contradiction
 from vault.learning.listing import current
 from vault.memory.durability import CURRENT_SUFFIX, WHAT, is_history, transient
@@ -23,7 +23,7 @@ class Reading:
 
     def __init__(self, call: Call, request: AgainstGit) -> None:
         self.call = call
-        self.spaces = {space.id: space for space in stores_to_read(call, request)}
+        self.spaces = {space.id: space for space in own_stores(call, request)}
         self.allowed = current(call, self.spaces)
         self._git = request.git
         self._refs = {name.lower(): sha for name, sha in request.git.refs.items()} if request.git else {}

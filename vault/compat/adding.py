@@ -16,6 +16,7 @@ from vault.memory.remember import ScreenedNote, store_note
 from vault.model.graph import ABOUT, Content, Node, Space
 from vault.model.peers import PeerEntity, PeerRelation
 from vault.model.vocabulary import NodeType
+from vault.operations.base import Scoped
 from vault.operations.memory import Note
 from vault.operations.peers import (
     Added,
@@ -28,6 +29,7 @@ from vault.operations.peers import (
     Relation,
     RelationsRequest,
 )
+from vault.projects.notes import write_notes
 
 _MOST_WARNINGS = 20
 
@@ -44,7 +46,7 @@ def create_entities(call: Call, request: CreateRequest) -> Created:
     screened = [_screen_entity(call, new) for new in request.entities]
     with call.db.transaction(), call.write.batch():
         space, view = open_to_write(call, request)
-        adder = _Adder(call)
+        adder = _Adder(call, request)
         known = {s.name: s for s in view.subjects(view.named(new.stub.visible.text for new in screened))}
         created: dict[str, PeerEntity] = {}
         for new in screened:
@@ -68,7 +70,7 @@ def add_observations(call: Call, request: ObserveRequest) -> Observed:
     ]
     with call.db.transaction(), call.write.batch():
         view = open_to_write(call, request)[1]
-        adder = _Adder(call)
+        adder = _Adder(call, request)
         known = {subject.name: subject for subject in view.subjects(view.named(names))}
         for name in names:
             if name not in known:
@@ -84,7 +86,7 @@ def create_relations(call: Call, request: RelationsRequest) -> Related:
     screened = [_screen_relation(call, relation) for relation in request.relations]
     with call.db.transaction(), call.write.batch():
         space, view = open_to_write(call, request)
-        adder = _Adder(call)
+        adder = _Adder(call, request)
         known = {link.triple for link in view.links(view.named(new.source for new, _ in screened))}
         created = []
         for new, sealed_labels in screened:
@@ -99,9 +101,9 @@ def create_relations(call: Call, request: RelationsRequest) -> Related:
 
 
 class _Adder:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, scope: Scoped) -> None:
         self._call = call
-        self._warnings: dict[str, None] = {}
+        self._warnings: dict[str, None] = dict.fromkeys(write_notes(call, scope))
 
     def observe(self, subject: Subject, notes: list[ScreenedNote]) -> list[str]:
         """Returns what was added. A secret always is, since secrets are never compared by value."""

@@ -16,7 +16,6 @@ class Audience:
         self._engine = engine
         self._caller = caller
         self._own_approvals: set[str] = set()
-        self._projects = caller.project_ids or (None,)
         with engine.db.transaction(durable=False):
             queue = engine.approvals
             for approval_id in queue.entries:
@@ -25,16 +24,18 @@ class Audience:
                 grant.approval.id for claim, grant in queue.grants.items() if claim.project in self._projects
             }
 
+    @property
+    def _projects(self) -> tuple[str | None, ...]:
+        return self._caller.project_ids or (None,)
+
     def concerns(self, event: Event) -> bool:
         """Asked as the event is published, while its request is still in the queue. It must be quick."""
         if event.type in PRESENCE:
             return self._presence
         if self._caller.is_reviewer:
             return True
-        if event.space is not None:
-            space = self._engine.graph.spaces.get(event.space)
-            if space is None or space.project not in (None, *self._caller.project_ids):
-                return False
+        if not self._is_near(event):
+            return False
         if not event.type.startswith("APPROVAL_"):
             return True
         approval_id = event.details.get("approval", "")
@@ -43,13 +44,22 @@ class Audience:
 
     def told(self, events: list[Event]) -> list[Event]:
         """Asked on the subscriber's own thread, before it sends them."""
-        if self._caller.is_reviewer or not events:
+        if self._caller.is_reviewer:
+            return events
+        self._caller = self._engine.placed(self._caller)
+        if not events:
             return events
         with self._engine.db.transaction(durable=False):
             call = Call(self._engine, self._caller)
-            heard = [event for event in events if _may_hear(call, event)]
+            heard = [event for event in events if self._is_near(event) and _may_hear(call, event)]
         # The figures of a vault-wide event count other projects' memories too.
         return [event if event.space else event.model_copy(update={"details": {}}) for event in heard]
+
+    def _is_near(self, event: Event) -> bool:
+        if event.space is None:
+            return True
+        space = self._engine.graph.spaces.get(event.space)
+        return space is not None and space.project in (None, *self._caller.project_ids)
 
     def _note(self, approval_id: str) -> None:
         entry = self._engine.approvals.entries.get(approval_id)

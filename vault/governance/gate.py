@@ -28,6 +28,7 @@ class Gate:
         self._policy = call.engine.policy
         self.redacts = not self._caller.is_reviewer and self._policy.agent(self._caller.agent).pii_redaction
         """Personal data is hidden from this caller."""
+        self._linked = self._linked_projects()
         self.served: dict[int, Node] = {}
         """What was admitted, to be recorded before the reply leaves."""
 
@@ -35,11 +36,21 @@ class Gate:
         if space.closed_at is not None or self._caller.is_reviewer:
             return self._caller.is_reviewer
         if space.kind == "store":
-            return space.project is None or space.project in self._caller.project_ids
+            return space.project is None or space.project in self._caller.project_ids or self.is_linked(space)
         if self._call.engine.lifetimes.is_due(space, self._call.now):
             return False
         in_project = space.project in (self._caller.project_ids or [None])
         return in_project and may_read_run(self._policy.graph_isolation, self._caller.run, space)
+
+    def is_linked(self, space: Space) -> bool:
+        """Whether it is another project's, which the caller reads through a link."""
+        return space.project in self._linked
+
+    def check_writable(self, space: Space) -> None:
+        if self.is_linked(space):
+            reason = "it belongs to a linked project, which can only be read from here"
+            self._call.audit_later("denied", None, space=space.id, by="supervisor", reason=reason)
+            raise Denied(f"Access denied: {reason}; store your own memory in this project instead")
 
     def spaces(self) -> list[Space]:
         return [space for space in self._graph.spaces if space.closed_at is None and self.may_enter(space)]
@@ -124,6 +135,13 @@ class Gate:
         elif node is not None:
             self._note_cross_run(self._graph.spaces[node.space])
         raise NotFound("no memory has that id here. It may have been forgotten, or have expired; use recall")
+
+    def _linked_projects(self) -> set[str]:
+        own = self._caller.project_ids
+        if self._caller.is_reviewer or not own:
+            return set()
+        directory = self._graph.directory
+        return set(directory.members(*directory.links(*own)))
 
     def _note_cross_run(self, space: Space) -> None:
         rules, run = self._policy.graph_isolation, self._caller.run

@@ -35,11 +35,16 @@ def stores_to_read(call: "Call", scope: Scoped) -> list[Space]:
     ]
 
 
+def own_stores(call: "Call", scope: Scoped) -> list[Space]:
+    """Like `stores_to_read`, without those of linked projects."""
+    return [space for space in stores_to_read(call, scope) if not call.gate.is_linked(space)]
+
+
 def stores_written_to(call: "Call", scope: Scoped) -> list[Space]:
     """Where a write with this scope goes, or went before two projects were found to be one. None is made."""
     usual = Location.PROJECT if call.caller.project_id else Location.GLOBAL
     narrowed = {"location": scope.location or usual, "context": scope.context or DEFAULT_CONTEXT}
-    return stores_to_read(call, scope.model_copy(update=narrowed))
+    return own_stores(call, scope.model_copy(update=narrowed))
 
 
 def store_to_write(call: "Call", scope: Scoped) -> Space:
@@ -50,7 +55,8 @@ def store_to_write(call: "Call", scope: Scoped) -> Space:
 
 
 def check_write(call: "Call", space: Space, memory: str | None = None) -> None:
-    """Applies `global_writes`. Call it before a change to `space` is committed; `memory` is its target."""
+    """Applies links and `global_writes`. Call it before a change is committed; `memory` is its target."""
+    call.gate.check_writable(space)
     caller, effect, queue = call.caller, call.engine.policy.global_writes, call.engine.approvals
     if effect == "allow" or space.project is not None or caller.project_id is None or caller.is_reviewer:
         return

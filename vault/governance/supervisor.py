@@ -23,8 +23,11 @@ class Verdict(NamedTuple):
 
 class _Place(NamedTuple):
     location: Location
-    label: str
     name: str
+    labels: tuple[str, ...]
+    """What it is called today."""
+    every_label: frozenset[str]
+    """With earlier names too, so that a rename or a merge lifts no restriction."""
 
 
 ALLOWED = Verdict("allow")
@@ -51,9 +54,17 @@ class Supervisor:
         if policy is not self._policy:
             self._first_match = lru_cache(_REMEMBERED_MATCHES)(partial(_first_match, policy.supervisor.rules))
             self._policy = policy
+        return self._first_match(agent, label.level, self._place(label.space))
+
+    def _place(self, space_id: str) -> _Place:
         graph = self._engine.graph
-        space = graph.spaces[label.space]
-        return self._first_match(agent, label.level, _Place(space.location, graph.label(space), space.name))
+        space = graph.spaces[space_id]
+        labels, names = [graph.label(space)], set()
+        if space.project:
+            labels.append(f"{graph.directory.plain_name(space.project)}/{space.name}")
+            names = graph.directory.every_name(space.project)
+        every_label = frozenset([*labels, *(f"{name}/{space.name}" for name in names)])
+        return _Place(space.location, space.name, tuple(labels), every_label)
 
     def _by_default(self, policy: Policy, agent: str, label: Label) -> Verdict:
         space = self._engine.graph.spaces[label.space]
@@ -65,18 +76,19 @@ class Supervisor:
 
 def _first_match(rules: Sequence[SupervisorRule], agent: str, level: Level, place: _Place) -> Verdict | None:
     for number, rule in enumerate(rules, 1):
-        if rule.level in (None, level) and _matches(agent, rule.agent) and _covers(rule.space, place):
+        if rule.level in (None, level) and _matches(agent, rule.agent) and _covers(rule, place):
             what = {"allow": "allows it", "deny": "denies it", "ask": "leaves it to a person"}[rule.action]
             return Verdict(rule.action, rule.reason or f"the supervisor's rule {number} {what}")
     return None
 
 
-def _covers(pattern: str, place: _Place) -> bool:
+def _covers(rule: SupervisorRule, place: _Place) -> bool:
     # The two words count only when spelled out, or `pro*` would cover every project.
-    first, slash, rest = pattern.casefold().partition("/")
+    first, slash, rest = rule.space.casefold().partition("/")
     if first in list(Location):
         return place.location == first and (not slash or _matches(place.name, rest))
-    return _matches(place.label, pattern) or _matches(place.name, pattern)
+    labels = place.labels if rule.action == "allow" else place.every_label
+    return any(_matches(name, rule.space) for name in (place.name, *labels))
 
 
 def _matches(name: str, pattern: str) -> bool:

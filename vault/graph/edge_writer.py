@@ -40,6 +40,8 @@ class EdgeWriter:
     ) -> tuple[Edge, bool]:
         """Adds an edge unless this period of the relation is there. Also says whether it is new."""
         self._call.require_same_rules()
+        for end in (source, target):
+            self._call.gate.check_writable(self._graph.spaces[end.space])
         periods = self._graph.edges.between(source.key, target.key, edge_type)
         for edge in periods:
             if not edge.removed and (edge.valid_from, edge.valid_to) == (valid_from, valid_to):
@@ -95,6 +97,7 @@ class EdgeWriter:
             self._graph.spaces.update(self._call.author, space_id, other_runs=[*space.other_runs, caller.run])
 
     def _apply_to_edge(self, edge: Edge, action: Action, body: Fields, event: str) -> None:
+        self._call.gate.check_writable(self._graph.spaces[edge.space])
         self._graph.log.append(self._call.author, "edge", edge.id, action, body)
         self._graph.edges.save(edge)
         self._note_run(edge.space)

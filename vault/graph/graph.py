@@ -5,8 +5,9 @@ from typing import Protocol
 from vault.crypto.keys import IdKey
 from vault.graph.edges import Edges
 from vault.graph.nodes import Nodes
+from vault.graph.projects import Directory
 from vault.graph.records import Records
-from vault.model.graph import Node, Project, Space
+from vault.model.graph import Node, Project, ProjectDecision, Space
 from vault.storage.changes import ChangeLog
 from vault.storage.database import Database
 
@@ -23,15 +24,33 @@ class Graph:
         self.nodes = Nodes(db)
         self.edges = Edges(db)
         self.projects = Records(db, self.log, "project", Project)
+        self.decisions = Records(db, self.log, "decision", ProjectDecision)
         self.spaces = Records(db, self.log, "space", Space)
         self.watchers: list[Watcher] = []
+        self._directory: tuple[object, Directory] = (None, Directory([], []))
+
+    @property
+    def directory(self) -> Directory:
+        versions, (made_for, directory) = (self.projects.version, self.decisions.version), self._directory
+        if made_for != versions:
+            directory = Directory(self.projects, self.decisions)
+            self._directory = (versions, directory)
+        return directory
 
     def announce(self, old: Node | None, new: Node | None) -> None:
         for watcher in self.watchers:
             watcher(old, new)
 
     def project_name(self, space: Space) -> str | None:
-        return self.projects[space.project].name if space.project else None
+        return self.directory.name(space.project) if space.project else None
+
+    def one_store(self, space: Space) -> list[str]:
+        """The ids of the spaces that count as this one: itself, then its context in merged projects."""
+        if space.kind != "store" or space.project is None:
+            return [space.id]
+        others = (project for project in self.directory.members(space.project) if project != space.project)
+        ids = (self.ids.id_for("store", project, space.name) for project in others)
+        return [space.id, *filter(self.spaces.get, ids)]
 
     def label(self, space: Space) -> str:
         """A space as a person knows it."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vault.model.base import Model
-from vault.model.graph import Edge, Node, Project, Space
+from vault.model.graph import Edge, Node, Project, ProjectDecision, Space
 from vault.storage.changes import Action, Kind
 
 
@@ -25,6 +25,7 @@ KINDS: dict[Kind, SubjectKind] = {
     "policy": SubjectKind(("add", "set"), other_fields=("settings", "edits", "settles")),
     "clearance": SubjectKind(("add",), other_fields=("stands",)),
     "project": SubjectKind(("add", "set"), Project),
+    "decision": SubjectKind(("add",), ProjectDecision),
     "space": SubjectKind(("add", "set"), Space),
     "node": SubjectKind(
         ("add", "set", "raise", "lower", "purge"), Node, ("seen", "cause", "stamps", "used_at")

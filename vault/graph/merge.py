@@ -73,6 +73,9 @@ def merge_addition(state: Fields | None, added: Fields) -> Fields:
     if added.get("placeholder"):
         return state
     merged = {**state, **added} | {name: state[name] for name in _FIRST_WRITE_WINS if name in state}
+    # A project keeps its first folder's name. Format 1, which wrote no `parent`, took the last one's.
+    if "parent" in added:
+        merged |= {"name": state["name"], "parent": state.get("parent")}
     for name in merged.keys() & _UNIONS:
         merged[name] = list(dict.fromkeys([*state.get(name, []), *added.get(name, [])]))
     if "author" in state:

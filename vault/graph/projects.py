@@ -1,54 +1,95 @@
-"""Tells which project a checkout is, so that moving the folder or adding a remote loses nothing."""
+"""The projects as the reviewer's decisions leave them: merged, linked and named.
 
-from itertools import count
+A merge moves nothing, since ids and envelopes are bound to their spaces. Merged projects answer as one,
+by the id of their head. All of this follows from the set of decisions, whatever order they arrived in.
+"""
 
-from vault.graph.graph import Graph
-from vault.model.caller import Checkout
-from vault.model.graph import Project
-from vault.storage.changes import Author
-from vault.storage.database import Database
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-
-def recognise(db: Database, graph: Graph, author: Author, checkout: Checkout) -> list[Project]:
-    """The projects that the checkout may read; it writes to the first.
-
-    There are two when a folder with memories of its own gains a remote that another clone has used.
-    """
-    by_remote = [project for project in graph.projects if checkout.remote in project.remotes]
-    by_folder = [graph.projects[project_id] for project_id in _seen_in_folder(db, checkout)]
-    if not by_folder:
-        by_folder = by_remote[:1] or [_create(db, graph, author, checkout)]
-    elif checkout.remote and not by_remote:
-        gained = by_folder[0].model_copy(update={"remotes": [checkout.remote]})
-        by_folder[0] = graph.projects.add(author, gained.id, gained)
-    for project in by_folder:
-        _note_folder(db, project, checkout)
-    return list({project.id: project for project in (*by_remote, *by_folder)}.values())
+from vault.crypto.keys import IdKey
+from vault.model.graph import Project, ProjectDecision
+from vault.model.project_names import told_apart
 
 
-def _seen_in_folder(db: Database, checkout: Checkout) -> list[str]:
-    # A known path is not enough once another repository has taken the place of one with a remote.
-    return db.column(
-        """SELECT DISTINCT project FROM checkouts
-           WHERE mark = ?1 OR (path = ?2 AND (remote IS NULL OR remote = ?3)) ORDER BY project""",
-        (checkout.mark, checkout.path, checkout.remote),
-    )
+def decision_of(ids: IdKey, action: str, arguments: Mapping[str, Any]) -> ProjectDecision:
+    """What the reviewer's request orders. Its id covers all of it, so no other can overwrite it."""
+    terms = {"action": action} | {name: arguments.get(name) for name in ("project", "other", "name", "turn")}
+    return ProjectDecision.model_validate({"id": ids.id_for("decision", terms), **terms})
 
 
-def _create(db: Database, graph: Graph, author: Author, checkout: Checkout) -> Project:
-    """Replicas agree on the id. Without a remote it comes from the path, unless that project has moved."""
-    by_path = (graph.ids.id_for("project", checkout.path, number) for number in count())
-    unused = (new for new in by_path if not db.value("SELECT 1 FROM checkouts WHERE project = ?", (new,)))
-    project = Project(
-        id=graph.ids.id_for("project", checkout.remote) if checkout.remote else next(unused),
-        name=checkout.name,
-        remotes=[checkout.remote] if checkout.remote else [],
-    )
-    return graph.projects.add(author, project.id, project)
+class Directory:
+    def __init__(self, projects: Iterable[Project], decisions: Iterable[ProjectDecision]) -> None:
+        self._projects = {project.id: project for project in projects}
+        # A decision may arrive before its projects. Of two that were made at once, an unlink counts.
+        self._decisions = sorted(
+            (
+                d
+                for d in decisions
+                if d.project in self._projects and (d.other or d.project) in self._projects
+            ),
+            key=lambda decision: (decision.turn, decision.action == "unlink", decision.id),
+        )
+        self._members = self._merged()
+        self._links = {
+            (self.head(decision.project), self.head(decision.other)): decision.action == "link"
+            for decision in self._decisions
+            if decision.other and decision.action in ("link", "unlink")
+        }
+        self._given = {d.project: d.name for d in self._decisions if d.name}
+        self.heads = [project for project in self._projects if self.head(project) == project]
+        self._names = told_apart({head: (self.plain_name(head), self._hint(head)) for head in self.heads})
 
+    def head(self, project: str) -> str:
+        return self._members[project][0]
 
-def _note_folder(db: Database, project: Project, checkout: Checkout) -> None:
-    row = (project.id, checkout.path, checkout.remote, checkout.mark)
-    if row not in db.rows("SELECT project, path, remote, mark FROM checkouts WHERE project = ?", (project.id,)):
-        db.execute("DELETE FROM checkouts WHERE project = ? AND mark = ?", (project.id, checkout.mark))
-        db.execute("INSERT OR REPLACE INTO checkouts (project, path, remote, mark) VALUES (?, ?, ?, ?)", row)
+    def members(self, *projects: str) -> tuple[str, ...]:
+        """These projects and all that were merged with them, beginning with the first one's head."""
+        return tuple(dict.fromkeys(member for project in projects for member in self._members[project]))
+
+    def name(self, project: str) -> str:
+        """No other project's looks like it."""
+        return self._names[self.head(project)]
+
+    def plain_name(self, project: str) -> str:
+        head = self.head(project)
+        return self._given.get(head, self._projects[head].name)
+
+    def every_name(self, project: str) -> set[str]:
+        """All that it, or a project merged with it, was ever called."""
+        members = self.members(project)
+        given = {d.name for d in self._decisions if d.name and d.project in members}
+        return {self.name(project), *given, *(self._projects[member].name for member in members)}
+
+    def remotes(self, project: str) -> list[str]:
+        return sorted(
+            {remote for member in self.members(project) for remote in self._projects[member].remotes}
+        )
+
+    def links(self, *projects: str) -> list[str]:
+        """The heads of the other projects that the agents of these may read. A link is not passed on."""
+        heads = set(map(self.head, projects))
+        linked = (other for (head, other), stands in self._links.items() if stands and head in heads)
+        return sorted(set(linked) - heads)
+
+    def is_settled(self, project: str, other: str) -> bool:
+        """Whether the reviewer has said how the one stands to the other."""
+        pair = (self.head(project), self.head(other))
+        return pair[0] == pair[1] or pair in self._links
+
+    def _merged(self) -> dict[str, list[str]]:
+        """Each project's fellows, the head first. A merge of two that are one already changes nothing."""
+        members = {project: [project] for project in self._projects}
+        for decision in self._decisions:
+            if (
+                decision.action == "merge"
+                and decision.other
+                and decision.project not in members[decision.other]
+            ):
+                joined = [*members[decision.other], *members[decision.project]]
+                members |= dict.fromkeys(joined, joined)
+        return members
+
+    def _hint(self, head: str) -> str:
+        project = self._projects[head]
+        return project.parent or min(project.remotes, default="").rpartition("/")[0].rpartition("/")[2]

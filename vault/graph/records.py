@@ -19,6 +19,8 @@ class Records(Generic[RecordT]):
         self._log = log
         self._kind = kind
         self._model = model
+        self.version = 0
+        """Grows whenever a record may have changed."""
         self._load()
 
     def __iter__(self) -> Iterator[RecordT]:
@@ -50,8 +52,10 @@ class Records(Generic[RecordT]):
         self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", row)
         self._db.on_rollback(self._load)
         self._records[record_id] = record
+        self.version += 1
         return record
 
     def _load(self) -> None:
         rows = self._db.rows("SELECT id, body FROM records WHERE kind = ?", (self._kind,))
         self._records = {record_id: self._model.model_validate_json(body) for record_id, body in rows}
+        self.version += 1

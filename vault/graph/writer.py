@@ -88,7 +88,7 @@ class Writer(EdgeWriter):
 
     def merge(self, existing: Node, repeat: Node) -> Node:
         """Folds a repeat into the node that it repeats. One that adds nothing only counts as use."""
-        added = fields_of(repeat) | {"id": existing.id}
+        added = fields_of(repeat) | {"id": existing.id, "space": existing.space}
         merged = Node.model_validate(merge_addition(fields_of(existing), added))
         if fields_of(merged) | {"updated_at": None} == fields_of(existing) | {"updated_at": None}:
             return self.use([existing])[0]
@@ -182,9 +182,16 @@ class Writer(EdgeWriter):
     def _current_generation(
         self, space: Space, identity: Identity, apart_from: str | None = None
     ) -> tuple[str, Node | None]:
+        """The live node, here or in a project merged with this one; else the id for a new one here."""
+        found = [self._generation_in(each, identity, apart_from) for each in self._graph.one_store(space)]
+        return next((each for each in found if each[1] is not None), found[0])
+
+    def _generation_in(
+        self, space_id: str, identity: Identity, apart_from: str | None
+    ) -> tuple[str, Node | None]:
         """A node that the caller may not read is passed over like a dead one, so a repeat can't probe it."""
         for generation in count():
-            node_id = self._graph.ids.id_for("node", space.id, identity, generation)
+            node_id = self._graph.ids.id_for("node", space_id, identity, generation)
             if node_id == apart_from:
                 continue
             node = self._graph.nodes.get(node_id)
@@ -228,6 +235,7 @@ class Writer(EdgeWriter):
         return new
 
     def _apply(self, old: Node | None, action: Action, body: Fields, new: Node) -> None:
+        self._call.gate.check_writable(self._graph.spaces[new.space])
         self._graph.log.append(self._call.author, "node", new.id, action, body)
         self._count_down(new)
         self._graph.nodes.save(old, new)

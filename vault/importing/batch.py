@@ -26,6 +26,7 @@ from vault.memory.remember import ScreenedNote, store_note, supersede
 from vault.model.graph import Space
 from vault.operations import importing
 from vault.operations.importing import EdgeEntry, ImportReply, ImportRequest, Problem
+from vault.projects.notes import write_notes
 
 ORIGIN = "import"
 
@@ -43,7 +44,7 @@ class _Rehearsed(Exception):
 
 
 def import_batch(call: Call, request: ImportRequest) -> ImportReply:
-    reply = ImportReply(secrets_seen=request.secrets_seen, ids=request.ids)
+    reply = ImportReply(secrets_seen=request.secrets_seen, ids=request.ids, notes=write_notes(call, request))
     screened = []
     for entry in request.entries:
         item = None

@@ -33,10 +33,12 @@ Joint = tuple[int, str, int]
 
 def known_files(call: Call, request: Tree) -> KnownFiles:
     here = request.space or request.location
+    project = call.caller.project_id
+    own = call.engine.graph.directory.members(project) if project else (None,)
     spaces = [
         space.id
         for space in stores_to_read(call, request)
-        if (here or space.project == call.caller.project_id)
+        if (here or space.project in own)
         and (request.space or space.name == (request.context or DEFAULT_CONTEXT))
     ]
     graph = call.engine.graph
@@ -68,6 +70,7 @@ class _Update:
         self._call = call
         self._graph = call.engine.graph
         self._space = space
+        self._store = self._graph.one_store(space)
         self._batch = batch
         self._unreadable = {_owner(call, batch, path) for path in batch.unreadable}
         self._plain: dict[str, bool] = {}
@@ -122,10 +125,10 @@ class _Update:
         return self._plain[path]
 
     def _symbols_of(self, path: str) -> list[int]:
-        return self._graph.nodes.keys_with("import", _owner(self._call, self._batch, path), [self._space.id])
+        return self._graph.nodes.keys_with("import", _owner(self._call, self._batch, path), self._store)
 
     def _find(self, name: str) -> Node | None:
-        named = self._graph.nodes.named([self._space.id], name)
+        named = self._graph.nodes.named(self._store, name)
         live = (node for node in named if node.text == name and node.superseded_at is None)
         return next(filter(self._call.gate.may_match, live), None)
 

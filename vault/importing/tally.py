@@ -35,5 +35,5 @@ class Tally:
 
     def copies(self, key: str, space: Space) -> list[Node]:
         nodes = self._call.engine.graph.nodes
-        known = nodes.by_keys(nodes.keys_with("import", key, [space.id]))
+        known = nodes.by_keys(nodes.keys_with("import", key, self._call.engine.graph.one_store(space)))
         return list(filter(self._call.gate.may_read, known))

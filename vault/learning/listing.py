@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from vault.call import Call
-from vault.governance.scope import stores_to_read
+from vault.governance.scope import own_stores
 from vault.learning.definitions import definitions_in
 from vault.learning.preferences import preferences_in
 from vault.learning.statements import Statement
@@ -36,12 +36,12 @@ def glossary(call: Call, space_ids: Collection[str], limit: int) -> list[Definit
 
 
 def list_preferences(call: Call, request: LearnedRequest) -> Preferences:
-    space_ids = {space.id for space in stores_to_read(call, request)}
+    space_ids = {space.id for space in own_stores(call, request)}
     return Preferences(preferences=preferences(call, space_ids, request.limit))
 
 
 def list_glossary(call: Call, request: LearnedRequest) -> Glossary:
-    space_ids = {space.id for space in stores_to_read(call, request)}
+    space_ids = {space.id for space in own_stores(call, request)}
     return Glossary(glossary=glossary(call, space_ids, request.limit))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from vault.call import Call
 from vault.errors import Conflict, Invalid
-from vault.governance.scope import check_write, stores_to_read
+from vault.governance.scope import check_write, own_stores
 from vault.model.graph import Node, Space
 from vault.model.skills import Outcome, skill_name
 from vault.model.vocabulary import Tier
@@ -38,7 +38,7 @@ def skill_reported_on(call: Call, scope: Scoped, note: Note, home: Space) -> Nod
     """The known skill that a note names, if it gives an outcome and changes nothing. `home`'s comes first."""
     if note.outcome is None or note.model_dump(exclude_defaults=True).keys() - _ONLY_A_REPORT:
         return None
-    nodes, space_ids = call.engine.graph.nodes, [space.id for space in stores_to_read(call, scope)]
+    nodes, space_ids = call.engine.graph.nodes, [space.id for space in own_stores(call, scope)]
     named = nodes.by_keys(nodes.keys_with("skill", skill_name(note.text), space_ids))
     current = [skill for skill in named if skill.superseded_at is None and call.gate.may_match(skill)]
     return max(current, key=lambda skill: (skill.space == home.id, skill.key), default=None)

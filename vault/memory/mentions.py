@@ -13,12 +13,12 @@ _PATH = re.compile(r"(?P<path>(?:[\w.@-]+/)+[\w.@-]*\.[A-Za-z]\w{0,7})(?::\d+){0
 
 
 def link_mentions(call: Call, space: Space, node: Node) -> None:
-    nodes = call.engine.graph.nodes
+    nodes, store = call.engine.graph.nodes, call.engine.graph.one_store(space)
     subjects = {name.casefold() for name in node.about}
     found = map(_PATH.fullmatch, (word for word in words_of(node.text) if "/" in word))
     paths = list(dict.fromkeys(posixpath.normpath(path["path"]) for path in found if path))[:_MOST]
-    known = [e for e in entities_named(nodes, [space.id], node.text) if len(e.text) >= _SHORTEST_NAME]
-    known += nodes.named_any([space.id], (f"code:{path}".casefold() for path in paths)) if paths else []
+    known = [e for e in entities_named(nodes, store, node.text) if len(e.text) >= _SHORTEST_NAME]
+    known += nodes.named_any(store, (f"code:{path}".casefold() for path in paths)) if paths else []
     mentioned = [entity for entity in known if call.gate.may_match(entity)]
     names = {entity.text.casefold().removeprefix("code:") for entity in mentioned}
     mentioned += [

@@ -15,6 +15,7 @@ from vault.model.skills import STEPS, record_of
 from vault.model.times import first_moment
 from vault.model.vocabulary import Tier
 from vault.operations.memory import Note, NoteFields, RememberReply, RememberRequest, Stored
+from vault.projects.notes import write_notes
 
 _CORRECTABLE = ("text", "title", "tags", "metadata")
 
@@ -43,6 +44,7 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
         for item in notes:
             node, is_new = _take(call, request, item, space)
             stored.append(_receipt([*item.screened.warnings, *durability_warnings(call, node)], node, is_new))
+    stored[0].warnings += write_notes(call, request)
     reply = RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
     reply.vectors_pending = call.engine.semantic.is_behind
     return reply
@@ -133,9 +135,10 @@ def supersede(call: Call, old: Node, new: Node) -> None:
             f"supersedes: that memory was already corrected by {old.superseded_by}; correct that one"
         )
     home, destination = (call.engine.graph.spaces[node.space] for node in (old, new))
+    call.gate.check_writable(home)
     # Any other move would take the memory from readers who can't see its correction.
     moves_to_global = home.kind == "store" and home.project is not None and destination.project is None
-    if home.id != destination.id and not moves_to_global:
+    if home.id not in call.engine.graph.one_store(destination) and not moves_to_global:
         raise Conflict("supersedes: that memory is in another store; leave out location and context")
     check_write(call, home, old.id)
     call.write.update(old, "superseded", superseded_by=new.id, superseded_at=new.happened_at)

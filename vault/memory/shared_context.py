@@ -12,7 +12,7 @@ from vault.call import Call
 from vault.errors import Conflict, NotFound
 from vault.governance.classification.screening import Screened
 from vault.governance.label import Label
-from vault.governance.scope import store_to_write, stores_to_read, stores_written_to
+from vault.governance.scope import own_stores, store_to_write, stores_written_to
 from vault.model.graph import Content, Node, Slot, Space
 from vault.model.vocabulary import Level, Location, NodeType, State
 from vault.operations.shared_context import (
@@ -25,6 +25,7 @@ from vault.operations.shared_context import (
     SetRequest,
     SharedValue,
 )
+from vault.projects.notes import write_notes
 from vault.storage.database import IN_LIST, as_list
 
 _SEALED = "It was sealed: get shows a stub, and reveal asks a person for the value by its id."
@@ -36,7 +37,8 @@ def set_value(call: Call, request: SetRequest) -> SharedValue:
     screened = _screen(call, request)
     with call.db.transaction():
         space = store_to_write(call, request)
-        latest = _versions(call, request, [space], "slot_latest")
+        store = [call.engine.graph.spaces[each] for each in call.engine.graph.one_store(space)]
+        latest = _versions(call, request, store, "slot_latest")
         live = [node for node in latest if not node.is_gone(call.now)]
         for node in live:
             # Else an archived value would block its key until a person came.
@@ -48,7 +50,7 @@ def set_value(call: Call, request: SetRequest) -> SharedValue:
                 f"expected_version: the key is at version {current} in {call.engine.graph.label(space)}, "
                 f"not {request.expected_version}; get it again, and repeat your change on that value"
             )
-        version = _next_version(latest or _versions(call, request, [space]))
+        version = _next_version(latest or _versions(call, request, store))
         node, _ = call.write.add(
             space,
             screened,
@@ -58,7 +60,9 @@ def set_value(call: Call, request: SetRequest) -> SharedValue:
         )
         for earlier in latest:
             call.write.update(earlier, "superseded", superseded_at=call.now)
-        return _view(call, node, [_SEALED] if node.sealed else screened.warnings)
+        return _view(
+            call, node, [*([_SEALED] if node.sealed else screened.warnings), *write_notes(call, request)]
+        )
 
 
 def get(call: Call, request: OneKey) -> SharedValue:
@@ -75,14 +79,15 @@ def history(call: Call, request: HistoryRequest) -> History:
 
 def list_values(call: Call, request: ListRequest) -> Entries:
     latest = f"key IN (SELECT node FROM facets WHERE name = 'slot_latest' AND space {IN_LIST})"
-    stores = as_list(space.id for space in stores_to_read(call, request))
+    graph = call.engine.graph
+    stores = {space.id: min(graph.one_store(space)) for space in own_stores(call, request)}
     nodes = [
         node
-        for node in call.engine.graph.nodes.where(latest, (stores,))
+        for node in graph.nodes.where(latest, (as_list(stores),))
         if request.namespace in (None, _slot(node).namespace) and not node.is_gone(call.now)
     ]
     # Two replicas may each have set a key without knowing of the other.
-    current = {(_slot(n).namespace, _slot(n).key, n.space): n for n in sorted(nodes, key=_newness)}
+    current = {(_slot(n).namespace, _slot(n).key, stores[n.space]): n for n in sorted(nodes, key=_newness)}
     page, rest = _page(call, request, [current[name] for name in sorted(current)])
     return Entries(entries=page, **rest)
 

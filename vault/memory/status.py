@@ -7,6 +7,7 @@ from vault.governance.approvals.listing import visible_requests
 from vault.model.views import SpaceSummary
 from vault.operations.base import Nothing
 from vault.operations.status import Spaces, Status
+from vault.projects.notes import project_notes
 
 
 def status(call: Call, request: Nothing) -> Status:
@@ -26,7 +27,8 @@ def status(call: Call, request: Nothing) -> Status:
         next_model=engine.semantic.change.wanted,
         to_reembed=engine.semantic.count_to_reembed(engine.catalog.in_spaces(space_ids)),
         pending=len(visible_requests(call)),
-        project=engine.graph.projects[project_id].name if project_id else None,
+        project=engine.graph.directory.name(project_id) if project_id else None,
+        notes=project_notes(call),
         size_bytes=engine.room.used(),
         max_size_bytes=engine.room.limit,
         last_gc_at=last_gc.at if last_gc else None,

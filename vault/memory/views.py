@@ -11,6 +11,8 @@ from vault.model.vocabulary import State
 
 def memory_fields(call: Call, node: Node) -> dict[str, Any]:
     space = call.engine.graph.spaces[node.space]
+    # An agent is spared the name of its own project.
+    is_named = call.caller.is_reviewer or call.gate.is_linked(space)
     return {
         "id": node.id,
         "text": node.text,
@@ -21,8 +23,7 @@ def memory_fields(call: Call, node: Node) -> dict[str, Any]:
         "location": space.location,
         "context": space.name,
         "at": node.happened_at,
-        # An agent has only one project, and is spared its name.
-        "project": call.engine.graph.project_name(space) if call.caller.is_reviewer else None,
+        "project": call.engine.graph.project_name(space) if is_named else None,
         "title": node.title,
         "kind": node.kind,
         "about": node.about,

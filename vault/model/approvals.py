@@ -85,4 +85,7 @@ class VerifiedSecret(Model):
 
     id: str
     store: str
+    """The keeper's name for the space that it is bound to."""
     stub: str
+    sealed_in: str | None = omitted_if_empty(None)
+    """The name in the envelope, if the store goes by another today."""

@@ -10,16 +10,25 @@ from vault.model.base import Model
 from vault.model.zones import Zone
 
 Label = Annotated[str, Field(min_length=1, max_length=200)]
+_Path = Annotated[str, Field(max_length=8192)]
+_Remote = Annotated[str, Field(max_length=2048)]
 
 
 class Checkout(Model):
     """A project's folder on this machine."""
 
-    path: Annotated[str, Field(max_length=8192)]
+    path: _Path
     name: Label
-    remote: Annotated[str, Field(max_length=2048)] | None = None
+    remote: _Remote | None = None
     mark: Label | None = None
     """Stays the same when the folder is moved, and differs for a new repository in the same place."""
+    other_remotes: Annotated[list[_Remote], Field(max_length=20)] = []
+    within: _Path | None = None
+    """The path of the project around it: a submodule's superproject, or a repository of dotfiles."""
+    worktree: _Path | None = None
+    """The top of the caller's worktree, if that is not `path`."""
+    subfolder: _Path | None = None
+    """Where the caller is, from the top of its worktree."""
 
 
 def folder_claim(folder: Path | None) -> str | None:

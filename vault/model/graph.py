@@ -50,6 +50,11 @@ class ProjectDecision(Model):
     turn: int
     """One more than that of any decision known when it was made."""
 
+    @property
+    def event(self) -> str:
+        """Its name in the audit log."""
+        return f"project_{self.action.removesuffix('e')}ed"
+
 
 class GraphSettings(Model):
     persist: bool = False

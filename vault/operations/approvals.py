@@ -53,6 +53,8 @@ class OneApproval(Request):
 class ApprovalCase(Model):
     approval: Approval
     secret: SealedSecret | None
+    store: str | None = None
+    """Today's name of the space that the envelope is bound to."""
 
 
 class ApproveRequest(OneApproval):

@@ -135,6 +135,8 @@ class ImportReply(Model):
     sealed: int = 0
     """How many of the imported are secrets."""
     problems: list[Problem] = []
+    notes: list[str] = []
+    """About where it was stored."""
     secrets_seen: dict[str, int] = {}
     """How often each stub has occurred in the file so far, by a keyed hash."""
     plaintext: list[Plaintext] = []

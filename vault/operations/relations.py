@@ -144,6 +144,7 @@ class EdgeView(Model):
 
 class Linked(EdgeView):
     created: bool
+    notes: list[str] = omitted_if_empty([])
 
 
 class BulkLinked(Model):

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from vault.model.backup import BackupState
-from vault.model.base import Model
+from vault.model.base import Model, omitted_if_empty
 from vault.model.sync import SyncState
 from vault.model.views import SpaceSummary
 from vault.operations.base import Nothing, Operation
@@ -24,6 +24,8 @@ class Status(Model):
     """Memories that `next_model` has yet to embed. None until it has loaded."""
     pending: int | None = None
     project: str | None = None
+    notes: list[str] = omitted_if_empty([])
+    """Projects that this one was kept apart from."""
     size_bytes: int | None = None
     max_size_bytes: int | None = None
     last_gc_at: datetime | None = None

@@ -8,10 +8,13 @@ from vault.overview.tally import KINDS, hour_of
 
 
 def agents(call: Call, request: Nothing) -> SeenAgents:
-    projects = call.engine.graph.projects
+    directory = call.engine.graph.directory
     seen = [
         SeenAgent(
-            name=name, project=projects[project].name if project else None, sessions=sessions, last_call_at=at
+            name=name,
+            project=directory.name(project) if project else None,
+            sessions=sessions,
+            last_call_at=at,
         )
         for (name, project), sessions, at in call.engine.presence.seen()
     ]

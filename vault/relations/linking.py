@@ -10,6 +10,7 @@ from vault.model.graph import Content, Edge, Node, Space
 from vault.model.vocabulary import Level, Location, NodeType
 from vault.operations.base import Scoped
 from vault.operations.relations import BulkLinked, BulkLinkRequest, Linked, LinkRequest, NewEdge
+from vault.projects.notes import write_notes
 from vault.relations.ends import Ends, edge_view
 
 _MANUAL = "manual"
@@ -22,7 +23,8 @@ def link(call: Call, request: LinkRequest) -> Linked:
     linker.screen(request, "")
     with call.db.transaction():
         edge, is_new = linker.draw(request, "")
-        return Linked(**dict(edge_view(call, edge, request.source, request.target)), created=is_new)
+        view = edge_view(call, edge, request.source, request.target)
+        return Linked(**dict(view), created=is_new, notes=write_notes(call, request))
 
 
 def bulk_link(call: Call, request: BulkLinkRequest) -> BulkLinked:
@@ -42,7 +44,9 @@ def bulk_link(call: Call, request: BulkLinkRequest) -> BulkLinked:
         created = sum(linker.draw(new, place)[1] for place, new in edges.items())
     skipped = len(request.edges) - len(edges)
     notes = [f"Edges skipped because they lead to their own source: {skipped}."] if skipped else []
-    return BulkLinked(created=created, existing=len(edges) - created, notes=notes)
+    return BulkLinked(
+        created=created, existing=len(edges) - created, notes=notes + write_notes(call, request)
+    )
 
 
 class _Linker:
@@ -108,7 +112,7 @@ class _Linker:
         return self._nodes[word]
 
     def _named(self, name: str) -> Node:
-        for node in self._graph.nodes.named([self._store.id], name):
+        for node in self._graph.nodes.named(self._graph.one_store(self._store), name):
             if node.text == name and node.superseded_at is None and self._call.gate.may_match(node):
                 return node
         return self._call.write.add(

@@ -7,6 +7,7 @@ from vault.memory.views import memory_view
 from vault.model.views import Memory, Mention
 from vault.model.vocabulary import Mode
 from vault.operations.recall import CommunityBrief, RecallReply, RecallRequest
+from vault.projects.notes import project_notes
 from vault.retrieval import paging
 from vault.retrieval.catalog import Scores
 from vault.retrieval.communities.seen import brief, communities_of
@@ -64,7 +65,11 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
         truncated=taken < min(len(ranked), request.limit) or any(memory.shortened for memory in results),
         degraded=shortfall is not None,
         next_cursor=cursor,
-        notes=[note for note in (nothing, shortfall, *_withheld_notes(stubs, field)) if note],
+        notes=[
+            note
+            for note in (nothing, shortfall, *_withheld_notes(stubs, field), *project_notes(call))
+            if note
+        ],
     )
 
 

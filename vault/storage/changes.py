@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from vault.storage.database import IN_LIST, Database, Row, as_list
 
-Kind = Literal["node", "edge", "space", "project", "policy", "clearance", "expiry"]
+Kind = Literal["node", "edge", "space", "project", "decision", "policy", "clearance", "expiry"]
 Action = Literal["add", "set", "raise", "lower", "purge"]
 Fields = dict[str, Any]
 ChangeId = tuple[int, str]

@@ -47,6 +47,11 @@ def bring_up_to_date(
         is_ready = _put_space(call, fields)
     elif kind == "project":
         engine.graph.projects.save(subject, fields)
+    elif kind == "decision":
+        decision = engine.graph.decisions.save(subject, fields)
+        terms = decision.model_dump(include={"project", "other", "name"}, exclude_none=True)
+        call.audit(decision.event, None, **terms, replica=history[-1].replica)
+        call.publish(EventType.GRAPH_CHANGED, None)
     elif kind == "clearance":
         engine.clearances.records.save(subject, fields)
     if not is_ready:

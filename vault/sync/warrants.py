@@ -8,6 +8,7 @@ from vault.crypto.signatures import verify
 from vault.errors import VaultError
 from vault.governance.policy.format_1 import follows_from
 from vault.graph.merge import is_raise
+from vault.graph.projects import decision_of
 from vault.model.vocabulary import Level
 from vault.operations.policy import SetPolicyRequest
 from vault.storage.changes import Change, Warrant
@@ -50,6 +51,10 @@ class Order:
             return self._operation == "policy.set" and self._sets_policy(change, history)
         if change.kind == "clearance":
             return self._operation == "reclassify"
+        if change.kind == "decision":
+            return self._decides(change)
+        if change.kind == "project":
+            return change.action == "add"
         if change.kind != "node" or change.action == "add" or is_raise(change):
             return True
         if change.action != "set" or change.body.keys() & {"level", "stub_level"}:
@@ -67,6 +72,11 @@ class Order:
 
     def _names(self, node_id: str) -> bool:
         return node_id in json.dumps([self._arguments.get("id"), self._arguments.get("ids")]).lower()
+
+    def _decides(self, change: Change) -> bool:
+        group, _, action = self._operation.partition(".")
+        ordered = group == "projects" and decision_of(self._engine.graph.ids, action, self._arguments)
+        return bool(ordered and change.body == ordered.model_dump(mode="json"))
 
     def _sets_policy(self, change: Change, history: list[Change]) -> bool:
         if change.action == "set":

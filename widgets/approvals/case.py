@@ -54,10 +54,11 @@ class Case:
             action, *preview = self.secret.stub.split("\n")
             target = [("Memory", line(self.request.title, "bold"))] if self.request.memory else []
             return [("Wants", line(action, "bold")), ("Store", kept_in), *target, ("Sends", _lines(preview))]
-        return [
-            ("Wants", line(self.secret.stub, "bold $secret")),
-            ("Kept in", kept_in),
-        ]
+        wants = ("Wants", line(self.secret.stub, "bold $secret"))
+        if self.secret.sealed_in is None:
+            return [wants, ("Kept in", kept_in)]
+        sealed_in = dotted(line(place_name(self.secret.sealed_in)), line("✓ verified", "$verified"))
+        return [wants, ("Kept in", line(store)), ("Sealed in", sealed_in)]
 
 
 def _lines(preview: list[str]) -> Content:

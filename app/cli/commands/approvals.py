@@ -119,5 +119,7 @@ def _describe(request: Approval, verified: VerifiedSecret | None) -> str:
         claims["Memory"] = request.title if request.memory else None
         proved = f"Store: {verified.store}\n{verified.stub}"
     else:
-        proved = layout.fields({"Secret": verified.id, "Store": verified.store, "Stub": verified.stub})
+        claims["Store today"] = verified.sealed_in and verified.store
+        store = {"Sealed in": verified.sealed_in} if verified.sealed_in else {"Store": verified.store}
+        proved = layout.fields({"Secret": verified.id, **store, "Stub": verified.stub})
     return f"{layout.fields(claims)}\n\nVerified with your key:\n{layout.quoted(proved)}\n"

@@ -113,4 +113,5 @@ def _describe(session: Session, state: Status) -> str:
         "Requests": state.pending and f"{state.pending} waiting; see `lockleaf approvals list`",
     }
     problems = [f"warning: {problem}" for problem in state.problems]
+    problems += [f"note: {layout.one_line(note)}" for note in state.notes]
     return "\n".join([layout.fields(facts), *problems])

@@ -1,7 +1,7 @@
 import json
 
 from tests.mcp_client import mcp_agent
-from tests.vault.test_projects import git
+from tests.repositories import git
 
 TEAM = {"location": "project", "context": "team"}
 RULE, STALE = "Tester owns the smoke test", "mergeable=CLEAN"

@@ -5,6 +5,7 @@ import pytest
 
 from app.mcp.project import ProjectFinder
 from tests.mcp_client import mcp_agent
+from tests.repositories import git, repository
 from tests.support import make_project
 from vault.errors import Invalid
 
@@ -81,3 +82,19 @@ def test_calls_go_on_without_the_roots_and_a_late_answer_counts(vault, raw_serve
     server.receive()
     server.call(3, "recall")
     assert json.loads(server.text())["results"][0]["text"] == "The blog is static"
+
+
+def test_a_root_may_be_a_bare_path(vault, raw_server):
+    blog = make_project(vault.folder, "my %20 blög#1")
+    server = raw_server(capabilities={"roots": {}})
+    server.send(id=server.receive()["id"], result={"roots": [{"uri": str(blog), "name": "blog"}]})
+    server.call(1, "remember", text="The blog is static")
+    server.receive()
+    assert vault.agent(project=blog).texts(location="project") == ["The blog is static"]
+
+
+def test_a_running_server_notices_a_new_remote(tmp_path, monkeypatch):
+    monkeypatch.chdir(repository(tmp_path / "a", "https://example.org/acme/starter"))
+    finder = ProjectFinder(None)
+    git(tmp_path / "a", "remote", "set-url", "origin", "https://example.org/me/a")
+    assert finder.current().remote == "example.org/me/a"

@@ -90,7 +90,7 @@ def refusal_by_person(answer: Answer) -> Denied:
 
 def project_name(call: Call) -> str | None:
     project = call.caller.project_id
-    return call.engine.graph.projects[project].name if project else None
+    return call.engine.graph.directory.name(project) if project else None
 
 
 def announce(call: Call, entry: Entry) -> Entry:

@@ -18,7 +18,10 @@ from vault.operations.base import Done
 
 def case(call: Call, request: OneApproval) -> ApprovalCase:
     entry = _pending(call, request.id)
-    return ApprovalCase(approval=as_seen_by(call, entry), secret=_sealed(call, entry))
+    secret = _sealed(call, entry)
+    space = call.engine.graph.spaces.get(secret.space) if secret else None
+    store = space and call.engine.graph.label(space)
+    return ApprovalCase(approval=as_seen_by(call, entry), secret=secret, store=store)
 
 
 def approve(call: Call, request: ApproveRequest) -> Done:

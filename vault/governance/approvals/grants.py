@@ -5,6 +5,7 @@ from functools import partial
 from vault.call import Call
 from vault.errors import NotFound
 from vault.governance.approvals.expiry import record_outcome
+from vault.governance.approvals.listing import named_as_today
 from vault.governance.approvals.queue import Entry
 from vault.model.approvals import Grant
 from vault.model.events import EventType
@@ -29,7 +30,7 @@ def _standing(call: Call) -> list[tuple[Grant, Entry]]:
     queue, standing = call.engine.approvals, []
     for claim, entry in queue.grants.items():
         if answer := queue.granted(claim, call.now):
-            fields = entry.approval.model_dump(exclude={"expires_at"})
+            fields = named_as_today(call, entry).model_dump(exclude={"expires_at"})
             if claim.kind == "write":
                 fields |= {"title": "any write to the global store", "memory": None}
             standing.append((Grant(**fields, expires_at=answer.until), entry))

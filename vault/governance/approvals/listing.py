@@ -32,9 +32,17 @@ def _is_of_project(call: Call, entry: Entry) -> bool:
     return space is not None and space.project in (call.caller.project_ids or [None])
 
 
+def named_as_today(call: Call, entry: Entry) -> Approval:
+    """Its project may have been renamed, or have gained a namesake, since it was asked."""
+    project = entry.claim.project
+    return entry.approval.model_copy(
+        update={"project": project and call.engine.graph.directory.name(project)}
+    )
+
+
 def as_seen_by(call: Call, entry: Entry) -> Approval:
     """An agent sees nothing that is said about what it may not read, or said in another project."""
-    approval = entry.approval
+    approval = named_as_today(call, entry)
     node = call.engine.graph.nodes.get(approval.memory) if approval.memory else None
     if call.caller.is_reviewer:
         # Looked up each time, so that no copy of the memory outlives its purge.
