@@ -161,8 +161,8 @@ class RunningVault:
         self._clients.append(TestAgent(self.home, self.identity(name, project, **claims)))
         return self._clients[-1]
 
-    def reviewer(self, project="shop"):
-        identity = self.identity("reviewer", project)
+    def reviewer(self, project="shop", **claims):
+        identity = self.identity("reviewer", project, **claims)
         self._clients.append(TestReviewer(self.home, identity, self.keyring.reviewer))
         return self._clients[-1]
 

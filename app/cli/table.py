@@ -22,6 +22,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "show": "show:show",
         "forget": "forget:forget",
         "undo": "forget:undo",
+        "revert": "forget:revert",
         "preferences": "learning:preferences",
         "glossary": "learning:glossary",
         "import": "importing:import_files",

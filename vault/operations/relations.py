@@ -11,7 +11,7 @@ from vault import limits
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Share
 from vault.model.graph import AUTOMATIC
-from vault.model.times import Time, format_time
+from vault.model.times import EdgesAsOf, Time, format_time
 from vault.model.vocabulary import Choice, Location
 from vault.operations.base import Operation, Scoped
 
@@ -109,7 +109,7 @@ class UnlinkByOriginRequest(Scoped):
 class EdgeQuery(Scoped):
     rel_type: Id | None = None
     origin: Id | None = None
-    as_of: Annotated[Time | None, Field(description="Only the edges valid at this ISO date.")] = None
+    as_of: Annotated[EdgesAsOf | None, Field(description="Only the edges valid at this ISO date.")] = None
     direction: Direction = "both"
     limit: Annotated[int, Field(ge=1, le=limits.REQUEST_ITEMS, description="Edges in a page.")] = 200
     cursor: Annotated[Id | None, Field(description="A reply's next_cursor.")] = None

@@ -120,3 +120,21 @@ def test_the_reply_to_items_leaves_warnings_and_expiry_to_each_item(cli):
     assert set(reply) - {"vectors_pending"} == {"items"}
     assert reply["items"][0]["warnings"]
     assert reply["items"][0]["expires_at"]
+
+
+def test_revert_and_several_ids_at_once(vault, cli):
+    agent = vault.agent()
+    old, other = agent.remember("Port 8000"), agent.remember("Use tabs")
+    new = agent.remember("Port 9000", supersedes=old)
+    assert f"lockleaf undo {new}" in cli("revert", old).out
+    assert cli.json("forget", old, other)["ids"] == [old, other]
+    assert agent.texts() == []
+    assert cli("undo", old, other).out == f"Restored {old}\nRestored {other}\n"
+    assert sorted(agent.texts()) == ["Port 8000", "Use tabs"]
+
+
+def test_a_bare_date_is_in_the_commands_own_zone(vault, cli, monkeypatch):
+    vault.agent().remember("Shipped", at="2026-04-01T01:00:00Z")
+    for zone, count in (("America/Los_Angeles", 1), ("Asia/Tokyo", 0)):
+        monkeypatch.setenv("TZ", zone)
+        assert len(cli.json("recall", "--until", "2026-03-31")["results"]) == count
