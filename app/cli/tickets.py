@@ -7,7 +7,10 @@ import click
 
 from app.cli.options import into_session
 from app.cli.session import Session
+from app.keeper.client import Client
 from vault.errors import ApprovalPending
+from vault.operations.approvals import KEEP_REQUESTS
+from vault.operations.base import Nothing
 
 ticket_option = click.option(
     "--ticket",
@@ -34,4 +37,7 @@ def offering_ticket(session: Session) -> Iterator[None]:
     except ApprovalPending as error:
         raise StillPending(error.message, session.ticket) from None
     except KeyboardInterrupt:
+        # On a connection of its own, since the first is still owed a reply.
+        with Client(session.home, session.identity) as aside:
+            aside.call(KEEP_REQUESTS, Nothing())
         raise StillPending("stopped waiting for a decision", session.ticket) from None

@@ -17,7 +17,7 @@ from vault.model.caller import Identity
 from vault.model.policy import Policy
 from vault.model.project_names import without_tag
 from vault.model.vocabulary import Level
-from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, ApproveRequest, OneApproval
+from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, Approved, ApproveRequest, OneApproval
 from vault.operations.base import Nothing, Operation, ReplyT, RequestT
 from vault.operations.memory import SHOW, OneMemory
 from vault.operations.policy import (
@@ -73,7 +73,7 @@ class Reviewer(Client):
         content = self._open(case.secret, _sealed_id(case.approval))
         return case.approval, _verified(case.secret, content, case.store)
 
-    def approve(self, approval_id: str, shown: VerifiedSecret | None, duration: timedelta | None) -> None:
+    def approve(self, approval_id: str, shown: VerifiedSecret | None, duration: timedelta | None) -> Approved:
         """Hands over the secret or held write that `examine` showed, and no other."""
         case = self.call(APPROVAL_CASE, OneApproval(id=approval_id))
         content = None
@@ -81,7 +81,7 @@ class Reviewer(Client):
             content = self._open(case.secret, _sealed_id(case.approval))
             if _verified(case.secret, content, case.store) != shown:
                 raise Rejected("the request changed after it was shown; look at it again")
-        self.call(APPROVE, ApproveRequest(id=approval_id, duration=duration, content=content))
+        return self.call(APPROVE, ApproveRequest(id=approval_id, duration=duration, content=content))
 
     def read_secret(self, memory_id: str) -> SecretContent:
         """For the reviewer's own eyes. It is audited, and the keeper never sees the text."""

@@ -22,8 +22,11 @@ from vault.errors import VaultError
 from vault.home import Home
 from vault.model.caller import Identity, folder_claim
 from vault.model.zones import own_zone
+from vault.operations.status import SPACES
 
 _LONGEST_NAME = 200
+_STAY = ToolUse(SPACES, {}, waits=False, read_only=True)
+"""Opens the lasting line, by which the keeper knows that this server is still there between two waits."""
 
 
 class Handlers:
@@ -89,7 +92,7 @@ class Handlers:
             await self._roots.settled()
             identity = self._identify(context)
             use = use.from_folder(self._projects.folder())
-            reply = self._line.drained() if use.waits else self._line.submit(identity, use)
+            reply = self._line.submit(identity, _STAY if use.waits else use)
         if not use.waits:
             return await reply
         await reply

@@ -25,10 +25,6 @@ class Line:
         """Queues the call at once. Cancelling the future withdraws a call that has not begun."""
         return asyncio.wrap_future(self._worker.submit(self._call, identity, use))
 
-    def drained(self) -> asyncio.Future[None]:
-        """Done when the calls queued so far are."""
-        return asyncio.wrap_future(self._worker.submit(lambda: None))
-
     def close(self) -> None:
         """Ends the call in progress, and those behind it."""
         with self._guard:

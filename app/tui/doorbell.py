@@ -24,6 +24,8 @@ class Doorbell:
         for event in events:
             if event.type.startswith("APPROVAL_") and "approval" in event.details:
                 is_new = event.type is EventType.APPROVAL_REQUESTED
-                self._is_waiting[event.details["approval"]] = is_new
+                self._is_waiting[event.details["approval"]] = (
+                    is_new or event.type is EventType.APPROVAL_CHANGED
+                )
                 rang |= is_new
         return rang

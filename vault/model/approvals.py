@@ -12,6 +12,7 @@ NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 """When a held write expires."""
 
 TRUST_NOTICE = "Nothing proves that this command is what runs: approving trusts the requester with the value."
+GONE_NOTICE = "The client that asked has gone, so nobody is waiting for this answer."
 EXPORT_NOTICE = "The file is not encrypted: whoever can read it has all that it holds."
 
 
@@ -33,6 +34,8 @@ class Approval(_Asked):
     """Where an export would be written, with links resolved."""
     requested_at: datetime
     expires_at: datetime
+    gone: bool = omitted_if_empty(False)
+    """Whoever asked has ended without an answer."""
 
 
 class Grant(Approval):

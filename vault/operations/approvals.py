@@ -64,6 +64,11 @@ class ApproveRequest(OneApproval):
     """What the reviewer's process found in the envelope."""
 
 
+class Approved(Model):
+    gone: bool = omitted_if_empty(False)
+    """Whoever asked has gone, so nobody may collect this."""
+
+
 class DenyRequest(OneApproval):
     note: Name | None = None
 
@@ -79,8 +84,9 @@ APPROVAL_CASE = Operation(
     "approvals.case", OneApproval, ApprovalCase, f"{_DECISIONS}:case", reviewer_only=True
 )
 APPROVE = Operation(
-    "approvals.approve", ApproveRequest, Done, f"{_DECISIONS}:approve", reviewer_only=True, stepwise=True
+    "approvals.approve", ApproveRequest, Approved, f"{_DECISIONS}:approve", reviewer_only=True, stepwise=True
 )
+KEEP_REQUESTS = Operation("approvals.keep", Nothing, Done, "vault.governance.approvals.attendance:keep")
 DENY = Operation("approvals.deny", DenyRequest, Done, f"{_DECISIONS}:deny", reviewer_only=True)
 LIST_GRANTS = Operation("approvals.grants", Nothing, Grants, f"{_GRANTS}:list_grants", reviewer_only=True)
 HISTORY = Operation(

@@ -46,6 +46,11 @@ class Presence:
                 del self._last_call[oldest]
             self._announce(EventType.AGENT_DISCONNECTED, caller)
 
+    def is_connected(self, caller: Caller) -> bool:
+        """Whether that session holds any connection."""
+        with self._lock:
+            return any(caller.connection_id in each.values() for each in self._connections.values())
+
     def seen(self) -> list[tuple[Claim, int, datetime]]:
         """Each with its number of sessions, and the time of its last call."""
         with self._lock:

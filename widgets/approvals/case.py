@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from textual.content import Content
 
-from vault.model.approvals import Approval, PastRequest, VerifiedSecret
+from vault.model.approvals import GONE_NOTICE, Approval, PastRequest, VerifiedSecret
 from vault.model.display import counted
 from widgets.fields import Field
 from widgets.text import dotted, line, place_name
@@ -36,6 +36,8 @@ class Case:
             fields.append(("Command", line(shlex.join(request.command), "bold")))
         if request.kind != "write":
             fields.append(("Reason", line(f"“{request.reason}”", "italic")))
+        if request.gone:
+            fields.append(("Gone", line(GONE_NOTICE, "$warning")))
         return fields
 
     def _subject(self) -> list[Field]:
@@ -86,5 +88,5 @@ def time_left(request: Approval, now: datetime) -> Content:
 
 def request_row(request: Approval, now: datetime) -> Content:
     who = dotted(line(request.agent, "bold $agent"), line(project_of(request)))
-    state = dotted(line(request.kind), time_left(request, now))
+    state = dotted(line(request.kind), line("gone", "$warning") if request.gone else time_left(request, now))
     return Content("\n").join([who, line(request.title), state])

@@ -9,7 +9,7 @@ from app.cli.commands.serve import serve
 from app.cli.options import command, group
 from app.cli.session import Session
 from vault.errors import Denied
-from vault.model.approvals import EXPORT_NOTICE, TRUST_NOTICE, Approval, VerifiedSecret
+from vault.model.approvals import EXPORT_NOTICE, GONE_NOTICE, TRUST_NOTICE, Approval, VerifiedSecret
 from vault.model.times import format_duration, parse_duration
 from vault.operations.approvals import DENY, LIST_APPROVALS, LIST_GRANTS, REVOKE, DenyRequest, OneApproval
 from vault.operations.base import Nothing
@@ -56,7 +56,7 @@ def approve(session: Session, id: str, span: str | None) -> None:
         streams.tell("Until that time is up, this agent's other writes to the global store need no approval.")
     if not session.passphrase_file and not prompts.confirm(f"Approve {extent}?"):
         raise Denied("not approved. The request is still waiting; `lockleaf approvals deny` refuses it")
-    session.reviewer.approve(request.id, verified, duration)
+    gone = session.reviewer.approve(request.id, verified, duration).gone
     result = {
         "id": request.id,
         "decision": "approved",
@@ -66,7 +66,10 @@ def approve(session: Session, id: str, span: str | None) -> None:
     token = ""
     if request.kind == "export":
         result["approval_token"], token = request.id, f" Its approval_token is {request.id}"
-    session.print(result, f"Approved {extent}.{token}")
+    if gone:
+        session.print({**result, "gone": True}, f"Approved {extent}. {GONE_NOTICE}{token}")
+    else:
+        session.print(result, f"Approved {extent}.{token}")
 
 
 @command(parent=approvals, example='lockleaf approvals deny ID --note "use the staging key"')
@@ -108,6 +111,7 @@ def _claims(request: Approval) -> dict[str, object]:
         "Write" if request.kind == "write" else "Reason": request.reason,
         "Command": shlex.join(request.command),
         "Destination": request.destination,
+        "Gone": GONE_NOTICE if request.gone else None,
     }
 
 

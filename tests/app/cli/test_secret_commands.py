@@ -1,9 +1,11 @@
 """Asking for a secret and deciding, from the command line."""
 
 import json
+import signal
 
 import pytest
 
+from tests.app.cli.processes import started
 from tests.support import PASSPHRASE, wait_for
 
 SECRET = "plum\tlantern\x1b47"
@@ -98,3 +100,24 @@ def test_ctrl_c_while_waiting_gives_the_ticket(cli, vault, secret, terminal):
     assert screen.finish() == 1
     vault.reviewer().approve_next()
     assert cli.json(*asking(secret, "--ticket", screen.screen.split()[-1]))["text"] == SECRET
+
+
+@pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_command_is_marked_as_gone_and_one_that_gave_its_ticket_is_not(vault, cli, secret, end):
+    with started(vault, "reveal", secret, "--reason", "open the safe") as asker:
+        [request] = wait_for(lambda: cli.json("approvals", "list"))
+        asker.send_signal(end)
+        is_gone = "--ticket" not in asker.communicate()[1]
+    assert is_gone == (end == signal.SIGKILL)
+    wait_for(lambda: not vault.engine.presence.is_connected(vault.engine.approvals.pending()[0].asker))
+    assert ("has gone" in cli("approvals", "list").out) == is_gone
+    assert ("has gone" in cli("approvals", "approve", request["id"], *cli.as_reviewer).out) == is_gone
+
+
+def test_reverting_a_secret_asks_for_the_passphrase(vault, cli, terminal, secret):
+    new = vault.agent().remember("pear", level="secret", title="Another", supersedes=secret)
+    assert cli.error("revert", new)["code"] == "denied"
+    person = terminal("revert", new)
+    person.answer("Passphrase", PASSPHRASE + "\n")
+    assert person.finish() == 0
+    assert vault.agent().texts() == [TITLE]

@@ -59,3 +59,16 @@ def test_closing_stdin_ends_a_waiting_reveal_and_the_server(vault, raw_server, s
     next_request(vault.reviewer())
     [reply] = server.finish()
     assert reply["result"]["content"][0]["text"].startswith("unavailable: the client closed")
+
+
+def test_a_request_is_marked_as_gone_when_the_server_ends_and_not_between_two_calls(
+    vault, raw_server, secret
+):
+    server, reviewer = raw_server(), vault.reviewer()
+    server.call(1, "reveal", id=secret["id"], reason="to deploy", wait_seconds=0)
+    assert server.text().startswith("approval_pending")
+    [entry] = vault.engine.approvals.pending()
+    wait_for(lambda: not entry.asker.is_connected())
+    assert "gone" not in next_request(reviewer)
+    server.finish()
+    wait_for(lambda: next_request(reviewer).get("gone"))

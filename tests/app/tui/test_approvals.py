@@ -193,3 +193,13 @@ async def test_grants_are_revoked_and_every_ending_is_listed(vault, coder, secre
     ]
     reviewer.do("purge", ids=[secret])
     assert "deploy token" not in str(reviewer.do("approvals.history"))
+
+
+async def test_a_request_is_marked_once_its_client_has_gone(vault, secret):
+    server = vault.agent("server", stays_connected=True)
+    ask(server, secret)
+    async with running(vault, section="approvals") as pilot:
+        await see(pilot, " left")
+        assert "gone" not in screen_text(pilot.app)
+        server.close()
+        await see(pilot, "The client that asked")

@@ -33,6 +33,7 @@ NAMES_NO_MEMORY = {
         ["graph.stats", "graph.retention_status", "graph.verify_isolation", "runs.list"],
         "it gives a run graph's counts and dates",
     ),
+    "approvals.keep": "it marks the caller's own requests, and its reply is empty",
     "check": "only the reviewer is told what is damaged",
     "gc": "its report is counts, and nothing planted is due",
     "policy.show": "it reads the policy alone",
@@ -64,7 +65,6 @@ def examples(ids):
         "graph.scan_and_filter": [{"graph_id": "review", "dry_run": True, "filter_config": MATCH_PAYMENTS}],
         "revert": [{"id": ids[10]}, {"id": ids[11]}],
         "memory_search": [{"query": RETRY, "limit": 1, "wait_seconds": 0}],
-        "revert": [{"id": ids[0]}],
     }
 
 

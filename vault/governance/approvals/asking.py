@@ -62,6 +62,8 @@ def ask(
             answer = (entry and entry.answer) or queue.granted(claim, call.now)
             if answer is None:
                 entry = entry or _open_request(call, question, claim)
+                if entry.asker is not call.caller:
+                    entry.asker, entry.is_expected_back = call.caller, False
             elif entry is not None:
                 call.db.on_commit(partial(queue.remove, entry))
         if answer is not None:
@@ -77,6 +79,7 @@ def ask(
         if not call.caller.is_connected():
             raise Locked("the vault was locked before anyone answered. A person must run `lockleaf unlock`")
         if left <= 0:
+            entry.is_expected_back = question.kind == "export" or not call.caller.stays_connected
             token = f" with approval_token {entry.approval.id}" if question.kind == "export" else ""
             raise ApprovalPending(
                 f"Human approval required for {question.matter}. Request {entry.approval.id} waits in "

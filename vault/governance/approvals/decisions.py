@@ -4,6 +4,7 @@ from functools import partial
 
 from vault.call import Call
 from vault.errors import Invalid, NotFound, Unavailable, VaultError
+from vault.governance.approvals.attendance import is_gone
 from vault.governance.approvals.expiry import record_outcome
 from vault.governance.approvals.held import HeldCall, discard, envelope_of
 from vault.governance.approvals.listing import as_seen_by, visible_requests
@@ -12,7 +13,7 @@ from vault.governance.approvals.release import carry_out, opened
 from vault.model.approvals import SealedSecret
 from vault.model.events import EventType
 from vault.model.times import format_duration
-from vault.operations.approvals import ApprovalCase, ApproveRequest, DenyRequest, OneApproval
+from vault.operations.approvals import ApprovalCase, Approved, ApproveRequest, DenyRequest, OneApproval
 from vault.operations.base import Done
 
 
@@ -24,7 +25,7 @@ def case(call: Call, request: OneApproval) -> ApprovalCase:
     return ApprovalCase(approval=as_seen_by(call, entry), secret=secret, store=store)
 
 
-def approve(call: Call, request: ApproveRequest) -> Done:
+def approve(call: Call, request: ApproveRequest) -> Approved:
     with call.db.transaction():
         entry = _pending(call, request.id)
         if entry.claim.kind == "export" and request.duration:
@@ -35,9 +36,9 @@ def approve(call: Call, request: ApproveRequest) -> Done:
             )
         if request.content is None or entry.claim.kind != "write":
             _approve_read(call, entry, request)
-            return Done()
+            return Approved(gone=is_gone(call, entry))
     _approve_write(call, entry, request, opened(entry, request.content))
-    return Done()
+    return Approved()
 
 
 def deny(call: Call, request: DenyRequest) -> Done:

@@ -4,6 +4,7 @@ from datetime import timedelta
 from functools import partial
 
 from vault.call import Call
+from vault.governance.approvals.attendance import announce_changes
 from vault.governance.approvals.queue import Entry
 from vault.model.events import EventType
 
@@ -20,6 +21,8 @@ def expire_requests(call: Call) -> None:
         if withdrawn or entry.approval.expires_at <= call.now:
             record_outcome(call, entry, "request_expired", EventType.APPROVAL_EXPIRED)
             call.db.on_commit(partial(queue.remove, entry))
+        else:
+            announce_changes(call, entry)
 
 
 def record_outcome(call: Call, entry: Entry, event: str, event_type: EventType, **details: object) -> None:

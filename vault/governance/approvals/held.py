@@ -23,6 +23,8 @@ from vault.governance.scope import WriteNeedsApproval
 from vault.limits import REQUEST_BYTES
 from vault.model.approvals import NEVER, Approval, SealedSecret, SecretContent
 from vault.model.base import Model, Request
+from vault.model.graph import DEFAULT_RUN
+from vault.model.zones import Zone
 from vault.storage.database import Database
 
 _PREFIX = "held_write:"
@@ -39,6 +41,9 @@ class HeldCall(Model):
     arguments: Any
     ticket: str
     project_ids: tuple[str, ...]
+    run: str = DEFAULT_RUN
+    folder: str | None = None
+    zone: Zone = Zone()
 
 
 class _Stored(Model):
@@ -69,6 +74,9 @@ def hold(call: Call, operation: str, arguments: object, request: Request, write:
                 arguments=arguments,
                 ticket=caller.ticket,
                 project_ids=caller.project_ids,
+                run=caller.run,
+                folder=caller.folder,
+                zone=caller.zone,
             )
             entry = _store(call, held, claim, write, preview)
         elif entry.answer is not None:

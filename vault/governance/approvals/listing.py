@@ -1,6 +1,7 @@
 """The queue as each caller may see it."""
 
 from vault.call import Call
+from vault.governance.approvals.attendance import is_gone
 from vault.governance.approvals.queue import Entry
 from vault.model.approvals import Approval
 from vault.operations.approvals import Approvals
@@ -42,7 +43,7 @@ def named_as_today(call: Call, entry: Entry) -> Approval:
 
 def as_seen_by(call: Call, entry: Entry) -> Approval:
     """An agent sees nothing that is said about what it may not read, or said in another project."""
-    approval = named_as_today(call, entry)
+    approval = named_as_today(call, entry).model_copy(update={"gone": is_gone(call, entry)})
     node = call.engine.graph.nodes.get(approval.memory) if approval.memory else None
     if call.caller.is_reviewer:
         # Looked up each time, so that no copy of the memory outlives its purge.

@@ -6,11 +6,14 @@ The database's transaction guards all of it, and it changes only once the audit 
 import threading
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vault.model.approvals import Approval, ApprovalKind, SecretContent
 from vault.model.base import Model
 from vault.model.policy import Policy
+
+if TYPE_CHECKING:
+    from vault.call import Caller
 
 COLLECTION_PERIOD = timedelta(minutes=5)
 _CLOCK_CORRECTION = timedelta(minutes=1)
@@ -53,6 +56,12 @@ class Entry:
     """None for a held write, whose store may not exist yet."""
     ticket: str = field(repr=False)
     answer: Answer | None = None
+    asker: "Caller | None" = None
+    """As it last asked. None for a held write, whose envelope says who asked."""
+    is_expected_back: bool = False
+    """It holds a ticket or a token, so it need not stay connected."""
+    was_gone: bool = False
+    """As last announced."""
 
     def is_answered_at(self, now: datetime) -> bool:
         """A clock that was set back must not keep a secret open for years."""

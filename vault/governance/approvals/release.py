@@ -30,7 +30,10 @@ def carry_out(call: Call, entry: Entry, held: HeldCall) -> Model:
     operation = all_operations().get(held.operation)
     if operation is None or operation.reviewer_only:
         raise Conflict("this version of Lockleaf lets no agent do that")
-    as_asker = Call(call.engine, Caller(entry.claim.agent, held.ticket, held.project_ids))
+    asker = Caller(
+        entry.claim.agent, held.ticket, held.project_ids, held.run, folder=held.folder, zone=held.zone
+    )
+    as_asker = Call(call.engine, asker)
     with _released(as_asker):
         reply = load_handler(operation.handler)(as_asker, operation.request.parse(held.arguments))
     as_asker.record_reads()

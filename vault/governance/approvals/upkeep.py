@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from vault.call import KEEPER, Call, Caller
+from vault.call import KEEPER, Call
 from vault.engine import Engine
 from vault.governance.approvals.expiry import record_outcome
 from vault.governance.approvals.held import discard, held_entries
@@ -42,11 +42,9 @@ def _denial(engine: Engine, entry: Entry) -> str | None:
     if claim.kind == "write":
         return "the policy denies global writes" if engine.policy.global_writes == "deny" else None
     node = engine.graph.nodes.get(claim.subject)
-    if node is None:
+    if node is None or entry.asker is None:
         return None
-    home = engine.graph.spaces[node.space].project
-    asker = Caller(claim.agent, project_ids=(home,) if home else ())
-    verdict = Call(engine, asker).gate.verdict(node, unsealed=True)
+    verdict = Call(engine, engine.placed(entry.asker)).gate.verdict(node, unsealed=True)
     return verdict.reason if verdict.effect == "deny" else None
 
 

@@ -14,6 +14,7 @@ from app.tui.section import Section
 from app.tui.sections.approvals.records import Grants, Past
 from app.tui.session import Session
 from vault.errors import NotFound, Rejected
+from vault.model.approvals import GONE_NOTICE
 from vault.model.display import printable
 from vault.model.events import EventType
 from vault.operations.approvals import DENY, HISTORY, DenyRequest, HistoryRequest
@@ -177,7 +178,9 @@ class Approvals(Section):
     async def _carry_out(self, case: Case, decision: Decision) -> None:
         request = case.request
         if decision.approved:
-            await self.session.run(self.session.reviewer.approve, request.id, case.secret, decision.duration)
+            approve = self.session.reviewer.approve
+            if (await self.session.run(approve, request.id, case.secret, decision.duration)).gone:
+                self.notify(GONE_NOTICE, severity="warning")
             once = f"one {request.kind if request.kind in ('run', 'write', 'export') else 'read'}"
             outcome = f"Approved for {span(decision.duration) if decision.duration else once}"
         else:
