@@ -101,7 +101,7 @@ class Call:
             )
 
     def _current_rules(self) -> tuple[Policy, int]:
-        return self.engine.policy, self.engine.clearances.records.version
+        return self.engine.policy, self.engine.clearances.records.settled
 
     def screen(
         self,

@@ -14,7 +14,7 @@ class _Clearance(Model):
 
 
 class _CountedRecords(Records[_Clearance]):
-    version = 0
+    settled = 0
     """Moves when a transaction that saved one ends. A scan may have seen it even if it was rolled back."""
 
     def save(self, record_id: str, state: Fields) -> _Clearance:
@@ -23,7 +23,7 @@ class _CountedRecords(Records[_Clearance]):
         return super().save(record_id, state)
 
     def _count(self) -> None:
-        self.version += 1
+        self.settled += 1
 
 
 class Clearances:
