@@ -1,16 +1,17 @@
 """Runs an operation from its declaration: who may, what it takes, and what is recorded afterwards."""
 
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, partial
 from pkgutil import resolve_name
 from typing import Any
 
 from vault.call import Call, Caller
 from vault.engine import Engine
-from vault.errors import Denied, Invalid, Unavailable
+from vault.errors import Denied, Invalid, Unavailable, VaultError
 from vault.governance.approvals.held import hold
 from vault.governance.approvals.upkeep import apply_policy, load_held_writes
+from vault.governance.classification.paths import masked_paths
 from vault.governance.classification.screening import StaleScreening
 from vault.governance.scope import WriteNeedsApproval
 from vault.model.base import Model
@@ -55,7 +56,7 @@ def dispatch(
     if operation.reviewer_only and not (caller.is_reviewer and warrant):
         raise Denied("Access denied: only the reviewer may do that; a person must give the passphrase")
     room = room_to_audit(engine.home, engine.db) if operation in _WAYS_OUT else nullcontext()
-    with engine.background.serving(), room:
+    with engine.background.serving(), room, _masking_errors(engine):
         for attempts_left in reversed(range(_ATTEMPTS)):
             request = operation.request.parse(arguments)
             load_held_writes(engine)
@@ -78,6 +79,15 @@ def dispatch(
         _apply_policy(engine)
         _record_use(call, partial(send_early, reply))
     return reply
+
+
+@contextmanager
+def _masking_errors(engine: Engine) -> Iterator[None]:
+    try:
+        yield
+    except VaultError as error:
+        error.message = masked_paths(engine.classifier, error.message)
+        raise
 
 
 def _apply_policy(engine: Engine) -> None:

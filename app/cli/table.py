@@ -43,6 +43,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "policy": "policy:policy",
         "projects": "projects:projects",
         "reclassify": "policy:reclassify",
+        "exposed": "exposed:exposed",
         "retention": "retention:retention",
         "archive": "archive:archive",
         "purge": "retention:purge",

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from vault.errors import Denied, NotFound
+from vault.governance.classification.rescan import must_be_masked, rescan
 from vault.governance.isolation import is_inherited, may_read_run
 from vault.governance.label import Label
 from vault.governance.policy.store import HELD_BACK
@@ -167,9 +168,9 @@ class Gate:
         engine = self._call.engine
         if self._caller.is_reviewer or engine.sweep.is_done(engine.classifier.fingerprint):
             return node.read_level
-        screened = engine.classifier.rescreen(node, self._graph.spaces[node.space])
-        is_unchanged = screened.visible.content_fields() == node.content_fields()
-        return screened.read_level if is_unchanged else Level.SECRET
+        with engine.db.transaction(durable=False):
+            screened = rescan(engine, node)
+            return Level.SECRET if must_be_masked(engine, node, screened) else screened.read_level
 
     def _serve(self, node: Node, as_use: bool) -> Node:
         level = self._level_on_read(node)

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
+from functools import cache
 from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
@@ -76,15 +77,16 @@ class EdgeWriter:
         return updated
 
     def move_edges(self, old: Node, new: Node) -> None:
-        """Gives `new` a copy of each edge of `old`."""
+        """Gives `new` a copy of each edge of `old`, with its labels masked by today's rules."""
+        masked = cache(self._engine.classifier.masked)
         edges = self._graph.edges.touching([old.key])
         keys = {key for edge in edges for key in (edge.source_key, edge.target_key)}
         ends = {node.key: node for node in self._graph.nodes.by_keys(keys)} | {old.key: new}
         for edge in edges:
             source, target = ends[edge.source_key], ends[edge.target_key]
             if source.id != target.id:
-                terms = edge.model_dump(include={"strength", "origin", "valid_from", "valid_to"})
-                self.link(source, target, edge.type, **terms)
+                terms = edge.model_dump(include={"strength", "valid_from", "valid_to"})
+                self.link(source, target, masked(edge.type), origin=masked(edge.origin), **terms)
 
     def _note_run(self, space_id: str) -> None:
         """A run graph remembers which other runs have written to it."""

@@ -25,6 +25,8 @@ from vault.storage.term_traces import erasing_term_traces
 OUTDATED = "source_changed"
 """Why a reflection is purged when one of its episodes no longer stands."""
 _NOT_INHERITED = {"id", "key", "space", "level", "stub_level", "envelope", "category", *Content.model_fields}
+_STILL_SERVED = dict.fromkeys(("forgotten_at", "superseded_at", "superseded_by", "merged_into"))
+"""A node that is folded into another by being replaced does not take that one out of recall."""
 _CORRECTED_BY = "key IN (SELECT target FROM edges WHERE source = ? AND type = ?)"
 
 
@@ -36,11 +38,12 @@ class Writer(EdgeWriter):
         identity: Identity | None = None,
         *,
         apart_from: str | None = None,
+        replaces: bool = False,
         **fields: Any,
     ) -> tuple[Node, bool]:
         """Stores a node, or merges into the live one with its identity. Also says whether it is new.
 
-        It is never merged into the node with the id `apart_from`.
+        It is never merged into the node with the id `apart_from`, even if it `replaces` that one.
         """
         self._call.require_same_rules()
         own = {"author": self._call.caller.agent, "created_at": self._call.now, "category": screened.category}
@@ -55,8 +58,11 @@ class Writer(EdgeWriter):
         if screened.secret is None:
             draft.id, existing = self._current_generation(space, identity or identity_of(draft), apart_from)
         else:
+            if replaces:
+                draft.id, existing = self._sealed_successor(space, apart_from, screened)
             self._seal(draft, space, screened)
         if existing is not None:
+            draft = draft.model_copy(update=_STILL_SERVED) if replaces else draft
             node, is_new = self.merge(existing, draft), existing.placeholder and not draft.placeholder
         else:
             fresh = {"used_at": self._call.now, "sole_user": self._call.caller.connection_id}
@@ -75,13 +81,19 @@ class Writer(EdgeWriter):
         kept["reporters"] = [self._engine.classifier.masked(name) for name in old.reporters]
         # A finding's identity is its graph's business, and its label alone could join two.
         identity = ("replaces", old.id) if old.type is NodeType.FINDING else None
-        new, is_new = self.add(self._graph.spaces[old.space], screened, identity, **kept)
+        new, is_new = self.add(
+            self._graph.spaces[old.space], screened, identity, apart_from=old.id, replaces=True, **kept
+        )
         if is_new:
             new = self.set_local([new], **self._touched(old).local_fields() | {"key": new.key})[0]
         self.move_edges(old, new)
         for earlier in self._graph.nodes.where(_CORRECTED_BY, (new.key, SUPERSEDES)):
             if earlier.superseded_by == old.id:
                 self.update(earlier, "superseded", superseded_by=new.id)
+        merged = self._graph.nodes.keys_with("merged_into", old.id, [old.space])
+        for duplicate in self._graph.nodes.by_keys(merged):
+            if duplicate.sealed:
+                self.update(duplicate, "deduplicated", merged_into=new.id)
         self._call.audit("reclassified", new, level=new.level, was=old.id)
         self.purge(old, "replaced")
         return new
@@ -200,6 +212,17 @@ class Writer(EdgeWriter):
             if node is not None and node.superseded_at is None and self._call.gate.may_match(node):
                 break
         return node_id, node
+
+    def _sealed_successor(
+        self, space: Space, old_id: str | None, screened: Screened
+    ) -> tuple[str, Node | None]:
+        """Replicas that each seal one node agree on the new id. With the stub in it, either envelope fits."""
+        node_id = self._graph.ids.id_for(
+            "node", space.id, "seals", old_id, screened.visible.model_dump_json()
+        )
+        if self._graph.nodes.is_spent(node_id):
+            return random_id(), None
+        return node_id, self._graph.nodes.get(node_id)
 
     def _seal(self, node: Node, space: Space, screened: Screened) -> None:
         assert screened.secret is not None

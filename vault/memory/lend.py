@@ -11,11 +11,18 @@ from vault.operations.run import LendRequest, Lent
 
 def lend(call: Call, request: LendRequest) -> Lent:
     contents = disclose_together(call, request.ids, request.reason, request.wait_seconds, request.command)
-    return Lent(values={memory_id: _value_of(memory_id, content) for memory_id, content in contents.items()})
+    return Lent(
+        values={memory_id: _value_of(call, memory_id, content) for memory_id, content in contents.items()}
+    )
 
 
-def _value_of(memory_id: str, content: Content) -> str:
+def _value_of(call: Call, memory_id: str, content: Content) -> str:
     values = _credentials(content) if isinstance(content, SecretContent) else set()
+    if values:
+        # The rules that sealed it may have taken a label for the value.
+        found = call.engine.classifier.scan(content).values
+        today = {value for value, hit in found.items() if hit.kind == "credential"}
+        values = values & today or today or values
     if len(values) > 1:
         raise Invalid(
             f"{memory_id} holds {len(values)} different credentials, and a variable takes one. "

@@ -3,7 +3,6 @@
 The value stands under its key because the key may be all that shows it to be a password.
 """
 
-import json
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -96,8 +95,7 @@ def _screen(call: Call, request: SetRequest) -> Screened:
     label, value = f"{request.namespace}/{request.key}", request.value
     sessions = [request.session] if request.session else []
     content = Content(text=label, sessions=sessions, metadata={request.key: value})
-    # `reveal` hands over a secret's text, so that is where its value must be.
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = Slot.text_of(value)
     if request.level is Level.SECRET:
         content = content.model_copy(update={"text": text, "title": label})
     screened = call.screen(content, None, request.level, NodeType.DATA)

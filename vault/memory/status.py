@@ -4,6 +4,8 @@ import os
 
 from vault.call import Call
 from vault.governance.approvals.listing import visible_requests
+from vault.governance.classification import exposures
+from vault.governance.classification.paths import with_masked_paths
 from vault.model.views import SpaceSummary
 from vault.operations.base import Nothing
 from vault.operations.status import Spaces, Status
@@ -18,7 +20,9 @@ def status(call: Call, request: Nothing) -> Status:
     last_gc = engine.collector.last_report
     sync = engine.sync.state()
     problems = engine.background.problems | engine.db.problems
-    return Status(
+    if notice := exposures.exposure_notice(call.db):
+        problems[exposures.PROBLEM] = notice
+    state = Status(
         unlocked=True,
         pid=os.getpid(),
         nodes=sum(count for space_id, count in counts.items() if space_id in space_ids),
@@ -26,6 +30,7 @@ def status(call: Call, request: Nothing) -> Status:
         model=engine.semantic.model_name,
         next_model=engine.semantic.change.wanted,
         to_reembed=engine.semantic.count_to_reembed(engine.catalog.in_spaces(space_ids)),
+        to_rescan=engine.sweep.left(engine.classifier.fingerprint),
         pending=len(visible_requests(call)),
         project=engine.graph.directory.name(project_id) if project_id else None,
         notes=project_notes(call),
@@ -38,6 +43,7 @@ def status(call: Call, request: Nothing) -> Status:
         problems=[f"{name}: {problem}" for name, problem in sorted(problems.items())]
         + engine.sync.problems(),
     )
+    return with_masked_paths(engine.classifier, state)
 
 
 def spaces(call: Call, request: Nothing) -> Spaces:

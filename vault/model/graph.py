@@ -3,6 +3,7 @@
 A field with `exclude=True` is this replica's own: it is kept beside the change log, not in it.
 """
 
+import json
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -109,6 +110,11 @@ class Slot(Model):
     namespace: str
     key: str
     version: int
+
+    @staticmethod
+    def text_of(value: object) -> str:
+        """`reveal` hands over a secret's text, so that is where a sealed version's value must be."""
+        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
     @staticmethod
     def address(namespace: str, key: str) -> str:

@@ -22,6 +22,8 @@ class Status(Model):
     """The policy's model, while recall still uses the one before."""
     to_reembed: int | None = None
     """Memories that `next_model` has yet to embed. None until it has loaded."""
+    to_rescan: int | None = None
+    """Nodes that have yet to be classified by new rules, in the whole vault."""
     pending: int | None = None
     project: str | None = None
     notes: list[str] = omitted_if_empty([])

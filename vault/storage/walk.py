@@ -18,6 +18,13 @@ class Walk:
     def is_done(self, version: str) -> bool:
         return self._version == version and self._place is None
 
+    def left(self, version: str) -> int:
+        """How many nodes it has yet to visit. Inside a transaction."""
+        if self.is_done(version):
+            return 0
+        last_key = self._place if self._version == version else 0
+        return int(self._db.value("SELECT count(*) FROM nodes WHERE key > ?", (last_key,)))
+
     def step(self, version: str, count: int, visit: Callable[[list[int]], object]) -> bool:
         """Visits the next keys, in one transaction. True while there is more to do."""
         with self._db.transaction(durable=False):

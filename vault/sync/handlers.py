@@ -2,6 +2,7 @@
 
 from vault.call import Call
 from vault.errors import Invalid
+from vault.governance.classification.paths import masked_paths, with_masked_paths
 from vault.model.sync import SyncState
 from vault.operations.base import Nothing
 from vault.operations.sync import SetSyncRequest
@@ -9,7 +10,7 @@ from vault.operations.sync import SetSyncRequest
 
 def state(call: Call, request: Nothing) -> SyncState:
     with call.db.transaction(durable=False):
-        return call.engine.sync.state()
+        return with_masked_paths(call.engine.classifier, call.engine.sync.state())
 
 
 def sync(call: Call, request: Nothing) -> SyncState:
@@ -24,6 +25,7 @@ def set_destination(call: Call, request: SetSyncRequest) -> SyncState:
     with call.engine.background.not_serving():
         call.engine.sync.move_to(request.destination)
         with call.db.transaction():
-            call.audit("sync_changed", None, url=request.destination and request.destination.url)
+            url = request.destination and masked_paths(call.engine.classifier, request.destination.url)
+            call.audit("sync_changed", None, url=url)
         call.engine.sync.exchange()
     return state(call, Nothing())

@@ -1,5 +1,7 @@
 """Starting and ending the keeper, and asking how it is."""
 
+import time
+
 import click
 
 from app.cli import layout, streams
@@ -10,6 +12,8 @@ from app.keeper.client import Client
 from vault.errors import Locked, Unavailable
 from vault.operations.base import Nothing
 from vault.operations.status import STATUS, Status
+
+_RESCAN_SECONDS = 10
 
 
 @command(
@@ -40,14 +44,28 @@ def unlock(session: Session, remember: bool, forget: bool) -> None:
     # A passphrase file is checked even when it isn't needed, so a script learns that it is wrong.
     elif session.passphrase_file or not (control.is_unlocked(home) or _wake(session)):
         control.unlock(home, session.keyring.everyday, streams.warn)
-    state = control.status(home, session.identity)
+    state = _after_rescan(session)
     for problem in state.problems:
-        if problem.startswith("database: "):
+        if problem.startswith(("database: ", "exposed credentials: ")):
             streams.warn(problem)
     with Client(home, session.identity) as client:
         if client.version_mismatch:
             streams.warn(client.version_mismatch)
     session.print({**dict(state), "remembered": home.keychain_note.exists()}, told)
+
+
+def _after_rescan(session: Session) -> Status:
+    """After an upgrade, the person should hear at once what the new rules have found."""
+    deadline = time.monotonic() + _RESCAN_SECONDS
+    while (state := control.status(session.home, session.identity)).to_rescan:
+        if time.monotonic() > deadline:
+            streams.warn(
+                f"{state.to_rescan:,} nodes have yet to be scanned by new rules. Agents can work meanwhile; "
+                "run `lockleaf status` later to see whether a credential was readable"
+            )
+            break
+        time.sleep(0.2)
+    return state
 
 
 def _wake(session: Session) -> bool:
@@ -106,6 +124,7 @@ def _describe(session: Session, state: Status) -> str:
         "Model": state.model or "none, so recall is by keyword",
         "Next model": model_change(state),
         "Unindexed": state.unindexed and f"{state.unindexed:,}, found by keyword only for now",
+        "To scan": f"{state.to_rescan:,}, by new rules" if state.to_rescan else None,
         "Backup": state.backup and (state.backup.latest.at if state.backup.latest else "none yet"),
         "Backup file": state.backup and state.backup.latest and state.backup.latest.path,
         "Sync": state.sync and f"{state.sync.url}, {state.sync.unsent:,} changes unsent",

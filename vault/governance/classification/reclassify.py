@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from vault.call import Call
 from vault.errors import Invalid
+from vault.governance.classification.exposures import drop_exposure, note_exposure
 from vault.governance.classification.found import Found
 from vault.governance.classification.screening import Screened
 from vault.model.graph import Content, Node
@@ -25,6 +26,10 @@ def reclassify(call: Call, request: ReclassifyRequest) -> Reclassified:
         changed = call.write.replace(node, Screened(content, request.level))
     else:
         changed = call.write.set_level(node, request.level)
+    if request.level is Level.SECRET:
+        note_exposure(call, node, changed, ())
+    elif node.sealed:
+        drop_exposure(call.db, node.id)
     return Reclassified(id=changed.id, level=changed.level)
 
 

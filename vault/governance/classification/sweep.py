@@ -3,40 +3,119 @@
 Until the sweep has finished, the gate classifies each node as it is read.
 """
 
+import re
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from vault.call import KEEPER, Call
+from vault.governance.classification.exposures import note_exposure
+from vault.governance.classification.rescan import changes_content, edges_to_names, is_lost, rescan
+from vault.governance.classification.screening import Screened
 from vault.model.approvals import SealedSecret
-from vault.model.graph import Node
+from vault.model.graph import ABOUT, AUTOMATIC, Content, Node, Slot
+from vault.model.vocabulary import State
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
 _STEP = 30
+_MARK = re.compile(r"\[SEALED:([^\]]+)\]")
+_EDGE_LABELS = "SELECT DISTINCT type, origin FROM edges WHERE source = ? AND origin != ?"
 
 
 def sweep_step(engine: "Engine") -> bool:
     """True while there is more to do."""
 
     def tighten_each(keys: list[int]) -> None:
-        call = Call(engine, KEEPER)
+        call, masked = Call(engine, KEEPER), cache(engine.classifier.masked)
         for key in keys:
             # One at a time, since sealing one node may change or purge another.
             for node in engine.graph.nodes.by_keys([key]):
-                tighten(call, node)
+                _tighten(call, node, masked)
 
     return engine.sweep.step(engine.classifier.fingerprint, _STEP, tighten_each)
 
 
-def tighten(call: Call, node: Node) -> Node:
-    """Brings one node up to the current rules."""
-    screened = call.engine.classifier.rescreen(node, call.engine.graph.spaces[node.space])
-    if screened.visible.content_fields() != node.content_fields():
-        if node.envelope is not None:
-            earlier = SealedSecret(id=node.id, space=node.space, stub=node.text, envelope=node.envelope)
-            screened = replace(screened, earlier=earlier)
-        return call.write.replace(node, screened)
-    if screened.read_level is not node.read_level:
-        return call.write.set_level(node, screened.read_level)
-    return node
+def _tighten(call: Call, node: Node, masked: Callable[[str], str]) -> None:
+    """Brings one node up to the current rules. Replacing it erases its history and its edges' too."""
+    engine, nodes = call.engine, call.engine.graph.nodes
+    screened = rescan(engine, node)
+    readable = [(node, screened)] if changes_content(screened, node) else []
+    readable += _overwritten(engine, node)
+    labels = [label for row in call.db.rows(_EDGE_LABELS, (node.key, AUTOMATIC)) for label in row]
+    labels = [label for label in labels if masked(label) != label]
+    if not (readable or labels):
+        if screened.read_level is not node.read_level:
+            call.write.set_level(node, screened.read_level)
+        return
+    kinds = {kind for before, after in readable for kind in _newly_masked(engine, before, after.visible)}
+    kinds.update(kind for label in labels for kind in _credentials_in(engine, Content(text=label)))
+    # A duplicate that is left in the clear is erased with it.
+    for duplicate in nodes.by_keys(nodes.keys_with("merged_into", node.id, [node.space])):
+        _tighten(call, duplicate, masked)
+    new = call.write.replace(_with_full_countdown(call, node, screened), _with_secret(node, screened))
+    _mask_names(call, node, new)
+    note_exposure(call, node, new, kinds)
+
+
+def _overwritten(engine: "Engine", node: Node) -> list[tuple[Node, Screened]]:
+    """What only its history holds, since a repeat brought another title or metadata, and must be masked."""
+    if node.updated_at is None:
+        return []
+    bodies = (change.body for change in engine.graph.log.of([node.id]) if change.action == "add")
+    earlier = (Content(**{k: v for k, v in body.items() if k in Content.model_fields}) for body in bodies)
+    versions = (node.model_copy(update=content.content_fields()) for content in earlier)
+    screenings = ((version, rescan(engine, version)) for version in versions)
+    return [(version, screened) for version, screened in screenings if changes_content(screened, version)]
+
+
+def _credentials_in(engine: "Engine", content: Content) -> set[str]:
+    return {credential.rule for credential in engine.classifier.scan(content).credentials()}
+
+
+def _newly_masked(engine: "Engine", before: Content, after: Content) -> set[str]:
+    """The kinds of credential. A stub also loses what only could be one, which no scan names."""
+    old, new = (Counter(_MARK.findall(repr(content.content_fields()))) for content in (before, after))
+    return _credentials_in(engine, before) or set(new - old)
+
+
+def _with_secret(node: Node, screened: Screened) -> Screened:
+    """So that `reveal` gives what was first stored."""
+    if node.envelope is not None:
+        earlier = SealedSecret(id=node.id, space=node.space, stub=node.text, envelope=node.envelope)
+        return replace(
+            screened,
+            level=node.level,
+            stub_level=screened.read_level,
+            secret=screened.visible,
+            earlier=earlier,
+        )
+    if node.slot and screened.secret:
+        (value,) = node.metadata.values()
+        return replace(screened, secret=screened.secret.model_copy(update={"text": Slot.text_of(value)}))
+    return screened
+
+
+def _with_full_countdown(call: Call, node: Node, screened: Screened) -> Node:
+    """A secret's period is shorter, and sealing must not send a memory straight to the archive."""
+    if node.sealed or screened.secret is None or node.state(call.now) is State.ARCHIVED:
+        return node
+    return node.model_copy(update={"used_at": max(node.used_at, call.now)})
+
+
+def _mask_names(call: Call, old: Node, new: Node) -> None:
+    """A name that the stub has lost was made from the value. It is erased, unless something else needs it."""
+    graph, space = call.engine.graph, call.engine.graph.spaces[new.space]
+    for edge in edges_to_names(graph.edges, new):
+        for name in graph.nodes.by_keys([edge.target_key]):
+            if not is_lost(name, old, new):
+                continue
+            if not name.recallable and len(graph.edges.touching([name.key], limit=2)) == 1:
+                call.write.purge(name, "replaced")
+            elif not changes_content(rescan(call.engine, name), name):
+                call.write.update_edge(edge, "unlinked", removed=True)
+    for masked_name in (name for name in new.about if name not in old.about):
+        call.write.link(new, call.write.entity(space, masked_name, level=new.read_level), ABOUT)

@@ -9,6 +9,7 @@ import yaml
 from vault.call import Call
 from vault.errors import Conflict
 from vault.formats.yaml_file import YamlDocument, read_yaml
+from vault.governance.classification.exposures import PROBLEM, exposure_notice
 from vault.governance.classification.rules import check_patterns, substitutions
 from vault.governance.classification.sweep import sweep_step
 from vault.governance.policy.edits import edits_between
@@ -54,6 +55,9 @@ def set_policy(call: Call, request: SetPolicyRequest) -> PolicyChanged:
     notes = [note for document in documents for note in describing_keys(document)]
     if any("pii_secret_filter" in document.data for document in documents):
         notes += substitutions(new.pii_secret_filter)
+    with call.db.transaction(durable=False):
+        if notice := exposure_notice(call.db):
+            notes.append(f"{PROBLEM}: {notice}")
     return PolicyChanged(changed=changed, notes=notes)
 
 
