@@ -83,6 +83,7 @@ def test_a_link_lets_nothing_be_changed(vault):
     shop, blog = vault.agent(), vault.agent(project="blog")
     theirs, ours = blog.remember("Posts are static", about=["posts"]), shop.remember(FACT)
     skill = blog.remember("Publish a post", steps=["build"])
+    corrected = blog.remember("It has comments", supersedes=blog.remember("It has no comments"))
     gone = blog.do("forget", id=blog.remember("A draft"))["id"]
     blog.do("edges.link", source=theirs, target=skill, rel_type="depends_on")
     space = blog.do("spaces")["spaces"][0]["id"]
@@ -92,6 +93,7 @@ def test_a_link_lets_nothing_be_changed(vault):
     for operation, arguments in [
         ("forget", {"id": theirs}),
         ("undo", {"id": gone}),
+        ("revert", {"id": corrected}),
         ("remember", {"text": "x", "supersedes": theirs}),
         ("remember", {"text": "x", "supersedes": theirs, "location": "project"}),
         ("remember", {"text": "x", "supersedes": theirs, "location": "global"}),
@@ -156,6 +158,16 @@ def test_merged_projects_take_writes_as_one(vault):
     assert vault.reviewer().do("check")["ok"]
     with pytest.raises(Invalid, match="one project already"):
         decide(vault, "merge", "shop", "shop")
+
+
+def test_what_was_imported_before_a_merge_is_known_after_it(vault):
+    old, shop = vault.agent(project="old"), vault.agent()
+    old.do("code.store", files=[{"path": "src/pay.py", "symbols": ["charge"]}])
+    decide(vault, "merge", "old", "shop")
+    assert shop.do("code.files")["paths"] == ["src/pay.py"]
+    assert shop.do("code.store", files=[{"path": "src/pay.py", "symbols": ["charge"]}])["changed"] == []
+    shop.do("code.store", deleted=["src/pay.py"])
+    assert old.do("code.files")["paths"] == []
 
 
 def test_links_follow_a_merge(vault):

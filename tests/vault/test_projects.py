@@ -279,6 +279,8 @@ def test_a_bare_clone_is_the_project_of_its_worktrees(vault, tmp_path, bare, nam
     [
         ("remember", {"text": FACT}),
         ("remember", {"items": [{"text": FACT}]}),
+        ("code.store", {"files": [{"path": "a.py"}]}),
+        ("import", {"source": "notes.md", "entries": []}),
         ("context.set", {"namespace": "n", "key": "k", "value": 1}),
         ("edges.link", {"source": "a", "target": "b", "rel_type": "depends_on"}),
         ("entities.create", {"entities": [{"name": "a", "entityType": "t", "observations": []}]}),

@@ -23,6 +23,7 @@ from vault.operations.code import (
     KnownFiles,
     Tree,
 )
+from vault.projects.notes import write_notes
 
 _STEPS_AT_ONCE = 100
 
@@ -76,7 +77,7 @@ class _Update:
         self._plain: dict[str, bool] = {}
         self._writes = 0
         self._nodes: dict[str, Node] = {}
-        self.changes = CodeChanges()
+        self.changes = CodeChanges(notes=write_notes(call, batch))
 
     def start_step(self) -> None:
         """Others may have written, or changed the rules, since the last transaction."""

@@ -55,6 +55,8 @@ class CodeChanges(Model):
     edges_removed: int = 0
     refused: dict[str, str] = {}
     """Reasons, by path."""
+    notes: list[str] = []
+    """About where it was stored."""
 
 
 CODE_FILES = Operation("code.files", Tree, KnownFiles, "vault.importing.code_graph:known_files")

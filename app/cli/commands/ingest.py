@@ -127,6 +127,7 @@ def _batches(common: CodeBatch, files: list[CodeFile], deleted: list[str]) -> It
 
 
 def _store(session: Session, batches: list[CodeBatch], known: set[str], report: _Report) -> None:
+    notes: list[str] = []
     with progress_bar("Storing") as progress:
         for done, batch in enumerate(batches, 1):
             changes = session.client.call(CODE_STORE, batch)
@@ -137,7 +138,10 @@ def _store(session: Session, batches: list[CodeBatch], known: set[str], report: 
             report.edges_removed += changes.edges_removed
             report.files -= len(changes.refused)
             report.skipped += [_Skipped(path, 0, reason) for path, reason in changes.refused.items()]
+            notes = changes.notes
             progress(done, len(batches))
+    for note in notes:
+        streams.warn(note)
     report.unchanged = report.files - report.changed
 
 

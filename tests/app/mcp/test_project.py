@@ -1,8 +1,11 @@
+import io
 import json
 import shutil
 
 import pytest
+from mcp import types
 
+from app.mcp.framing import read_messages
 from app.mcp.project import ProjectFinder
 from tests.mcp_client import mcp_agent
 from tests.repositories import git, repository
@@ -91,6 +94,19 @@ def test_a_root_may_be_a_bare_path(vault, raw_server):
     server.call(1, "remember", text="The blog is static")
     server.receive()
     assert vault.agent(project=blog).texts(location="project") == ["The blog is static"]
+
+
+def test_a_bare_root_may_come_within_a_call():
+    answer = {"roots": {"roots": [{"uri": "/work/my shop"}]}}
+    call = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": "recall", "inputResponses": answer},
+    }
+    [message] = read_messages(io.BytesIO(json.dumps(call).encode()))
+    [root] = types.CallToolRequestParams.model_validate(message.params).input_responses["roots"].roots
+    assert str(root.uri) == "file:///work/my%20shop"
 
 
 def test_a_running_server_notices_a_new_remote(tmp_path, monkeypatch):
