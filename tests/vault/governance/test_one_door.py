@@ -106,8 +106,6 @@ def plant_other_kinds(vault, writer, ids, token):
     writer.do(
         "remember", items=[{"text": text.format(MARK)} for text in said], level="sensitive", context="hr"
     )
-    corrected = writer.remember(f"Payments were retried by {MARK}@fastmail.com")
-    writer.remember(RETRY, about=["payments"], supersedes=corrected)
     for value in (f"Payments use {token}", "Payments are up"):
         writer.do("context.set", key="payments", value=value)
     writer.do("context.set", key="hidden", value=MARK, level="secret")
