@@ -18,7 +18,7 @@ from vault.crypto.keys import Keyring
 from vault.errors import Conflict, Unavailable, VaultError, error_for
 from vault.home import HOME_VARIABLE, Home
 from vault.rotation.order import Order, Outcome
-from vault.rotation.switch import settle_keys
+from vault.rotation.switch import journals_of, settle_keys
 from vault.sync.invitation import Invitation
 
 _WAIT_SECONDS = 60
@@ -70,7 +70,8 @@ def move_to_keys(
 
 def _require_room(home: Home) -> None:
     """Before the keeper is stopped. The copy passes through a write-ahead log, so it is there twice."""
-    needed = 2 * home.database.stat().st_size if home.database.exists() else 0
+    files = (home.database, journals_of(home.database)[0])
+    needed = 2 * sum(path.stat().st_size for path in files if path.exists())
     if shutil.disk_usage(home.root).free + sum(path.stat().st_size for path in home.rekey_files()) < needed:
         raise Unavailable(
             f"the disk of {home.root} has no space for a copy of the vault; free {needed // 2**20 + 1} MB"

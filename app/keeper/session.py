@@ -26,6 +26,7 @@ from vault.model.bulk import check_bulk
 from vault.model.caller import Identity
 from vault.operations.status import STATUS
 from vault.storage.changes import Warrant
+from vault.storage.reserve import room_to_audit
 
 _EVENT_POLL_SECONDS = 0.5
 _LONGEST_EARLY_REPLY = 64 * 1024
@@ -129,7 +130,9 @@ class Session:
             raise Unavailable(
                 "the keeper is from another version of Lockleaf; run `lockleaf lock`, then unlock"
             )
-        caller = self._engine.caller_for(Hello.parse(arguments).identity)
+        # It may record a new project, which must not keep a backup from a full disk.
+        with room_to_audit(self._engine.home, self._engine.db):
+            caller = self._engine.caller_for(Hello.parse(arguments).identity)
         self._caller = replace(caller, is_connected=self._is_connected)
         return json.dumps(
             {"pid": os.getpid(), "challenge": self._challenge, "version": versions.RUNNING}

@@ -74,9 +74,10 @@ def on_a_full_disk(vault):
     secret = vault.agent().remember("The safe is behind the picture", level="secret", title="Safe")
     stored = write_until_full(vault) + 1
     for number in range(2):
-        assert vault.agent().do("check")["ok"]
+        assert vault.agent(project=f"new-{number}").do("check")["ok"]
         fill(vault)
         vault.agent().do("backup", output_path=str(vault.folder / f"{number}.backup"))
+        assert (vault.home.root / "vault.db-wal").stat().st_size
         fill(vault)
         vault.agent().do(EXPORT_STORE.name, output_path=str(file := vault.folder / f"{number}.json"))
         assert len(json.loads(file.read_text())["nodes"]) == stored
