@@ -1,6 +1,6 @@
 """Measures the detector: credentials sealed, ordinary text raised, and time.
 
-    python -m bench.detection [LOCOMO.json] [--show]
+    python -m bench.detection [LOCOMO.json] [--markdown FOLDER ...] [--show]
 
 The notes are model-labelled. LoCoMo is by Maharana, Lee, Tulyakov, Bansal, Barbieri and Fang (2024), under
 CC BY-NC 4.0, and is not part of this project.
@@ -11,13 +11,18 @@ import json
 import statistics
 import time
 from collections import Counter
-from importlib import metadata
 from pathlib import Path
 
 from tests.vault.governance.detection.cases import ORDINARY, is_covered, load
+from vault.formats.markdown_notes import Document
+from vault.governance.classification.found import Found
 from vault.governance.detection import Detector
+from vault.importing.screening import content_of
+from vault.model.graph import Content
+from vault.operations.importing import NoteEntry
 
 DRAWS = 20
+MARKDOWN = ("*.md", "*.markdown", "METADATA")
 LARGEST_TEXT = 64 * 1024
 # Repeated to fill the largest text that a memory may hold. Each keeps some rule as busy as it can be.
 AWKWARD = (
@@ -35,6 +40,11 @@ AWKWARD = (
     "-----BEGIN " + "PRIVATE KEY-----",
     "é密码 ",
     "[SEALED:x] ",
+    "**a* _b [c](<b ",
+    "# Password\nx1 y2\n",
+    "password: a1 - ",
+    "| password | a1b2c ",
+    "clave a1b2 ",
 )
 
 
@@ -63,10 +73,33 @@ def report_raised(detector: Detector, title: str, texts: list[str], show: bool) 
                 print(f"    {hit.rule}: {lead!r} {text[hit.start : hit.end][:60]!r}")
 
 
-def documentation() -> list[str]:
-    """The paragraphs of every installed package's description, code samples included."""
-    descriptions = (package.read_text("METADATA") or "" for package in metadata.distributions())
-    return sorted({part for text in descriptions for part in text.split("\n\n")[1:] if part.strip()})
+def imported_facts(detector: Detector, folders: list[Path]) -> list[tuple[str, Content]]:
+    """Each distinct fact that an import of the Markdown and the packages' descriptions would store."""
+    facts: dict[tuple[str | None, str], tuple[str, Content]] = {}
+    for path in sorted(path for folder in folders for name in MARKDOWN for path in folder.rglob(name)):
+        text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        if path.name == "METADATA":
+            headers, _, description = text.partition("\n\n")
+            is_markdown = "text/markdown" in headers
+            text = "\n" * (headers.count("\n") + 2) + description if is_markdown else ""
+        for entry in Document(text, path.stem).entries({}):
+            if isinstance(entry, NoteEntry):
+                content = content_of(detector, entry)
+                facts.setdefault((entry.title, entry.text), (f"{path}:{entry.line}", content))
+    return list(facts.values())
+
+
+def report_imported(detector: Detector, folders: list[Path], show: bool) -> None:
+    """Whether a hit is wrong takes a reader, so `--show` lists them all."""
+    facts = imported_facts(detector, folders)
+    scans = [(place, content, Found(detector, content, lambda _: False)) for place, content in facts]
+    sealed = [scan for scan in scans if scan[2].has("credential")]
+    sensitive = [scan for scan in scans if scan[2].values and not scan[2].has("credential")]
+    print(f"imported Markdown: {len(facts)} facts, {len(sealed)} sealed, {len(sensitive)} sensitive")
+    for place, content, found in (*sealed, *sensitive) if show else ():
+        for value, hit in list(found.values.items())[:3]:
+            lead = content.text.partition(value)[0][-60:] or content.title
+            print(f"    {hit.rule}: {lead!r} {value[:60]!r} ({place})")
 
 
 def seconds(detector: Detector, text: str) -> float:
@@ -85,12 +118,18 @@ def report_time(detector: Detector, title: str, texts: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure credential detection.")
     parser.add_argument("locomo", nargs="?", type=Path, help="LoCoMo's conversations, as JSON")
+    parser.add_argument("--markdown", nargs="+", type=Path, metavar="FOLDER", help="measure its import")
     parser.add_argument("--show", action="store_true", help="list each miss and false alarm")
     arguments = parser.parse_args()
+    for folder in arguments.markdown or ():
+        if not folder.is_dir():
+            parser.error(f"{folder} is not a folder")
     detector = Detector()
+    if arguments.markdown:
+        report_imported(detector, arguments.markdown, arguments.show)
+        return
 
     ordinary = {name: [note.text for note in load(name, DRAWS)] for name in ORDINARY}
-    ordinary["package documentation"] = documentation()
     if arguments.locomo:
         conversations = json.loads(arguments.locomo.read_text(encoding="utf-8-sig"))
         ordinary["LoCoMo"] = [turn["text"] for talk in conversations for turn in talk["turns"]]

@@ -63,7 +63,7 @@ def credit_card(rng: random.Random = _RANDOM) -> str:
 
 
 def email_address(rng: random.Random = _RANDOM) -> str:
-    return chars(10, string.ascii_lowercase, rng) + "@example.org"
+    return chars(10, string.ascii_lowercase, rng) + "@acmeshop.io"
 
 
 def phone_number(rng: random.Random = _RANDOM) -> str:

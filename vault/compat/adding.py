@@ -12,6 +12,7 @@ from vault.compat.lookup import as_stored, open_to_write
 from vault.errors import NotFound
 from vault.governance.classification.screening import Screened
 from vault.memory.durability import durability_warnings
+from vault.memory.entities import mask_entity, note_of_end, screen_ends
 from vault.memory.remember import ScreenedNote, store_note
 from vault.model.graph import ABOUT, Content, Node, Space
 from vault.model.peers import PeerEntity, PeerRelation
@@ -87,9 +88,10 @@ def create_relations(call: Call, request: RelationsRequest) -> Related:
     with call.db.transaction(), call.write.batch():
         space, view = open_to_write(call, request)
         adder = _Adder(call, request)
-        known = {link.triple for link in view.links(view.named(new.source for new, _ in screened))}
+        known = {link.triple for link in view.links(view.named(new.source for new, *_ in screened))}
         created = []
-        for new, sealed_labels in screened:
+        for new, sealed_labels, named in screened:
+            mask_entity(call, space, named)
             if (triple := (new.source, new.target, new.relation_type)) not in known:
                 known.add(triple)
                 source, target = (call.write.entity(space, name, placeholder=True) for name in triple[:2])
@@ -147,17 +149,24 @@ def _screen_entity(call: Call, new: NewEntity) -> _Entity:
     screened = call.screen(Content(text=new.name, kind=new.entity_type), None, None, NodeType.ENTITY)
     name = screened.visible.text
     labels = _sealed(call, [name], [new.name, new.entity_type]) if screened.secret else []
+    if screened.secret and not labels:
+        whole = call.screen(Content(text=new.name, title=new.entity_type, about=[name]), None)
+        labels = [note_of_end(whole)]
     notes = [*_screen_notes(call, [name], new.observations), *labels]
     return _Entity(screened.stub_only(), notes, name != new.name)
 
 
-def _screen_relation(call: Call, relation: Relation) -> tuple[PeerRelation, list[ScreenedNote]]:
+def _screen_relation(
+    call: Call, relation: Relation
+) -> tuple[PeerRelation, list[ScreenedNote], Screened | None]:
     """A label's credential is masked there, and the whole label is kept as a secret about the source."""
-    labels = [relation.source, relation.target, relation.relation_type]
+    source, target, named = screen_ends(call, relation.source, relation.relation_type, relation.target)
+    labels = [source, target, relation.relation_type]
     source, target, kind = shown = [call.screen(Content(text=label), None).visible.text for label in labels]
     call.require_plain(relationType=kind)
     sealed = _sealed(call, [source], labels) if shown != labels else []
-    return PeerRelation(source=source, target=target, relation_type=kind), sealed
+    sealed += [note_of_end(named)] if named else []
+    return PeerRelation(source=source, target=target, relation_type=kind), sealed, named
 
 
 def _sealed(call: Call, about: list[str], labels: list[str]) -> list[ScreenedNote]:

@@ -6,6 +6,7 @@ from vault.call import Call
 from vault.compat.graph import Subject
 from vault.compat.lookup import as_stored, open_to_write
 from vault.governance.scope import check_write
+from vault.memory.entities import screen_ends
 from vault.memory.forget import hide
 from vault.model.graph import ABOUT, Edge, Node
 from vault.operations.peers import DeleteEntitiesRequest, DeleteObservationsRequest, RelationsRequest, Written
@@ -31,7 +32,7 @@ def delete_observations(call: Call, request: DeleteObservationsRequest) -> Writt
         for subject in view.subjects(view.named([as_stored(call, deletion.name)])):
             facts = {fact.key: fact for fact in subject.facts}
             for text in deletion.observations:
-                wordings = (text, as_stored(call, text))
+                wordings = (text, as_stored(call, text, deletion.name))
                 matches = [fact for fact in facts.values() if call.gate.redacted(fact).text in wordings]
                 # Secrets are never compared by value, and one stub may stand for an old key and a new one.
                 secrets = [fact for fact in matches if fact.sealed]
@@ -49,8 +50,9 @@ def delete_observations(call: Call, request: DeleteObservationsRequest) -> Writt
 def delete_relations(call: Call, request: RelationsRequest) -> Written:
     view = open_to_write(call, request)[1]
     doomed = {
-        tuple(as_stored(call, label) for label in (relation.source, relation.target, relation.relation_type))
+        tuple(as_stored(call, label) for label in (source, target, relation.relation_type))
         for relation in request.relations
+        for source, target, _ in [screen_ends(call, relation.source, relation.relation_type, relation.target)]
     }
     links = view.links(view.named(triple[0] for triple in doomed))
     _unlink(call, (link.edge for link in links if link.triple in doomed))

@@ -21,11 +21,11 @@ def open_to_write(call: Call, scope: Scoped) -> tuple[Space, View]:
     return store_to_write(call, scope), view_of(call, scope)
 
 
-def as_stored(call: Call, words: str) -> str:
+def as_stored(call: Call, words: str, about: str | None = None) -> str:
     """With any credential masked, as it is in a stub."""
     try:
         return call.engine.classifier.screen(
-            Content(text=words), False, Level.NORMAL, NodeType.ENTITY
+            Content(text=words, about=[about] if about else []), False, Level.NORMAL, NodeType.ENTITY
         ).visible.text
     except Rejected:
         return call.engine.classifier.masked(words)

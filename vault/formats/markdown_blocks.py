@@ -17,6 +17,7 @@ _BULLET = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
 # Text that was pasted from a web page has a no-break space here.
 _PASTED_MARKER = re.compile(r"^[ \xa0]*(?:[-*+]|\d{1,9}[.)]|#{1,6})\xa0")
 _LONGEST_HEADING = 300
+_LONGEST_LEAD_IN = 1000
 _DEEPEST = 60
 
 
@@ -32,6 +33,7 @@ class Block:
     text: str
     headings: tuple[Heading, ...]
     is_bullet: bool = False
+    lead_in: str | None = None
 
 
 class _Start(NamedTuple):
@@ -45,20 +47,31 @@ def blocks_of(lines: list[str]) -> Iterator[Block]:
     lines = [_PASTED_MARKER.sub(lambda marker: marker[0].replace("\xa0", " "), line) for line in lines]
     above: tuple[Heading, ...] = ()
     bare: Heading | None = None
+    lead_in: str | None = None
     for start, following in pairwise([*_starts(lines), _Start(len(lines), "end")]):
         if heading := start.heading:
             if bare and heading.depth <= bare.depth:
                 yield Block(bare.line, bare.text, above[:-1])
             above, bare = (*(h for h in above if h.depth < heading.depth), heading), heading
+            lead_in = None
         elif start.kind != "hr":
             is_bullet = start.kind == "list_item_open"
             text = _text(lines[start.row : following.row], is_bullet)
             if text.strip():
                 blank_lines = len(text) - len(text.lstrip("\n"))
-                yield Block(start.row + 1 + blank_lines, text.lstrip("\n"), above, is_bullet)
-                bare = None
+                text, bare = text.lstrip("\n"), None
+                yield Block(start.row + 1 + blank_lines, text, above, is_bullet, lead_in)
+                lead_in = _lead_in_after(text, is_bullet, lead_in)
     if bare:
         yield Block(bare.line, bare.text, above[:-1])
+
+
+def _lead_in_after(text: str, is_bullet: bool, earlier: str | None) -> str | None:
+    """A paragraph's last line leads into the next block or a whole list, and a bullet's only with a colon."""
+    last = text.rpartition("\n")[2]
+    if is_bullet and not last.rstrip("*_").endswith((":", "\uff1a")):
+        return earlier
+    return last if len(last) <= _LONGEST_LEAD_IN else None
 
 
 def _starts(lines: list[str]) -> list[_Start]:

@@ -70,6 +70,7 @@ class Document:
             tags += [*(category.groups() if category else ()), *_TAG.findall(_CODE.sub(" ", block.text))]
         fields = {
             "text": block.text,
+            "lead_in": block.lead_in,
             "heading_line": block.headings[-1].line if block.headings else 1,
             "title": _path(block) or None,
             "about": [subject] if subject else [],

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 
 from vault.call import Call
 from vault.errors import Rejected
+from vault.governance.classification.relations import named_credential
 from vault.governance.classification.screening import Screened
+from vault.governance.detection import Detector, labels_in, lead_in_label, mask
 from vault.memory import entities
 from vault.memory.entities import ScreenedEntity, ScreenedRelation
 from vault.memory.remember import ScreenedNote, screen_note
+from vault.model.approvals import Credential
 from vault.model.graph import Content
 from vault.model.vocabulary import Level, NodeType
 from vault.operations.importing import (
@@ -23,6 +26,8 @@ from vault.operations.importing import (
     VariableEntry,
 )
 from vault.operations.memory import Note
+
+_LONGEST_PATH = 250
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def plaintext_in(call: Call, entry: Entry, screened: ScreenedEntry | None) -> It
         return
     if isinstance(screened, ScreenedEntity | ScreenedRelation) and not screened.sealed_labels:
         return
-    found = call.engine.classifier.scan(_words_of(entry)).credentials()
+    found = _credentials_in(call, entry)
     in_text = {credential.rule for credential in found if credential.field == "text"}
     for credential in found:
         line = entry.line
@@ -80,10 +85,36 @@ def plaintext_in(call: Call, entry: Entry, screened: ScreenedEntry | None) -> It
         yield Plaintext(line=entry.line, kind="secret")
 
 
-def _words_of(entry: Entry) -> Content:
+def content_of(detector: Detector, entry: NoteEntry) -> Content:
+    """A lead-in that names a credential joins the title, so that the fact still says what it holds."""
+    content = Content(**entry.model_dump())
+    if not (entry.lead_in and lead_in_label(entry.lead_in)):
+        return content
+    label = lead_in_label(mask(entry.lead_in, detector.scan(entry.lead_in)))
+    if label and detector.scan(entry.text, labels_in(label)) != detector.scan(entry.text):
+        content.title = f"{entry.title[-_LONGEST_PATH:]} > {label}" if entry.title else label
+    return content
+
+
+def _credentials_in(call: Call, entry: Entry) -> list[Credential]:
+    classifier = call.engine.classifier
     match entry:
         case NoteEntry():
-            return Content(**entry.model_dump())
+            contents = [content_of(classifier.detector, entry)]
+        case ObservationEntry():
+            contents = [Content(text=entry.observation, about=[entry.name])]
+        case EntityEntry():
+            contents = [Content(text=entry.name, kind=entry.entity_type)]
+        case RelationEntry():
+            named = named_credential(classifier.detector, entry.source, entry.relation_type, entry.target)
+            contents = [_words_of(entry), *([named] if named else [])]
+        case _:
+            contents = [_words_of(entry)]
+    return [credential for content in contents for credential in classifier.scan(content).credentials()]
+
+
+def _words_of(entry: Entry) -> Content:
+    match entry:
         case NodeEntry():
             return Content(text=entry.label, **entry.model_dump())
         case VariableEntry():
@@ -93,7 +124,10 @@ def _words_of(entry: Entry) -> Content:
 
 
 def _note(call: Call, entry: NoteEntry) -> ScreenedNote:
-    note = Note(**entry.model_dump(exclude={"line", "heading_line"}))
+    title = content_of(call.engine.classifier.detector, entry).title
+    note = Note(**entry.model_dump(exclude={"line", "heading_line", "lead_in"})).model_copy(
+        update={"title": title}
+    )
     item = screen_note(call, note)
     # A password that starts with `#` reads as a tag, which nothing would give away by itself.
     tags = [tag for tag in note.tags if tag not in note.text or tag in item.screened.visible.text]

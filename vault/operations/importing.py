@@ -39,6 +39,8 @@ class NoteEntry(Request):
     line: int
     heading_line: int
     text: Text
+    lead_in: str | None = None
+    """The block that introduces this one, such as "The password is:"."""
     title: Name | None = None
     about: Names = []
     tags: Names = []

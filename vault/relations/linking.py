@@ -6,6 +6,7 @@ from vault.call import Call
 from vault.errors import Invalid, Rejected
 from vault.governance.classification.screening import Screened
 from vault.governance.scope import check_write, store_to_write
+from vault.memory.entities import screen_ends
 from vault.model.graph import Content, Edge, Node, Space
 from vault.model.vocabulary import Level, Location, NodeType
 from vault.operations.base import Scoped
@@ -60,14 +61,20 @@ class _Linker:
     def screen(self, new: NewEdge, place: str) -> None:
         """Scanning is slow, so it is done before the database is taken."""
         level = self._call.engine.policy.data_classification.default_classification or Level.NORMAL
+        named = screen_ends(self._call, new.source, new.rel_type.value, new.target)[2]
         for field, word in (("source", new.source), ("target", new.target)):
             if word not in self._screened:
                 self._screened[word] = self._call.screen(Content(text=word), None, level, NodeType.ENTITY)
-            if self._screened[word].secret is not None:
+            is_named = named is not None and word == new.target and self._is_no_id(word)
+            if is_named or self._screened[word].secret is not None:
                 raise Rejected(
                     f"{place}{field}: holds a credential, and a name can't be sealed. "
                     "Store it with remember, and link that memory's id"
                 )
+
+    def _is_no_id(self, word: str) -> bool:
+        with self._call.db.transaction():
+            return self._graph.nodes.get(word) is None
 
     def draw(self, new: NewEdge, place: str) -> tuple[Edge, bool]:
         """Also says whether the edge is new."""

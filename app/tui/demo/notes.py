@@ -50,7 +50,7 @@ def notes() -> list[Note]:
         Note(33, GEMINI, "SKU means one size and colour of a product.", "catalogue", "glossary", public),
         Note(29.97, CODEX, f"Staging database: postgres://shop:{_random(20)}@db.staging.example/shop",
              "", "staging", {"name": "staging"}),
-        Note(28.7, CURSOR, "Refund disputes go to disputes@payments.example.", "billing", "contacts", sensitive),
+        Note(28.7, CURSOR, "Refund disputes go to disputes@payments.express.", "billing", "contacts", sensitive),
         Note(27, CLAUDE, "An order goes from pending to paid to packed to shipped.", "orders", "states"),
         Note(25, CODEX, "Stock is reserved when checkout starts, for 15 minutes.", "inventory checkout", "decision"),
         Note(24, CURSOR, "The catalogue is cached in Redis for 5 minutes.", "catalogue redis", "cache",

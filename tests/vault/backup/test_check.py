@@ -16,7 +16,7 @@ def coder(vault):
     coder.remember("Payments retry three times", about=["payments"], tags=["billing"])
     coder.remember("Deploys happen on Tuesdays", tags=["ops"])
     coder.remember(f"Push with {github_token()}")
-    coder.remember("Ask ana@example.org about refunds")
+    coder.remember("Ask ana@acmeshop.io about refunds")
     coder.do("edges.link", source="api", rel_type="depends_on", target="db")
     vault.agent("other", "zzblog").remember("Zzcontent of another project")
     vault.reviewer().do("purge", ids=[coder.remember("Soon gone")])

@@ -7,7 +7,7 @@ from tests.support import covers, wait_for
 from vault.errors import Denied, Invalid, NotFound, Rejected
 from vault.operations.policy import ReclassifyRequest
 
-EMAIL = "oncall.billing@example.org"
+EMAIL = "oncall.billing@acmeshop.io"
 TICKET = "quokka-" + "481516"
 SEAL_TICKETS = "pii_secret_filter: {secret_patterns: [{name: ticket, pattern: 'quokka-[0-9]{6}'}]}"
 
@@ -102,7 +102,8 @@ def test_a_pattern_added_later_seals_what_it_now_matches(vault):
     with pytest.raises(NotFound):
         agent.do("show", id=plain)
     found = {hit["text"]: hit["id"] for hit in agent.do("recall")["results"]}
-    door, gate = "The door opens for [SEALED:ticket]", "Gate [SEALED:ticket] takes [SEALED:github_token]"
+    door = "The door opens for [SEALED:ticket]"
+    gate = "Gate [SEALED:possible_credential] takes [SEALED:github_token]"
     assert found.keys() == {door, gate}
     shown = agent.do("show", id=found[door])
     assert (shown["author"], agent.do("show", id=old)["superseded_by"]) == ("writer", found[door])

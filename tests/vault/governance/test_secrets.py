@@ -239,9 +239,9 @@ def test_the_reviewer_refuses_a_swapped_envelope_or_stub(vault, secret, swapped)
 
 
 def test_personal_data_makes_a_memory_sensitive_and_each_read_is_audited(vault):
-    reply = vault.agent().do("remember", text="Escalate outages to oncall.billing@example.org")
+    reply = vault.agent().do("remember", text="Escalate outages to oncall.billing@acmeshop.io")
     assert reply["level"] == "sensitive"
-    assert vault.agent("reader").texts("outages") == ["Escalate outages to oncall.billing@example.org"]
+    assert vault.agent("reader").texts("outages") == ["Escalate outages to oncall.billing@acmeshop.io"]
     last = vault.reviewer().do("audit", limit=1)["entries"][0]
     assert (last["event"], last["agent"], last["memory"]) == ("read", "reader", reply["id"])
 

@@ -194,8 +194,8 @@ def test_a_grant_for_a_command_covers_nothing_else(vault):
 
 def test_an_approval_does_not_lift_pii_redaction(vault):
     token, writer = github_token(), vault.agent("writer")
-    sealed = writer.remember(f"ann@example.org pushes with {token}", tags=["ann@example.org"])
-    private = writer.remember("Write to ann@example.org")
+    sealed = writer.remember(f"ann@acmeshop.io pushes with {token}", tags=["ann@acmeshop.io"])
+    private = writer.remember("Write to ann@acmeshop.io")
     vault.set_policy("""
         agents: {coder: {pii_redaction: true}}
         supervisor: {rules: [{level: sensitive, action: ask}]}

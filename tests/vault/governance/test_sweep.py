@@ -52,11 +52,11 @@ def test_the_person_is_told_until_they_dismiss_it(vault):
 
 
 def test_an_entry_follows_its_memory_and_outlives_it(vault):
-    vault.agent().remember(f"{TEXT} or yx555123")
+    vault.agent().remember(f"{TEXT} or yx555")
     vault.set_policy(SEAL)
-    vault.set_policy("pii_secret_filter: {secret_patterns: [{name: gate, pattern: 'yx[0-9]{6}'}]}")
+    vault.set_policy("pii_secret_filter: {secret_patterns: [{name: gate, pattern: 'yx[0-9]{3}'}]}")
     memory = only_exposed(vault)
-    assert vault.reviewer().read_secret(memory).text == f"{TEXT} or yx555123"
+    assert vault.reviewer().read_secret(memory).text == f"{TEXT} or yx555"
     vault.reviewer().do("purge", ids=[memory])
     assert [(entry["kinds"], entry["stub"]) for entry in exposed(vault)] == [(["door", "gate"], None)]
 

@@ -83,7 +83,7 @@ def test_a_secret_is_sealed_until_a_person_agrees(vault, kind):
 
 
 def test_what_may_not_be_read_is_not_shown_or_overwritten(vault):
-    assert put(vault.agent(), {"owner": "dana@example.org"})["level"] == "sensitive"
+    assert put(vault.agent(), {"owner": "dana@acmeshop.io"})["level"] == "sensitive"
     vault.set_policy("supervisor: {rules: [{agent: intern, level: sensitive, action: deny}]}")
     intern = vault.agent("intern")
     for operation, more in (("get", {}), ("history", {}), ("set", {"value": 1})):

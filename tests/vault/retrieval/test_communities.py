@@ -107,7 +107,7 @@ def test_they_take_only_the_budget_that_results_leave(agent):
 def test_only_what_the_caller_may_read_now_is_shown(vault, agent):
     token = github_token()
     agent.remember("The Postgres database zzdenied is restored weekly", tier="episodic")
-    agent.remember("The Postgres database is owned by zzperson@example.org")
+    agent.remember("The Postgres database is owned by zzperson@acmeshop.io")
     agent.remember(f"The Postgres database backup job uses {token}")
     forgotten = agent.remember("The Postgres database zzforgotten is backed up and vacuumed")
     vault.set_policy("agents: {narrow: {allowed_tiers: [semantic], pii_redaction: true}}")

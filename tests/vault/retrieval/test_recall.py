@@ -173,8 +173,8 @@ def test_unlocking_embeds_nothing_again_whatever_became_of_the_snapshot(vault, a
 
 
 def test_an_upgrade_that_changes_the_terms_indexes_them_again(vault, agent):
-    agent.remember("Quokka alerts go to ops@shop.example", about=["alerts"], tier="procedural")
+    agent.remember("Quokka alerts go to ops@acmeshop.io", about=["alerts"], tier="procedural")
     vault.sql("UPDATE local SET value = 'older' WHERE name = 'terms_version'")
     vault.sql("DELETE FROM node_terms")
     vault.restart()
-    assert vault.agent().texts("quokka", modes=["keyword"]) == ["Quokka alerts go to ops@shop.example"]
+    assert vault.agent().texts("quokka", modes=["keyword"]) == ["Quokka alerts go to ops@acmeshop.io"]

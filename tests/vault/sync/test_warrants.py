@@ -11,7 +11,7 @@ PATTERN = "pii_secret_filter: {secret_patterns: [{name: ticket, pattern: 'quokka
 
 def test_what_the_reviewer_signed_holds_everywhere(replicas, pair):
     laptop, desktop = pair
-    memory = laptop.coder.remember("Write to ops@shop.example for access")
+    memory = laptop.coder.remember("Write to ops@acmeshop.io for access")
     laptop.set_policy("global_writes: deny")
     laptop.set_policy("gc: {interval_minutes: 5}")
     reviewer = laptop.reviewer()

@@ -12,6 +12,7 @@ from vault.governance.classification.found import SHORTEST_ECHO, Found, redacted
 from vault.governance.classification.rules import Categories, detector_for, level_by_rules
 from vault.governance.classification.run_filter import HASH, RunFilter
 from vault.governance.classification.screening import Screened
+from vault.governance.classification.strings import Place, rewrite_strings
 from vault.governance.detection import mask
 from vault.model.graph import Content, Node, Space
 from vault.model.policy import Policy
@@ -21,6 +22,13 @@ from vault.model.vocabulary import Level, NodeType, strictest
 _NEVER_STORED_UNASKED = {"private_key_pem": "a private key", "ssn": "a social security number"}
 _SEALED = "It holds a credential, so it was sealed: recall shows a stub, and reveal asks a person."
 _PERSONAL = "It holds personal data, so it is sensitive: each read is audited."
+# A mask can change how the words around it read. Text made to do so again and again must not be quadratic.
+_MOST_PASSES = 4
+
+
+def _shows_a_credential(stub: Content) -> bool:
+    """False for the stub of a declared secret, which is a title that its author chose to show."""
+    return "[SEALED:" in repr(stub.content_fields()).replace("[SEALED:secret]", "")
 
 
 class Classifier:
@@ -58,7 +66,7 @@ class Classifier:
         found = self.scan(content)
         if space.kind == "run" and not node.sealed:
             return self._filtered(content, found, level, stage)
-        return self._sealed_if_need_be(content, found, level)
+        return self._sealed_if_need_be(content, found, level, is_stub=node.sealed)
 
     def scan(self, content: Content) -> Found:
         return Found(self.detector, content, self._clearances.covers)
@@ -85,6 +93,8 @@ class Classifier:
         if content.about or content.tags or content.metadata or content.sessions:
             warnings.append("Every field but the title was sealed, so only the title can be searched.")
         visible = Content(text=stub, title=stub)
+        if _shows_a_credential(visible) or self.scan(visible).has("credential"):
+            visible = self._failing_safe(visible)
         return Screened(
             visible, Level.SECRET, secret=content, credentials=found.credentials(), warnings=warnings
         )
@@ -118,17 +128,22 @@ class Classifier:
             )
         return self._settings.default_classification or Level.NORMAL
 
-    def _sealed_if_need_be(self, content: Content, found: Found, level: Level) -> Screened:
+    def _sealed_if_need_be(
+        self, content: Content, found: Found, level: Level, is_stub: bool = False
+    ) -> Screened:
         actions = {
             hit.rule: "sealed" if hit.kind == "credential" else "restricted" for hit in found.values.values()
         }
         warnings = []
         if found.has("personal") and level is not Level.SENSITIVE:
             level, warnings = Level.SENSITIVE, [_PERSONAL]
-        if not found.has("credential"):
+        stub = content
+        if found.has("credential") or (is_stub and _shows_a_credential(content)):
+            stub = self._failing_safe(found.replaced(sealed_mark, "credential"))
+        if not found.has("credential") and stub.content_fields() == content.content_fields():
             return Screened(content, level, actions=actions, warnings=warnings)
         return Screened(
-            found.replaced(sealed_mark, "credential"),
+            stub,
             Level.SECRET,
             stub_level=strictest(level, Level.NORMAL),
             secret=content,
@@ -136,6 +151,23 @@ class Classifier:
             actions=actions,
             warnings=[*warnings, _SEALED],
         )
+
+    def _failing_safe(self, stub: Content) -> Content:
+        """Masks whatever else could be a credential, until a scan of the stub finds nothing more."""
+
+        def without_suspects(place: Place, text: str) -> str:
+            if place.field.startswith("sessions."):
+                return text
+            in_a_name = place.key is None and place.field not in ("text", "title")
+            hits = self.detector.suspects(text, in_a_name)
+            return mask(text, [h for h in hits if not self._clearances.covers(text[h.start : h.end])])
+
+        for _ in range(_MOST_PASSES):
+            stub = rewrite_strings(stub, without_suspects)
+            if not (found := self.scan(stub)).has("credential"):
+                break
+            stub = found.replaced(sealed_mark, "credential")
+        return stub
 
     def _filters(self, stage: FilterStage) -> bool:
         return self.policy.pii_secret_filter.enabled and stage in self.policy.pii_secret_filter.apply_on

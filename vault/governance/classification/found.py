@@ -1,5 +1,6 @@
 """What a scan found in a piece of content, field by field."""
 
+import re
 from collections.abc import Callable
 
 from vault.governance.classification.strings import Place, rewrite_strings
@@ -9,6 +10,9 @@ from vault.model.graph import Content
 
 # A shorter value would be masked inside ordinary words.
 SHORTEST_ECHO = 6
+
+# What an echo leaves alone: a mask, and the scheme of `postgres://app:postgres@db`.
+_KEPT = re.compile(r"(\[(?:SEALED|REDACTED|HASHED):[a-z_]{1,40}\]|\b[a-z][a-z0-9+]{1,30}://)")
 
 Replace = Callable[[Hit, str], str]
 
@@ -21,7 +25,10 @@ class Found:
         """Each credential or piece of personal data, with a hit that found it."""
 
         def note(place: Place, text: str) -> str:
-            hits = detector.scan_value(place.key, text) if place.key else detector.scan(text)
+            if place.key:
+                hits = detector.scan_value(place.key, text, place.labels)
+            else:
+                hits = detector.scan(text, place.labels)
             if hits := [hit for hit in hits if not is_cleared(text[hit.start : hit.end])]:
                 self._hits[place, text] = hits
                 self.values |= {text[hit.start : hit.end]: hit for hit in hits}
@@ -54,11 +61,19 @@ class Found:
             hits = [hit for hit in self._hits.get((place, text), []) if kind in (None, hit.kind)]
             text = mask(text, hits, replace)
             for value, replacement in echoes.items():
-                if len(value) >= SHORTEST_ECHO or value == text:
-                    text = text.replace(value, replacement)
+                if value in text and (len(value) >= SHORTEST_ECHO or value == text):
+                    text = _without_echo(text, value, replacement)
             return text
 
         return rewrite_strings(self._content, rewrite)
+
+
+def _without_echo(text: str, value: str, replacement: str) -> str:
+    if _KEPT.search(value):
+        return text.replace(value, replacement)
+    pieces = _KEPT.split(text)
+    pieces[::2] = (piece.replace(value, replacement) for piece in pieces[::2])
+    return "".join(pieces)
 
 
 def sealed_mark(hit: Hit, value: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from functools import partial
 
+from vault.governance.detection import languages
 from vault.governance.detection.names import (
     KEY_STEMS,
     PASSWORD_STEMS,
@@ -38,8 +39,8 @@ _NAME = rf"([\w.-]*{_STEMS}[\w.-]*)"
 _QUOTE = r"""\\?["'`]"""
 _TYPE = r"(?::[ ]?&?(?:str|string|String|SecretStr|bytes)|[ ]string|\[\])"
 _FORMS = (
-    # name = value, "name": value, name => value, name: str = value, ${name:-value}, **name:** value
-    rf"{_NAME}(?:{_QUOTE}|\*\*)?\]?{_TYPE}?[ \t]*(?:=>|[:?=]?==?|:-|:\*\*|:)[ \t]*(?:[|>]-?\r?\n[ \t]+)?",
+    # name = value, "name": value, name => value, name: str = value, ${name:-value}
+    rf"{_NAME}(?:{_QUOTE})?\]?{_TYPE}?[ \t]*(?:=>|[:?=]?==?|:-|:)[ \t]*(?:[|>]-?\r?\n[ \t]+)?",
     rf"<{_NAME}(?: [^<>]*)?>\s*(?:<!\[CDATA\[)?",
     # The name and the value as two fields, as in Kubernetes and .NET.
     rf"""(?i:name|key)["']?[ ]?[:=][ ]?["']?{_NAME}["']?,?\s+["']?(?i:value)["']?[ ]?[:=][ ]?""",
@@ -90,7 +91,7 @@ def _setting(form: str, name: bytes, separator: bytes, rest: bytes) -> _Setting:
     if separator == b"=":
         is_argument = rest.startswith((b",", b")")) and not name.isupper()
         return _Setting.LOOSE if is_argument else _Setting.LITERAL
-    if name.startswith((b"self.", b"this.", b"cls.")):
+    if name.startswith((b"self.", b"this.", b"cls.")) or holds(languages.PASSWORD, name):
         return _Setting.LOOSE
     ends_here = holds(r"^[ \t]*(?:$|[\r\n#]|--?[a-z])", rest)
     return _Setting.LITERAL if ends_here else _Setting.LOOSE
@@ -150,6 +151,10 @@ def _is_wanted(name: bytes, promise: Holds, value: bytes, setting: _Setting) -> 
 
 def _is_not_a_name(data: bytes, start: int, end: int) -> bool:
     """An ARN's `:secret:`, `token::Kind`, `session:42`, `${KEY:?}`, "site key:" and "tests pass:"."""
+    if data[start - 1 : start] == b"$" and fits(
+        r": ?\[?[A-Z][A-Za-z]+[!\]),\s].*", data[end : end + 40].split(b"\n")[0]
+    ):
+        return True  # A GraphQL variable and its type.
     if data[start:end].lower() in (b"key", b"token") and data[start - 1 : start] == b" ":
         return is_disclaimed(before(data, start - 1).rpartition(b" ")[2])
     if data[end : end + 1] != b":":

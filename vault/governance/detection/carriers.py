@@ -18,6 +18,13 @@ _SAME_COMMAND = r"(?:[ \t](?:[^\n|;]|\\\r?\n)*?)??[ \t]"
 _TOKEN = r"[\w.~+/=:|%-]*[\w+/=-]"
 _STOCK_WORDS = words("password passwd pass pwd pw secret token key apikey mypassword x-oauth-basic")
 
+_URL_PASSWORD = (
+    r"""://([^\s:/"'`]*):([^\s"`@]*[^\s"`@/](?:@[^\s"'`@/,]*)*?|[^\s"`/]+)"""
+    r"""@[\w\[${<%/][^\s@/"',]*(?:$|[\s/"',])"""
+)
+_LOOPBACK = r"^@(?i:localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0)\.?(?:$|[^\w.@-])"
+_DEFAULTS = words("postgres mysql root admin guest test dev example minioadmin neo4j redis mongo rabbitmq")
+
 _WEBHOOKS = "|".join(
     (
         r"hooks\.slack\.com/(?:services|workflows|triggers)/",
@@ -65,9 +72,14 @@ def _is_literal(value: bytes) -> bool:
     return len(value) >= 3 and value.lower() not in _STOCK_WORDS and not is_stand_in(value)
 
 
-def _is_url_password(value: bytes) -> bool:
-    is_port = holds(r"^\d+[/?]", value)
-    return not is_port and _is_literal(value)
+def _find_url_passwords(data: bytes) -> Iterator[Span]:
+    for match in compiled(_URL_PASSWORD).finditer(data):
+        user, value = match.groups()
+        start, end = match.span(2)
+        is_port = holds(r"^\d+[/?]", value)
+        is_default = value.lower() in _DEFAULTS or (value == user and value.isalpha())
+        if _is_literal(value) and not is_port and not (is_default and holds(_LOOPBACK, data[end : end + 20])):
+            yield start, end
 
 
 def _is_header_value(value: bytes) -> bool:
@@ -101,12 +113,7 @@ def _find_aws_secrets(data: bytes) -> Iterator[Span]:
 
 
 RULES = (
-    pattern_rule(
-        "url_password",
-        r"""://[^\s:/"'`]*:([^\s"`@]*[^\s"`@/](?:@[^\s"'`@/,]*)*?|[^\s"`/]+)@[\w\[${<%/][^\s@/"',]*(?:$|[\s/"',])""",
-        _is_url_password,
-        trigger=r"://[^\s:/]*:\S+@",
-    ),
+    Rule("url_password", r"://[^\s:/]*:\S+@", _find_url_passwords),
     pattern_rule("url_password", r"\w:([^\s:]+)@(?:tcp|unix)\(|jdbc:oracle:\w+:\w+/([^\s@]+)@", _is_literal),
     pattern_rule("url_token", r"://([\w-]{16,})(?::(?:x-oauth-basic)?)?@", is_key_like),
     pattern_rule(

@@ -15,8 +15,8 @@ class Cue(IntEnum):
 
 
 PASSWORD_TRIGGER = (
-    r"(?i)pass(?:w|phrase|code|e?\b)|(?:\b|_)(?:pwd?|psk|pin|cred(?:s|entials?)|mnemonic|senha|kennwort)\b"
-    r"|\b(?:log(?:s|ged)?|sign(?:s|ed)?)[ -]?(?:in|on)|contraseña|пароль|wachtwoord|basic auth"
+    r"(?i)pass(?:w|phrase|code|\b)|(?:\b|_)(?:pwd?|psk|pin|cred(?:s|entials?)|mnemonic)\b"
+    r"|\b(?:log(?:s|ged)?|sign(?:s|ed)?)[ -]?(?:in|on)|basic auth"
     r"|\bunlock|wi-?fi|pre-?shared|\bwpa|(?:admin|root|@\S+) / "
     r"|(?:seed|recovery|secret|backup) (?:phrase|words)|(?:door|access|recovery|backup|alarm|gate) codes?"
 )
@@ -25,9 +25,9 @@ _TOKEN_WORDS = r"(?i:token|secret|key|cred|auth|bearer|\bpat\b|pepper|cookie|lic
 _NOISE = r"[a-zA-Z][\d!@#$%^&*]|\d[a-zA-Z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]|[a-zA-Z]{16}|\d-[A-Z]"
 TOKEN_TRIGGER = rf"(?s){_TOKEN_WORDS}.*(?:{_NOISE})|(?:{_NOISE}).*{_TOKEN_WORDS}"
 
-COPULAS = words(
-    "is was are were be = == => -> - -- | it's remains stays becomes became reads equals now ist lautet es "
-    "est é"
+FOREIGN_COPULAS = words("ist lautet es est é è")
+COPULAS = FOREIGN_COPULAS | words(
+    "is was are were be = == => -> - -- | it's remains stays becomes became reads equals now"
 )
 FILLERS = words("now still just simply currently actually literally always apparently really also probably")
 LEADS = words("use using try with enter type paste to / here one")
@@ -44,8 +44,7 @@ LABELS = words(
 _CUES = {
     word: cue
     for cue, listed in {
-        Cue.PASSWORD: "password passwords passphrase passwd pwd pw passcode psk mnemonic "
-        "passwort kennwort senha contraseña пароль Пароль passe wachtwoord password's",
+        Cue.PASSWORD: "password passwords passphrase passwd pwd pw passcode psk mnemonic password's",
         Cue.PIN: "pin",
         Cue.LOGIN: "login logins logon signin sign-in log-in creds credentials credential "
         "unlock unlocks wifi wi-fi",

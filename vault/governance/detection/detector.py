@@ -4,17 +4,31 @@ Hits are sorted and disjoint, their offsets count characters, and no mask is eve
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from importlib import resources
 from typing import Any, NamedTuple
 
 import re2
 
-from vault.governance.detection import assignments, carriers, personal, private_keys, prose, tables, tokens
+from vault.governance.detection import (
+    assignments,
+    carriers,
+    foreign,
+    layout,
+    personal,
+    private_keys,
+    prose,
+    tokens,
+)
 from vault.governance.detection.hits import CustomRule, Hit, Kind
-from vault.governance.detection.rule import MASKED, Rule, compiled, fits, options
+from vault.governance.detection.labels import LONGEST, Label, Reach, find_named, read_label
+from vault.governance.detection.markup import View, views_of
+from vault.governance.detection.rule import MASKED, Rule, before, compiled, fits, holds, options
+from vault.governance.detection.suspects import find_suspects
 from vault.governance.detection.values import looks_random
+
+VERSION = 2
+"""Raise it with any change to what the code finds, so that each vault is scanned again."""
 
 # Where hits overlap, the earlier rule gives the name.
 RULES: tuple[Rule, ...] = (
@@ -23,7 +37,8 @@ RULES: tuple[Rule, ...] = (
     *carriers.RULES,
     *assignments.RULES,
     *prose.RULES,
-    *tables.RULES,
+    *layout.RULES,
+    *foreign.RULES,
     *personal.RULES,
 )
 # The vault refuses these by name, so nothing may rename them.
@@ -31,11 +46,7 @@ _FIXED_RANKS = {"private_key_pem": -3, "ssn": -2}
 _CUSTOM_RANK = -1
 _MASK = r"\[(?:SEALED|REDACTED|HASHED):([^\[\]\n]{1,100}?)(?::[0-9a-f]{6,64})?\]"
 _TOKEN_TAIL = r"(?:[.]?[A-Za-z0-9_+/~-])*=*"
-# What word processors and chat tools put in the place of plain characters, one for one.
-_PLAIN = str.maketrans(
-    "\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb\u00a0\u2009\u202f\ufeff\u2011\u2013\u2014\u2192\uff1a\uff0c\u3002",
-    '\'\'"""""    ---=:  ',
-)
+_SUSPECT = "possible_credential"
 
 
 class _Found(NamedTuple):
@@ -55,16 +66,17 @@ class Detector:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when the built-in or the custom rules do."""
-        custom = repr([rule for rule, _ in self._custom]).encode()
-        return hashlib.sha256(_source_digest() + custom).hexdigest()[:16]
+        """Changes with the version, the shapes of tokens and the custom rules."""
+        rules = (VERSION, tokens.SHAPES, [rule for rule, _ in self._custom])
+        return hashlib.sha256(repr(rules).encode()).hexdigest()[:16]
 
-    def scan(self, text: str) -> list[Hit]:
-        return _unite(self._find(text))
+    def scan(self, text: str, labels: Collection[Label] = ()) -> list[Hit]:
+        """`labels` stand beside the text, and may show a value in it to be a credential."""
+        return _unite(self._find(text, labels))
 
-    def scan_value(self, key: str, value: str) -> list[Hit]:
+    def scan_value(self, key: str, value: str, labels: Collection[Label] = ()) -> list[Hit]:
         """Scan a metadata value, which its key may show to be a credential. Offsets are into `value`."""
-        found = self._find(value)
+        found = self._find(value, labels)
         name = _encode(key)
         data = self._hide_masks(_encode(value.strip()))
         if rule := assignments.rule_for_field(name, data):
@@ -74,12 +86,28 @@ class Detector:
             found.append(_Found(0, len(value), _FIXED_RANKS.get(rule, len(RULES)), rule, "personal"))
         return _unite(found)
 
-    def _find(self, text: str) -> list[_Found]:
-        data = self._hide_masks(_encode(text if text.isascii() else text.translate(_PLAIN)))
-        found = _in_characters(data, list(_find_built_in(data)))
+    def suspects(self, text: str, in_a_name: bool) -> list[Hit]:
+        """What could be a credential, for a text that is known to stand beside one."""
+
+        def find(data: bytes) -> Iterator[_Found]:
+            return (_Found(*span, 0, _SUSPECT, "credential") for span in find_suspects(data, in_a_name))
+
+        return _unite(item for view in self._views(text) for item in _in_view(view, find))
+
+    def _views(self, text: str) -> list[View]:
+        return views_of(self._hide_masks(_encode(text)).decode() if "ED:" in text else text)
+
+    def _find(self, text: str, labels: Collection[Label]) -> list[_Found]:
+        views = self._views(text)
+        found = [item for view in views for item in _in_view(view, _find_built_in)]
+        if labels:
+            found += _in_view(views[0], lambda data: _find_named(labels, data))
         if self._custom:
+            # A pattern may be written for the text as it stands, or for its words.
             data = self._hide_masks(_encode(text))
             found += _in_characters(data, list(self._find_custom(data)))
+            if views[0].text != text:
+                found += _in_view(views[0], self._find_custom)
         return found
 
     def _find_custom(self, data: bytes) -> Iterator[_Found]:
@@ -110,6 +138,19 @@ class Detector:
         return bytes(compiled(_MASK).sub(blank, data))
 
 
+def labels_in(text: str) -> set[Label]:
+    """What a title, name, tag or key promises. In a path of headings, the last counts most."""
+    *outer, last = views_of(text[-4 * LONGEST :])[0].text.split(" > ")
+    hints = {label.at_most(Reach.HINT) for part in outer if (label := read_label(_encode(part)))}
+    return hints | {label} if (label := read_label(_encode(last))) else hints
+
+
+def lead_in_label(line: str) -> str | None:
+    """The words with which a line announces a credential in the next, if it does."""
+    words = layout.lead_in_words(_encode(views_of(line)[0].text.strip()))
+    return words.decode(errors="ignore") if read_label(words) else None
+
+
 def _encode(text: str) -> bytes:
     """A lone surrogate becomes one character, so offsets still agree."""
     return text.encode(errors="replace")
@@ -123,13 +164,6 @@ def _compile_custom(rule: CustomRule) -> Any:
             f"The pattern of rule {rule.name!r} is not valid RE2. "
             "Check its brackets, and remove any lookaround or backreference."
         ) from None
-
-
-@cache
-def _source_digest() -> bytes:
-    """The rules are code as much as patterns, so their version is a digest of this package."""
-    files = sorted(resources.files("vault.governance.detection").iterdir(), key=lambda file: file.name)
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.name.endswith(".py"))).digest()
 
 
 @cache
@@ -148,7 +182,30 @@ def _find_built_in(data: bytes) -> Iterator[_Found]:
         if index < len(RULES):
             rule = RULES[index]
             for start, end in rule.find(data):
-                yield _Found(start, end, _FIXED_RANKS.get(rule.name, index), rule.name, rule.kind)
+                if not (rule.name == "api_key_generic" and _is_key_id(data, start, end)):
+                    yield _Found(start, end, _FIXED_RANKS.get(rule.name, index), rule.name, rule.kind)
+
+
+def _is_key_id(data: bytes, start: int, end: int) -> bool:
+    """An OpenPGP key's id or fingerprint, which is public whatever the key is called."""
+    return fits(r"(?:\w+/|0x)?(?:[[:xdigit:]]{16}|[[:xdigit:]]{40})", data[start:end]) and holds(
+        r"(?i)(?:gpg|pgp|gnupg|user\.signingkey)[^\n]*\s*\S?$", before(data, start, 60)
+    )
+
+
+def _find_named(labels: Collection[Label], data: bytes) -> Iterator[_Found]:
+    for label in sorted(labels):
+        for start, end in find_named(label, data):
+            yield _Found(start, end, len(RULES), label.rule, "credential")
+
+
+def _in_view(view: View, find: Callable[[bytes], Iterable[_Found]]) -> list[_Found]:
+    """With offsets into the view's source."""
+    data = _encode(view.text)
+    return [
+        _Found(*view.in_source(item.start, item.end), item.rank, item.rule, item.kind)
+        for item in _in_characters(data, list(find(data)))
+    ]
 
 
 def _in_characters(data: bytes, found: list[_Found]) -> list[_Found]:

@@ -68,7 +68,7 @@ ATTRIBUTES = words(
     "module class input argument option hint requirement requirements complexity refactor regression ring "
     "cache address contract"
 )
-_SETTINGS = ATTRIBUTES | words(
+SETTINGS = ATTRIBUTES | words(
     "uri ref sha digest checksum etag uuid guid sid kid jti thumbprint commit rev revision tag label issuer "
     "audience owner user username provider encoder backend source template regex pattern chars charset "
     "error message text salt at"
@@ -80,11 +80,15 @@ def is_disclaimed(previous_word: bytes) -> bool:
     return previous_word.lower() in _NOT_SECRET - {b"is", b"has", b"use", b"first", b"second", b"next"}
 
 
+def parts_of(name: bytes) -> list[bytes]:
+    return [part.lower() for part in _PART.findall(name)]
+
+
 def classify(name: bytes) -> Holds | None:
     name = name[-80:]
     if not holds(f"{PASSWORD_STEMS}|{KEY_STEMS}", name):
         return None
-    parts = [part.lower() for part in _PART.findall(name)]
+    parts = parts_of(name)
     while len(parts) > 1 and parts[-1] in _VARIANTS:
         parts.pop()
     if not parts:
@@ -110,7 +114,7 @@ def classify(name: bytes) -> Holds | None:
 def _owned(parts: list[bytes]) -> Holds | None:
     """`API_KEY_BILLING` says whose key it is, where `API_KEY_ID` names something else."""
     for previous, part in reversed(list(pairwise([b"", *parts]))):
-        if part in _SETTINGS or previous in _NOT_SECRET:
+        if part in SETTINGS or previous in _NOT_SECRET:
             break
         if part in (b"password", b"passwd", b"passphrase"):
             return Holds.OWNED_PASSWORD

@@ -12,8 +12,11 @@ _EMAIL = rf"[{_LETTER}][{_LETTER}.%+'-]*@(?:[{_LETTER}-]+\.)+[A-Za-z]{{2,}}\b"
 _MACHINE_USERS = words("git hg noreply no-reply donotreply do-not-reply user username you your name email")
 _MACHINE_DOMAIN = (
     r"(?i)\.(?:png|jpe?g|gif|svg|webp|js|ts|json|ya?ml|txt|tgz|patch|service|socket|timer|local|localhost"
+    r"|noreply\.github\.com"
     r"|localdomain|internal|lan|svc|gserviceaccount\.com)$|@(?:openssh\.com|libssh\.org|v?\d+\.)"
 )
+# RFC 2606 sets these aside, so nobody has an address there.
+_RESERVED_DOMAIN = r"(?i)[@.]example\.(?:com|net|org)$|\.(?:example|invalid|test)$"
 _LOGIN_BEFORE = (
     r"(?:://[^\s/]*(?::\S*)?|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: (?:-\S+|[\d~/.]\S*|to|as|into))* )$"
 )
@@ -46,7 +49,7 @@ def _find_emails(data: bytes) -> Iterator[Span]:
         address = data[start:end]
         if not (
             address.partition(b"@")[0].lower() in _MACHINE_USERS
-            or holds(_MACHINE_DOMAIN, address)
+            or holds(f"{_MACHINE_DOMAIN}|{_RESERVED_DOMAIN}", address)
             or holds(r"^(?::[\w~/]|\()", data[end : end + 2])
             or holds(_LOGIN_BEFORE, before(data, start, 80))
         ):

@@ -20,7 +20,8 @@ from vault.governance.detection.names import ATTRIBUTES
 from vault.governance.detection.rule import Rule, Span, fits, holds, pattern_rule
 from vault.governance.detection.sentences import Tie, Word, ends_sentence, ends_subject, split_words, tie_of
 from vault.governance.detection.values import (
-    UUID,
+    DIGEST,
+    is_home_made,
     is_key_like,
     is_password_like,
     is_stand_in,
@@ -32,8 +33,8 @@ from vault.governance.detection.vocabulary import FUNCTION_WORDS, is_ordinary_wo
 _REACH = 16
 _ASSIGNMENT = r"^[\w.-]+=[^=]"
 _LINKS = COPULAS | FILLERS | {b"to", b"from"}
+_NO_PHRASE = r"(?i)passw|passphrase|\n| -|[<$\x00]"
 _LONGEST_QUOTE = 160
-_DIGEST = rf"[0-9a-f]+|[0-9A-F]+|{UUID}"
 
 
 def _phrase(data: bytes, following: list[Word], cue: Word) -> Span | None:
@@ -42,7 +43,7 @@ def _phrase(data: bytes, following: list[Word], cue: Word) -> Span | None:
     if first.quoted:
         end = data.find(data[first.start - 1 : first.start], first.start, first.start + _LONGEST_QUOTE)
         inside = data[first.start : max(end, 0)]
-        is_phrase = b" " in inside and not holds(r"(?i)pass(?:word|phrase)|\n| -|[<$\x00]", inside)
+        is_phrase = b" " in inside and not holds(_NO_PHRASE, inside)
         return (first.start, end) if is_phrase and len(inside.split()) >= 2 else None
     taken: list[Word] = []
     for word in following:
@@ -61,20 +62,15 @@ def _phrase(data: bytes, following: list[Word], cue: Word) -> Span | None:
     return None
 
 
-def _is_home_made(value: bytes) -> bool:
-    """Words and then a number. Hosts and users are named so too, but with one digit or a leading zero."""
-    return fits(r"[A-Za-z][A-Za-z_-]{3,}[1-9]\d+", value) and is_password_like(value)
-
-
 def _is_password(word: Word, tie: Tie) -> bool:
     value = word.text
     if is_strong_password(value):
         return tie.stated or tie.adjacent or tie.led or word.quoted or holds(r"\w[!@#$%^&*]", value)
     if not (tie.stated or tie.adjacent):
-        return tie.led and bool(word.closing) and _is_home_made(value)
+        return tie.led and bool(word.closing) and is_home_made(value)
     if is_password_like(value):
         return tie.plain or (
-            (bool(word.closing) or _is_home_made(value)) and not fits(r"[0-9a-f]{7,40}", value)
+            (bool(word.closing) or is_home_made(value)) and not fits(r"[0-9a-f]{7,40}", value)
         )
     if not tie.plain or len(value) < 4 or is_technical(value) or is_stand_in(value):
         return False
@@ -92,7 +88,7 @@ def _is_password(word: Word, tie: Tie) -> bool:
 def _is_token(word: Word, tie: Tie, cue: Cue) -> bool:
     value = word.text
     tied = tie.stated or tie.adjacent
-    if fits(_DIGEST, value):
+    if fits(DIGEST, value):
         if cue is Cue.KEY and (b"-" in value or not tie.plain):
             return False
         return (tied or (tie.led and tie.plain)) and is_key_like(value, 16 if tie.plain else 24)
@@ -115,7 +111,7 @@ def _login(word: Word, previous: Word, tie: Tie) -> Span | None:
             if is_strong_password(value) or simple or (value == user and value.isalpha()):
                 return word.span[1] - len(value), word.span[1]
     tied = tie.stated or tie.led or previous.lower == b"and"
-    is_password = is_strong_password(word.text) or (len(word.text) >= 12 and _is_home_made(word.text))
+    is_password = is_strong_password(word.text) or (len(word.text) >= 12 and is_home_made(word.text))
     return word.span if tied and is_password and b"=" not in word.text[:-2] else None
 
 
@@ -137,7 +133,8 @@ def _judge(data: bytes, words: list[Word], at: int, index: int, cue: Cue) -> Spa
     if tie is None:
         return None
     if cue is Cue.PASSWORD:
-        may_be_phrase = tie.plain and (tie.stated or (tie.adjacent and word.quoted))
+        is_set_apart = words[index - 1].text == b"|" or b";" in words[index - 1].closing
+        may_be_phrase = tie.plain and not is_set_apart and (tie.stated or (tie.adjacent and word.quoted))
         if may_be_phrase and (phrase := _phrase(data, words[index : index + 25], words[at])):
             return phrase
         return word.span if _is_password(word, tie) else None
@@ -175,11 +172,11 @@ def _stated_first(words: list[Word], at: int, cue: Cue) -> Span | None:
             if cue is Cue.PASSWORD:
                 weak = words[index].lower in (b"is", b"as", b"was") and is_password_like(value.text)
                 if is_strong_password(value.text) or (
-                    weak and len(value.text) < 32 and not fits(_DIGEST, value.text)
+                    weak and len(value.text) < 32 and not fits(DIGEST, value.text)
                 ):
                     return value.span
             elif is_key_like(value.text) and (
-                words[at].closing or not fits(_DIGEST, value.text) or cue is Cue.TOKEN
+                words[at].closing or not fits(DIGEST, value.text) or cue is Cue.TOKEN
             ):
                 return value.span
     return None
@@ -221,7 +218,7 @@ def _find(wanted: tuple[Cue, ...], data: bytes) -> Iterator[Span]:
                 cues[heard] = index
 
 
-def _is_unmistakable(value: bytes) -> bool:
+def _is_password_of_a_pair(value: bytes) -> bool:
     """With no cue but "user / value", it takes a symbol or noise."""
     has_symbol = holds(r"[a-z].*\d.*[!@#$%&*]|[a-z].*[!@#$%&*].*\d", value[:100])
     return is_strong_password(value) and (has_symbol or is_key_like(value, 12))
@@ -230,14 +227,10 @@ def _is_unmistakable(value: bytes) -> bool:
 RULES = (
     Rule("password", PASSWORD_TRIGGER, partial(_find, (Cue.PASSWORD, Cue.PIN, Cue.LOGIN))),
     Rule("api_key_generic", TOKEN_TRIGGER, partial(_find, (Cue.TOKEN, Cue.KEY))),
-    pattern_rule("password", r"\b[a-z][\w.-]+ / (\S*[^\s,;)`])", _is_unmistakable),
+    pattern_rule("password", r"\b[a-z][\w.-]+ / (\S*[^\s,;)`])", _is_password_of_a_pair),
     pattern_rule(
         "password",
         r"(?i:\b(?:enter|type|paste)) [`'\"]?(\S+?)[`'\"]? (?:at|in|into) the pass(?:word|phrase)",
         is_password_like,
-    ),
-    # These languages put no spaces between words.
-    pattern_rule(
-        "password", r"(?:密码|密碼|パスワード|비밀번호)(?:是|为|は|는)?[ :=]*([!-~]+)", is_password_like
     ),
 )

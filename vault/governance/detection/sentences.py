@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from vault.governance.detection.assignments import trim
-from vault.governance.detection.cues import CHANGES, COPULAS, FILLERS, LABELS, LEADS
+from vault.governance.detection.cues import CHANGES, COPULAS, FILLERS, FOREIGN_COPULAS, LABELS, LEADS
 from vault.governance.detection.rule import QUOTES, Span, fits, holds
 from vault.governance.detection.values import is_key_like, is_strong_password
 
+_UNSPOKEN = FOREIGN_COPULAS | {b"=", b"==", b"=>", b"|"}
 _REFERS_BACK = r"^(?:it(?:'s| is) now\b|(?:the |its )?(?:(?:new|current) (?:value|one)|value)(?::| is\b))"
 
 
@@ -34,10 +35,10 @@ def split_words(data: bytes) -> list[Word]:
         if not raw.isalnum():
             if raw.startswith(b"```") and fits("```[a-z]{0,10}", raw):  # A code fence is layout, not a word.
                 continue
-            opened = raw.removeprefix(b"(").removeprefix(b"**")
+            opened = raw.removeprefix(b"(")
             quoted = len(opened) > 1 and opened[0] in QUOTES
             opened = opened[quoted:]
-            text = trim(trim(opened).removesuffix(b"**") if raw.startswith(b"**") else opened)
+            text = trim(opened)
             start, closing = position - len(opened), opened[len(text) :]
         if data[position : position + 1] in (b"", b"\n", b"\r"):
             closing += b"\n"
@@ -100,6 +101,7 @@ def tie_of(between: list[Word], earlier: list[Word]) -> Tie | None:
         and not any(word in (b"and", b"but", b"that", b"when", b"if", b"which") for word in middle)
         and not any(b"," in word.closing or b";" in word.closing for word in between)
     )
-    # Code and the next line are full of plain words, so those count only in a sentence.
-    spoken = last.lower not in (b"=", b"==", b"=>") and b"\n" not in last.closing
+    # Code, tables, menus, other languages and the next line are full of plain words.
+    is_menu = last.lower == b"->" and any(word.lower == b"->" for word in earlier)
+    spoken = not (is_menu or last.lower in _UNSPOKEN or b"\n" in last.closing)
     return Tie(stated, len(between) == 1 and b"," not in last.closing, last.lower in LEADS, plain, spoken)

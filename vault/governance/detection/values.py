@@ -8,6 +8,7 @@ import string
 from itertools import pairwise, product
 
 from vault.governance.detection.rule import fits, holds
+from vault.governance.detection.vocabulary import is_ordinary_word
 
 HEAD = 200
 
@@ -29,9 +30,11 @@ _PAIR_SCORES = {
 }
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+DIGEST = rf"[0-9a-f]+|[0-9A-F]+|{UUID}"
 _FILLER = (
     r"\x00|\*{3}|\.{3}|…|•|(?i:(?:^|[^a-z0-9])x{3,}(?:$|[^a-z0-9])|x{12}|^(?:ak|as)iax+$"
-    r"|(?:^|[_ -])(?:your|insert|paste|replace)[_ -]|^your|[_ -]here$|placeholder|redacted"
+    r"|(?:^|[_ -])(?:your|insert|paste|replace)[_ -]|^your|^my(?:token|secret|(?:api)?key)\d?$"
+    r"|[_ -]here$|placeholder|redacted"
     r"|^change[_-]?(?:me|this)$|(?:^|[_-])(?:dummy|fake)(?:$|[_-]))"
 )
 _VARIABLE = (
@@ -61,6 +64,8 @@ _TECHNICAL = (
     r"|digit|day|hour|minute|word)s?)(?:-[a-z]+)*|\d{4}-\d\d(?:-\d\d\S*)?|(?:pr|gh)?[#!]\d+|[a-z]{2}-[a-z]+-\d[a-z]?)"
     r"|[A-Z]{2,8}-\d{1,5}|[@a-z][\w./-]*(?:@|[=><~]=)[~^v]?\d+\.\S*|[a-z][\w./-]*@(?:v\d+|latest|next)"
 )
+# A user, a pointer type, a constant, an algorithm.
+_NOTATION = r"[a-z]+@|[A-Z][a-z]+\*|\w+(?:\.\w+)*\.[A-Z]+(?:_[A-Z0-9]+)+|[a-z]+-(?:sha|aes)-?\d+"
 # Made to be published, or the id of an object.
 _PUBLIC = (
     r"(?:pk|pub|phc|sb_publishable|cus|acct|req|evt|ch|pi|sub|price|prod|msg|org|user|usr|run|job|txn|toolu)_.*"
@@ -122,6 +127,10 @@ def is_password_like(value: bytes) -> bool:
     head = value[:HEAD]
     if len(value) < 5 or not holds(r"[A-Za-z]", head):
         return False
+    if fits(_NOTATION, head):
+        return False
+    if fits(r"\[?[A-Za-z]+[!?\]]+", head) and is_ordinary_word(head):  # An exclamation, or GraphQL's type.
+        return False
     mixed = holds(r"\d|[!@#$%^&*+?~]", head) or (len(value) >= 8 and _wordiness(head) < 0.45)
     return mixed and not (is_technical(head) or is_stand_in(head))
 
@@ -133,3 +142,30 @@ def is_strong_password(value: bytes) -> bool:
         return False
     both_cases = head not in (head.lower(), head.upper())
     return holds(r"\w[!@#$%^&*]", head) or (both_cases and (holds(r"\d", head) or len(value) >= 12))
+
+
+def is_home_made(value: bytes) -> bool:
+    """Words and then a number. Hosts and users are named so too, but with one digit or a leading zero."""
+    return fits(r"[A-Za-z][A-Za-z_-]{3,}[1-9]\d+", value) and is_password_like(value)
+
+
+def is_generated(value: bytes) -> bool:
+    """Noise in both cases, which no digest is, and not an object's id such as `cus_...`."""
+    head = value[:HEAD]
+    if fits(_NOTATION, head):
+        return False
+    is_mixed = head not in (head.lower(), head.upper()) and (holds(r"\d", head) or len(value) >= 24)
+    return (
+        is_mixed and fits(r"[\w+/.~-]+=*", head) and is_key_like(value) and not fits(r"[a-z]{2,8}_\w+", head)
+    )
+
+
+def is_unmistakable(value: bytes) -> bool:
+    """Unlike even a name in code, such as `Uint8Array`: it can be told from the words around it."""
+    head = value[:HEAD]
+    if len(value) < 8 or holds(r"""[\s"`]|://|[(\[{<].*[)\]}>]|%[0-9A-F]{2}""", head):
+        return False
+    has_symbol = holds(r"\w[!@#$%^&*]", head) and holds(r"\d|[a-z].*[A-Z].*[!@#$%^&*]\w", head)
+    is_numbered = fits(r"(?:[A-Z][a-z]{2,}[-_]?)+(?:\d{3,}|(?:[a-z]+[-_])*\d{2,}[-_][A-Za-z_-]+)", head)
+    is_noise = len(value) >= 12 and head.isalnum() and holds(r"\d[A-Za-z]", head) and _wordiness(head) < 0.4
+    return ((has_symbol or is_numbered or is_noise) and is_strong_password(value)) or is_generated(value)

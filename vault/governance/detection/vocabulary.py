@@ -1,6 +1,7 @@
 """The English that tells "the password is swordfish" from "the password is wrong"."""
 
-from vault.governance.detection.rule import holds, words
+from vault.governance.detection import languages
+from vault.governance.detection.rule import fits, holds, words
 
 FUNCTION_WORDS = words(
     "a an the this that these those it its it's they them their we us our you your i me my he she his her "
@@ -18,7 +19,8 @@ _SAID_OF_IT = words(
     "ok okay fine good bad weak strong long short old new stale safe unsafe secure insecure public private "
     "secret set unset reset sent kept held read hidden shown known given taken written stolen forgotten "
     "lost gone left built made put found chosen broken done due dead live ready random unique default plain "
-    "plaintext cleartext clear text raw hash bcrypt scrypt argon str string bytes int integer number bool "
+    "plaintext cleartext clear text raw hash bcrypt scrypt argon str string strings"
+    " bytes int integer number bool "
     "boolean char varchar object dict list float secretstr secretbytes type field value input prompt stdin "
     "env file path auto manual todo tbd fixme n/a na below above elsewhere somewhere everywhere nowhere "
     "simple complex easy hard enough separate similar common temporary mandatory necessary unnecessary "
@@ -38,8 +40,8 @@ _PREDICATE = (
 
 def is_ordinary_word(word: bytes) -> bool:
     """True for a word that describes a credential, where any other word would be the credential."""
-    word = word.lower()
-    if word in FUNCTION_WORDS or word in _SAID_OF_IT:
+    word = word.lower().strip(b"[]!?")
+    if word in FUNCTION_WORDS or word in _SAID_OF_IT or fits(languages.ANY, word):
         return True
     parts = word.split(b"-")
     return (len(parts) < 3 and holds(_PREDICATE, word)) or not FUNCTION_WORDS.isdisjoint(parts)

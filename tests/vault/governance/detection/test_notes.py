@@ -1,9 +1,12 @@
 """The model-labelled notes, as a guard against regressions. bench/detection.py reports the rates."""
 
+import hashlib
+
 import pytest
 
 from tests.vault.governance.detection.cases import ORDINARY, is_covered, load
 from vault.governance.detection import Detector, mask
+from vault.governance.detection.detector import VERSION
 
 DETECTOR = Detector()
 
@@ -31,3 +34,10 @@ def test_masked_text_holds_nothing_more(form):
         mask(note.text, DETECTOR.scan(note.text), lambda hit, _: form.format(hit.rule)) for note in notes
     ]
     assert [text for text in masked if DETECTOR.scan(text)] == []
+
+
+def test_a_change_to_what_is_found_raises_the_version():
+    """If this fails, raise VERSION, unless only the notes or tokens.toml changed. Then pin the new pair."""
+    texts = [note.text for name in ("credentials", "personal_data", *ORDINARY) for note in load(name)]
+    digest = hashlib.sha256(repr([DETECTOR.scan(text) for text in texts]).encode()).hexdigest()[:8]
+    assert (VERSION, digest) == (2, "c9042527")

@@ -127,13 +127,13 @@ def test_a_finding_that_awaits_deletion_can_be_saved_and_is_warned_about_anew(va
 
 def test_the_archive_is_searched_by_all_words_and_a_restored_memory_is_archived_again(vault):
     salaries = in_store(vault, "sensitive", "Salaries are reviewed in March")
-    invoices = in_store(vault, "sensitive", "Invoices are reviewed by ana@example.org")
+    invoices = in_store(vault, "sensitive", "Invoices are reviewed by ana@acmeshop.io")
     vault.clock.advance(days=30)
     live, reviewer = in_store(vault, "normal", "Code is reviewed daily"), vault.reviewer()
     found = {
         None: [salaries, invoices],
         "REVIEW salary": [salaries],
-        "ana@example.org": [invoices],
+        "ana@acmeshop.io": [invoices],
         '" OR *': [],
     }
     assert {query: ids(reviewer.do("archive.list", query=query)) for query in found} == found
