@@ -7,10 +7,7 @@ import click
 
 from app.cli.options import into_session
 from app.cli.session import Session
-from app.keeper.client import Client
 from vault.errors import ApprovalPending
-from vault.operations.approvals import KEEP_REQUESTS
-from vault.operations.base import Nothing
 
 ticket_option = click.option(
     "--ticket",
@@ -37,6 +34,11 @@ def offering_ticket(session: Session) -> Iterator[None]:
     except ApprovalPending as error:
         raise StillPending(error.message, session.ticket) from None
     except KeyboardInterrupt:
+        # Not at the top: every command loads this module, and most need no pydantic.
+        from app.keeper.client import Client
+        from vault.operations.approvals import KEEP_REQUESTS
+        from vault.operations.base import Nothing
+
         # On a connection of its own, since the first is still owed a reply.
         with Client(session.home, session.identity) as aside:
             aside.call(KEEP_REQUESTS, Nothing())

@@ -6,9 +6,10 @@ from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
 
+from vault.backup.file import SUFFIX as BACKUP_SUFFIX
 from vault.call import Call
 from vault.errors import Conflict, Denied, Invalid, Unavailable, VaultError
-from vault.export.obeyed import is_obeyed
+from vault.export.obeyed import is_in_git_folder, is_obeyed
 from vault.export.replacing import check_replaceable
 from vault.files import write_atomically
 
@@ -25,7 +26,7 @@ def destination(call: Call, given: str | None, name: str, suffix: str, overwrite
             file_name = _name_in(path, name, suffix, overwrite)
             asked, path = asked / file_name, _real(path / file_name)
         _refuse_if_blocked(call, asked, path)
-        _refuse_if_obeyed(call, asked, path)
+        _refuse_if_obeyed(call, asked, path, suffix)
         if path.exists() and not path.is_file():
             raise Invalid(f"output_path: {_shown(path)} is not an ordinary file; name another")
         if path.exists() and not overwrite:
@@ -95,9 +96,12 @@ def _refuse_if_blocked(call: Call, asked: Path, path: Path) -> None:
             raise Denied("Access denied: output_path is in export_policy.blocked_destinations; name another")
 
 
-def _refuse_if_obeyed(call: Call, asked: Path, path: Path) -> None:
+def _refuse_if_obeyed(call: Call, asked: Path, path: Path, suffix: str) -> None:
     """The keeper writes with the user's permissions, even for an agent in a sandbox."""
     if call.caller.is_reviewer or path.is_relative_to(call.engine.home.exports):
+        return
+    # No tool obeys ciphertext under that suffix, and scripts keep backups in such places as ~/.local/share.
+    if suffix == path.suffix == BACKUP_SUFFIX and not is_in_git_folder(path):
         return
     if is_obeyed(asked, path, Path(call.caller.folder) if call.caller.folder else None):
         raise Denied(

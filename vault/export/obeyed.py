@@ -60,7 +60,7 @@ def is_obeyed(asked: Path, path: Path, working_folder: Path | None) -> bool:
     project = next((folder for folder in here if _is_project(folder)), None)
     if any(_is_named_so(each, project) for each in (Path(os.path.normpath(asked)), path)):
         return True
-    if any(_is_git_folder(folder) or os.path.lexists(folder / "pyvenv.cfg") for folder in path.parents):
+    if is_in_git_folder(path) or any(os.path.lexists(folder / "pyvenv.cfg") for folder in path.parents):
         return True
     folders = {*path.parents, *here, _real(Path.home())}
     repositories = [each for each in folders if os.path.lexists(each / ".git") or _is_git_folder(each)]
@@ -72,6 +72,10 @@ def is_obeyed(asked: Path, path: Path, working_folder: Path | None) -> bool:
     # A place that holds the whole project says nothing of one file in it.
     targets = (each for each in map(_real, places) if not (project and _is_within(project, each)))
     return any(_is_within(path, target) for target in targets)
+
+
+def is_in_git_folder(path: Path) -> bool:
+    return any(folder.name.casefold() == ".git" or _is_git_folder(folder) for folder in path.parents)
 
 
 def _is_named_so(path: Path, project: Path | None) -> bool:

@@ -111,3 +111,12 @@ def test_an_export_from_elsewhere_is_replaced(lead, repository):
             copy.write_bytes(made.read_bytes().replace(b"\n", b"\r\n"))
             export(lead, format=form, output_path=str(copy), overwrite=True)
             assert b"\r" not in copy.read_bytes()
+
+
+def test_a_backup_may_go_to_a_hidden_folder_but_not_into_gits(vault, tmp_path):
+    agent = vault.agent()
+    made = agent.do("backup", output_path=f"{tmp_path}/.local/share/copies/")
+    assert made["path"].startswith(f"{tmp_path}/.local/share/copies/lockleaf-")
+    for refused in (".git/refs/heads/x.backup", ".local/bin/ls"):
+        with pytest.raises(Denied):
+            agent.do("backup", output_path=str(tmp_path / refused))
