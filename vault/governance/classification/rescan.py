@@ -1,30 +1,37 @@
 """What today's rules make of a stored node. The gate and the sweep both ask here."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from vault.governance.classification.relations import named_credential
 from vault.governance.classification.screening import Screened
 from vault.graph.edges import Edges
 from vault.model.graph import ABOUT, AUTOMATIC, MENTIONS, Content, Edge, Node
 from vault.model.vocabulary import NodeType
+from vault.operations.code import ORIGIN as PARSED
 
 if TYPE_CHECKING:
     from vault.engine import Engine
 
 _FIRST_MENTIONS = 3
-_RELATIONS = "SELECT DISTINCT type FROM edges WHERE target = ? AND origin != ?"
+_RELATIONS = """
+    SELECT DISTINCT source = ?1, edges.type, json_extract(other.body, '$.text')
+    FROM edges JOIN nodes AS other ON other.key = iif(source = ?1, target, source)
+    WHERE (source = ?1 OR target = ?1) AND origin NOT IN (?2, ?3) AND other.name IS NOT NULL"""
 
 
 def rescan(engine: "Engine", node: Node) -> Screened:
-    """In a store, a name is also read with each relation that leads to it, such as `has_password`."""
-    space = engine.graph.spaces[node.space]
-    screened = engine.classifier.rescreen(node, space)
-    if _is_name_in_store(engine, node) and screened.secret is None and not node.sealed:
-        for relation in engine.db.column(_RELATIONS, (node.key, AUTOMATIC)):
-            named = engine.classifier.rescreen(node.model_copy(update={"title": relation}), space)
-            if named.visible.text != node.text:
-                visible = named.visible.model_copy(update={"title": node.title})
-                return replace(named, visible=visible, secret=Content(**node.content_fields()))
+    """In a store, a name is also read with each of its relations, such as `has_password`."""
+    classifier, space = engine.classifier, engine.graph.spaces[node.space]
+    screened = classifier.rescreen(node, space)
+    if not _is_name_in_store(engine, node) or screened.secret is not None or node.sealed:
+        return screened
+    for is_source, relation, other in engine.db.rows(_RELATIONS, (node.key, AUTOMATIC, PARSED)):
+        source, target = (node.text, other) if is_source else (other, node.text)
+        credential = named_credential(classifier.detector, source, relation, target)
+        if credential is not None and credential.text == node.text:
+            named = classifier.rescreen(node.model_copy(update={"title": credential.title}), space)
+            if named.secret is not None:
+                return named
     return screened
 
 
