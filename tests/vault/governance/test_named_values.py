@@ -140,3 +140,10 @@ def test_an_import_seals_a_value_under_a_heading_or_a_lead_in(vault, opening):
     reply = vault.reviewer().do("import", source="notes.md", entries=entries)
     assert reply["plaintext"] == [{"line": 3, "kind": "password"}]
     assert PW.lower() not in vault.dump()
+
+
+@pytest.mark.parametrize(
+    "template", ["grafana admin -> {}", "sudo there takes {}", '<input type="password" value="{}">']
+)
+def test_a_line_about_getting_in_names_what_is_made_like_a_password(template):
+    assert list(found_in(text=template.format(PW)).values) == [PW]

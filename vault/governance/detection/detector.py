@@ -27,7 +27,7 @@ from vault.governance.detection.rule import MASKED, Rule, before, compiled, fits
 from vault.governance.detection.suspects import find_suspects
 from vault.governance.detection.values import looks_random
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change to what the code finds, so that each vault is scanned again."""
 
 # Where hits overlap, the earlier rule gives the name.
@@ -182,12 +182,14 @@ def _find_built_in(data: bytes) -> Iterator[_Found]:
         if index < len(RULES):
             rule = RULES[index]
             for start, end in rule.find(data):
-                if not (rule.name == "api_key_generic" and _is_key_id(data, start, end)):
+                if not (rule.name == "api_key_generic" and _is_published(data, start, end)):
                     yield _Found(start, end, _FIXED_RANKS.get(rule.name, index), rule.name, rule.kind)
 
 
-def _is_key_id(data: bytes, start: int, end: int) -> bool:
-    """An OpenPGP key's id or fingerprint, which is public whatever the key is called."""
+def _is_published(data: bytes, start: int, end: int) -> bool:
+    """A badge's token, or an OpenPGP key's id or fingerprint: public, whatever it is called."""
+    if before(data, start).endswith(b"badge.svg?token="):
+        return True
     return fits(r"(?:\w+/|0x)?(?:[[:xdigit:]]{16}|[[:xdigit:]]{40})", data[start:end]) and holds(
         r"(?i)(?:gpg|pgp|gnupg|user\.signingkey)[^\n]*\s*\S?$", before(data, start, 60)
     )

@@ -7,6 +7,7 @@ like a credential, the more directly the sentence must tie it to the cue.
 from collections.abc import Iterator
 from functools import partial
 
+from vault.governance.detection.candidates import candidates
 from vault.governance.detection.cues import (
     COPULAS,
     FILLERS,
@@ -17,7 +18,7 @@ from vault.governance.detection.cues import (
     cue_of,
 )
 from vault.governance.detection.names import ATTRIBUTES
-from vault.governance.detection.rule import Rule, Span, fits, holds, pattern_rule
+from vault.governance.detection.rule import Rule, Span, before, fits, holds, pattern_rule
 from vault.governance.detection.sentences import Tie, Word, ends_sentence, ends_subject, split_words, tie_of
 from vault.governance.detection.values import (
     DIGEST,
@@ -27,6 +28,7 @@ from vault.governance.detection.values import (
     is_stand_in,
     is_strong_password,
     is_technical,
+    is_unmistakable,
 )
 from vault.governance.detection.vocabulary import FUNCTION_WORDS, is_ordinary_word, is_phrase_word
 
@@ -34,6 +36,15 @@ _REACH = 16
 _ASSIGNMENT = r"^[\w.-]+=[^=]"
 _LINKS = COPULAS | FILLERS | {b"to", b"from"}
 _NO_PHRASE = r"(?i)passw|passphrase|\n| -|[<$\x00]"
+_ACCESS = (
+    r"(?i:passw|passphrase|\b(?:admin|root|sudo|ssh|vpn|db|database|account|user(?:name)?|cred\w*|log ?in"
+    r"|protected|encrypted|decrypt|keystore|postgres|mysql|redis|smtp|s?ftp|rdp|router|console)\b)"
+)
+# Letters, digits and a symbol, but not `Issue#12`, `Name@2` or `pull#1234`.
+_COMPOSED = (
+    r"[\w-]*[A-Za-z][\w-]*\d[\w-]*[!@#$%&*][\w!@#$%&*-]*"
+    r"|[A-Z][\w-]*[!$%&*][\w!@#$%&*-]*\d[\w!@#$%&*-]*"
+)
 _LONGEST_QUOTE = 160
 
 
@@ -224,7 +235,21 @@ def _is_password_of_a_pair(value: bytes) -> bool:
     return is_strong_password(value) and (has_symbol or is_key_like(value, 12))
 
 
+def _find_implied(data: bytes) -> Iterator[Span]:
+    """What is made like nothing but a password needs only a line that speaks of getting in."""
+    for start, end in candidates(data):
+        value = data[start:end]
+        if not value.isalnum() and fits(_COMPOSED, value) and is_unmistakable(value):
+            lead, tail = (
+                before(data, start, 100).rpartition(b"\n")[2],
+                data[end : end + 60].partition(b"\n")[0],
+            )
+            if holds(_ACCESS, lead + b" " + tail):
+                yield start, end
+
+
 RULES = (
+    Rule("password", rf"(?:{_ACCESS}).*\w[!@#$%&*]|\w[!@#$%&*].*(?:{_ACCESS})", _find_implied),
     Rule("password", PASSWORD_TRIGGER, partial(_find, (Cue.PASSWORD, Cue.PIN, Cue.LOGIN))),
     Rule("api_key_generic", TOKEN_TRIGGER, partial(_find, (Cue.TOKEN, Cue.KEY))),
     pattern_rule("password", r"\b[a-z][\w.-]+ / (\S*[^\s,;)`])", _is_password_of_a_pair),

@@ -41,6 +41,7 @@ _VARIABLE = (
     r"\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*\d?|\d|env:\w+)(?:[/:.-].*)?|.*(?:\$\{|\{\{|#\{).*\}.*|(?:\$\{|\$\(|\{\{|<%).*"
     r"|%\w+%|%(?:\(\w+\))?[svq]|\{[\w.\[\]'\"]*\}|<[\w .:|/'-]+>.*|<[A-Za-z_-]+|\[[A-Za-z_ -]*\]|__\w+__"
     r"|\{[a-z_][\w.]*(?:![rs])?\}.*|%s\W.*|<https?:.*|\*+[A-Za-z]+\*+|.*\[(?:\^\\|.*(?:a-z|A-Z|0-9)).*"
+    r"|<[\w.+-]+@[\w.-]+>|(?:[A-Z][a-z]+)+(?:Token|Key)"
     r"|[:@*&!][A-Za-z_]+|[A-Z]{2,}\d?(?:_[A-Z]+\d{0,2})+"
 )
 _CODE = (
@@ -64,8 +65,8 @@ _TECHNICAL = (
     r"|digit|day|hour|minute|word)s?)(?:-[a-z]+)*|\d{4}-\d\d(?:-\d\d\S*)?|(?:pr|gh)?[#!]\d+|[a-z]{2}-[a-z]+-\d[a-z]?)"
     r"|[A-Z]{2,8}-\d{1,5}|[@a-z][\w./-]*(?:@|[=><~]=)[~^v]?\d+\.\S*|[a-z][\w./-]*@(?:v\d+|latest|next)"
 )
-# A user, a pointer type, a constant, an algorithm.
-_NOTATION = r"[a-z]+@|[A-Z][a-z]+\*|\w+(?:\.\w+)*\.[A-Z]+(?:_[A-Z0-9]+)+|[a-z]+-(?:sha|aes)-?\d+"
+# A user, a pointer type, a constant, an algorithm, a comment.
+_NOTATION = r"[a-z]+@|[A-Z][a-z]+\*|\w+(?:\.\w+)*\.[A-Z]+(?:_[A-Z0-9]+)+|[a-z]+-(?:sha|aes)-?\d+|/\*.*\*/"
 # Made to be published, or the id of an object.
 _PUBLIC = (
     r"(?:pk|pub|phc|sb_publishable|cus|acct|req|evt|ch|pi|sub|price|prod|msg|org|user|usr|run|job|txn|toolu)_.*"
