@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from random import Random
 
 from app.keeper.restoring import open_backup
+from tests.faults.migrating import Migrating
 from tests.faults.rounds import Activity, repeat, texts_in
 from tests.faults.support import KeeperProcess
 from tests.support import LOCKLEAF, PASSPHRASE, wait_for
@@ -149,6 +150,7 @@ ACTIVITIES = {
     "backup": BackingUp,
     "rekey": Rekeying,
     "sync": Syncing,
+    "migrate": Migrating,
 }
 
 

@@ -1,6 +1,6 @@
 """Makes one format's fixtures with the real product: `python -m tests.formats.make_fixtures`.
 
-Once a format is released, its fixtures are never made again.
+Once a format has landed, its fixtures are never made again.
 """
 
 import platform
@@ -79,7 +79,9 @@ def _fill(laptop, desktop):
     coder, reviewer, other = laptop.agent(), laptop.reviewer(), desktop.agent("helper")
     reviewer.do("policy.set", text="gc: {stale_after_days: 77}")
     coder.remember("The shop sells tea, 茶", level="public", location="global", tags=["product"])
-    coder.remember("The audit is in May", level="sensitive")
+    audit = coder.remember("The audit is in May")
+    for level in ("public", "sensitive"):
+        reviewer.do("reclassify", id=audit, level=level)
     coder.remember(SECRET, level="secret", title="The door's words")
     coder.remember(
         "The port is 81", about=["api"], supersedes=coder.remember("The port is 80", about=["api"])

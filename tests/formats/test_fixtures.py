@@ -1,6 +1,7 @@
-"""Every version must open what format 1 wrote, and leave alone what a later format writes."""
+"""Every version must open what each format wrote, and leave alone what a later format writes."""
 
 import json
+import re
 import shutil
 from hashlib import sha256
 from pathlib import Path
@@ -17,6 +18,7 @@ from vault.errors import VaultError
 from vault.formats.archive_file import ArchiveFile
 from vault.model.approvals import SealedSecret
 from vault.model.sync import Destination
+from vault.storage import LATEST_FORMAT
 from vault.storage.database import Database
 from vault.sync.key_files import open_newest
 from vault.sync.store import Store
@@ -32,9 +34,9 @@ LEVELS = {
 }
 
 
-@pytest.fixture
-def files(tmp_path):
-    return shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "files")
+@pytest.fixture(params=range(1, LATEST_FORMAT + 1), ids="format {}".format)
+def files(request, tmp_path):
+    return shutil.copytree(Path(__file__).with_name(f"format_{request.param}"), tmp_path / "files")
 
 
 @pytest.fixture
@@ -111,9 +113,11 @@ def test_the_archive_is_read(files):
     assert [memory.text for memory in archive.open(archive.header.recover(RECOVERY))] == [ARCHIVED]
 
 
-def rewrite(path, old, new):
-    assert old in path.read_bytes()
-    path.write_bytes(path.read_bytes().replace(old, new, 1))
+def renumber(path, before):
+    """Gives the version that follows `before` a number from the future."""
+    data, count = re.subn(re.escape(before) + rb"[0-9]+", before + b"999", path.read_bytes(), count=1)
+    assert count
+    path.write_bytes(data)
 
 
 def assert_refused(attempt, paths):
@@ -141,18 +145,18 @@ def test_a_newer_header_is_refused_untouched(shop, files):
 
 
 def test_a_newer_backup_is_refused_untouched(files):
-    rewrite(path := files / "vault.backup", b"lockleaf backup 1\n", b"lockleaf backup 999\n")
+    renumber(path := files / "vault.backup", b"lockleaf backup ")
     assert_refused(restoring.open_backup(path).__enter__, [path])
 
 
 def test_a_newer_archive_is_refused_untouched(files):
-    rewrite(path := files / "old.archive", b'"version":1', b'"version":999')
+    renumber(path := files / "old.archive", b'"version":')
     assert_refused(lambda: ArchiveFile(path), [path])
 
 
 def test_a_newer_sync_folder_is_refused_untouched(shop, files):
     for path in (files / "sync").rglob("*.json"):
-        rewrite(path, b'"format": 1', b'"format": 999')
+        renumber(path, b'"format": ')
     assert_refused(lambda: join(shop, files), (files / "sync").rglob("*.*"))
     assert not shop.home.has_vault()
 
@@ -160,7 +164,7 @@ def test_a_newer_sync_folder_is_refused_untouched(shop, files):
 def test_a_newer_segment_is_reported_and_outlives_a_checkpoint(shop, files):
     segments = list((files / "sync").rglob("*.segment"))
     for path in segments:
-        rewrite(path, b"lockleaf-segment 1\n", b"lockleaf-segment 999\n")
+        renumber(path, b"lockleaf-segment ")
     before = [path.read_bytes() for path in segments]
     problems = join(shop, files)["problems"]
     shop.reviewer().do("purge", ids=[shop.agent().remember("Soon gone")])
