@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from vault.call import Call
 from vault.errors import Conflict, VaultError
 from vault.governance.collection.merging import find_merged, unmerge
+from vault.governance.retention.corrections import corrections_after
 from vault.governance.retention.countdown import UNDO_PERIOD
 from vault.governance.scope import check_write
 from vault.memory.remember import supersede
@@ -73,7 +74,18 @@ def _correct_again(call: Call, node: Node) -> None:
     )
     for original in graph.nodes.by_keys({edge.target_key for edge in taken_back}):
         if not (node.superseded_by or original.superseded_by) and call.gate.may_read(original):
-            supersede(call, original, node)
+            supersede(call, original, _first_correction(call, original, node))
+
+
+def _first_correction(call: Call, original: Node, latest: Node) -> Node:
+    """Where a whole chain was reverted, its first link, so that the chain is again as it was."""
+    graph = call.engine.graph
+    taken_back = graph.edges.where(
+        "target = ? AND type = ? AND origin = ? AND removed", (original.key, SUPERSEDES, AUTOMATIC)
+    )
+    earlier = graph.nodes.by_keys({edge.source_key for edge in taken_back})
+    between = (node for node in earlier if latest.id in {each.id for each in corrections_after(call, node)})
+    return next(between, latest)
 
 
 @contextmanager

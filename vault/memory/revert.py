@@ -2,25 +2,25 @@
 
 from vault.call import Call
 from vault.errors import Conflict, Denied, NotFound
-from vault.governance.retention.corrections import reinstate
+from vault.governance.retention.corrections import corrections_after, reinstate
 from vault.governance.retention.countdown import UNDO_PERIOD
 from vault.governance.retention.rows import can_be_saved
 from vault.governance.scope import check_write
 from vault.memory.forget import bring_back, hide
-from vault.model.graph import SUPERSEDES, Node
+from vault.model.graph import AUTOMATIC, SUPERSEDES, Node
 from vault.model.vocabulary import State
 from vault.operations.memory import OneMemory, Reverted
 
 
 def revert(call: Call, request: OneMemory) -> Reverted:
     originals = _originals(call, request.id)
-    chain = _corrections_after(call, originals[0])
+    chain = corrections_after(call, originals[0])
     if not call.caller.is_reviewer and any(node.sealed for node in (*originals, *chain)):
         reason = "only a person reverts a secret's correction"
         call.audit_later("denied", originals[0], by="supervisor", reason=reason)
         raise Denied(f"Access denied: {reason}; give the passphrase, in a terminal or with --passphrase-file")
     latest = chain[-1] if chain and not chain[-1].is_gone(call.now) else None
-    if latest is not None and _stood_before(call, latest, chain[-2:-1] or originals):
+    if latest is not None and _stood_before(call, latest):
         latest = None
     for original in originals:
         _restore(call, original, latest)
@@ -58,21 +58,22 @@ def _originals(call: Call, node_id: str) -> list[Node]:
     return sorted(saveable, key=lambda node: node.id != node_id)
 
 
-def _corrections_after(call: Call, node: Node) -> list[Node]:
-    """Oldest first."""
-    chain = {node.id: node}
-    while (next_id := node.superseded_by) and next_id not in chain:
-        if (successor := call.engine.graph.nodes.get(next_id)) is None:
-            break
-        node = chain[next_id] = successor
-    return list(chain.values())[1:]
-
-
-def _stood_before(call: Call, correction: Node, corrected: list[Node]) -> bool:
+def _stood_before(call: Call, correction: Node) -> bool:
     """The correction only repeated a memory that was already there, which is not to be lost with it."""
-    changes = call.engine.graph.log.of([node.id for node in corrected])
-    last = {c.subject: c.at for c in changes if c.action == "set" and c.body.get("superseded_at")}
-    return bool(last) and correction.created_at < min(last.values())
+    graph = call.engine.graph
+    # Also those that were taken back: an `undo` corrects again, long after the correction was stored.
+    edges = graph.edges.where(
+        "source = ? AND type = ? AND origin = ?", (correction.key, SUPERSEDES, AUTOMATIC)
+    )
+    corrected = graph.nodes.by_keys({edge.target_key for edge in edges})
+    times = [
+        change.at
+        for change in graph.log.of([node.id for node in corrected])
+        if change.action == "set"
+        and change.body.get("superseded_at")
+        and change.body.get("superseded_by") == correction.id
+    ]
+    return bool(times) and correction.created_at < min(times)
 
 
 def _restore(call: Call, original: Node, latest: Node | None) -> None:

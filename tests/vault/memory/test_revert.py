@@ -52,6 +52,18 @@ def test_undo_of_a_reverted_correction_corrects_again(agent, corrected):
     assert texts(agent) == [NEW]
 
 
+@pytest.mark.parametrize("is_chain", [False, True])
+def test_a_correction_that_was_redone_later_is_reverted_as_before(vault, agent, corrected, is_chain):
+    old, new = corrected
+    if is_chain:
+        new = agent.remember(NEWER, supersedes=new)
+    agent.do("revert", id=old)
+    vault.clock.advance(hours=1)
+    agent.do("undo", id=new)
+    assert agent.do("revert", id=old)["forgotten"] == new
+    assert texts(agent) == [OLD]
+
+
 def test_a_chain_goes_back_one_step_or_to_the_memory_that_is_named(agent, corrected):
     old, new = corrected
     newer = agent.remember(NEWER, supersedes=new)

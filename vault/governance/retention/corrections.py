@@ -72,6 +72,16 @@ class Corrections:
             heappush(self._ends, (correction.ttl_at, correction.id))
 
 
+def corrections_after(call: Call, node: Node) -> list[Node]:
+    """Oldest first."""
+    chain = {node.id: node}
+    while (next_id := node.superseded_by) and next_id not in chain:
+        if (successor := call.engine.graph.nodes.get(next_id)) is None:
+            break
+        node = chain[next_id] = successor
+    return list(chain.values())[1:]
+
+
 def give_way(call: Call, correction: Node) -> None:
     """For one that ends. A later correction takes over what it hid; else, if it had a `ttl`, that returns."""
     for original in call.engine.corrections.originals(correction.id):
