@@ -97,8 +97,8 @@ def test_false_alarms_stay_normal(text):
 
 def test_a_stub_fails_safe_and_is_stable(vault):
     agent = vault.agent()
-    memory = agent.remember(f"postgres://app:{'post' + 'gres'}@db.internal/shop, or else {PW} and {KEY}")
-    stub = "postgres://app:[SEALED:url_password]@db.internal/shop, or else {0} and {0}"
+    memory = agent.remember(f"postgres://app:{'post' + 'gres'}@db.internal/shop\nor else {PW} and {KEY}")
+    stub = "postgres://app:[SEALED:url_password]@db.internal/shop\nor else {0} and {0}"
     assert agent.do("show", id=memory)["text"] == stub.format("[SEALED:possible_credential]")
     engine = vault.engine
     with engine.db.transaction():
