@@ -27,7 +27,7 @@ from vault.governance.detection.rule import MASKED, Rule, before, compiled, fits
 from vault.governance.detection.suspects import find_suspects
 from vault.governance.detection.values import looks_random
 
-VERSION = 3
+VERSION = 4
 """Raise it with any change to what the code finds, so that each vault is scanned again."""
 
 # Where hits overlap, the earlier rule gives the name.

@@ -19,7 +19,15 @@ from vault.governance.detection.cues import (
 )
 from vault.governance.detection.names import ATTRIBUTES
 from vault.governance.detection.rule import Rule, Span, before, fits, holds, pattern_rule
-from vault.governance.detection.sentences import Tie, Word, ends_sentence, ends_subject, split_words, tie_of
+from vault.governance.detection.sentences import (
+    Tie,
+    Word,
+    ends_sentence,
+    ends_subject,
+    split_words,
+    tie_of,
+    without_aside,
+)
 from vault.governance.detection.values import (
     DIGEST,
     is_home_made,
@@ -33,6 +41,7 @@ from vault.governance.detection.values import (
 from vault.governance.detection.vocabulary import FUNCTION_WORDS, is_ordinary_word, is_phrase_word
 
 _REACH = 16
+_LONGEST_ASIDE = 24
 _ASSIGNMENT = r"^[\w.-]+=[^=]"
 _LINKS = COPULAS | FILLERS | {b"to", b"from"}
 _NO_PHRASE = r"(?i)passw|passphrase|\n| -|[<$\x00]"
@@ -92,7 +101,7 @@ def _is_password(word: Word, tie: Tie) -> bool:
     if word.quoted:
         return bool(word.closing) and (tie.stated or not word.closing.startswith(b"`"))
     if value.count(b"-") >= 2:
-        return tie.stated
+        return tie.stated or (bool(word.closing) and value.count(b"-") >= 3)
     return tie.stated and bool(word.closing) and b"-" not in value
 
 
@@ -140,7 +149,8 @@ def _judge(data: bytes, words: list[Word], at: int, index: int, cue: Cue) -> Spa
     word = words[index]
     if holds(_ASSIGNMENT, word.text[:60]):
         return None
-    tie = tie_of(words[at:index], words[max(0, at - 6) : at])
+    between = without_aside(words[at:index])
+    tie = tie_of(between, words[max(0, at - 6) : at]) if len(between) <= _REACH else None
     if tie is None:
         return None
     if cue is Cue.PASSWORD:
@@ -201,7 +211,7 @@ def _find(wanted: tuple[Cue, ...], data: bytes) -> Iterator[Span]:
         if word.start < covered:
             continue
         for cue, at in list(cues.items()):
-            if index - at > _REACH:
+            if index - at > _REACH + _LONGEST_ASIDE:
                 del cues[cue]
             elif _is_candidate(word, words[index - 1], cue) and (span := _judge(data, words, at, index, cue)):
                 covered = span[1]

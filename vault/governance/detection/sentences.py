@@ -8,6 +8,7 @@ from vault.governance.detection.rule import QUOTES, Span, fits, holds
 from vault.governance.detection.values import is_key_like, is_strong_password
 
 _UNSPOKEN = FOREIGN_COPULAS | {b"=", b"==", b"=>", b"|"}
+_RELATIVES = (b"which", b"who", b"whose", b"where")
 _REFERS_BACK = r"^(?:it(?:'s| is) now\b|(?:the |its )?(?:(?:new|current) (?:value|one)|value)(?::| is\b))"
 
 
@@ -75,6 +76,17 @@ class Tie(NamedTuple):
     plain: bool
     """The cue is still the subject: at most "for the staging admin" came between."""
     spoken: bool
+
+
+def without_aside(between: list[Word]) -> list[Word]:
+    """Drops the clause of "the password, which ..., is", as it leaves the subject what it was."""
+    commas = [index for index, word in enumerate(between[:-1]) if word.closing == b","]
+    if len(commas) < 2:
+        return between
+    first, last = commas[0], commas[-1]
+    if between[first + 1].lower not in _RELATIVES or between[last + 1].lower not in COPULAS:
+        return between
+    return [*between[:first], between[first]._replace(closing=b""), *between[last + 1 :]]
 
 
 def tie_of(between: list[Word], earlier: list[Word]) -> Tie | None:

@@ -214,3 +214,25 @@ def test_hits_are_in_order_apart_and_inside_any_text(text):
     hits = DETECTOR.scan(text)
     assert all(0 <= hit.start < hit.end <= len(text) for hit in hits)
     assert all(left.end <= right.start for left, right in pairwise(hits))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "The password, which we chose in a hurry, is {}",
+        "The password for the build box, where the nightly jobs and all of the release scripts run, is {}.",
+        "The password of the auditor, who joined in May, left in June and may come back, is now {}",
+    ],
+)
+@pytest.mark.parametrize("value", ["otter" + "417", "Walnut_" + "harbor12"])
+def test_a_relative_clause_does_not_part_a_value_from_its_cue(sentence, value):
+    assert found(sentence.format(value)) == [("password", value)]
+    assert found(sentence.format("wrong")) == []
+
+
+@pytest.mark.parametrize("sentence", ["Encrypted with passphrase {}", "Use password {}, then press enter."])
+def test_joined_words_straight_after_their_cue_are_a_passphrase(sentence):
+    value = "-".join(["tulip", "marble", "zebra", "anchor"])
+    assert found(sentence.format(value)) == [("password", value)]
+    assert found(sentence.format("out-of-band-reset")) == []
+    assert found(sentence.format("brute-force-lockout")) == []

@@ -40,4 +40,4 @@ def test_a_change_to_what_is_found_raises_the_version():
     """If this fails, raise VERSION, unless only the notes or tokens.toml changed. Then pin the new pair."""
     texts = [note.text for name in ("credentials", "personal_data", *ORDINARY) for note in load(name)]
     digest = hashlib.sha256(repr([DETECTOR.scan(text) for text in texts]).encode()).hexdigest()[:8]
-    assert (VERSION, digest) == (3, "c9042527")
+    assert (VERSION, digest) == (4, "c9042527")
