@@ -89,7 +89,8 @@ def detach(session: Session, folder: Path) -> None:
     if checkout is None:
         raise Invalid(f"{folder} is not a folder; name the folder that is to have its own project")
     project = session.reviewer.call(DETACH_FOLDER, DetachRequest(checkout=checkout))
-    session.print(project, layout.one_line(f"{folder} has its own project, {project.name} ({project.id})."))
+    said = f"{folder.resolve()} has its own project, {project.name} ({project.id})."
+    session.print(project, layout.one_line(said))
 
 
 @command(parent=projects, example="lockleaf projects link fork upstream")

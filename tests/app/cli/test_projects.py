@@ -27,6 +27,9 @@ def test_projects_are_named_by_id_name_or_folder(vault, cli, tmp_path):
     assert projects("merge", oss, "shop")["name"] == "shop"
     assert [hit["text"] for hit in cli.json("recall")["results"]] == ["From oss"]
     assert projects("detach", clone(work, tmp_path / "copy"))["folders"] == [str(tmp_path / "copy")]
+    (work / "sub").mkdir()
+    said = cli("projects", "detach", work / "sub" / ".." / "sub", *cli.as_reviewer).out
+    assert said.startswith(f"{work / 'sub'} has its own project")
 
 
 def test_mistakes_name_their_remedy(vault, cli, tmp_path):
