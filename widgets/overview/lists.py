@@ -9,6 +9,7 @@ from textual.content import Content
 from vault.model.approvals import NEVER, Approval
 from vault.model.overview import SeenAgent
 from vault.model.views import Retained
+from widgets.approvals.case import project_of
 from widgets.overview.panel import centred, fitted, meter, spread
 from widgets.text import dotted, line, place_name
 from widgets.times import countdown, relative, span
@@ -20,16 +21,18 @@ _UNIT = re.compile(r" (m|h|d|y)(?:inute|our|ay|ear)s?")
 
 def waiting(queue: Sequence[Approval], now: datetime, width: int, height: int) -> list[Content]:
     if not queue:
-        headline = Content.styled("✓ Nothing needs you", "bold $verified")
+        headline = Content.styled("✓ Nothing to approve", "bold $verified")
         return centred(headline, "Requests for secrets show here.", width, height)
     is_roomy = 2 * len(queue) <= height
     rows = []
     for request in queue:
         left = "held" if request.expires_at == NEVER else countdown(request.expires_at, now)
         who = Content.assemble(("● ", "$pending"), line(request.agent, "bold $agent"))
-        rows.append(spread(dotted(who, line(request.title)), Content.styled(left, "$pending"), width))
+        title, project = line(request.title), line(project_of(request), "$muted")
+        what = dotted(who, title) if is_roomy else dotted(who, title, project)
+        rows.append(spread(what, Content.styled(left, "$pending"), width))
         if is_roomy:
-            rows.append(line(request.reason, "$muted").pad_left(2))
+            rows.append(dotted(project, line(request.reason, "$muted")).pad_left(2))
     return fitted(rows, height)
 
 

@@ -1,9 +1,10 @@
 from tests.app.tui.driving import ask, running, screen_text, see, settle, until
+from tests.repositories import repository
 
 
 async def test_an_empty_overview_says_what_to_do_and_then_follows_an_agent(vault):
     async with running(vault, section="overview", size=(80, 24)) as pilot:
-        for advice in ("Nothing needs you", "lockleaf connect", "lockleaf import", "none yet", "of 500 MB"):
+        for advice in ("Nothing to approve", "lockleaf connect", "lockleaf import", "none yet", "of 500 MB"):
             assert advice in screen_text(pilot.app)
         agent = vault.agent("[b]設計")
         agent.remember("The [red]cache\x1b[2J is warm", ttl="10m")
@@ -37,3 +38,13 @@ async def test_the_period_changes_and_panels_lead_to_their_sections(vault, coder
         await pilot.click("#waiting-panel")
         await until(pilot, lambda: workspace.section.NAME == "approvals")
         await settle(pilot)
+
+
+async def test_like_requests_from_two_projects_are_told_apart(vault, tmp_path):
+    for folder in ("work/app", "oss/app"):
+        agent = vault.agent(project=repository(tmp_path / folder))
+        ask(agent, agent.remember("the value", level="secret", title="Database"))
+    async with running(vault, section="overview", size=(120, 40)) as pilot:
+        await see(pilot, "2 to answer")
+        assert "│   app (work" in screen_text(pilot.app)
+        assert "│   app (oss" in screen_text(pilot.app)
