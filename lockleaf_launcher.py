@@ -28,11 +28,11 @@ def main() -> None:
     if sys.argv[1:2] == [KEEPER_FLAG]:
         from app.keeper.daemon import main as run
     elif sys.argv[1:2] == [PARTITION_FLAG]:
-        from vault.retrieval.communities.leiden import main as run
+        from vault.indexes.communities.leiden import main as run
     elif sys.argv[1:2] == [KEYCHAIN_FLAG]:
-        from app.keeper.keychain_helper import main as run
+        from app.admin.keychain_helper import main as run
     elif sys.argv[1:2] == [REKEY_FLAG]:
-        from app.keeper.rekey_helper import main as run
+        from app.admin.rekey_helper import main as run
     else:
         from app.cli.main import main as run
     run()

@@ -19,9 +19,9 @@ from app.tui.workspace import Workspace
 from bench.filling import locked_copy
 from bench.report import Report, table
 from bench.sandbox import Sandbox
-from vault.checkout import find_checkout
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Passphrase, ReviewerKeys
+from vault.formats.checkout import find_checkout
 from vault.home import Home
 from vault.model.caller import Identity
 

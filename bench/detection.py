@@ -13,13 +13,13 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from tests.vault.governance.detection.cases import ORDINARY, is_covered, load
+from tests.vault.text.detection.cases import ORDINARY, is_covered, load
+from vault.features.importing.screening import content_of
 from vault.formats.markdown_notes import Document
 from vault.governance.classification.found import Found
-from vault.governance.detection import Detector
-from vault.importing.screening import content_of
 from vault.model.graph import Content
 from vault.operations.importing import NoteEntry
+from vault.text.detection import Detector
 
 DRAWS = 20
 MARKDOWN = ("*.md", "*.markdown", "METADATA")

@@ -14,7 +14,7 @@ from vault.crypto.header_file import open_keyring
 from vault.crypto.keys import Passphrase
 from vault.engine import Engine
 from vault.home import Home
-from vault.retrieval.embedding.embedder import load_embedder
+from vault.indexes.embedding.embedder import load_embedder
 
 _SHARES = (1.0, 0.5, 0.1)
 _GENERATED_QUESTIONS = 200
@@ -28,20 +28,20 @@ def agreement(box: Sandbox) -> dict[float, float]:
     engine = Engine(home, keyring.everyday, system_clock, load_embedder)
     try:
         # What is not linked yet is scanned, which would flatter the graph.
-        while (index := engine.semantic.vectors) is None or index.unlinked:
-            if engine.background.problems:
-                raise RuntimeError(f"the vault is not indexing: {engine.background.problems}")
+        while (index := engine.services.indexes.semantic.vectors) is None or index.unlinked:
+            if engine.services.background.problems:
+                raise RuntimeError(f"the vault is not indexing: {engine.services.background.problems}")
             time.sleep(0.2)
-        engine.background.stop()
-        assert engine.semantic.embedder
-        with engine.db.transaction():
-            keys = np.array(engine.db.column("SELECT DISTINCT node FROM vectors"))
+        engine.services.background.stop()
+        assert engine.services.indexes.semantic.embedder
+        with engine.services.db.transaction():
+            keys = np.array(engine.services.db.column("SELECT DISTINCT node FROM vectors"))
         questions = [note.question for note in islice(notes.stream("neighbours"), _GENERATED_QUESTIONS)]
         questions += [question for question, _ in developer_notes()[0].questions]
         draws = np.random.default_rng(0).random(keys.max() + 1)
         agreed: dict[float, list[float]] = {share: [] for share in _SHARES}
         for question in questions:
-            query = engine.semantic.embedder.embed_query(question)
+            query = engine.services.indexes.semantic.embedder.embed_query(question)
             cosines = index.similarities(query, keys)
             for share, results in agreed.items():
                 allowed = draws < share

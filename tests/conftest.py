@@ -31,7 +31,7 @@ def _away_from_the_users_vault(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def model():
-    from vault.retrieval.embedding.model_files import fetch_model
+    from vault.indexes.embedding.model_files import fetch_model
 
     return fetch_model()
 

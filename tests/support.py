@@ -11,16 +11,17 @@ from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
-from app.keeper import control
-from app.keeper.client import Client
-from app.keeper.reviewer import Reviewer
-from vault.checkout import find_checkout
+from app.admin import control
+from app.client.connection import Client
+from app.client.reviewer import Reviewer
+from vault.access.callers import caller_for
 from vault.crypto.header import Header
 from vault.crypto.header_file import write_header
 from vault.crypto.keys import Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
 from vault.errors import NoVault
 from vault.files import make_private_folder
+from vault.formats.checkout import find_checkout
 from vault.home import Home
 from vault.model.caller import Identity
 from vault.model.graph import Content, Space
@@ -112,7 +113,7 @@ def _keys():
 
 @cache
 def _shared_embedder(model):
-    from vault.retrieval.embedding.embedder import load_embedder
+    from vault.indexes.embedding.embedder import load_embedder
 
     return load_embedder(model)
 
@@ -132,6 +133,10 @@ class RunningVault:
     @property
     def engine(self):
         return self.keeper.engine
+
+    @property
+    def services(self):
+        return self.keeper.engine.services
 
     def start(self):
         from app.keeper.server import Keeper
@@ -179,11 +184,11 @@ class RunningVault:
 
     def put_in_run(self, text, *, graph="review", agent="scanner", level=None, **content):
         """Stores a finding in a run graph of the project `shop`, below the tools. Returns the node."""
-        from vault.call import Call
+        from vault.access.call import Call
 
-        call = Call(self.engine, self.engine.caller_for(self.identity(agent)))
+        call = Call(self.services, caller_for(self.services, self.identity(agent)))
         with call.db.transaction():
-            spaces = self.engine.graph.spaces
+            spaces = self.services.graph.spaces
             space = spaces.get(graph) or spaces.add(
                 call.author,
                 graph,
@@ -204,8 +209,8 @@ class RunningVault:
 
     def sql(self, statement, *parameters):
         """Looks into the database with the key."""
-        with self.engine.db.transaction():
-            return self.engine.db.rows(statement, parameters)
+        with self.services.db.transaction():
+            return self.services.db.rows(statement, parameters)
 
 
 class Machine:

@@ -2,23 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cache, partial
-from pkgutil import resolve_name
-from typing import Any
+from functools import partial
 
-from vault.call import Call, Caller
-from vault.engine import Engine
+from vault.access.call import Call
+from vault.access.handler import Handlers
+from vault.access.scope import WriteNeedsApproval
+from vault.access.services import Services
 from vault.errors import Denied, Invalid, Unavailable, VaultError
-from vault.governance.approvals.held import hold
-from vault.governance.approvals.upkeep import apply_policy, load_held_writes
+from vault.features.approvals.held import hold
+from vault.features.approvals.upkeep import apply_policy, load_held_writes
+from vault.features.retention.corrections import end_corrections
 from vault.governance.classification.paths import masked_paths
 from vault.governance.classification.screening import StaleScreening
-from vault.governance.scope import WriteNeedsApproval
 from vault.model.base import Model
+from vault.model.caller import Caller
 from vault.operations.approvals import ENVELOPE
 from vault.operations.archive import EXPORT_ARCHIVE
+from vault.operations.export import EXPORT_GRAPH, EXPORT_STORE
 from vault.operations.registry import all_operations
-from vault.operations.reports import EXPORT_GRAPH, EXPORT_STORE
 from vault.storage.changes import Warrant
 from vault.storage.reserve import room_to_audit
 
@@ -29,14 +30,9 @@ _USE_PROBLEM = "countdowns"
 _QUEUE_PROBLEM = "approval queue"
 
 
-@cache
-def load_handler(path: str) -> Callable[[Call, Any], Model]:
-    handler: Callable[[Call, Any], Model] = resolve_name(path)
-    return handler
-
-
 def dispatch(
-    engine: Engine,
+    services: Services,
+    handlers: Handlers,
     caller: Caller,
     name: str,
     arguments: object,
@@ -55,17 +51,17 @@ def dispatch(
         )
     if operation.reviewer_only and not (caller.is_reviewer and warrant):
         raise Denied("Access denied: only the reviewer may do that; a person must give the passphrase")
-    room = room_to_audit(engine.home, engine.db) if operation in _WAYS_OUT else nullcontext()
-    with engine.background.serving(), room, _masking_errors(engine):
+    room = room_to_audit(services.home, services.db) if operation in _WAYS_OUT else nullcontext()
+    with services.background.serving(), room, _masking_errors(services):
         for attempts_left in reversed(range(_ATTEMPTS)):
             request = operation.request.parse(arguments)
-            load_held_writes(engine)
-            _apply_policy(engine)
-            _end_corrections(engine)
-            call = Call(engine, caller, warrant)
+            load_held_writes(services)
+            _apply_policy(services)
+            _end_corrections(services)
+            call = Call(services, caller, warrant)
             try:
-                with nullcontext() if operation.stepwise else engine.db.transaction():
-                    reply = load_handler(operation.handler)(call, request)
+                with nullcontext() if operation.stepwise else services.db.transaction():
+                    reply = handlers[name](call, request)
                 break
             except StaleScreening:
                 # Nothing of this attempt reaches the caller, and the next one audits its own reads.
@@ -76,34 +72,34 @@ def dispatch(
                 return hold(call, name, arguments, request, write)
             finally:
                 call.record_reads()
-        _apply_policy(engine)
+        _apply_policy(services)
         _record_use(call, partial(send_early, reply))
     return reply
 
 
 @contextmanager
-def _masking_errors(engine: Engine) -> Iterator[None]:
+def _masking_errors(services: Services) -> Iterator[None]:
     try:
         yield
     except VaultError as error:
-        error.message = masked_paths(engine.classifier, error.message)
+        error.message = masked_paths(services.classifier, error.message)
         raise
 
 
-def _apply_policy(engine: Engine) -> None:
+def _apply_policy(services: Services) -> None:
     """If this fails, nothing is disclosed: the gate still decides each read afresh."""
     try:
-        apply_policy(engine)
+        apply_policy(services)
     except Unavailable as error:
-        engine.background.problems[_QUEUE_PROBLEM] = error.message
+        services.background.problems[_QUEUE_PROBLEM] = error.message
     else:
-        engine.background.problems.pop(_QUEUE_PROBLEM, None)
+        services.background.problems.pop(_QUEUE_PROBLEM, None)
 
 
-def _end_corrections(engine: Engine) -> None:
+def _end_corrections(services: Services) -> None:
     """A full disk must not stop reads. The same step runs in the background, where `status` reports it."""
     with suppress(Unavailable):
-        engine.corrections.settle()
+        end_corrections(services)
 
 
 def _record_use(call: Call, send_reply: Callable[[], None]) -> None:
@@ -115,6 +111,6 @@ def _record_use(call: Call, send_reply: Callable[[], None]) -> None:
             send_reply()
             call.record_use()
     except Unavailable as error:
-        call.engine.background.problems[_USE_PROBLEM] = error.message
+        call.background.problems[_USE_PROBLEM] = error.message
     else:
-        call.engine.background.problems.pop(_USE_PROBLEM, None)
+        call.background.problems.pop(_USE_PROBLEM, None)

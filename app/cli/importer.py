@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from app.cli.import_report import Report
 from app.cli.progress import progress_bar
-from app.keeper.client import Client
+from app.client.connection import Client
 from vault import limits
 from vault.formats.source import Source
 from vault.operations.base import Scoped

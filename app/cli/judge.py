@@ -12,7 +12,7 @@ from typing import Literal, Self
 from pydantic_core import to_json
 
 from app.cli import streams
-from app.keeper.reviewer import Reviewer
+from app.client.reviewer import Reviewer
 from vault.errors import Locked, NotFound, VaultError
 from vault.model.approvals import Approval, VerifiedSecret
 from vault.model.base import Model

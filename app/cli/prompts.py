@@ -50,7 +50,7 @@ def ask_hidden(what: str, option: str) -> str:
 
 
 def ask_new_passphrase(option: str) -> str:
-    from app.keeper.control import check_new_passphrase
+    from app.admin.control import check_new_passphrase
     from vault.crypto.keys import Passphrase
 
     typed = ask_hidden("new passphrase", option)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from app.cli.progress import progress_bar
 from app.cli.session import Session
-from vault.checkout import common_git_folder
 from vault.errors import Invalid, Limit, Rejected
+from vault.formats.checkout import common_git_folder
 from vault.formats.sarif import Finding, Report
-from vault.operations.findings import ADD, AddRequest
-from vault.operations.graphs import CREATE_GRAPH, CreateGraphRequest
 from vault.operations.importing import BATCH_ENTRIES, ImportReply, Problem
+from vault.operations.runs.findings import ADD, AddRequest
+from vault.operations.runs.graphs import CREATE_GRAPH, CreateGraphRequest
 
 
 def open_report(session: Session, path: Path) -> Report:

@@ -15,8 +15,8 @@ from vault.errors import Invalid
 from vault.home import Home
 
 if TYPE_CHECKING:
-    from app.keeper.client import Client
-    from app.keeper.reviewer import Reviewer
+    from app.client.connection import Client
+    from app.client.reviewer import Reviewer
     from vault.crypto.keys import Keyring, Passphrase
     from vault.model.caller import Identity
 
@@ -40,7 +40,7 @@ class Session(ExitStack):
 
     @cached_property
     def identity(self) -> "Identity":
-        from vault.checkout import find_checkout
+        from vault.formats.checkout import find_checkout
         from vault.model.caller import Identity, folder_claim
         from vault.model.zones import own_zone
 
@@ -84,14 +84,14 @@ class Session(ExitStack):
 
     @cached_property
     def reviewer(self) -> "Reviewer":
-        from app.keeper.reviewer import Reviewer
+        from app.client.reviewer import Reviewer
 
         # Finds a locked vault before the passphrase is asked for.
         self._connect().close()
         return self.enter_context(Reviewer(self.home, self.identity, self.keyring.reviewer))
 
     def _connect(self) -> "Client":
-        from app.keeper.on_demand import open_client
+        from app.admin.on_demand import open_client
 
         # A person at a terminal reads the error itself.
         client = open_client(self.home, self.identity, announce=not sys.stderr.isatty())

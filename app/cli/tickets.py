@@ -35,7 +35,7 @@ def offering_ticket(session: Session) -> Iterator[None]:
         raise StillPending(error.message, session.ticket) from None
     except KeyboardInterrupt:
         # Not at the top: every command loads this module, and most need no pydantic.
-        from app.keeper.client import Client
+        from app.client.connection import Client
         from vault.operations.approvals import KEEP_REQUESTS
         from vault.operations.base import Nothing
 

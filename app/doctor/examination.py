@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from app.admin import keychain
+from app.admin import saved_key as remembering
+from app.client import versions
+from app.client.connection import Client
 from app.doctor import folder, installation
 from app.doctor.result import Result, ok, problem, warning
-from app.keeper import keychain, remembering, versions
-from app.keeper.client import Client
 from vault.errors import Locked, NoVault, Unavailable, VaultError
 from vault.home import Home
+from vault.indexes.embedding import model_files
 from vault.model.caller import Identity
 from vault.operations.base import Nothing
 from vault.operations.status import STATUS, Status
-from vault.retrieval.embedding import model_files
 
 _REMEMBER = "Run `lockleaf unlock --remember`."
 

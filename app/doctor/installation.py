@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
+from app.client import versions
 from app.connect.clients import client_called
 from app.connect.connection import Connection, Standing, standings
 from app.connect.servers import tools_in
 from app.doctor.result import Result, ok, problem, warning
-from app.keeper import versions
 from vault.home import HOME_VARIABLE, Home
 
 

@@ -1,1 +1,1 @@
-"""The one process that opens the vault, and how to talk to it."""
+"""The keeper: the one process that opens the vault, and serves its clients on a socket."""

@@ -11,9 +11,9 @@ import time
 from logging.handlers import RotatingFileHandler
 from typing import TYPE_CHECKING
 
-from app.keeper.control import is_unlocked
-from app.keeper.hardening import forbid_core_dumps, forbid_debuggers
-from app.keeper.notifications import announce_requests
+from app.admin.control import is_unlocked
+from app.admin.hardening import forbid_core_dumps, forbid_debuggers
+from app.admin.notifications import announce_requests
 from vault.background import describe_failure, log
 from vault.clock import system_clock
 from vault.crypto.keys import KEY_BYTES, EverydayKey
@@ -59,7 +59,7 @@ def _start() -> "Keeper | None":
     _log_to_file(home)
     _tune_process()
     from app.keeper.server import Keeper
-    from vault.retrieval.embedding.embedder import load_embedder
+    from vault.indexes.embedding.embedder import load_embedder
 
     deadline = time.monotonic() + _WAIT_FOR_RIVAL_SECONDS
     while True:
@@ -73,7 +73,7 @@ def _start() -> "Keeper | None":
                 raise
             time.sleep(0.05)
         else:
-            announce_requests(home, keeper.engine.events, system_clock)
+            announce_requests(home, keeper.engine.services.events, system_clock)
             return keeper
 
 

@@ -4,7 +4,7 @@ import fcntl
 import os
 import socket
 
-from app.keeper import wire
+from app.client import wire
 from vault.errors import Conflict
 from vault.files import make_private_folder
 from vault.home import Home

@@ -3,19 +3,19 @@
 import errno
 import threading
 
-from app.keeper import remembering
+from app.admin import saved_key as remembering
+from app.admin.notifications import end_locked_period
 from app.keeper.idleness import Idleness
 from app.keeper.listener import Listener
-from app.keeper.notifications import end_locked_period
 from app.keeper.session import Session
 from vault.background import describe_failure, log
-from vault.check.files import note_unopenable
 from vault.clock import Clock
 from vault.crypto.keys import EverydayKey
 from vault.engine import Engine
 from vault.errors import DamagedDatabase
 from vault.home import Home
-from vault.retrieval.semantic.index import LoadEmbedder
+from vault.indexes.semantic.index import LoadEmbedder
+from vault.maintenance.check.files import note_unopenable
 from vault.storage.reserve import room_to_open
 
 _CONNECTIONS = "connections"
@@ -30,7 +30,7 @@ class Keeper:
         try:
             with room_to_open(home):
                 self.engine = Engine(home, key, clock, load_embedder)
-                self._idleness = Idleness(self.engine)
+                self._idleness = Idleness(self.engine.services)
                 self._listener.listen()
                 end_locked_period(home)
         except BaseException as error:
@@ -70,10 +70,10 @@ class Keeper:
         except OSError as error:
             if error.errno not in (errno.EMFILE, errno.ENFILE):
                 raise
-            self.engine.background.problems[_CONNECTIONS] = describe_failure(error)
+            self.engine.services.background.problems[_CONNECTIONS] = describe_failure(error)
             self._stopping.wait(1)
             return
-        self.engine.background.problems.pop(_CONNECTIONS, None)
+        self.engine.services.background.problems.pop(_CONNECTIONS, None)
         if connection is not None:
             session = Session(connection, self.engine, self._idleness, self.stop)
             self._sessions.add(session)

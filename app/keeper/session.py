@@ -9,21 +9,21 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any
 
-from app.keeper import versions, wire
+from app.client import versions, wire
 from app.keeper.idleness import Idleness
 from vault import limits
+from vault.access.audience import Audience
+from vault.access.callers import caller_for, place_caller
 from vault.background import describe_failure
-from vault.call import Caller
 from vault.crypto.keys import Purpose
 from vault.crypto.signatures import verify, warrant_statement
 from vault.dispatch import dispatch
 from vault.engine import Engine
 from vault.errors import Invalid, Limit, Unavailable, VaultError
-from vault.events import Subscription
-from vault.governance.audience import Audience
 from vault.model.base import Model, Request
 from vault.model.bulk import check_bulk
-from vault.model.caller import Identity
+from vault.model.caller import Caller, Identity
+from vault.model.event_bus import Subscription
 from vault.operations.status import STATUS
 from vault.storage.changes import Warrant
 from vault.storage.reserve import room_to_audit
@@ -43,7 +43,8 @@ class Session:
     ) -> None:
         self._idleness = idleness
         self._connection = connection
-        self._engine = engine
+        self._services = engine.services
+        self._handlers = engine.handlers
         self._lock_vault = lock_vault
         self._challenge = secrets.token_hex(32)
         self._caller: Caller | None = None
@@ -61,7 +62,7 @@ class Session:
                 self._fail(too_large)
             finally:
                 if self._caller is not None:
-                    self._engine.presence.note_gone(self, self._caller)
+                    self._services.presence.note_gone(self, self._caller)
 
     def hang_up(self) -> None:
         """A reply that is under way is still sent."""
@@ -82,8 +83,8 @@ class Session:
             self._fail(error if isinstance(error, VaultError) else Unavailable(describe_failure(error)))
             return
         if name == wire.SUBSCRIBE and self._caller is not None:
-            audience = Audience(self._engine, self._caller, presence=message.get("presence") is True)
-            with self._engine.events.subscribe(audience.concerns) as subscription:
+            audience = Audience(self._services, self._caller, presence=message.get("presence") is True)
+            with self._services.events.subscribe(audience.concerns) as subscription:
                 self._succeed(reply)
                 self._stream(subscription, audience)
             return
@@ -99,13 +100,13 @@ class Session:
         if name == wire.PROVE:
             self._verified(Purpose.CHALLENGE, self._challenge.encode(), message)
             self._caller = replace(self._caller, is_reviewer=True)
-        placed = self._engine.placed(self._caller)
+        placed = place_caller(self._services, self._caller)
         if placed.project_id != self._caller.project_id:
-            self._engine.presence.note_gone(self, self._caller)
+            self._services.presence.note_gone(self, self._caller)
         self._caller = placed
         # Not at the greeting, when the reviewer still looks like an agent.
         if not self._caller.is_reviewer:
-            self._engine.presence.note_call(self, self._caller)
+            self._services.presence.note_call(self, self._caller)
         if name in (wire.PROVE, wire.SUBSCRIBE):
             return b"null"
         arguments = message.get("args", {})
@@ -115,7 +116,9 @@ class Session:
             warrant = Warrant(statement, self._verified(Purpose.WARRANT, statement, message))
         # A prompt or a status bar that keeps asking must not keep the vault open.
         with nullcontext() if name == STATUS.name else self._idleness.in_use():
-            reply = dispatch(self._engine, self._caller, name, arguments, warrant, self._send_early)
+            reply = dispatch(
+                self._services, self._handlers, self._caller, name, arguments, warrant, self._send_early
+            )
         return _encoded(reply) if self._unsent is None else b""
 
     def _send_early(self, reply: Model) -> None:
@@ -131,8 +134,8 @@ class Session:
                 "the keeper is from another version of Lockleaf; run `lockleaf lock`, then unlock"
             )
         # It may record a new project, which must not keep a backup from a full disk.
-        with room_to_audit(self._engine.home, self._engine.db):
-            caller = self._engine.caller_for(Hello.parse(arguments).identity)
+        with room_to_audit(self._services.home, self._services.db):
+            caller = caller_for(self._services, Hello.parse(arguments).identity)
         self._caller = replace(caller, is_connected=self._is_connected)
         return json.dumps(
             {"pid": os.getpid(), "challenge": self._challenge, "version": versions.RUNNING}
@@ -143,7 +146,7 @@ class Session:
             signature = bytes.fromhex(message.get("signature", ""))
         except (TypeError, ValueError):
             raise Invalid("signature: must be hexadecimal text") from None
-        verify(self._engine.public.verifying, purpose, statement, signature)
+        verify(self._services.public.verifying, purpose, statement, signature)
         return signature
 
     def _stream(self, subscription: Subscription, audience: Audience) -> None:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from mcp import types
 from pydantic_core import from_json
 
-from app.keeper.wire import too_large
+from app.client.wire import too_large
 from app.mcp.roots import spell_roots_as_urls
 from vault import limits
 from vault.errors import Invalid, Limit, VaultError

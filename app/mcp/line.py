@@ -5,8 +5,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from app.keeper.client import Client, KeeperGone
-from app.keeper.on_demand import open_client
+from app.admin.on_demand import open_client
+from app.client.connection import Client, KeeperGone
 from app.mcp.tools import ToolUse
 from vault.errors import Locked, Unavailable
 from vault.home import Home

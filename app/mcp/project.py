@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from vault.checkout import find_checkout
 from vault.errors import Unavailable
+from vault.formats.checkout import find_checkout
 from vault.model.caller import Checkout
 
 

@@ -13,7 +13,7 @@ from app.mcp import toolsets
 from app.mcp.actions import Actions
 from app.mcp.schema import flat_schema
 from vault.errors import Invalid, VaultError
-from vault.live_git import live_git
+from vault.formats.live_git import live_git
 from vault.operations.base import Operation
 from vault.operations.briefing import AgainstGit
 

@@ -14,7 +14,8 @@ from typing import ClassVar
 from rich.text import Text
 from textual.notifications import SeverityLevel
 
-from app.keeper import control, keychain, remembering
+from app.admin import control, keychain
+from app.admin import saved_key as remembering
 from app.tui.actions import LOCK, QUIT, bindings
 from app.tui.background import in_thread, report, sentence
 from app.tui.chores import CHORES
@@ -36,9 +37,9 @@ from vault.clock import Clock, system_clock
 from vault.crypto.keys import EverydayKey, ReviewerKeys
 from vault.errors import VaultError
 from vault.home import Home
+from vault.indexes.embedding import model_files
 from vault.model.caller import Identity
 from vault.model.display import printable
-from vault.retrieval.embedding import model_files
 
 _WELCOME = "Your passphrase lets you read memories and answer requests."
 _KEEPER_GONE = "The vault was locked, or its keeper stopped. Nothing is lost, but agents can't reach it."

@@ -9,9 +9,9 @@ from vault.errors import Conflict
 from vault.model.display import counted, printable
 from vault.model.review import ListedGraph
 from vault.operations.base import Nothing
-from vault.operations.graphs import GraphRequest
-from vault.operations.review import LIST_GRAPHS
-from vault.operations.runs import END_RUN, KEEP_GRAPH, EndRunRequest
+from vault.operations.runs.graphs import GraphRequest
+from vault.operations.runs.lifecycle import END_RUN, KEEP_GRAPH, EndRunRequest
+from vault.operations.runs.review import LIST_GRAPHS
 from widgets.findings.graphs import named
 from widgets.retention.dialogs import DestroyDialog
 from widgets.text import line

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from app.admin import control
 from app.cli.destinations import destination_at, make_folder
-from app.keeper import control
 from app.tui.background import in_thread
 from app.tui.session import Session
 from vault.crypto.header_file import read_header

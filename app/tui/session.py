@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, suppress
 from typing import ParamSpec, TypeVar
 
-from app.keeper.reviewer import Reviewer
+from app.client.reviewer import Reviewer
 from app.tui.background import in_thread
 from vault.clock import Clock
 from vault.crypto.keys import ReviewerKeys

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from random import Random
 
-from app.keeper.restoring import open_backup
+from app.admin.restoring import open_backup
 from tests.faults.migrating import Migrating
 from tests.faults.rounds import Activity, repeat, texts_in
 from tests.faults.support import KeeperProcess
 from tests.support import LOCKLEAF, PASSPHRASE, wait_for
-from tests.vault.sync.support import Replicas
+from tests.vault.maintenance.sync.support import Replicas
 from vault.crypto.header_file import open_keyring
 from vault.crypto.keys import Passphrase
 

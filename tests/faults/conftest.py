@@ -2,7 +2,6 @@ import pytest
 
 from tests.app.cli.conftest import cli  # noqa: F401
 from tests.faults.support import KeeperProcess
-from tests.vault.sync.conftest import replicas  # noqa: F401
 
 
 @pytest.fixture

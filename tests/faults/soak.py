@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from tests.faults.activities import ACTIVITIES, play
-from vault.retrieval.embedding.model_files import fetch_model
+from vault.indexes.embedding.model_files import fetch_model
 
 _ROUNDS_A_VAULT = 9
 

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from app.keeper import control
+from app.admin import control
 from tests.support import RunningVault, is_running, wait_for
 
 needs_prlimit = pytest.mark.skipif(

@@ -4,15 +4,16 @@ import shutil
 
 import pytest
 
-from app.keeper import on_demand, remembering
+from app.admin import on_demand
+from app.admin import saved_key as remembering
 from app.tui.settings import Settings
 from tests.faults.support import assert_explained, each_damage, flip, truncate
 from tests.support import PASSPHRASE, wait_for
 from vault.crypto.header_file import open_keyring
 from vault.crypto.keys import Passphrase
 from vault.errors import Damaged, Locked, WrongPassphrase
-from vault.sync.key_files import open_newest
-from vault.sync.store import Store
+from vault.maintenance.sync.key_files import open_newest
+from vault.maintenance.sync.remote import Store
 
 NOTES = [f"Worker {number:02} reads from the queue" for number in range(30)]
 
@@ -33,7 +34,7 @@ def test_a_copy_of_the_header_is_mended_from_the_other(vault, copy, damage):
 
 @pytest.mark.parametrize("share", [0, 0.001, 0.5, 0.99])
 def test_a_database_cut_short_is_reported(vault, share):
-    """tests/vault/backup flips its pages."""
+    """tests/vault/maintenance flips its pages."""
     fill(vault)
     vault.stop()
     truncate(vault.home.database, share)
@@ -53,7 +54,7 @@ def test_a_log_damaged_after_a_crash_is_reported(vault, tmp_path, damage, share)
     for text in NOTES[:10]:
         agent.remember(text)
     # Between two transactions, a copy is what a crash would leave.
-    with vault.engine.db.transaction():
+    with vault.services.db.transaction():
         crashed = {path: path.read_bytes() for path in vault.home.root.glob("vault.db*")}
     vault.stop()
     for path, data in crashed.items():
@@ -68,11 +69,13 @@ def test_a_log_damaged_after_a_crash_is_reported(vault, tmp_path, damage, share)
 
 
 def test_a_flipped_vector_snapshot_is_built_again(vault):
-    """tests/vault/retrieval cuts it short."""
+    """tests/vault/indexes cuts it short."""
     fill(vault)
     agent = vault.agent()
     agent.remember("Otters hold hands")
-    wait_for(lambda: not agent.do("status")["unindexed"] and not vault.engine.semantic.vectors.unlinked)
+    wait_for(
+        lambda: not agent.do("status")["unindexed"] and not vault.services.indexes.semantic.vectors.unlinked
+    )
     vault.stop()
     flip(vault.home.vector_snapshot)
     vault.start()

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from app.keeper import control
+from app.admin import control
 from tests.faults.support import assert_explained, needs_prlimit
 from tests.support import LOCKLEAF, PASSPHRASE, make_project
 from vault.errors import Unavailable

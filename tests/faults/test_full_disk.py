@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import pytest
 
-from app.keeper import rekeying, restoring
+from app.admin import rekeying, restoring
 from tests.faults.support import KeeperProcess
 from tests.support import PASSPHRASE
 from vault.crypto.header import Header
@@ -18,7 +18,7 @@ from vault.crypto.header_file import read_header
 from vault.crypto.keys import Keyring, Passphrase
 from vault.errors import Unavailable
 from vault.operations.audit import AUDIT
-from vault.operations.reports import EXPORT_STORE
+from vault.operations.export import EXPORT_STORE
 from vault.storage.reserve import RESERVE_BYTES
 
 PRIVATE_MOUNT = ["unshare", "--map-root-user", "--mount", "sh", "-c"]

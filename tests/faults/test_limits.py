@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from app.keeper import wire
-from app.keeper.client import connect
+from app.client import wire
+from app.client.connection import connect
 from tests.faults.support import KeeperProcess, needs_prlimit
 from vault import limits
 from vault.errors import Limit

@@ -7,7 +7,7 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.keeper import wire
+from app.client import wire
 from tests.support import _keys
 from vault.crypto.header_file import read_header, write_header
 from vault.errors import VaultError
@@ -15,7 +15,7 @@ from vault.formats.archive_file import ArchiveFile, write_archive
 from vault.formats.pipeline_file import Pipeline
 from vault.formats.sarif import Report
 from vault.home import Home
-from vault.sync.key_files import KeyFile
+from vault.maintenance.sync.key_files import KeyFile
 
 PIECES = [
     b"null",

@@ -9,16 +9,16 @@ import tempfile
 from datetime import timedelta
 from pathlib import Path
 
-from app.keeper.archive_export import export_archive
+from app.admin.archive_export import export_archive
 from tests.support import PASSPHRASE, START, RunningVault
 from vault.crypto.header import Header
 from vault.crypto.header_file import write_header
 from vault.crypto.keys import KEY_BYTES, Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
+from vault.maintenance.sync.invitation import Invitation
 from vault.model.caller import Checkout, Identity
 from vault.model.sync import Destination
 from vault.storage import LATEST_FORMAT
-from vault.sync.invitation import Invitation
 
 RECOVERY = RecoveryKey(bytes(range(KEY_BYTES)))
 MADE_AT = START + timedelta(days=40)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from app.keeper import restoring
+from app.admin import restoring
 from tests.formats.make_fixtures import ARCHIVED, FINDING, MADE_AT, RECOVERY, SECRET, Shop
 from tests.support import PASSPHRASE
 from vault.crypto.envelope import open_envelope
@@ -16,12 +16,12 @@ from vault.crypto.header_file import read_header, write_header
 from vault.crypto.keys import Passphrase, Purpose, canonical
 from vault.errors import VaultError
 from vault.formats.archive_file import ArchiveFile
+from vault.maintenance.sync.key_files import open_newest
+from vault.maintenance.sync.remote import Store
 from vault.model.approvals import SealedSecret
 from vault.model.sync import Destination
 from vault.storage import LATEST_FORMAT
 from vault.storage.database import Database
-from vault.sync.key_files import open_newest
-from vault.sync.store import Store
 
 WORDS = Passphrase(PASSPHRASE)
 LEVELS = {
@@ -67,11 +67,11 @@ def assert_whole(shop):
     assert LEVELS.items() <= served.items()
     assert "The port is 80" not in served
     assert coder.texts("port", modes=["keyword"]) == ["The port is 81"]
-    assert shop.engine.policy.gc.stale_after_days == 77
+    assert shop.services.policy.gc.stale_after_days == 77
     assert not coder.do("graph.create", graph_id="review")["created"]
-    with shop.engine.db.transaction():
-        nodes = {node.text: node for node in shop.engine.graph.nodes.where("1")}
-        edges = {(edge.source, edge.type, edge.target) for edge in shop.engine.graph.edges.where("1")}
+    with shop.services.db.transaction():
+        nodes = {node.text: node for node in shop.services.graph.nodes.where("1")}
+        edges = {(edge.source, edge.type, edge.target) for edge in shop.services.graph.edges.where("1")}
     assert (nodes["api"].id, "depends_on", nodes["db"].id) in edges
     assert nodes["The port is 80"].superseded_by == nodes["The port is 81"].id
     assert nodes["Releases are on Tuesdays"].pinned
@@ -95,7 +95,7 @@ def test_the_vault_opens_by_passphrase_or_recovery_key(shop, files):
 
 def test_the_backup_is_restored(shop, files, monkeypatch):
     # The keeper that it would start goes by the real clock.
-    monkeypatch.setattr("app.keeper.control.unlock", lambda *_: shop.start())
+    monkeypatch.setattr("app.admin.control.unlock", lambda *_: shop.start())
     with restoring.open_backup(files / "vault.backup") as backup:
         key = backup.header.open(WORDS).everyday
         restoring.restore(shop.home, backup, backup.header, key, pytest.fail, replace=False)

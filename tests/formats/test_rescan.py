@@ -10,7 +10,7 @@ from tests.support import PASSPHRASE, RunningVault, wait_for
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Passphrase, Purpose
 from vault.errors import VaultError
-from vault.sync.segment import Segment
+from vault.maintenance.sync.segment import Segment
 
 FORMS = (
     "stub",

@@ -7,9 +7,9 @@ from typing import Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from vault.graph.kinds import KINDS
+from vault.maintenance.sync.versions import INTRODUCED, known_terms
 from vault.model.policy import Policy
 from vault.storage import LATEST_FORMAT
-from vault.sync.versions import INTRODUCED, known_terms
 
 
 def terms_of(prefix, annotation):

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from tests.vault.findings.support import GRAPH, finding, make_graph
+from tests.vault.features.runs.findings.support import GRAPH, finding, make_graph
 from vault.errors import ApprovalPending, Invalid
 from vault.model.times import parse_day_or_time
 from vault.model.zones import Zone, own_zone

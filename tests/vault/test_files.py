@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from vault import files
+from vault.maintenance.sync.remote import Store
 from vault.model.sync import Destination
-from vault.sync.store import Store
 
 FULL_SYNC = 51
 

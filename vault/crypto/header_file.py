@@ -8,12 +8,12 @@ from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 
-from vault.backup.swapping import finish_restore, locked_folder
 from vault.crypto.header import HEADER_FORMAT, Header
 from vault.crypto.keys import Keyring, Passphrase, canonical
 from vault.errors import Conflict, Damaged, Unavailable
 from vault.files import write_atomically
 from vault.home import Home
+from vault.swapping import finish_restore, locked_folder
 
 _LARGEST_BYTES = 64 * 1024
 

@@ -12,8 +12,8 @@ from vault.formats.yaml_file import Path, YamlDocument, read_yaml
 from vault.model.base import Request, describe_problem
 from vault.model.fields import Id, Name
 from vault.model.graph import GraphSettings
-from vault.operations.graphs import CreateGraphRequest
-from vault.operations.reports import ExportGraphRequest, SynthesizeRequest
+from vault.operations.export import ExportGraphRequest, SynthesizeRequest
+from vault.operations.runs.graphs import CreateGraphRequest
 
 RequestT = TypeVar("RequestT", bound=Request)
 

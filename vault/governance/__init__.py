@@ -1,1 +1,1 @@
-"""Who may read what, and for how long it is kept."""
+"""The rules of who may read what and for how long. None of them needs a call."""

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from vault.governance.label import Label
+from vault.governance.policy.store import PolicyStore
+from vault.graph.graph import Graph
+from vault.model.label import Label
 from vault.model.policy import Policy
 from vault.model.policy.supervision import Effect, SupervisorRule
 from vault.model.vocabulary import Level, Location
-
-if TYPE_CHECKING:
-    from vault.engine import Engine
 
 _REMEMBERED_MATCHES = 4096
 
@@ -34,13 +33,14 @@ ALLOWED = Verdict("allow")
 
 
 class Supervisor:
-    def __init__(self, engine: "Engine") -> None:
-        self._engine = engine
+    def __init__(self, policies: PolicyStore, graph: Graph) -> None:
+        self._policies = policies
+        self._graph = graph
         self._policy: Policy | None = None
         self._first_match: Callable[[str, Level, _Place], Verdict | None]
 
     def decide(self, agent: str, label: Label) -> Verdict:
-        policy = self._engine.policy
+        policy = self._policies.current
         if label.tier not in policy.agent(agent).allowed_tiers:
             return Verdict("deny", f"the policy does not allow this agent the {label.tier} tier")
         verdict = self._by_rules(policy, agent, label) or self._by_default(policy, agent, label)
@@ -57,7 +57,7 @@ class Supervisor:
         return self._first_match(agent, label.level, self._place(label.space))
 
     def _place(self, space_id: str) -> _Place:
-        graph = self._engine.graph
+        graph = self._graph
         space = graph.spaces[space_id]
         labels, names = [graph.label(space)], set()
         if space.project:
@@ -67,7 +67,7 @@ class Supervisor:
         return _Place(space.location, space.name, tuple(labels), every_label)
 
     def _by_default(self, policy: Policy, agent: str, label: Label) -> Verdict:
-        space = self._engine.graph.spaces[label.space]
+        space = self._graph.spaces[label.space]
         is_private = policy.level(label.level).access == "originating_agent_and_coordinator"
         if is_private and space.kind == "run" and agent not in (label.author, space.creator):
             return Verdict("deny", "only its author and the coordinator may read it")

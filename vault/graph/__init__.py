@@ -1,1 +1,1 @@
-"""The one data model: spaces, nodes and edges."""
+"""The tables of spaces, nodes and edges, and how changes fold into them."""

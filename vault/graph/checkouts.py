@@ -5,8 +5,8 @@ from operator import eq
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from vault.checkout import find_checkout, without_port
 from vault.crypto.keys import random_id
+from vault.formats.checkout import find_checkout, without_port
 from vault.graph.graph import Graph
 from vault.model.caller import Checkout
 from vault.model.graph import Project

@@ -19,6 +19,7 @@ class Watcher(Protocol):
 
 class Graph:
     def __init__(self, db: Database) -> None:
+        self.db = db
         self.ids = IdKey(db.local("id_key"))
         self.log = ChangeLog(db)
         self.nodes = Nodes(db)

@@ -7,6 +7,8 @@ from vault.model.base import Model
 
 Part = Literal["header", "pages", "database", "state", "facets", "keywords", "vectors", "snapshot", "audit"]
 
+BACKUP_SUFFIX = ".backup"
+
 
 class Backup(Model):
     path: str

@@ -1,12 +1,17 @@
 """Who is asking. All of it is a claim."""
 
 import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from vault.model.base import Model
+from vault.model.graph import DEFAULT_RUN
 from vault.model.zones import Zone
 
 Label = Annotated[str, Field(min_length=1, max_length=200)]
@@ -50,3 +55,36 @@ class Identity(Model):
     zone: Zone = Field(default_factory=Zone)
     stays_connected: bool = False
     """It keeps a connection for as long as it lives, as a server does and a command does not."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who is on a connection, as the keeper has placed it."""
+
+    agent: str
+    ticket: str = field(default="", repr=False)
+    project_ids: tuple[str, ...] = ()
+    run: str = DEFAULT_RUN
+    is_reviewer: bool = False
+    is_connected: Callable[[], bool] = lambda: True
+    folder: str | None = None
+    window: str | None = None
+    checkout: Checkout | None = None
+    placed_at: object = None
+    """How the projects stood when `project_ids` was worked out."""
+    zone: Zone = field(default_factory=Zone)
+    stays_connected: bool = False
+
+    @property
+    def project_id(self) -> str | None:
+        """Where it writes."""
+        return self.project_ids[0] if self.project_ids else None
+
+    @cached_property
+    def connection_id(self) -> str:
+        """Tells one agent session from another, without giving its ticket away."""
+        return sha256(self.ticket.encode()).hexdigest()[:8]
+
+
+KEEPER = Caller("keeper", is_reviewer=True)
+"""The keeper's own upkeep, which sees every space."""

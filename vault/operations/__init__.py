@@ -1,1 +1,1 @@
-"""Every operation, declared once. Light to import: handlers are named here, not loaded."""
+"""Every operation, declared once: its name, request and reply. Light to import."""

@@ -73,28 +73,13 @@ class DenyRequest(OneApproval):
     note: Name | None = None
 
 
-_DECISIONS = "vault.governance.approvals.decisions"
-_GRANTS = "vault.governance.approvals.grants"
-
-REVEAL = Operation("reveal", RevealRequest, Revealed, "vault.memory.reveal:reveal", stepwise=True)
-LIST_APPROVALS = Operation(
-    "approvals.list", Nothing, Approvals, "vault.governance.approvals.listing:list_pending"
-)
-APPROVAL_CASE = Operation(
-    "approvals.case", OneApproval, ApprovalCase, f"{_DECISIONS}:case", reviewer_only=True
-)
-APPROVE = Operation(
-    "approvals.approve", ApproveRequest, Approved, f"{_DECISIONS}:approve", reviewer_only=True, stepwise=True
-)
-KEEP_REQUESTS = Operation("approvals.keep", Nothing, Done, "vault.governance.approvals.attendance:keep")
-DENY = Operation("approvals.deny", DenyRequest, Done, f"{_DECISIONS}:deny", reviewer_only=True)
-LIST_GRANTS = Operation("approvals.grants", Nothing, Grants, f"{_GRANTS}:list_grants", reviewer_only=True)
-HISTORY = Operation(
-    "approvals.history",
-    HistoryRequest,
-    History,
-    "vault.governance.approvals.history:history",
-    reviewer_only=True,
-)
-REVOKE = Operation("approvals.revoke", OneApproval, Done, f"{_GRANTS}:revoke", reviewer_only=True)
-ENVELOPE = Operation("envelope", OneMemory, SealedSecret, "vault.memory.reveal:envelope", reviewer_only=True)
+REVEAL = Operation("reveal", RevealRequest, Revealed, stepwise=True)
+LIST_APPROVALS = Operation("approvals.list", Nothing, Approvals)
+APPROVAL_CASE = Operation("approvals.case", OneApproval, ApprovalCase, reviewer_only=True)
+APPROVE = Operation("approvals.approve", ApproveRequest, Approved, reviewer_only=True, stepwise=True)
+KEEP_REQUESTS = Operation("approvals.keep", Nothing, Done)
+DENY = Operation("approvals.deny", DenyRequest, Done, reviewer_only=True)
+LIST_GRANTS = Operation("approvals.grants", Nothing, Grants, reviewer_only=True)
+HISTORY = Operation("approvals.history", HistoryRequest, History, reviewer_only=True)
+REVOKE = Operation("approvals.revoke", OneApproval, Done, reviewer_only=True)
+ENVELOPE = Operation("envelope", OneMemory, SealedSecret, reviewer_only=True)

@@ -17,16 +17,6 @@ class ExportedPage(Model):
     next_cursor: str | None
 
 
-_ARCHIVE = "vault.governance.retention.archive"
-
-LIST_ARCHIVE = Operation(
-    "archive.list", ArchiveRequest, RetainedPage, f"{_ARCHIVE}:search", reviewer_only=True, stepwise=True
-)
-RESTORE = Operation(
-    "archive.restore",
-    SomeMemories,
-    Overridden,
-    "vault.governance.retention.overrides:restore",
-    reviewer_only=True,
-)
-EXPORT_ARCHIVE = Operation("archive.export", Paged, ExportedPage, f"{_ARCHIVE}:export", reviewer_only=True)
+LIST_ARCHIVE = Operation("archive.list", ArchiveRequest, RetainedPage, reviewer_only=True, stepwise=True)
+RESTORE = Operation("archive.restore", SomeMemories, Overridden, reviewer_only=True)
+EXPORT_ARCHIVE = Operation("archive.export", Paged, ExportedPage, reviewer_only=True)

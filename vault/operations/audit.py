@@ -56,11 +56,5 @@ class ChainState(Model):
     broken: Break | None
 
 
-_AUDIT = "vault.governance.audit"
-
-AUDIT = Operation(
-    "audit", AuditRequest, AuditReply, f"{_AUDIT}.reading:read", reviewer_only=True, stepwise=True
-)
-VERIFY_AUDIT = Operation(
-    "audit.verify", VerifyRequest, ChainState, f"{_AUDIT}.verifying:verify", reviewer_only=True, stepwise=True
-)
+AUDIT = Operation("audit", AuditRequest, AuditReply, reviewer_only=True, stepwise=True)
+VERIFY_AUDIT = Operation("audit.verify", VerifyRequest, ChainState, reviewer_only=True, stepwise=True)

@@ -19,5 +19,5 @@ class CheckRequest(Request):
     repair: bool = False
 
 
-BACKUP = Operation("backup", BackupRequest, Backup, "vault.backup.handlers:backup", stepwise=True)
-CHECK = Operation("check", CheckRequest, CheckReport, "vault.check.checking:check", stepwise=True)
+BACKUP = Operation("backup", BackupRequest, Backup, stepwise=True)
+CHECK = Operation("check", CheckRequest, CheckReport, stepwise=True)

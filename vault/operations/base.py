@@ -1,4 +1,7 @@
-"""An operation is a request, a reply and a handler. Schemas, validation and dispatch all read this."""
+"""An operation is a named request and its reply. Schemas, validation and dispatch all read this.
+
+`vault.handlers` names the function that answers each.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Generic, TypeVar
@@ -19,8 +22,6 @@ class Operation(Generic[RequestT, ReplyT]):
     name: str
     request: type[RequestT]
     reply: type[ReplyT]
-    handler: str
-    """`module:function`, taking a `Call` and the request. Only the keeper imports it."""
     reviewer_only: bool = False
     """Needs the reviewer's signature, which is kept with each change that it makes."""
     stepwise: bool = False

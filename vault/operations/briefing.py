@@ -135,5 +135,5 @@ class Untidy(Model):
     left_out: dict[str, int] = omitted_if_empty({})
 
 
-BRIEFING = Operation("briefing", BriefingRequest, Briefing, "vault.briefing.briefing:briefing", stepwise=True)
-TIDY = Operation("tidy", TidyRequest, Untidy, "vault.briefing.tidy:tidy", stepwise=True)
+BRIEFING = Operation("briefing", BriefingRequest, Briefing, stepwise=True)
+TIDY = Operation("tidy", TidyRequest, Untidy, stepwise=True)

@@ -43,10 +43,4 @@ class CommunitiesReply(Model):
     next_cursor: str | None
 
 
-COMMUNITIES = Operation(
-    "communities",
-    CommunitiesRequest,
-    CommunitiesReply,
-    "vault.retrieval.communities.listing:communities",
-    stepwise=True,
-)
+COMMUNITIES = Operation("communities", CommunitiesRequest, CommunitiesReply, stepwise=True)

@@ -30,6 +30,4 @@ class SearchReply(Model):
     degraded: bool
 
 
-MEMORY_SEARCH = Operation(
-    "memory_search", SearchRequest, SearchReply, "vault.memory.cortex:search", stepwise=True
-)
+MEMORY_SEARCH = Operation("memory_search", SearchRequest, SearchReply, stepwise=True)

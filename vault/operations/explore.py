@@ -43,7 +43,5 @@ class Named(Model):
     nodes: list[Spot]
 
 
-AROUND = Operation(
-    "explore.around", AroundRequest, Neighbourhood, "vault.explore.around:around", reviewer_only=True
-)
-FIND_BY_NAME = Operation("explore.find", NameRequest, Named, "vault.explore.finding:find", reviewer_only=True)
+AROUND = Operation("explore.around", AroundRequest, Neighbourhood, reviewer_only=True)
+FIND_BY_NAME = Operation("explore.find", NameRequest, Named, reviewer_only=True)

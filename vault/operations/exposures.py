@@ -10,8 +10,6 @@ from vault.model.base import Model, Request
 from vault.model.fields import Id
 from vault.operations.base import Nothing, Operation
 
-_HANDLERS = "vault.governance.classification.exposures"
-
 
 class Exposure(Model):
     id: str
@@ -41,5 +39,5 @@ class Dismissed(Model):
     left: int
 
 
-LIST_EXPOSED = Operation("exposed.list", Nothing, Exposures, f"{_HANDLERS}:list_all", reviewer_only=True)
-DISMISS = Operation("exposed.dismiss", DismissRequest, Dismissed, f"{_HANDLERS}:dismiss", reviewer_only=True)
+LIST_EXPOSED = Operation("exposed.list", Nothing, Exposures, reviewer_only=True)
+DISMISS = Operation("exposed.dismiss", DismissRequest, Dismissed, reviewer_only=True)

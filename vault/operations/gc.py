@@ -47,7 +47,5 @@ class LastCollection(Model):
     next_at: datetime
 
 
-GC = Operation("gc", GcRequest, GcReport, "vault.governance.collection.collector:collect", stepwise=True)
-GC_LAST = Operation(
-    "gc.last", Nothing, LastCollection, "vault.governance.collection.collector:last", reviewer_only=True
-)
+GC = Operation("gc", GcRequest, GcReport, stepwise=True)
+GC_LAST = Operation("gc.last", Nothing, LastCollection, reviewer_only=True)

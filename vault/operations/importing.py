@@ -151,4 +151,4 @@ class ImportReply(Model):
     """Of a dry run: a key for each new thing, by which the client knows it in a later batch."""
 
 
-IMPORT = Operation("import", ImportRequest, ImportReply, "vault.importing.batch:import_batch", stepwise=True)
+IMPORT = Operation("import", ImportRequest, ImportReply, stepwise=True)

@@ -41,5 +41,5 @@ class Glossary(Model):
     glossary: list[Definition]
 
 
-PREFERENCES = Operation("preferences", LearnedRequest, Preferences, "vault.learning.listing:list_preferences")
-GLOSSARY = Operation("glossary", LearnedRequest, Glossary, "vault.learning.listing:list_glossary")
+PREFERENCES = Operation("preferences", LearnedRequest, Preferences)
+GLOSSARY = Operation("glossary", LearnedRequest, Glossary)

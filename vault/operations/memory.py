@@ -164,10 +164,8 @@ class Reverted(Model):
     warnings: list[str] = omitted_if_empty([])
 
 
-REMEMBER = Operation(
-    "remember", RememberRequest, RememberReply, "vault.memory.remember:remember", stepwise=True
-)
-SHOW = Operation("show", OneMemory, MemoryDetail, "vault.memory.show:show")
-FORGET = Operation("forget", OneOrMore, Forgotten, "vault.memory.forget:forget")
-UNDO = Operation("undo", OneOrMore, Restored, "vault.memory.forget:undo")
-REVERT = Operation("revert", OneMemory, Reverted, "vault.memory.revert:revert")
+REMEMBER = Operation("remember", RememberRequest, RememberReply, stepwise=True)
+SHOW = Operation("show", OneMemory, MemoryDetail)
+FORGET = Operation("forget", OneOrMore, Forgotten)
+UNDO = Operation("undo", OneOrMore, Restored)
+REVERT = Operation("revert", OneMemory, Reverted)

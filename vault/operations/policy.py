@@ -52,19 +52,7 @@ class Reclassified(Model):
     level: Level
 
 
-_EDITING = "vault.governance.policy.editing"
-
-SHOW_POLICY = Operation("policy.show", Nothing, PolicyText, f"{_EDITING}:show")
-SET_POLICY = Operation(
-    "policy.set", SetPolicyRequest, PolicyChanged, f"{_EDITING}:set_policy", reviewer_only=True, stepwise=True
-)
-PREVIEW_POLICY = Operation(
-    "policy.preview", SetPolicyRequest, PolicyPreview, f"{_EDITING}:preview", reviewer_only=True
-)
-RECLASSIFY = Operation(
-    "reclassify",
-    ReclassifyRequest,
-    Reclassified,
-    "vault.governance.classification.reclassify:reclassify",
-    reviewer_only=True,
-)
+SHOW_POLICY = Operation("policy.show", Nothing, PolicyText)
+SET_POLICY = Operation("policy.set", SetPolicyRequest, PolicyChanged, reviewer_only=True, stepwise=True)
+PREVIEW_POLICY = Operation("policy.preview", SetPolicyRequest, PolicyPreview, reviewer_only=True)
+RECLASSIFY = Operation("reclassify", ReclassifyRequest, Reclassified, reviewer_only=True)

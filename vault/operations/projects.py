@@ -62,22 +62,10 @@ class DetachRequest(Request):
     checkout: Checkout
 
 
-_DECIDING, _LISTING = "vault.projects.deciding", "vault.projects.listing"
-
-LIST_PROJECTS = Operation("projects.list", Nothing, Projects, f"{_LISTING}:list_projects", reviewer_only=True)
-FIND_PROJECT = Operation(
-    "projects.find", FindProjectRequest, FoundProject, f"{_LISTING}:find", reviewer_only=True
-)
-RENAME_PROJECT = Operation(
-    "projects.rename", RenameProjectRequest, ProjectView, f"{_DECIDING}:rename", reviewer_only=True
-)
-MERGE_PROJECTS = Operation(
-    "projects.merge", TwoProjects, ProjectView, f"{_DECIDING}:merge", reviewer_only=True
-)
-LINK_PROJECTS = Operation("projects.link", TwoProjects, ProjectView, f"{_DECIDING}:link", reviewer_only=True)
-UNLINK_PROJECTS = Operation(
-    "projects.unlink", TwoProjects, ProjectView, f"{_DECIDING}:unlink", reviewer_only=True
-)
-DETACH_FOLDER = Operation(
-    "projects.detach", DetachRequest, ProjectView, f"{_DECIDING}:detach", reviewer_only=True
-)
+LIST_PROJECTS = Operation("projects.list", Nothing, Projects, reviewer_only=True)
+FIND_PROJECT = Operation("projects.find", FindProjectRequest, FoundProject, reviewer_only=True)
+RENAME_PROJECT = Operation("projects.rename", RenameProjectRequest, ProjectView, reviewer_only=True)
+MERGE_PROJECTS = Operation("projects.merge", TwoProjects, ProjectView, reviewer_only=True)
+LINK_PROJECTS = Operation("projects.link", TwoProjects, ProjectView, reviewer_only=True)
+UNLINK_PROJECTS = Operation("projects.unlink", TwoProjects, ProjectView, reviewer_only=True)
+DETACH_FOLDER = Operation("projects.detach", DetachRequest, ProjectView, reviewer_only=True)

@@ -59,4 +59,4 @@ class RecallReply(Model):
     """Why results are withheld, degraded or missing, and what to do about it."""
 
 
-RECALL = Operation("recall", RecallRequest, RecallReply, "vault.retrieval.recall:recall", stepwise=True)
+RECALL = Operation("recall", RecallRequest, RecallReply, stepwise=True)

@@ -13,7 +13,7 @@ from vault.operations.base import Operation
 @cache
 def all_operations() -> Mapping[str, Operation[Any, Any]]:
     found: dict[str, Operation[Any, Any]] = {}
-    for module in pkgutil.iter_modules(vault.operations.__path__, "vault.operations."):
+    for module in pkgutil.walk_packages(vault.operations.__path__, "vault.operations."):
         for value in vars(import_module(module.name)).values():
             if isinstance(value, Operation) and found.setdefault(value.name, value) is not value:
                 raise RuntimeError(f"two operations are named {value.name}")

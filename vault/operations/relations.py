@@ -181,16 +181,10 @@ class Traversal(EdgePage):
     nodes: list[Reached]
 
 
-LINK = Operation("edges.link", LinkRequest, Linked, "vault.relations.linking:link", stepwise=True)
-BULK_LINK = Operation(
-    "edges.bulk_link", BulkLinkRequest, BulkLinked, "vault.relations.linking:bulk_link", stepwise=True
-)
-UNLINK = Operation("edges.unlink", UnlinkRequest, Removed, "vault.relations.ending:unlink")
-INVALIDATE = Operation(
-    "edges.invalidate", InvalidateRequest, Invalidated, "vault.relations.ending:invalidate"
-)
-UNLINK_BY_ORIGIN = Operation(
-    "edges.unlink_by_origin", UnlinkByOriginRequest, Removed, "vault.relations.ending:unlink_by_origin"
-)
-LIST_EDGES = Operation("edges.list", ListRequest, EdgePage, "vault.relations.reading:list_edges")
-TRAVERSE = Operation("edges.traverse", TraverseRequest, Traversal, "vault.relations.reading:traverse")
+LINK = Operation("edges.link", LinkRequest, Linked, stepwise=True)
+BULK_LINK = Operation("edges.bulk_link", BulkLinkRequest, BulkLinked, stepwise=True)
+UNLINK = Operation("edges.unlink", UnlinkRequest, Removed)
+INVALIDATE = Operation("edges.invalidate", InvalidateRequest, Invalidated)
+UNLINK_BY_ORIGIN = Operation("edges.unlink_by_origin", UnlinkByOriginRequest, Removed)
+LIST_EDGES = Operation("edges.list", ListRequest, EdgePage)
+TRAVERSE = Operation("edges.traverse", TraverseRequest, Traversal)

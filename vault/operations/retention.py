@@ -71,16 +71,8 @@ class Purged(Model):
     purged: list[str]
 
 
-_RETENTION = "vault.governance.retention"
-
-LIST_RETENTION = Operation(
-    "retention.list", RetentionRequest, RetentionPage, f"{_RETENTION}.listing:countdowns"
-)
-EXTEND = Operation(
-    "retention.extend", ExtendRequest, Overridden, f"{_RETENTION}.overrides:extend", reviewer_only=True
-)
-PIN = Operation("retention.pin", SomeMemories, Overridden, f"{_RETENTION}.overrides:pin", reviewer_only=True)
-UNPIN = Operation(
-    "retention.unpin", SomeMemories, Overridden, f"{_RETENTION}.overrides:unpin", reviewer_only=True
-)
-PURGE = Operation("purge", SomeMemories, Purged, f"{_RETENTION}.overrides:purge", reviewer_only=True)
+LIST_RETENTION = Operation("retention.list", RetentionRequest, RetentionPage)
+EXTEND = Operation("retention.extend", ExtendRequest, Overridden, reviewer_only=True)
+PIN = Operation("retention.pin", SomeMemories, Overridden, reviewer_only=True)
+UNPIN = Operation("retention.unpin", SomeMemories, Overridden, reviewer_only=True)
+PURGE = Operation("purge", SomeMemories, Purged, reviewer_only=True)

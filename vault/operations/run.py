@@ -27,4 +27,4 @@ class Lent(Model):
         return []
 
 
-LEND = Operation("lend", LendRequest, Lent, "vault.memory.lend:lend", stepwise=True)
+LEND = Operation("lend", LendRequest, Lent, stepwise=True)

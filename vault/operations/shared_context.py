@@ -88,8 +88,7 @@ class History(Page):
     history: list[SharedValue]
 
 
-_HANDLERS = "vault.memory.shared_context"
-GET = Operation("context.get", OneKey, SharedValue, f"{_HANDLERS}:get")
-SET = Operation("context.set", SetRequest, SharedValue, f"{_HANDLERS}:set_value", stepwise=True)
-LIST = Operation("context.list", ListRequest, Entries, f"{_HANDLERS}:list_values")
-HISTORY = Operation("context.history", HistoryRequest, History, f"{_HANDLERS}:history")
+GET = Operation("context.get", OneKey, SharedValue)
+SET = Operation("context.set", SetRequest, SharedValue, stepwise=True)
+LIST = Operation("context.list", ListRequest, Entries)
+HISTORY = Operation("context.history", HistoryRequest, History)

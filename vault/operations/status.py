@@ -42,5 +42,5 @@ class Spaces(Model):
     spaces: list[SpaceSummary]
 
 
-STATUS = Operation("status", Nothing, Status, "vault.memory.status:status")
-SPACES = Operation("spaces", Nothing, Spaces, "vault.memory.status:spaces")
+STATUS = Operation("status", Nothing, Status)
+SPACES = Operation("spaces", Nothing, Spaces)

@@ -10,10 +10,6 @@ class SetSyncRequest(Request):
     """None stops syncing."""
 
 
-_HANDLERS = "vault.sync.handlers"
-
-SYNC = Operation("sync", Nothing, SyncState, f"{_HANDLERS}:sync", stepwise=True)
-SYNC_STATE = Operation("sync.state", Nothing, SyncState, f"{_HANDLERS}:state")
-SET_SYNC = Operation(
-    "sync.set", SetSyncRequest, SyncState, f"{_HANDLERS}:set_destination", reviewer_only=True, stepwise=True
-)
+SYNC = Operation("sync", Nothing, SyncState, stepwise=True)
+SYNC_STATE = Operation("sync.state", Nothing, SyncState)
+SET_SYNC = Operation("sync.set", SetSyncRequest, SyncState, reviewer_only=True, stepwise=True)

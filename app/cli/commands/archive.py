@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
+from app.admin.archive_export import check_target, export_archive
 from app.cli import countdowns, layout, prompts
 from app.cli.commands.retention import ids_argument, print_overridden
 from app.cli.options import PATH, command, group
 from app.cli.session import Session
-from app.keeper.archive_export import check_target, export_archive
 from vault.crypto.envelope import open_envelope
 from vault.crypto.header import Header
 from vault.crypto.keys import Keyring, Passphrase

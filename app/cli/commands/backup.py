@@ -4,17 +4,17 @@ from pathlib import Path
 
 import click
 
+from app.admin import control, restoring
 from app.cli import layout, prompts, streams
 from app.cli.commands.creating import new_passphrase
 from app.cli.commands.model import fetch_or_warn
 from app.cli.options import PATH, command
 from app.cli.session import Session
-from app.keeper import control, restoring
-from vault.check.files import file_problems
 from vault.crypto.header import Header
 from vault.crypto.keys import Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
 from vault.errors import Denied, Locked
+from vault.maintenance.check.files import file_problems
 from vault.model.backup import CheckReport, Problem
 from vault.operations.backup import BACKUP, CHECK, BackupRequest, CheckRequest
 

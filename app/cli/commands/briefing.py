@@ -8,7 +8,7 @@ from app.cli import layout
 from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
-from vault.live_git import live_git
+from vault.formats.live_git import live_git
 from vault.model.display import counted
 from vault.operations.briefing import BRIEFING, TIDY, BriefingRequest, TidyRequest, Untidy
 

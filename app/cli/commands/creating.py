@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from app.admin import control, keychain
+from app.admin import saved_key as remembering
 from app.cli import prompts, streams
 from app.cli.commands.model import fetch_or_warn
 from app.cli.options import PATH, command
 from app.cli.session import Session
-from app.keeper import control, keychain, remembering
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import EverydayKey, Passphrase
 from vault.crypto.recovery import RecoveryKey

@@ -10,7 +10,7 @@ from app.cli.options import command
 from app.cli.session import Session
 from vault.model.policy.run_graphs import ExportFormat
 from vault.operations.base import Operation
-from vault.operations.reports import (
+from vault.operations.export import (
     EXPORT_GRAPH,
     EXPORT_STORE,
     Algorithm,

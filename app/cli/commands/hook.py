@@ -60,9 +60,9 @@ def _fetch(session: Session, texts: list[str]) -> None:
 
 
 def _briefing(session: Session) -> str:
+    from app.admin.on_demand import open_client
     from app.briefing_text import briefing_text
-    from app.keeper.on_demand import open_client
-    from vault.live_git import live_git
+    from vault.formats.live_git import live_git
     from vault.operations.briefing import BRIEFING, BriefingRequest
 
     if not session.project and (folder := _workspace(_event())):

@@ -16,10 +16,10 @@ from app.cli.session import Session
 from vault import limits
 from vault.errors import Invalid, NotFound
 from vault.operations.base import Scoped
-from vault.operations.code import CODE_FILES, CODE_STORE, CodeBatch, CodeFile, Tree
+from vault.operations.ingest import CODE_FILES, CODE_STORE, CodeBatch, CodeFile, Tree
 
 if TYPE_CHECKING:
-    from vault.code.graph import CodeGraph
+    from vault.formats.code.graph import CodeGraph
 
 _BATCH_ITEMS = 500
 
@@ -53,8 +53,8 @@ def ingest(session: Session, /, folder: Path, **flags: Any) -> None:
     It reads Python, JavaScript, TypeScript, Go and Rust, and respects .gitignore.
     Run it again to store what has changed. The knowledge_graph tool traverses the result.
     """
-    from vault.code.graph import CodeGraph
-    from vault.code.sources import project_root
+    from vault.formats.code.graph import CodeGraph
+    from vault.formats.code.sources import project_root
 
     if not folder.exists():
         raise NotFound(f"{folder} does not exist; check the path")
@@ -92,8 +92,8 @@ def ingest(session: Session, /, folder: Path, **flags: Any) -> None:
 
 def _read(graph: "CodeGraph", root: Path, folder: Path, known: list[str]) -> set[str]:
     """Gives the names of the folder's files."""
-    from vault.code.graph import SUFFIXES
-    from vault.code.sources import Unreadable, source_files
+    from vault.formats.code.graph import SUFFIXES
+    from vault.formats.code.sources import Unreadable, source_files
 
     found = []
     for path, error in source_files(root, folder, SUFFIXES):

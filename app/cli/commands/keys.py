@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from app.admin import control
 from app.cli import layout, streams
 from app.cli.commands.creating import new_passphrase
 from app.cli.options import PATH, command
 from app.cli.session import Session
-from app.keeper import control
-from app.keeper.client import Client
+from app.client.connection import Client
 from vault.crypto.header import Header
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Keyring
@@ -21,7 +21,7 @@ from vault.operations.base import Nothing
 from vault.operations.sync import SYNC, SYNC_STATE
 
 if TYPE_CHECKING:
-    from vault.rotation.order import Outcome
+    from vault.maintenance.rekey.job import Outcome
 
 _NEW_FILE = "--new-passphrase-file"
 _new_file_option = click.option(
@@ -58,7 +58,7 @@ def rekey(session: Session, asks: bool, new_passphrase_file: Path | None, new_re
     Other replicas stop syncing until you run `lockleaf join URL` on them. If a machine was lost, change
     the passphrase with the keys.
     """
-    from app.keeper.rekeying import move_to_keys
+    from app.admin.rekeying import move_to_keys
 
     home, old, new = session.home, session.keyring, Keyring.generate()
     passphrase = session.passphrase

@@ -4,11 +4,12 @@ import time
 
 import click
 
+from app.admin import control, on_demand
+from app.admin import saved_key as remembering
 from app.cli import layout, streams
 from app.cli.options import command
 from app.cli.session import Session
-from app.keeper import control, on_demand, remembering
-from app.keeper.client import Client
+from app.client.connection import Client
 from vault.errors import Locked, Unavailable
 from vault.operations.base import Nothing
 from vault.operations.status import STATUS, Status

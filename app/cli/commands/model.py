@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING
 
 import click
 
+from app.admin import control
 from app.cli import layout, streams
 from app.cli.commands.locking import model_change
 from app.cli.options import PATH, command, group
 from app.cli.progress import progress_bar
 from app.cli.session import Session
-from app.keeper import control
 from vault.errors import Invalid, Unavailable
+from vault.indexes.embedding import other_models
+from vault.indexes.embedding.model_files import fetch_model
 from vault.model.embedding_model import DEFAULT_MODEL, checked_model, is_folder
 from vault.operations.base import Nothing
 from vault.operations.policy import SET_POLICY, SHOW_POLICY, SetPolicyRequest
 from vault.operations.status import STATUS
-from vault.retrieval.embedding import other_models
-from vault.retrieval.embedding.model_files import fetch_model
 
 if TYPE_CHECKING:
-    from app.keeper.reviewer import Reviewer
+    from app.client.reviewer import Reviewer
 
 model = group(
     "model",
@@ -113,7 +113,7 @@ def change_model(reviewer: "Reviewer", chosen: str, fetch: Callable[[str], objec
 
 def _trial(name: str) -> str | None:
     """Says why the model can't run. A process of its own keeps the runtimes, and a crash, out of this one."""
-    command = [sys.executable, "-P", "-m", "vault.retrieval.embedding.trial", name]
+    command = [sys.executable, "-P", "-m", "vault.indexes.embedding.trial", name]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
     if done.returncode == 0:
         return None

@@ -13,8 +13,8 @@ from vault.errors import VaultError, error_for
 from vault.formats.pipeline_file import Pipeline, Step
 from vault.model.display import counted, printable
 from vault.model.graph import GraphSettings
-from vault.operations.graphs import CREATE_GRAPH, GraphCreated
-from vault.operations.reports import EXPORT_GRAPH, SYNTHESIZE, Exported, Synthesis, SynthesizeRequest
+from vault.operations.export import EXPORT_GRAPH, SYNTHESIZE, Exported, Synthesis, SynthesizeRequest
+from vault.operations.runs.graphs import CREATE_GRAPH, GraphCreated
 
 pipeline = group(
     "pipeline", "Run a pipeline file's KnowledgeCurator nodes.", example="lockleaf pipeline apply review.yaml"

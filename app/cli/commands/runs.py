@@ -7,8 +7,8 @@ from app.cli.options import command, group
 from app.cli.session import Session
 from vault.model.runs import GraphSummary, RunSummary
 from vault.operations.base import Nothing
-from vault.operations.graphs import GraphRequest
-from vault.operations.runs import END_RUN, KEEP_GRAPH, LIST_RUNS, EndRunRequest
+from vault.operations.runs.graphs import GraphRequest
+from vault.operations.runs.lifecycle import END_RUN, KEEP_GRAPH, LIST_RUNS, EndRunRequest
 
 runs = group("runs", "List runs and their graphs, or end one.", example="lockleaf runs list")
 

@@ -12,7 +12,7 @@ from app.cli.judge import Decision, Judge
 from app.cli.lines import print_line
 from app.cli.options import command
 from app.cli.session import Session
-from app.keeper.reviewer import Reviewer
+from app.client.reviewer import Reviewer
 from vault.errors import Locked
 from vault.model.events import EventType
 from vault.model.times import parse_duration

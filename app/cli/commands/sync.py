@@ -56,9 +56,9 @@ def join(session: Session, url: str, old_passphrase_file: Path | None) -> None:
 
     It takes that vault's passphrase. Run it again after the keys were changed on another machine.
     """
-    from app.keeper import joining
-    from vault.sync.key_files import open_newest
-    from vault.sync.store import Store
+    from app.admin import joining
+    from vault.maintenance.sync.key_files import open_newest
+    from vault.maintenance.sync.remote import Store
 
     destination = destination_at(url, session.home)
     store = Store(destination)

@@ -6,7 +6,7 @@ from typing import Any
 
 from app.mcp.peers import ADVICE, PeerTool, Verbatim, deleted, indented, listing
 from app.mcp.tools import Rendered, ToolUse
-from vault.operations import peers
+from vault.operations import compat as peers
 
 INSTRUCTIONS = (
     "The aim_memory tools keep entities, facts about them and relations. Each call works on one store: the "

@@ -2,13 +2,13 @@
 
 from app.mcp.actions import Actions
 from app.mcp.tools import Tool
-from vault.operations.findings import ADD
-from vault.operations.graph_inference import INFER
-from vault.operations.graph_queries import STRUCTURED_QUERY
-from vault.operations.graph_reads import CHECK_COVERED, FIND, NEIGHBORS, SCAN, SEARCH, STATS
-from vault.operations.graphs import CREATE_GRAPH
-from vault.operations.reports import EXPORT_GRAPH, SYNTHESIZE
-from vault.operations.runs import RETENTION_STATUS, VERIFY_ISOLATION
+from vault.operations.export import EXPORT_GRAPH, SYNTHESIZE
+from vault.operations.runs.findings import ADD
+from vault.operations.runs.graphs import CREATE_GRAPH
+from vault.operations.runs.inference import INFER
+from vault.operations.runs.lifecycle import RETENTION_STATUS, VERIFY_ISOLATION
+from vault.operations.runs.queries import STRUCTURED_QUERY
+from vault.operations.runs.reads import CHECK_COVERED, FIND, NEIGHBORS, SCAN, SEARCH, STATS
 
 INSTRUCTIONS = (
     "A knowledge graph is shared by the agents that review one codebase. Call check_covered before you "

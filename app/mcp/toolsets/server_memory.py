@@ -9,7 +9,7 @@ from typing import Any
 from app.mcp.peers import ADVICE, PeerTool, Verbatim, deleted, indented, listing
 from app.mcp.schema import Schema
 from app.mcp.tools import Rendered, ToolUse
-from vault.operations import peers
+from vault.operations import compat as peers
 
 INSTRUCTIONS = (
     "This project's memory is a graph of entities, facts about them (observations) and relations. "

@@ -6,7 +6,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from app.keeper import control
+from app.admin import control
 from app.tui.application import LockleafApp
 from app.tui.background import in_thread
 from app.tui.demo.history import write_history

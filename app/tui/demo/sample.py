@@ -5,8 +5,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from app.keeper.client import Client
-from app.keeper.reviewer import Reviewer
+from app.client.connection import Client
+from app.client.reviewer import Reviewer
 from app.tui.demo.notes import CLAUDE, CODEX, CURSOR
 from vault.crypto.keys import ReviewerKeys
 from vault.errors import ApprovalPending

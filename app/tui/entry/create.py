@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
-from app.keeper import control
+from app.admin import control
 from app.tui.background import in_thread, sentence
 from app.tui.entry.base import EntryScreen
 from vault.crypto.keys import Keyring, Passphrase

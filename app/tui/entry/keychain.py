@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from app.keeper.remembering import OFFER
+from app.admin.saved_key import OFFER
 from widgets.choice_dialog import ChoiceDialog
 
 

@@ -10,7 +10,7 @@ from textual.widgets import ProgressBar, Static
 from app.tui.background import in_thread, sentence
 from app.tui.entry.base import EntryScreen
 from vault.errors import VaultError
-from vault.retrieval.embedding import model_files
+from vault.indexes.embedding import model_files
 
 
 class ModelScreen(EntryScreen[None]):

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from app.keeper import control
+from app.admin import control
 from app.tui.background import Job, in_thread, sentence
 from app.tui.entry.base import EntryScreen
 from app.tui.session import Session

@@ -9,7 +9,7 @@ FORGED = "'2026-03-02T09:00:00Z', 'read', 'x', NULL, NULL, '{}', x'00'"
 
 @pytest.fixture(autouse=True)
 def _nine_entries_in_small_steps(vault, monkeypatch):
-    monkeypatch.setattr("vault.governance.audit.reading.STEP", 2)
+    monkeypatch.setattr("vault.features.audit.reading.STEP", 2)
     monkeypatch.setattr("app.cli.commands.audit._PAGE", 3)
     for seq in range(1, 10):
         append(vault, seq)
@@ -17,8 +17,10 @@ def _nine_entries_in_small_steps(vault, monkeypatch):
 
 def append(vault, seq):
     at = START.replace(second=seq, microsecond=seq % 2)
-    with vault.engine.db.transaction():
-        vault.engine.audit.append(at, "read" if seq % 2 else "denied", f"a{seq % 3}", f"m{seq % 4}", None, {})
+    with vault.services.db.transaction():
+        vault.services.audit.append(
+            at, "read" if seq % 2 else "denied", f"a{seq % 3}", f"m{seq % 4}", None, {}
+        )
 
 
 @pytest.mark.parametrize(

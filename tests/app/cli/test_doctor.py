@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.keeper import control, remembering
+from app.admin import control
+from app.admin import saved_key as remembering
 from tests.support import LOCKLEAF
 
 
@@ -75,7 +76,7 @@ def test_each_fault_of_a_locked_vault_has_its_remedy(keychain, doctor, vault, tm
 
 def test_an_older_keeper_and_its_failures_are_reported(doctor, cli, vault, monkeypatch):
     monkeypatch.setattr("app.keeper.session.versions", SimpleNamespace(RUNNING="0.0.1"))
-    vault.engine.background.problems["snapshot"] = "No space left on device"
+    vault.services.background.problems["snapshot"] = "No space left on device"
     found = doctor()
     assert "older" in found["keeper"] and "No space left" in found["background"]
     assert "older" in cli("recall").err

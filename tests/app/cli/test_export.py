@@ -4,8 +4,8 @@ from pathlib import Path
 import networkx as nx
 
 from tests.credentials import github_token
-from tests.vault.export.support import HIDDEN, RESTRICTED, REVIEW
-from tests.vault.findings.support import make_graph
+from tests.vault.features.export.support import HIDDEN, RESTRICTED, REVIEW
+from tests.vault.features.runs.findings.support import make_graph
 
 
 def text_of(reply):

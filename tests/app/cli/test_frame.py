@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.admin import control
 from app.cli import prompts, streams
-from app.keeper import control
 from tests.support import LOCKLEAF
 from vault.errors import Invalid
 from vault.model.display import printable

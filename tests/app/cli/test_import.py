@@ -49,8 +49,8 @@ def test_a_graph_arrives_once(cli, vault, write, encoding):
     assert cli.json("import", path) == {"imported": 6, "duplicates": 0, "sealed": 0, "problems": []}
     assert counts(cli.json("import", path)) == (0, 6, 0)
     assert "Speaks gRPC" in texts(cli, "grpc")
-    with vault.engine.db.transaction():
-        nodes = vault.engine.graph.nodes.where("type = 'entity'")
+    with vault.services.db.transaction():
+        nodes = vault.services.graph.nodes.where("type = 'entity'")
     found = {n.text: (n.kind, n.placeholder) for n in nodes}
     typed = ("service", False)
     assert found == {"api": typed, "API": typed, "mail": (None, True), "bare": (None, False)}

@@ -61,8 +61,8 @@ def put(name, text, **options):
 
 
 def nodes(vault, condition="type = 'fact'"):
-    with vault.engine.db.transaction():
-        return vault.engine.graph.nodes.where(condition)
+    with vault.services.db.transaction():
+        return vault.services.graph.nodes.where(condition)
 
 
 @pytest.mark.parametrize("saved", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}, {"encoding": "utf-16"}])
@@ -97,8 +97,8 @@ def test_basic_memory_notes_become_entities_and_links(cli, vault):
         "Storage layer": "note",
         "Roadmap": None,
     }
-    with vault.engine.db.transaction():
-        edges = [edge for edge in vault.engine.graph.edges.where("1") if edge.origin == "import"]
+    with vault.services.db.transaction():
+        edges = [edge for edge in vault.services.graph.edges.where("1") if edge.origin == "import"]
     assert [(edge.type, named[edge.target_key].text) for edge in edges] == [
         ("links_to", "Storage layer"),
         ("depends_on", "Storage layer"),

@@ -52,7 +52,7 @@ def test_an_approval_does_not_lapse_while_its_command_waits_for_another(vault):
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(agent.do, "lend", ids=ids, command=["true"])
         wait_for(lambda: len(waiting(vault)) == 2)
-        entry = vault.engine.approvals.entries[vault.reviewer().approve_next()["id"]]
+        entry = vault.services.governance.approvals.entries[vault.reviewer().approve_next()["id"]]
         for _ in range(2):
             vault.clock.advance(minutes=4)
             wait_for(lambda: (entry.answer.until - vault.clock()).seconds == 300)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.vault.runs.support import add, start
+from tests.vault.features.runs.support import add, start
 
 REVIEW = """\
 name: knowledge-aware-review

@@ -109,7 +109,11 @@ def test_a_killed_command_is_marked_as_gone_and_one_that_gave_its_ticket_is_not(
         asker.send_signal(end)
         is_gone = "--ticket" not in asker.communicate()[1]
     assert is_gone == (end == signal.SIGKILL)
-    wait_for(lambda: not vault.engine.presence.is_connected(vault.engine.approvals.pending()[0].asker))
+    wait_for(
+        lambda: (
+            not vault.services.presence.is_connected(vault.services.governance.approvals.pending()[0].asker)
+        )
+    )
     assert ("has gone" in cli("approvals", "list").out) == is_gone
     assert ("has gone" in cli("approvals", "approve", request["id"], *cli.as_reviewer).out) == is_gone
 

@@ -8,7 +8,7 @@ import socket
 
 import pytest
 
-from app.keeper import control
+from app.admin import control
 from tests.support import PASSPHRASE, RunningVault, wait_for
 
 FACT = "Staging listens on port 8443"

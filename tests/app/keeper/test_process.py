@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from app.keeper import control
+from app.admin import control
 from tests.credentials import github_token
 from tests.support import PASSPHRASE, TestAgent, is_running, wait_for
 from vault.crypto.keys import Passphrase

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.keeper import wire
-from app.keeper.client import connect
-from app.keeper.reviewer import Reviewer
+from app.client import wire
+from app.client.connection import connect
+from app.client.reviewer import Reviewer
 from vault.crypto.keys import Keyring
 from vault.dispatch import load_handler
 from vault.errors import Denied, Unavailable
@@ -72,7 +72,7 @@ def test_a_fault_is_reported_without_its_message(vault, monkeypatch, caplog):
     def fail(*_, **__):
         raise ValueError("quok" + "ka")
 
-    monkeypatch.setattr(vault.engine.keywords, "search", fail)
+    monkeypatch.setattr(vault.services.indexes.keywords, "search", fail)
     with pytest.raises(Unavailable, match=r"fault in Lockleaf \(ValueError\)") as raised:
         vault.agent().texts("anything")
     assert "ValueError" in caplog.text

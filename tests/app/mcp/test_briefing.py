@@ -6,7 +6,7 @@ import pytest
 from mcp import MCPError
 
 from tests.mcp_client import mcp_agent
-from tests.vault.briefing.test_live_git import commit, git, repository_with_worktree
+from tests.vault.formats.test_live_git import commit, git, repository_with_worktree
 
 pytestmark = pytest.mark.anyio
 

@@ -10,7 +10,7 @@ import pytest
 from app.mcp.actions import Actions
 from app.mcp.tools import SET_NAMES, find_tool, tools_of
 from tests.arguments import Arguments
-from tests.vault.findings.support import edge, finding, make_graph, node
+from tests.vault.features.runs.findings.support import edge, finding, make_graph, node
 from vault.errors import Invalid, Limit, VaultError
 from vault.model.base import Request
 

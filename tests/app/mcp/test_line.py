@@ -1,6 +1,6 @@
 import pytest
 
-from app.keeper.client import Client, KeeperGone
+from app.client.connection import Client, KeeperGone
 from app.mcp.line import Line
 from app.mcp.tools import find_tool
 

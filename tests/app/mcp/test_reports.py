@@ -3,8 +3,8 @@ from pathlib import Path
 
 from tests.mcp_client import mcp_agent
 from tests.support import make_project
-from tests.vault.export.support import HIDDEN, RESTRICTED, REVIEW
-from tests.vault.findings.support import make_graph
+from tests.vault.features.export.support import HIDDEN, RESTRICTED, REVIEW
+from tests.vault.features.runs.findings.support import make_graph
 
 TOOL, GRAPH = "cortivex_knowledge", "review-session-1"
 

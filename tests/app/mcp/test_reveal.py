@@ -67,7 +67,7 @@ def test_a_request_is_marked_as_gone_when_the_server_ends_and_not_between_two_ca
     server, reviewer = raw_server(), vault.reviewer()
     server.call(1, "reveal", id=secret["id"], reason="to deploy", wait_seconds=0)
     assert server.text().startswith("approval_pending")
-    [entry] = vault.engine.approvals.pending()
+    [entry] = vault.services.governance.approvals.pending()
     wait_for(lambda: not entry.asker.is_connected())
     assert "gone" not in next_request(reviewer)
     server.finish()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from app.keeper import control
+from app.admin import control
 from tests.app.mcp.test_tools import assert_flat
 from tests.mcp_client import mcp_agent
 from tests.support import wait_for

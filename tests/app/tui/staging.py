@@ -15,9 +15,9 @@ from app.tui.sections import SECTIONS
 from app.tui.workspace import Workspace
 from tests.app.tui.driving import screen_text, settle
 from tests.support import RunningVault, wait_for
-from vault.governance.collection.collector import Collector
-from vault.governance.collection.room import Room
-from vault.retrieval.embedding.model_files import DEFAULT_MODEL
+from vault.access.quota import Room
+from vault.indexes.embedding.model_files import DEFAULT_MODEL
+from vault.maintenance.gc.collector import Collector
 
 _SIZE_BYTES = 900_000
 """About the real size, which differs between builds of SQLite."""
@@ -59,11 +59,14 @@ class Stage(RunningVault):
 
     def settle(self):
         wait_for(
-            lambda: self.engine.semantic.vectors is not None and not self.engine.semantic.serving.waiting
+            lambda: (
+                self.services.indexes.semantic.vectors is not None
+                and not self.services.indexes.semantic.serving.waiting
+            )
         )
-        stores = [space.id for space in self.engine.graph.spaces]
-        self.engine.communities.catch_up(stores)
-        wait_for(lambda: not self.engine.communities.is_behind(stores))
+        stores = [space.id for space in self.services.graph.spaces]
+        self.services.indexes.communities.catch_up(stores)
+        wait_for(lambda: not self.services.indexes.communities.is_behind(stores))
 
 
 def opening_on(name):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from app.keeper import control
+from app.admin import control
 from app.tui.application import LockleafApp
 from app.tui.entry.create import CreateScreen
 from app.tui.sections import SECTIONS

@@ -2,9 +2,10 @@ import pytest
 
 from tests.app.tui.driving import armed, ask, fill, reveal, running, screen_text, see, settle, until
 from tests.credentials import github_token
-from vault.call import Call
+from vault.access.call import Call
+from vault.access.callers import caller_for
 from vault.errors import ApprovalPending, Denied, Rejected
-from vault.memory.reveal import disclose
+from vault.features.approvals.reveal import disclose
 from widgets.choice_dialog import ChoiceDialog
 
 
@@ -115,7 +116,7 @@ async def test_an_envelope_that_does_not_open_can_only_be_denied(vault, coder, s
     def refuse(*_):
         raise Rejected("the envelope belongs to another secret")
 
-    monkeypatch.setattr("app.keeper.reviewer.open_envelope", refuse)
+    monkeypatch.setattr("app.client.reviewer.open_envelope", refuse)
     ask(coder, secret)
     async with running(vault, "a", "t", section="approvals") as pilot:
         await see(pilot, "can only be denied")
@@ -152,7 +153,7 @@ async def test_a_held_write_is_shown_and_carried_out(vault):
 
 
 async def test_a_run_shows_its_command_and_whom_approving_trusts(vault, secret):
-    call = Call(vault.engine, vault.engine.caller_for(vault.identity("coder")))
+    call = Call(vault.services, caller_for(vault.services, vault.identity("coder")))
     with pytest.raises(ApprovalPending):
         disclose(call, secret, "to deploy", 0, ["sh", "-c", "make deploy"])
     async with running(vault, "a", section="approvals") as pilot:

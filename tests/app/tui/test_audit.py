@@ -29,9 +29,9 @@ def policy_of(vault):
 
 
 async def test_the_log_pages_filters_follows_and_shows_a_broken_chain(vault, coder, secret):
-    with vault.engine.db.transaction():
+    with vault.services.db.transaction():
         for number in range(30):
-            vault.engine.audit.append(vault.clock(), "read", "reader", None, None, {"reason": f"n{number}"})
+            vault.services.audit.append(vault.clock(), "read", "reader", None, None, {"reason": f"n{number}"})
     total = vault.sql("SELECT count(*) FROM audit")[0][0]
     async with running(vault, section="audit") as pilot:
         rows = pilot.app.screen.query_one(Journal).rows

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from app.keeper import control
+from app.admin import control
 from app.tui.demo.reviews import RELEASE
 from app.tui.demo.run import DemoApp
 from tests.app.tui.driving import armed, opened, see

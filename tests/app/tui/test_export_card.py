@@ -1,6 +1,6 @@
 from tests.app.tui.driving import armed, running, screen_text, see
-from tests.vault.export.support import HIDDEN, RESTRICTED, labels, pending_token
-from tests.vault.findings.support import make_graph
+from tests.vault.features.export.support import HIDDEN, RESTRICTED, labels, pending_token
+from tests.vault.features.runs.findings.support import make_graph
 
 
 async def test_an_export_is_shown_with_its_destination_and_approved_only_once(vault):

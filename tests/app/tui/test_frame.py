@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from app.keeper import control
+from app.admin import control
 from app.tui.entry.locked import LockedScreen
 from app.tui.sections import SECTIONS
 from app.tui.settings import Settings

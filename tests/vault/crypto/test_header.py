@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from app.keeper import control
+from app.admin import control
 from vault.crypto import header_file
 from vault.crypto.ciphers import _encrypt_with_nonce
 from vault.crypto.header_file import open_keyring, read_header, write_header

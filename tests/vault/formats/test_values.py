@@ -90,7 +90,7 @@ def test_a_policy_keeps_its_names_and_converts_its_flags_and_numbers(vault):
           internal_data: {strip_agent_ids: Yes}
         backup: {keep: 010, interval_hours: 12.0}
     """)
-    policy = vault.engine.policy
+    policy = vault.services.policy
     assert policy.export_policy.blocked_destinations == ["no", "1.10"]
     assert policy.export_policy.internal_data.strip_agent_ids is True
     assert (policy.backup.keep, policy.backup.interval_hours) == (10, 12)

@@ -10,8 +10,8 @@ from tests.credentials import HEX, api_key, chars
 from vault.errors import Rejected
 from vault.formats.markdown_notes import Document
 from vault.governance.classification.found import Found, sealed_mark
-from vault.governance.detection import Detector
 from vault.model.graph import Content
+from vault.text.detection import Detector
 
 DETECTOR = Detector()
 RNG = random.Random(1)
@@ -100,10 +100,12 @@ def test_a_stub_fails_safe_and_is_stable(vault):
     memory = agent.remember(f"postgres://app:{'post' + 'gres'}@db.internal/shop\nor else {PW} and {KEY}")
     stub = "postgres://app:[SEALED:url_password]@db.internal/shop\nor else {0} and {0}"
     assert agent.do("show", id=memory)["text"] == stub.format("[SEALED:possible_credential]")
-    engine = vault.engine
-    with engine.db.transaction():
-        node = engine.graph.nodes.get(memory)
-        assert engine.classifier.rescreen(node, engine.graph.spaces[node.space]).secret is None
+    services = vault.services
+    with services.db.transaction():
+        node = services.graph.nodes.get(memory)
+        assert (
+            vault.services.classifier.rescreen(node, vault.services.graph.spaces[node.space]).secret is None
+        )
 
 
 def test_fields_name_the_value_beside_them(vault):

@@ -5,10 +5,11 @@ import pytest
 
 from tests.credentials import github_token
 from tests.support import covers
-from vault.call import Call
+from vault.access.call import Call
+from vault.access.callers import caller_for
 from vault.errors import ApprovalPending, Denied, NotFound
-from vault.governance.approvals import flood
-from vault.memory.reveal import disclose
+from vault.features.approvals import flood
+from vault.features.approvals.reveal import disclose
 
 HOUR = timedelta(hours=1)
 
@@ -31,7 +32,7 @@ def waiting(client):
 
 
 def for_command(vault, memory, *command):
-    call = Call(vault.engine, vault.engine.caller_for(vault.identity("coder")))
+    call = Call(vault.services, caller_for(vault.services, vault.identity("coder")))
     return disclose(call, memory, "to deploy", 0, command)
 
 

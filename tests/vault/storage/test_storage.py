@@ -2,10 +2,11 @@ from datetime import timedelta
 
 import pytest
 
-from vault.call import KEEPER, Call
+from vault.access.call import Call
 from vault.crypto.keys import Key
 from vault.errors import Damaged, Unavailable
 from vault.graph.merge import fold
+from vault.model.caller import KEEPER
 from vault.model.graph import Node
 from vault.storage.database import Database
 from vault.storage.migrations import STEPS, migrate
@@ -53,8 +54,8 @@ def test_the_log_adds_up_to_the_state_even_if_the_clock_goes_back(vault):
     agent.do("forget", id=second)
     vault.restart()
     vault.agent().do("undo", id=second)
-    graph = vault.engine.graph
-    with vault.engine.db.transaction():
+    graph = vault.services.graph
+    with vault.services.db.transaction():
         nodes = graph.nodes.where("1")
         assert len(nodes) == 3
         for node in nodes:
@@ -66,8 +67,8 @@ def test_the_log_adds_up_to_the_state_even_if_the_clock_goes_back(vault):
 def test_a_purge_leaves_a_tombstone_and_a_repeat_starts_a_new_generation(vault):
     agent = vault.agent()
     memory = agent.remember("Quokkas guard the cluster", about=["cluster"])
-    with vault.engine.db.transaction():
-        Call(vault.engine, KEEPER).write.purge(vault.engine.graph.nodes.get(memory), "test")
+    with vault.services.db.transaction():
+        Call(vault.services, KEEPER).write.purge(vault.services.graph.nodes.get(memory), "test")
     assert (memory,) in vault.sql("SELECT id FROM tombstones")
     assert vault.sql("SELECT action FROM changes WHERE subject = ? OR kind = 'edge'", memory) == [("purge",)]
     assert agent.texts("quokkas") == []
@@ -89,8 +90,8 @@ def test_a_failed_hook_stops_no_other_and_the_write_is_a_success(vault):
     def fail():
         raise RuntimeError("Builds use ninja")
 
-    agent, db = vault.agent(), vault.engine.db
-    vault.engine.graph.watchers.insert(0, lambda old, new: db.on_commit(fail))
+    agent, db = vault.agent(), vault.services.db
+    vault.services.graph.watchers.insert(0, lambda old, new: db.on_commit(fail))
     assert agent.do("remember", text="Builds use ninja")["status"] == "stored"
     assert agent.texts("ninja") == ["Builds use ninja"]
     [problem] = agent.do("status")["problems"]

@@ -13,11 +13,11 @@ from vault.governance.classification.rules import Categories, detector_for, leve
 from vault.governance.classification.run_filter import HASH, RunFilter
 from vault.governance.classification.screening import Screened
 from vault.governance.classification.strings import Place, rewrite_strings
-from vault.governance.detection import mask
 from vault.model.graph import Content, Node, Space
 from vault.model.policy import Policy
 from vault.model.policy.classification import FilterStage
 from vault.model.vocabulary import Level, NodeType, strictest
+from vault.text.detection import mask
 
 _NEVER_STORED_UNASKED = {"private_key_pem": "a private key", "ssn": "a social security number"}
 _SEALED = "It holds a credential, so it was sealed: recall shows a stub, and reveal asks a person."

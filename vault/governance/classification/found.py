@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 
 from vault.governance.classification.strings import Place, rewrite_strings
-from vault.governance.detection import Detector, Hit, mask
 from vault.model.approvals import Credential
 from vault.model.graph import Content
+from vault.text.detection import Detector, Hit, mask
 
 # A shorter value would be masked inside ordinary words.
 SHORTEST_ECHO = 6

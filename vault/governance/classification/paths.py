@@ -4,8 +4,8 @@ import re
 from typing import TypeVar
 
 from vault.governance.classification.classifier import Classifier
-from vault.governance.detection import mask
 from vault.model.base import Model
+from vault.text.detection import mask
 
 ModelT = TypeVar("ModelT", bound=Model)
 

@@ -2,8 +2,8 @@
 
 import re
 
-from vault.governance.detection import Detector, labels_in, mask
 from vault.model.graph import Content
+from vault.text.detection import Detector, labels_in, mask
 
 _POSSESSIVE = re.compile(r"^(?i:has|have|is|with|uses)(?:[ _-]|(?=[A-Z]))")
 _BACKWARDS = re.compile(r"(?:[ _-](?i:of|for)|Of|For)$")

@@ -1,16 +1,13 @@
 """What today's rules make of a stored node. The gate and the sweep both ask here."""
 
-from typing import TYPE_CHECKING
-
+from vault.governance.classification.classifier import Classifier
 from vault.governance.classification.relations import named_credential
 from vault.governance.classification.screening import Screened
 from vault.graph.edges import Edges
+from vault.graph.graph import Graph
 from vault.model.graph import ABOUT, AUTOMATIC, MENTIONS, Content, Edge, Node
 from vault.model.vocabulary import NodeType
-from vault.operations.code import ORIGIN as PARSED
-
-if TYPE_CHECKING:
-    from vault.engine import Engine
+from vault.operations.ingest import ORIGIN as PARSED
 
 _FIRST_MENTIONS = 3
 _RELATIONS = """
@@ -19,13 +16,13 @@ _RELATIONS = """
     WHERE (source = ?1 OR target = ?1) AND origin NOT IN (?2, ?3) AND other.name IS NOT NULL"""
 
 
-def rescan(engine: "Engine", node: Node) -> Screened:
+def rescan(classifier: Classifier, graph: Graph, node: Node) -> Screened:
     """In a store, a name is also read with each of its relations, such as `has_password`."""
-    classifier, space = engine.classifier, engine.graph.spaces[node.space]
+    classifier, space = classifier, graph.spaces[node.space]
     screened = classifier.rescreen(node, space)
-    if not _is_name_in_store(engine, node) or screened.secret is not None or node.sealed:
+    if not _is_name_in_store(graph, node) or screened.secret is not None or node.sealed:
         return screened
-    for is_source, relation, other in engine.db.rows(_RELATIONS, (node.key, AUTOMATIC, PARSED)):
+    for is_source, relation, other in graph.db.rows(_RELATIONS, (node.key, AUTOMATIC, PARSED)):
         source, target = (node.text, other) if is_source else (other, node.text)
         credential = named_credential(classifier.detector, source, relation, target)
         if credential is not None and credential.text == node.text:
@@ -39,15 +36,15 @@ def changes_content(screened: Screened, node: Node) -> bool:
     return screened.visible.content_fields() != node.content_fields()
 
 
-def must_be_masked(engine: "Engine", node: Node, screened: Screened) -> bool:
+def must_be_masked(classifier: Classifier, graph: Graph, node: Node, screened: Screened) -> bool:
     """Also true of a name that was made from a value which its memory is about to lose."""
     if changes_content(screened, node):
         return True
-    if not _is_name_in_store(engine, node):
+    if not _is_name_in_store(graph, node):
         return False
-    first = engine.graph.edges.touching([node.key], "inbound", _FIRST_MENTIONS)
-    memories = engine.graph.nodes.by_keys(edge.source_key for edge in first if _names(edge))
-    return any(is_lost(node, memory, rescan(engine, memory).visible) for memory in memories)
+    first = graph.edges.touching([node.key], "inbound", _FIRST_MENTIONS)
+    memories = graph.nodes.by_keys(edge.source_key for edge in first if _names(edge))
+    return any(is_lost(node, memory, rescan(classifier, graph, memory).visible) for memory in memories)
 
 
 def is_lost(name: Node, before: Content, after: Content) -> bool:
@@ -67,6 +64,6 @@ def _names(edge: Edge) -> bool:
     return edge.type in (ABOUT, MENTIONS)
 
 
-def _is_name_in_store(engine: "Engine", node: Node) -> bool:
+def _is_name_in_store(graph: Graph, node: Node) -> bool:
     is_name = node.type is not NodeType.FACT and node.slot is None
-    return is_name and engine.graph.spaces[node.space].kind == "store"
+    return is_name and graph.spaces[node.space].kind == "store"

@@ -7,8 +7,6 @@ from typing import Any
 
 from vault.errors import Invalid
 from vault.formats.yaml_file import YamlDocument
-from vault.governance.detection import CustomRule, Detector
-from vault.governance.detection.detector import RULES
 from vault.graph.merge import severity_rank
 from vault.model.graph import Content
 from vault.model.policy.classification import (
@@ -20,6 +18,8 @@ from vault.model.policy.classification import (
 )
 from vault.model.vocabulary import Level, NodeType, strictest
 from vault.patterns import compile_pattern
+from vault.text.detection import CustomRule, Detector
+from vault.text.detection.detector import RULES
 
 # A pattern of one of these names that matches the harmless sample gives way to the built-in rule.
 _HARMLESS = {"phone_number": "port 8080", "email_address": "git@github.com:acme/shop.git"}

@@ -2,9 +2,9 @@
 
 from vault.crypto.keys import IdKey
 from vault.governance.classification.found import Found
-from vault.governance.detection import Hit
 from vault.model.graph import Content
 from vault.model.policy.classification import FilterAction, PiiSecretFilter
+from vault.text.detection import Hit
 
 HASH: FilterAction = "hash_and_classify_restricted"
 

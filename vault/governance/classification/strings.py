@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from vault.governance.detection import Label, Reach, labels_in
-from vault.governance.detection.labels import names_something_else
-from vault.governance.detection.rule import words
 from vault.model.graph import Content
+from vault.text.detection import Label, Reach, labels_in
+from vault.text.detection.labels import names_something_else
+from vault.text.detection.rule import words
 
 # Fields whose words say what the fields beside them hold, and those that they speak of most directly.
 _NAMING = words(

@@ -9,8 +9,8 @@ from app.tui.pager import Pager
 from app.tui.section import Section
 from vault.model.display import counted
 from vault.model.review import CoveredFile, Finding, ListedGraph
-from vault.operations.reports import SYNTHESIZE, SynthesizeRequest
-from vault.operations.review import LIST_COVERAGE, LIST_FINDINGS, FindingsRequest, GraphPage
+from vault.operations.export import SYNTHESIZE, SynthesizeRequest
+from vault.operations.runs.review import LIST_COVERAGE, LIST_FINDINGS, FindingsRequest, GraphPage
 from widgets.findings.synthesis import SynthesisPane, shortened
 from widgets.findings.tables import coverage_table, findings_table
 from widgets.text import dotted, line

@@ -7,8 +7,8 @@ from vault.model.display import counted, printable
 from vault.model.policy.run_graphs import GraphFormat
 from vault.model.review import ListedGraph
 from vault.model.vocabulary import Severity
-from vault.operations.reports import EXPORT_GRAPH, Algorithm, ClusterKey, ExportGraphRequest
-from vault.operations.review import SAVE_REPORT, SaveReportRequest
+from vault.operations.export import EXPORT_GRAPH, Algorithm, ClusterKey, ExportGraphRequest
+from vault.operations.runs.review import SAVE_REPORT, SaveReportRequest
 from widgets.form_dialog import Entry, FormDialog, Values
 
 _REPORT = "markdown"

@@ -3,7 +3,7 @@
 import string
 
 from vault.model.views import Memory
-from vault.retrieval.language.terms import index_terms, query_terms
+from vault.text.language.terms import index_terms, query_terms
 
 _MOST_WORDS = 12
 

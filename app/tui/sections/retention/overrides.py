@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from app.keeper.archive_export import check_target, export_archive
+from app.admin.archive_export import check_target, export_archive
 from app.tui.background import Job
 from app.tui.section import Section
 from vault.crypto.header_file import read_header

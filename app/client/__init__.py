@@ -1,0 +1,1 @@
+"""How to talk to the keeper, as an agent or as the reviewer."""

@@ -1,0 +1,50 @@
+import pytest
+
+from vault.errors import Denied
+
+
+def link(agent, *edges):
+    agent.do("edges.bulk_link", edges=[{"source": a, "rel_type": kind, "target": b} for a, kind, b in edges])
+
+
+def names(side):
+    return [branch["node"]["text"] for branch in side["branches"]]
+
+
+def test_a_hub_is_counted_in_part_and_its_pages_give_every_edge_once(vault, monkeypatch):
+    monkeypatch.setattr("vault.features.explore.windows.WINDOW", 7)
+    callers = [f"caller{number}" for number in range(20)]
+    link(vault.agent(), ("app", "imports", "log"), *((name, "calls", "log") for name in callers))
+    reviewer = vault.reviewer()
+    around = reviewer.do("explore.around", room=4)
+    assert around["centre"]["text"] == "log"
+    assert reviewer.do("explore.around", node=around["centre"]["space"])["centre"] == around["centre"]
+    assert names(around["inbound"]) == ["caller19", "caller18", "app"]
+    hubs, paged = around["inbound"]["hubs"], []
+    assert [(hub["count"], hub["exact"]) for hub in hubs] == [(5, False)]
+    while hubs:
+        page = reviewer.do("explore.around", room=4, opened=hubs[0]["bundle"])["inbound"]
+        hubs, paged = page["hubs"], paged + names(page)
+    assert paged == callers[::-1]
+
+
+def test_a_cycle_ends_at_the_node_that_is_already_drawn(vault):
+    link(vault.agent(), ("ping", "calls", "pong"), ("pong", "calls", "ping"))
+    [first] = vault.reviewer().do("explore.around", depth=3, direction="outbound")["outbound"]["branches"]
+    [second] = first["beyond"]["branches"]
+    assert (first["repeated"], second["repeated"], second["beyond"]) == (False, True, None)
+
+
+def test_what_is_forgotten_is_not_drawn_or_found_and_agents_may_not_look(vault):
+    agent, reviewer = vault.agent(), vault.reviewer()
+    agent.remember("Payments retry three times", about=["payments-api"])
+    agent.do("forget", id=agent.remember("Payments retry twice", about=["payments-api"]))
+    assert names(reviewer.do("explore.around")["inbound"]) == ["Payments retry three times"]
+    for text, found in {
+        "S-AP": ["payments-api"],
+        'retry"': ["Payments retry three times"],
+        "twice": [],
+    }.items():
+        assert [node["text"] for node in reviewer.do("explore.find", text=text)["nodes"]] == found
+    with pytest.raises(Denied):
+        agent.do("explore.around")

@@ -1,0 +1,87 @@
+import pytest
+
+from tests.support import wait_for
+from vault.access.call import Call
+from vault.model.caller import KEEPER, Caller
+from vault.model.policy_change import PolicyEdit
+from vault.model.vocabulary import Level
+from vault.storage.changes import Warrant
+
+PATTERN = "pii_secret_filter: {secret_patterns: [{name: ticket, pattern: 'quokka-[0-9]{6}'}]}"
+
+
+def test_what_the_reviewer_signed_holds_everywhere(replicas, pair):
+    laptop, desktop = pair
+    memory = laptop.coder.remember("Write to ops@acmeshop.io for access")
+    laptop.set_policy("global_writes: deny")
+    laptop.set_policy("gc: {interval_minutes: 5}")
+    reviewer = laptop.reviewer()
+    reviewer.do("reclassify", id=memory, level="normal")
+    reviewer.do("retention.extend", ids=[memory], by="30d")
+    reviewer.do("retention.pin", ids=[memory])
+    assert [state["problems"] for state in replicas.settle()] == [[], []]
+    for replica in (desktop, replicas.add()):
+        wait_for(
+            lambda services=replica.services: services.governance.sweep.is_done(
+                services.classifier.fingerprint
+            )
+        )
+        shown = replica.coder.do("show", id=memory)
+        assert (shown["level"], shown["pinned"]) == ("normal", True)
+        assert replica.services.policy == laptop.services.policy
+
+
+def test_what_was_written_under_an_older_policy_is_not_served_under_the_new(pair):
+    laptop, desktop = pair
+    laptop.set_policy(PATTERN)
+    desktop.coder.remember("The ticket is quokka-123456")
+    desktop.engine.sync.exchange()
+    laptop.sync()
+    assert "123456" not in str(laptop.texts())
+    assert "123456" not in wait_for(laptop.texts)[0]
+
+
+ASK = PolicyEdit(path=("global_writes",), was="deny", value="ask")
+FORGERIES = {
+    "pin": lambda call, node: call.write.override(node, "pinned", pinned=True),
+    "lower": lambda call, node: call.write.set_level(node, Level.PUBLIC),
+    "lower as format 1 did": lambda call, node: call.write.update(node, "reclassified", level="public"),
+    "policy": lambda call, node: call.governance.policies.save(call.author, [ASK]),
+    "policy as format 1 set it": lambda call, node: call.graph.log.append(
+        call.author, "policy", "policy", "add", {"settings": {"global_writes": "ask"}}
+    ),
+}
+
+
+@pytest.mark.parametrize("borrowed", [False, True], ids=["unsigned", "under another order"])
+@pytest.mark.parametrize("forgery", FORGERIES)
+def test_the_everyday_key_alone_can_order_none_of_it(replicas, pair, forgery, borrowed):
+    forger, honest = pair
+    memory = forger.coder.remember("Salaries rose", level="sensitive")
+    forger.set_policy("global_writes: deny")
+    replicas.settle()
+    warrant = Warrant(*forger.sql("SELECT statement, signature FROM warrants")[0]) if borrowed else None
+    with forger.services.db.transaction():
+        FORGERIES[forgery](
+            Call(forger.services, Caller("reviewer", is_reviewer=True), warrant),
+            forger.services.graph.nodes.get(memory),
+        )
+    forger.sync()
+    assert "lack the reviewer's signature" in honest.sync()["problems"][0]
+    shown = honest.coder.do("show", id=memory)
+    assert (shown["level"], shown["pinned"], honest.services.policy.global_writes) == (
+        "sensitive",
+        False,
+        "deny",
+    )
+
+
+def test_an_unsigned_purge_only_forgets(replicas, pair):
+    forger, honest = pair
+    memory = forger.coder.remember("Salaries rose")
+    replicas.settle()
+    with forger.services.db.transaction():
+        Call(forger.services, KEEPER).write.purge(forger.services.graph.nodes.get(memory), "reviewer")
+    replicas.settle()
+    honest.coder.do("undo", id=memory)
+    assert honest.texts() == ["Salaries rose"]

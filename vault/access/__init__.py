@@ -1,0 +1,1 @@
+"""The one door: the call that a handler gets, the gate that it reads through, and the writer."""

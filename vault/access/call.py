@@ -1,0 +1,160 @@
+"""All that a handler gets: who is calling, the time, the gate to read through and the writer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import tzinfo
+from functools import cached_property, partial
+from typing import Any
+
+from vault.access.bounded_writer import BoundedWriter
+from vault.access.gate import Gate
+from vault.access.services import Services
+from vault.access.writer import Writer
+from vault.errors import Rejected
+from vault.governance.classification.classifier import Classifier
+from vault.governance.classification.screening import Screened, StaleScreening
+from vault.governance.seen_reads import REPEATED
+from vault.graph.activity import tally
+from vault.model.caller import KEEPER, Caller
+from vault.model.events import Event, EventType
+from vault.model.graph import Content, Node, Space
+from vault.model.policy import Policy
+from vault.model.vocabulary import Level, NodeType
+from vault.storage.changes import Author, Warrant
+
+
+class Call:
+    def __init__(self, services: Services, caller: Caller, warrant: Warrant | None = None) -> None:
+        self.services = services
+        self.db = services.db
+        self.graph = services.graph
+        self.governance = services.governance
+        self.indexes = services.indexes
+        self.background = services.background
+        self.caller = caller
+        self.now = services.clock()
+        self._rules = self._current_rules()
+        self.gate = Gate(self)
+        self.write = Writer(self) if caller is KEEPER else BoundedWriter(self)
+        self._warrant = warrant
+        self._owed_audit: dict[tuple[str, str | None, str], Callable[[], None]] = {}
+
+    @property
+    def policy(self) -> Policy:
+        return self.governance.policy
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.governance.classifier
+
+    @property
+    def author(self) -> Author:
+        return Author(self.caller.agent, self.now, self._warrant)
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        """Where the caller's days begin and end."""
+        return self.caller.zone.rules()
+
+    def refresh(self) -> None:
+        """After a wait, neither the time nor the gate's earlier verdicts hold."""
+        self.now = self.services.clock()
+        self.gate = Gate(self)
+
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        """One transaction of an operation that commits several. It must screen all that it stores itself."""
+        with self.db.transaction():
+            self.refresh()
+            self._rules = self._current_rules()
+            yield
+
+    def require_same_rules(self) -> None:
+        """Before a write: whatever the call has made of its content rests on the rules that it began with."""
+        policy, clearances = self._current_rules()
+        if policy is not self._rules[0] or clearances != self._rules[1]:
+            raise StaleScreening(
+                "the policy kept changing while this was scanned, so it was not stored; try again"
+            )
+
+    def _current_rules(self) -> tuple[Policy, int]:
+        return self.policy, self.governance.clearances.records.settled
+
+    def screen(
+        self,
+        content: Content,
+        space: Space | None,
+        declared: Level | None = None,
+        node_type: NodeType = NodeType.FACT,
+    ) -> Screened:
+        """Classifies content for a space; None stands for a store that may not exist yet."""
+        try:
+            return self.classifier.screen(
+                content, space is not None and space.kind == "run", declared, node_type
+            )
+        except Rejected as refusal:
+            self.audit_later("rejected", None, space=space and space.id, reason=refusal.message)
+            raise
+
+    def require_plain(self, **labels: str) -> None:
+        """Refuses a credential or personal data in a label that is stored in the clear."""
+        for name, label in labels.items():
+            if self.classifier.masked(label) != label:
+                raise Rejected(f"{name}: looks like a credential or personal data; choose another")
+
+    def audit(self, event: str, node: Node | None = None, **details: Any) -> None:
+        """Written in the current transaction, so it stands or falls with the change."""
+        memory, space = _subject(node, details)
+        self.services.audit.append(self.now, event, self.caller.agent, memory, space, details)
+
+    def audit_later(self, event: str, node: Node | None = None, **details: Any) -> None:
+        """For reads and refusals: written before the reply leaves, even if the call fails."""
+        key = (event, node.id if node else None, repr(details))
+        window = self.caller.window if self.caller.is_reviewer and event in REPEATED else None
+        if window and self.governance.seen_reads.has_shown(window, key):
+            return
+
+        def write_entry() -> None:
+            self.audit(event, node, **details)
+            if window:
+                self.db.on_commit(partial(self.governance.seen_reads.note, window, key))
+
+        self._owed_audit[key] = write_entry
+
+    def publish(self, event_type: EventType, node: Node | None = None, **details: Any) -> None:
+        """Sent when the current transaction commits."""
+        memory, space = _subject(node, details)
+        tally(self.db, event_type, self.now, space)
+        if self.services.events.has_subscribers:
+            event = Event(
+                type=event_type,
+                at=self.now,
+                agent=self.caller.agent,
+                space=space,
+                memory=memory,
+                details=details,
+            )
+            self.db.on_commit(partial(self.services.events.publish, event))
+
+    def record_reads(self) -> None:
+        """If this fails, so does the call: nothing is disclosed unaudited."""
+        if self._owed_audit:
+            with self.db.transaction():
+                for write_entry in self._owed_audit.values():
+                    write_entry()
+            self._owed_audit.clear()
+
+    def drop_reads(self) -> None:
+        self._owed_audit.clear()
+
+    def record_use(self) -> None:
+        if self.gate.served:
+            with self.db.transaction(durable=False):
+                # Read again: another call may have changed them since they were served.
+                for node in self.write.use(self.graph.nodes.by_keys(self.gate.served)):
+                    self.publish(EventType.FACT_RETRIEVED, node)
+
+
+def _subject(node: Node | None, details: dict[str, Any]) -> tuple[str | None, str | None]:
+    memory, space = details.pop("memory", None), details.pop("space", None)
+    return (node.id, node.space) if node else (memory, space)

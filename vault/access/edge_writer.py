@@ -1,0 +1,116 @@
+"""The part of `Writer` that changes edges."""
+
+from contextlib import AbstractContextManager, nullcontext
+from datetime import datetime
+from functools import cache
+from typing import TYPE_CHECKING
+
+from pydantic_core import to_jsonable_python
+
+from vault.graph.merge import fields_of
+from vault.model.events import EventType
+from vault.model.graph import AUTOMATIC, Edge, Node, Space
+from vault.storage.changes import Action, Fields
+
+if TYPE_CHECKING:
+    from vault.access.call import Call
+
+
+class EdgeWriter:
+    def __init__(self, call: "Call") -> None:
+        self._call = call
+        self._services = call.services
+        self._graph = call.graph
+        self._plain: set[tuple[str, str]] = set()
+        self._announced: set[str] = set()
+
+    def batch(self) -> AbstractContextManager[None]:
+        """Wraps many writes in one transaction, so that what follows each may be done once."""
+        return nullcontext()
+
+    def link(
+        self,
+        source: Node,
+        target: Node,
+        edge_type: str,
+        *,
+        strength: float = 0.5,
+        origin: str = AUTOMATIC,
+        valid_from: datetime | None = None,
+        valid_to: datetime | None = None,
+    ) -> tuple[Edge, bool]:
+        """Adds an edge unless this period of the relation is there. Also says whether it is new."""
+        self._call.require_same_rules()
+        for end in (source, target):
+            self._call.gate.check_writable(self._graph.spaces[end.space])
+        periods = self._graph.edges.between(source.key, target.key, edge_type)
+        for edge in periods:
+            if not edge.removed and (edge.valid_from, edge.valid_to) == (valid_from, valid_to):
+                return edge, False
+        if (edge_type, origin) not in self._plain:
+            self._call.require_plain(type=edge_type, origin=origin)
+            self._plain.add((edge_type, origin))
+        edge = Edge(
+            id=self._graph.ids.id_for("edge", source.id, target.id, edge_type, str(valid_from), len(periods)),
+            space=self.home_of_edge(source, target).id,
+            source=source.id,
+            target=target.id,
+            source_key=source.key,
+            target_key=target.key,
+            type=edge_type,
+            strength=strength,
+            origin=origin,
+            valid_from=valid_from,
+            valid_to=valid_to,
+        )
+        self._apply_to_edge(edge, "add", fields_of(edge), "linked")
+        return edge, True
+
+    def home_of_edge(self, source: Node, target: Node) -> Space:
+        """The space of its source, unless only its target ties it to a project."""
+        ours, theirs = self._graph.spaces[source.space], self._graph.spaces[target.space]
+        return theirs if ours.project is None and theirs.project is not None else ours
+
+    def update_edge(self, edge: Edge, event: str, **fields: object) -> Edge:
+        updated = edge.model_copy(update=fields)
+        self._apply_to_edge(updated, "set", to_jsonable_python(fields), event)
+        return updated
+
+    def move_edges(self, old: Node, new: Node) -> None:
+        """Gives `new` a copy of each edge of `old`, with its labels masked by today's rules."""
+        masked = cache(self._services.classifier.masked)
+        edges = self._graph.edges.touching([old.key])
+        keys = {key for edge in edges for key in (edge.source_key, edge.target_key)}
+        ends = {node.key: node for node in self._graph.nodes.by_keys(keys)} | {old.key: new}
+        for edge in edges:
+            source, target = ends[edge.source_key], ends[edge.target_key]
+            if source.id != target.id:
+                terms = edge.model_dump(include={"strength", "valid_from", "valid_to"})
+                self.link(source, target, masked(edge.type), origin=masked(edge.origin), **terms)
+
+    def _note_run(self, space_id: str) -> None:
+        """A run graph remembers which other runs have written to it."""
+        space, caller = self._graph.spaces[space_id], self._call.caller
+        if (
+            space.kind == "run"
+            and not caller.is_reviewer
+            and caller.run not in (space.run, *space.other_runs)
+        ):
+            self._graph.spaces.update(self._call.author, space_id, other_runs=[*space.other_runs, caller.run])
+
+    def _apply_to_edge(self, edge: Edge, action: Action, body: Fields, event: str) -> None:
+        self._call.gate.check_writable(self._graph.spaces[edge.space])
+        self._graph.log.append(self._call.author, "edge", edge.id, action, body)
+        self._graph.edges.save(edge)
+        self._note_run(edge.space)
+        if edge.origin != AUTOMATIC or action != "add":
+            self._call.audit(event, space=edge.space, edge=edge.id, source=edge.source, target=edge.target)
+            self._announce_change(edge.space)
+
+    def _announce_change(self, space_id: str) -> None:
+        """Once a transaction, however many edges it writes. A run graph's handlers announce their own."""
+        if space_id not in self._announced and self._graph.spaces[space_id].kind == "store":
+            self._announced.add(space_id)
+            self._call.db.on_commit(self._announced.clear)
+            self._call.db.on_rollback(self._announced.clear)
+            self._call.publish(EventType.GRAPH_CHANGED, None, space=space_id)

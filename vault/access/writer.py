@@ -1,0 +1,273 @@
+"""The one way to change the graph. Each change is logged, applied, audited and announced together.
+
+Content enters only as `Screened`, so nothing is stored without being classified by the rules in force.
+"""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from vault.access.edge_writer import EdgeWriter
+from vault.crypto.envelope import seal
+from vault.crypto.keys import random_id
+from vault.governance.classification.screening import Screened
+from vault.graph.identity import Identity, identity_of, named
+from vault.graph.merge import fields_of, merge_addition
+from vault.model.approvals import SecretContent
+from vault.model.caller import KEEPER
+from vault.model.events import EventType
+from vault.model.graph import ABOUT, MENTIONS, SUPERSEDES, Content, Node, Space
+from vault.model.vocabulary import Level, NodeType, State
+from vault.storage.changes import Action, Fields
+from vault.storage.term_traces import erasing_term_traces
+
+OUTDATED = "source_changed"
+"""Why a reflection is purged when one of its episodes no longer stands."""
+_NOT_INHERITED = {"id", "key", "space", "level", "stub_level", "envelope", "category", *Content.model_fields}
+_STILL_SERVED = dict.fromkeys(("forgotten_at", "superseded_at", "superseded_by", "merged_into"))
+"""A node that is folded into another by being replaced does not take that one out of recall."""
+_CORRECTED_BY = "key IN (SELECT target FROM edges WHERE source = ? AND type = ?)"
+
+
+class Writer(EdgeWriter):
+    def add(
+        self,
+        space: Space,
+        screened: Screened,
+        identity: Identity | None = None,
+        *,
+        apart_from: str | None = None,
+        replaces: bool = False,
+        **fields: Any,
+    ) -> tuple[Node, bool]:
+        """Stores a node, or merges into the live one with its identity. Also says whether it is new.
+
+        It is never merged into the node with the id `apart_from`, even if it `replaces` that one.
+        """
+        self._call.require_same_rules()
+        own = {"author": self._call.caller.agent, "created_at": self._call.now, "category": screened.category}
+        draft = Node(
+            id=random_id(),
+            space=space.id,
+            level=screened.level,
+            **own | screened.visible.content_fields() | fields,
+        )
+        self._call.gate.check_tier(draft.tier)
+        existing = None
+        if screened.secret is None:
+            draft.id, existing = self._current_generation(space, identity or identity_of(draft), apart_from)
+        else:
+            if replaces:
+                draft.id, existing = self._sealed_successor(space, apart_from, screened)
+            self._seal(draft, space, screened)
+        if existing is not None:
+            draft = draft.model_copy(update=_STILL_SERVED) if replaces else draft
+            node, is_new = self.merge(existing, draft), existing.placeholder and not draft.placeholder
+        else:
+            fresh = {"used_at": self._call.now, "sole_user": self._call.caller.connection_id}
+            node, is_new = draft.model_copy(update=fresh), True
+            self._apply(None, "add", fields_of(node), node)
+            if not node.placeholder:
+                self._call.audit("stored", node, level=node.level)
+                self._call.publish(EventType.FACT_STORED, node)
+        for rule, action in screened.actions.items():
+            self._call.audit(action, node, rule=rule)
+        return node, is_new
+
+    def replace(self, old: Node, screened: Screened) -> Node:
+        """Gives a node other content or seals it: a new node takes its edges, and the old one is purged."""
+        kept = {name: getattr(old, name) for name in Node.model_fields.keys() - _NOT_INHERITED}
+        kept["reporters"] = [self._services.classifier.masked(name) for name in old.reporters]
+        # A finding's identity is its graph's business, and its label alone could join two.
+        identity = ("replaces", old.id) if old.type is NodeType.FINDING else None
+        new, is_new = self.add(
+            self._graph.spaces[old.space], screened, identity, apart_from=old.id, replaces=True, **kept
+        )
+        if is_new:
+            new = self.set_local([new], **self._touched(old).local_fields() | {"key": new.key})[0]
+        self.move_edges(old, new)
+        for earlier in self._graph.nodes.where(_CORRECTED_BY, (new.key, SUPERSEDES)):
+            if earlier.superseded_by == old.id:
+                self.update(earlier, "superseded", superseded_by=new.id)
+        merged = self._graph.nodes.keys_with("merged_into", old.id, [old.space])
+        for duplicate in self._graph.nodes.by_keys(merged):
+            if duplicate.sealed:
+                self.update(duplicate, "deduplicated", merged_into=new.id)
+        self._call.audit("reclassified", new, level=new.level, was=old.id)
+        self.purge(old, "replaced")
+        return new
+
+    def merge(self, existing: Node, repeat: Node) -> Node:
+        """Folds a repeat into the node that it repeats. One that adds nothing only counts as use."""
+        added = fields_of(repeat) | {"id": existing.id, "space": existing.space}
+        merged = Node.model_validate(merge_addition(fields_of(existing), added))
+        if fields_of(merged) | {"updated_at": None} == fields_of(existing) | {"updated_at": None}:
+            return self.use([existing])[0]
+        merged = merged.model_copy(update=self._touched(existing).local_fields())
+        self._apply(existing, "add", added, merged)
+        if merged.level.rank > existing.level.rank and not existing.placeholder:
+            # An `add` alone would give way to a replica of format 1 that sets the level meanwhile.
+            self._graph.log.append(
+                self._call.author, "node", merged.id, "raise", {"level": merged.level.value}
+            )
+        self._call.audit("merged", merged, level=merged.level)
+        self._call.publish(EventType.FACT_CHANGED, merged)
+        return merged
+
+    def entity(self, space: Space, name: str, *, level: Level | None = None, **fields: Any) -> Node:
+        """The node with exactly this name, made if there is none. `level` applies only to a new one."""
+        level = level or self._services.policy.data_classification.default_classification or Level.NORMAL
+        screened = self._call.screen(Content(text=name), space, level, NodeType.ENTITY).stub_only()
+        identity = named(screened.visible.text)
+        existing = self._current_generation(space, identity)[1]
+        if existing is not None and (fields.get("placeholder") or not existing.placeholder):
+            return existing
+        return self.add(space, screened, identity, type=NodeType.ENTITY, **fields)[0]
+
+    def update(self, node: Node, event: str, **fields: object) -> Node:
+        """Sets fields that hold none of a caller's words. `event` names the change in the audit log."""
+        return self._set(node, self._touched(node), event, fields)
+
+    def override(self, node: Node, event: str, **fields: object) -> Node:
+        """Like `update`, for the reviewer's changes to a countdown: it does not also restart it."""
+        return self._set(node, node, event, fields, override=True)
+
+    def set_level(self, node: Node, level: Level) -> Node:
+        """Of what it holds in the clear. A lowering overrules only the changes that this replica has seen."""
+        fields: Fields = {"stub_level" if node.sealed else "level": level}
+        if level.rank > node.read_level.rank:
+            return self._set(node, self._touched(node), "reclassified", fields, "raise")
+        fields["seen"] = [change.id for change in self._graph.log.of([node.id])]
+        return self._set(node, self._touched(node), "reclassified", fields, "lower")
+
+    def _set(
+        self, node: Node, local: Node, event: str, fields: Fields, action: Action = "set", **details: object
+    ) -> Node:
+        changed = to_jsonable_python(fields, bytes_mode="base64")
+        updated = Node.model_validate(fields_of(node) | changed | local.local_fields())
+        self._apply(node, action, changed, updated)
+        self._call.audit(event, updated, **details | (changed if details else {}))
+        self._call.publish(EventType.FACT_CHANGED, updated)
+        if updated.hidden or updated.superseded_at or updated.level is not node.level:
+            for derived in self._graph.nodes.derived_from(node.id):
+                if derived.is_consolidated:
+                    self.purge(derived, OUTDATED)
+        return updated
+
+    def use(self, nodes: Sequence[Node]) -> list[Node]:
+        """Restarts countdowns."""
+        return self._save_local(nodes, [self._touched(node) for node in nodes])
+
+    def set_local(self, nodes: Sequence[Node], **fields: object) -> list[Node]:
+        """Sets this replica's own fields, and works the countdowns out again. It is no change, and no use."""
+        return self._save_local(nodes, [node.model_copy(update=fields) for node in nodes])
+
+    def purge(self, node: Node, cause: str) -> None:
+        """Erases a node, its edges, its history and what was merged into it. Only a tombstone stays."""
+        if self._graph.nodes.was_purged(node.id):
+            return
+        edges = self._graph.edges.delete_touching(node.key)
+        body: Fields = {"cause": cause}
+        if cause in ("expired", "ttl"):
+            # A later use or an unseen change on another replica shows that it should not have expired.
+            stamps = [change.stamp for change in self._graph.log.of([node.id])]
+            body |= {"used_at": node.used_at.timestamp(), "stamps": stamps}
+        self._graph.log.erase([node.id, *(edge.id for edge in edges)])
+        self._graph.log.append(self._call.author, "node", node.id, "purge", body)
+        self._graph.nodes.delete(node, self._call.now)
+        with erasing_term_traces(self._services.db, node.key):
+            self._graph.announce(node, None)
+        self._services.db.scrub_on_commit()
+        self._call.audit("purged", node, cause=cause)
+        self._call.publish(EventType.FACT_CHANGED, node)
+        merged = self._graph.nodes.keys_with("merged_into", node.id, [node.space])
+        for duplicate in self._graph.nodes.by_keys(merged):
+            self.purge(duplicate, cause)
+        for inferred in self._graph.nodes.derived_from(node.id):
+            self.purge(inferred, cause)
+        # A name that was stored only because this node gave it is part of its content.
+        for name in self._graph.nodes.by_keys(e.target_key for e in edges if e.type in (ABOUT, MENTIONS)):
+            if not name.recallable and not self._graph.edges.touching([name.key], limit=1):
+                self.purge(name, cause)
+
+    def _current_generation(
+        self, space: Space, identity: Identity, apart_from: str | None = None
+    ) -> tuple[str, Node | None]:
+        """The live node, here or in a project merged with this one; else the id for a new one here."""
+        found = [self._generation_in(each, identity, apart_from) for each in self._graph.one_store(space)]
+        return next((each for each in found if each[1] is not None), found[0])
+
+    def _generation_in(
+        self, space_id: str, identity: Identity, apart_from: str | None
+    ) -> tuple[str, Node | None]:
+        """A node that the caller may not read is passed over like a dead one, so a repeat can't probe it."""
+        for generation in count():
+            node_id = self._graph.ids.id_for("node", space_id, identity, generation)
+            if node_id == apart_from:
+                continue
+            node = self._graph.nodes.get(node_id)
+            if node is None and not self._graph.nodes.is_spent(node_id):
+                break
+            if node is not None and node.superseded_at is None and self._call.gate.may_match(node):
+                break
+        return node_id, node
+
+    def _sealed_successor(
+        self, space: Space, old_id: str | None, screened: Screened
+    ) -> tuple[str, Node | None]:
+        """Replicas that each seal one node agree on the new id. With the stub in it, either envelope fits."""
+        node_id = self._graph.ids.id_for(
+            "node", space.id, "seals", old_id, screened.visible.model_dump_json()
+        )
+        if self._graph.nodes.is_spent(node_id):
+            return random_id(), None
+        return node_id, self._graph.nodes.get(node_id)
+
+    def _seal(self, node: Node, space: Space, screened: Screened) -> None:
+        assert screened.secret is not None
+        secret = SecretContent(
+            **screened.secret.content_fields(),
+            credentials=screened.credentials,
+            store=self._graph.label(space),
+            earlier=screened.earlier,
+        )
+        node.stub_level = screened.stub_level
+        node.envelope = seal(
+            self._services.public.sealing, secret, id=node.id, space=space.id, stub=node.text
+        )
+
+    def _touched(self, node: Node) -> Node:
+        """The keeper's own upkeep must not keep a memory alive."""
+        if self._call.caller is KEEPER:
+            return node.model_copy()
+        local: Fields = {"used_at": max(node.used_at, self._call.now)}
+        if node.sole_user != self._call.caller.connection_id:
+            local |= {"sole_user": None, "relevance": 1.0}
+        return node.model_copy(update=local)
+
+    def _save_local(self, old: Sequence[Node], new: list[Node]) -> list[Node]:
+        for node in new:
+            self._count_down(node)
+        changed = [
+            (was, now) for was, now in zip(old, new, strict=True) if was.local_fields() != now.local_fields()
+        ]
+        self._graph.nodes.save_local_fields(now for _, now in changed)
+        for was, now in changed:
+            self._graph.announce(was, now)
+        return new
+
+    def _apply(self, old: Node | None, action: Action, body: Fields, new: Node) -> None:
+        self._call.gate.check_writable(self._graph.spaces[new.space])
+        self._graph.log.append(self._call.author, "node", new.id, action, body)
+        self._count_down(new)
+        self._graph.nodes.save(old, new)
+        self._note_run(new.space)
+        self._graph.announce(old, new)
+
+    def _count_down(self, node: Node) -> None:
+        was_dormant = node.recorded is State.DORMANT
+        self._services.governance.countdown.set(node, self._call.now)
+        if was_dormant and node.recorded is State.ACTIVE and not node.hidden:
+            self._call.audit("revived", node)

@@ -1,0 +1,1 @@
+"""The handlers of operations, a package or module for each feature."""

@@ -1,0 +1,124 @@
+"""The agent's side of the queue. Only a person's yes returns; silence, a crash or a time-out raises."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+
+from vault.access.call import Call
+from vault.crypto.keys import random_id
+from vault.errors import ApprovalPending, Denied, Locked
+from vault.features.approvals.expiry import expire_requests
+from vault.features.approvals.flood import check_room
+from vault.features.approvals.preview import masked_command
+from vault.governance.approval_queue import Answer, Claim, Entry
+from vault.model.approvals import Approval, ApprovalKind
+from vault.model.events import EventType
+
+_POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: ApprovalKind
+    subject: str
+    space: str
+    memory: str | None
+    title: str
+    reason: str
+    matter: str
+    """Completes "Human approval required for"."""
+    command: tuple[str, ...] = ()
+    destination: str | None = None
+    terms: tuple[str, ...] = ()
+    """What else the approval is bound to."""
+
+
+def claim_of(call: Call, question: Question) -> Claim:
+    way = (*question.command, *filter(None, [question.destination]), *question.terms)
+    return Claim(question.kind, question.subject, call.caller.agent, call.caller.project_id, way)
+
+
+def ask(
+    call: Call,
+    question: Question,
+    wait_seconds: float,
+    still_allowed: Callable[[], object],
+    ticket: str | None = None,
+) -> Answer:
+    """Call it outside any transaction. `still_allowed` raises if, meanwhile, the thing has gone."""
+    queue = call.governance.approvals
+    claim = claim_of(call, question)
+    deadline = time.monotonic() + wait_seconds
+    while True:
+        call.refresh()
+        with call.db.transaction():
+            expire_requests(call)
+        with call.db.transaction():
+            still_allowed()
+            version = queue.version
+            entry = queue.entry_for(claim, ticket or call.caller.ticket)
+            answer = (entry and entry.answer) or queue.granted(claim, call.now)
+            if answer is None:
+                entry = entry or _open_request(call, question, claim)
+                if entry.asker is not call.caller:
+                    entry.asker, entry.is_expected_back = call.caller, False
+            elif entry is not None:
+                call.db.on_commit(partial(queue.remove, entry))
+        if answer is not None:
+            if answer.approved:
+                return answer
+            raise refusal_by_person(answer)
+        assert entry is not None
+        left = deadline - time.monotonic()
+        if left > 0:
+            with call.background.not_serving():
+                queue.wait_for_change(version, min(left, _POLL_SECONDS))
+        # A caller that has left must not use up the answer that its next call would collect.
+        if not call.caller.is_connected():
+            raise Locked("the vault was locked before anyone answered. A person must run `lockleaf unlock`")
+        if left <= 0:
+            entry.is_expected_back = question.kind == "export" or not call.caller.stays_connected
+            token = f" with approval_token {entry.approval.id}" if question.kind == "export" else ""
+            raise ApprovalPending(
+                f"Human approval required for {question.matter}. Request {entry.approval.id} waits in "
+                f"`lockleaf` (or `lockleaf approvals list`). Tell the person, then repeat this call{token}"
+            )
+
+
+def refusal_by_person(answer: Answer) -> Denied:
+    return Denied("Access denied by human approval" + (f": {answer.note}" if answer.note else ""))
+
+
+def project_name(call: Call) -> str | None:
+    project = call.caller.project_id
+    return call.graph.directory.name(project) if project else None
+
+
+def announce(call: Call, entry: Entry) -> Entry:
+    """Audits a new request, and queues it when that is committed."""
+    approval = entry.approval
+    about = {"memory": approval.memory, "space": entry.space, "approval": approval.id, "kind": approval.kind}
+    call.audit("requested", None, **about, reason=approval.reason, project=approval.project)
+    call.db.on_commit(partial(call.governance.approvals.add, entry))
+    call.publish(EventType.APPROVAL_REQUESTED, None, **about)
+    return entry
+
+
+def _open_request(call: Call, question: Question, claim: Claim) -> Entry:
+    check_room(call, claim, question.memory, question.space)
+    approval = Approval(
+        id=random_id(),
+        kind=question.kind,
+        agent=call.caller.agent,
+        project=project_name(call),
+        memory=question.memory,
+        title=question.title,
+        reason=call.classifier.masked(question.reason),
+        command=masked_command(call.classifier, question.command),
+        destination=question.destination and call.classifier.masked(question.destination),
+        requested_at=call.now,
+        expires_at=call.now + timedelta(minutes=call.policy.supervisor.request_timeout_minutes),
+    )
+    return announce(call, Entry(approval, claim, question.space, call.caller.ticket))

@@ -1,0 +1,31 @@
+"""Whether anyone is left to collect the answer to a request."""
+
+from functools import partial
+
+from vault.access.call import Call
+from vault.governance.approval_queue import Entry
+from vault.model.events import EventType
+from vault.operations.base import Done, Nothing
+
+
+def is_gone(call: Call, entry: Entry) -> bool:
+    """A held write is carried out whoever is there."""
+    if entry.asker is None or entry.is_expected_back:
+        return False
+    return not (entry.asker.is_connected() or call.services.presence.is_connected(entry.asker))
+
+
+def announce_changes(call: Call, entry: Entry) -> None:
+    if (gone := is_gone(call, entry)) != entry.was_gone:
+        call.db.on_commit(partial(setattr, entry, "was_gone", gone))
+        call.publish(
+            EventType.APPROVAL_CHANGED, None, space=entry.space, approval=entry.approval.id, gone=gone
+        )
+
+
+def keep(call: Call, request: Nothing) -> Done:
+    """The caller stops waiting, but has passed its ticket on."""
+    for entry in call.governance.approvals.pending():
+        if entry.ticket == call.caller.ticket:
+            entry.is_expected_back = True
+    return Done()

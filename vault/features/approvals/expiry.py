@@ -1,0 +1,37 @@
+"""Ends what nobody answered or collected in time."""
+
+from datetime import timedelta
+from functools import partial
+
+from vault.access.call import Call
+from vault.features.approvals.attendance import announce_changes
+from vault.governance.approval_queue import Entry
+from vault.model.events import EventType
+
+
+def expire_requests(call: Call) -> None:
+    queue = call.governance.approvals
+    queue.drop_lapsed_answers(call.now)
+    queue.drop_denials(call.now - timedelta(seconds=call.policy.supervisor.denial_cooldown_seconds))
+    for entry in queue.pending():
+        # A held write waits until it is decided, and may be meant to bring a memory back.
+        memory = None if entry.claim.kind == "write" else entry.approval.memory
+        node = call.graph.nodes.get(memory) if memory else None
+        withdrawn = memory is not None and (node is None or node.is_gone(call.now))
+        if withdrawn or entry.approval.expires_at <= call.now:
+            record_outcome(call, entry, "request_expired", EventType.APPROVAL_EXPIRED)
+            call.db.on_commit(partial(queue.remove, entry))
+        else:
+            announce_changes(call, entry)
+
+
+def record_outcome(call: Call, entry: Entry, event: str, event_type: EventType, **details: object) -> None:
+    approval = entry.approval
+    about = {
+        "memory": approval.memory,
+        "space": entry.space,
+        "approval": approval.id,
+        "requester": approval.agent,
+    }
+    call.audit(event, None, **about, **details)
+    call.publish(event_type, None, **about)

@@ -1,0 +1,72 @@
+"""The queue as each caller may see it."""
+
+from vault.access.call import Call
+from vault.features.approvals.attendance import is_gone
+from vault.governance.approval_queue import Entry
+from vault.model.approvals import Approval
+from vault.operations.approvals import Approvals
+from vault.operations.base import Nothing
+
+_WITHHELD = "(withheld)"
+_IN_ANOTHER_RUN = "(withheld: it is in another run; give --run-id or --passphrase-file)"
+
+
+def list_pending(call: Call, request: Nothing) -> Approvals:
+    return Approvals(approvals=[as_seen_by(call, entry) for entry in visible_requests(call)])
+
+
+def visible_requests(call: Call) -> list[Entry]:
+    return [
+        entry
+        for entry in call.governance.approvals.pending()
+        if call.now < entry.approval.expires_at and (_may_enter(call, entry) or _is_of_project(call, entry))
+    ]
+
+
+def _may_enter(call: Call, entry: Entry) -> bool:
+    return entry.space is None or call.gate.may_enter(call.graph.spaces[entry.space])
+
+
+def _is_of_project(call: Call, entry: Entry) -> bool:
+    """A person's terminal is in no agent's run, yet must show that the run waits for an answer."""
+    space = call.graph.spaces[entry.space] if entry.space else None
+    return space is not None and space.project in (call.caller.project_ids or [None])
+
+
+def named_as_today(call: Call, entry: Entry) -> Approval:
+    """Its project may have been renamed, or have gained a namesake, since it was asked."""
+    project = entry.claim.project
+    return entry.approval.model_copy(update={"project": project and call.graph.directory.name(project)})
+
+
+def as_seen_by(call: Call, entry: Entry) -> Approval:
+    """An agent sees nothing that is said about what it may not read, or said in another project."""
+    approval = named_as_today(call, entry).model_copy(update={"gone": is_gone(call, entry)})
+    node = call.graph.nodes.get(approval.memory) if approval.memory else None
+    if call.caller.is_reviewer:
+        # Looked up each time, so that no copy of the memory outlives its purge.
+        is_target = approval.kind == "write"
+        return approval.model_copy(update={"title": node.text}) if node and is_target else approval
+    if not _may_enter(call, entry):
+        unsaid: dict[str, object] = {
+            "title": _IN_ANOTHER_RUN,
+            "reason": _WITHHELD,
+            "command": [],
+            "memory": None,
+        }
+        return approval.model_copy(update=unsaid | {"destination": approval.destination and _WITHHELD})
+    is_near = entry.claim.project in (None, *call.caller.project_ids)
+    if approval.kind == "export":
+        is_own = is_near and entry.claim.agent == call.caller.agent
+        hidden = dict.fromkeys(
+            ("reason", "destination", *(() if is_near else ("title", "project"))), _WITHHELD
+        )
+        return approval if is_own else approval.model_copy(update=hidden)
+    admitted = call.gate.admit([node], as_use=False) if node and approval.kind != "write" else []
+    shown: dict[str, object] = {"title": admitted[0].text if admitted else _WITHHELD}
+    may_have = node and admitted and call.gate.verdict(node, unsealed=True).effect != "deny"
+    if not (is_near and (may_have or approval.kind == "write")):
+        shown |= {"reason": _WITHHELD, "command": []}
+    if not is_near:
+        shown["project"] = _WITHHELD
+    return approval.model_copy(update=shown)

@@ -1,0 +1,67 @@
+"""Handing over a secret: the supervisor first, then a person."""
+
+from collections.abc import Sequence
+
+from vault.access.call import Call
+from vault.errors import Invalid
+from vault.features.approvals.asking import Question, ask
+from vault.governance.classification.found import redacted_mark
+from vault.model.approvals import ApprovalKind, SealedSecret, SecretContent
+from vault.model.graph import Content, Node
+from vault.operations.approvals import Revealed, RevealRequest
+from vault.operations.memory import OneMemory
+
+
+def reveal(call: Call, request: RevealRequest) -> Revealed:
+    content = disclose(call, request.id, request.reason, request.wait_seconds)
+    shown = content.model_dump(include=Revealed.model_fields.keys() - {"id"})
+    return Revealed(id=request.id, **shown)
+
+
+def disclose(
+    call: Call, memory_id: str, reason: str, wait_seconds: float, command: Sequence[str] = ()
+) -> Content:
+    """All of a memory, once whoever must agree has agreed. Call it outside any transaction.
+
+    An approval for a `command` covers that command only. For a secret, the result is a `SecretContent`.
+    """
+
+    def unless_refused() -> Node:
+        node = call.gate.find(memory_id)
+        verdict = call.gate.verdict(node, unsealed=True)
+        if verdict.effect == "deny":
+            raise call.gate.refusal(node, verdict)
+        return node
+
+    with call.db.transaction():
+        node = unless_refused()
+        if not node.sealed and call.gate.may_read(node):
+            return call.gate.require(node)
+    kind: ApprovalKind = "run" if command else "secret" if node.sealed else "sensitive"
+    matter = f"{node.level.upper()} memory access"
+    question = Question(kind, node.id, node.space, node.id, node.text, reason, matter, tuple(command))
+    answer = ask(call, question, wait_seconds, unless_refused)
+    call.audit_later("disclosed", node, approval=answer.approval, reason=call.classifier.masked(reason))
+    call.gate.served[node.key] = node
+    return _as_allowed(call, node, answer.content or node)
+
+
+def _as_allowed(call: Call, node: Node, content: Content) -> Content:
+    """An approval does not lift the policy's `pii_redaction`."""
+    classifier = call.classifier
+    if not call.gate.redacts or not (found := classifier.scan(content)).has("personal"):
+        return content
+    call.audit_later("redacted", node, rule="pii_redaction")
+    redacted = content.model_copy(update=found.replaced(redacted_mark, "personal").content_fields())
+    if isinstance(redacted, SecretContent):
+        # Masking moves what follows it.
+        redacted.credentials = classifier.scan(redacted).credentials()
+    return redacted
+
+
+def envelope(call: Call, request: OneMemory) -> SealedSecret:
+    node = call.gate.find(request.id)
+    if node.envelope is None:
+        raise Invalid("id: that memory is not sealed; `lockleaf show` gives all of it")
+    call.audit("opened", node)
+    return SealedSecret(id=node.id, space=node.space, stub=node.text, envelope=node.envelope)

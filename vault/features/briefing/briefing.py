@@ -1,0 +1,60 @@
+"""What an agent should know before it starts."""
+
+from vault.access.call import Call
+from vault.features.briefing.budget import fill
+from vault.features.briefing.reading import LONGEST_TEXT, Reading
+from vault.features.briefing.sections import Sections
+from vault.features.briefing.visits import forgotten_since, last_visit, note_visit, this_visit
+from vault.features.projects.notes import project_notes
+from vault.model.vocabulary import Location
+from vault.operations.briefing import Briefing, BriefingRequest, Head, StoreInUse
+
+NO_PROJECT = "NO PROJECT FOUND: using the global store. Work in a git repository, or pass --project."
+_MOST_CONTEXTS = 10
+_MOST_LEARNED = 1000
+_LEAST_TOKENS_AN_ENTRY = 15
+_LEAST_TEXT = 120
+
+
+def briefing(call: Call, request: BriefingRequest) -> Briefing:
+    budget = request.budget_tokens
+    with call.db.transaction(durable=False):
+        reading = Reading(call, request)
+        visit, last = this_visit(call), last_visit(call, request)
+        reply = Briefing(
+            store=_store(reading, request),
+            warnings=project_notes(call) if call.caller.project_id else [NO_PROJECT],
+            git=request.git and Head(branch=request.git.branch, head=request.git.head),
+            last_visit=last and last.at,
+            forgotten=forgotten_since(reading, last) if last else 0,
+        )
+        source = Sections(reading, longest=min(max(budget // 2, _LEAST_TEXT), LONGEST_TEXT))
+        most_learned = min(budget // _LEAST_TOKENS_AN_ENTRY + 1, _MOST_LEARNED)
+        sections = {
+            "blockers": source.blockers(),
+            "current": source.current(),
+            "stale": source.stale(),
+            "preferences": source.preferences(most_learned),
+            "glossary": source.glossary(most_learned),
+            "expiring": source.expiring(),
+        }
+        sections |= {"changed": source.stored_after(last.last_key)} if last else {"recent": source.recent()}
+        fill(reply, sections, budget)
+        shown = {node.key for section in sections.values() for entry in section.shown for node in entry.nodes}
+        # Were this use, a start-up hook would keep every stale fact alive.
+        call.gate.admit(call.graph.nodes.by_keys(shown), as_use=False)
+    note_visit(call, request, visit)
+    return reply
+
+
+def _store(reading: Reading, request: BriefingRequest) -> StoreInUse:
+    """Where this agent's writes go."""
+    call = reading.call
+    project = None if request.location is Location.GLOBAL else call.caller.project_id
+    owners = call.caller.project_ids if project else (None,)
+    contexts = {space.name for space in reading.spaces.values() if space.project in owners}
+    return StoreInUse(
+        location=Location.PROJECT if project else Location.GLOBAL,
+        project=project and call.graph.directory.name(project),
+        contexts=sorted(contexts)[:_MOST_CONTEXTS],
+    )

@@ -1,0 +1,175 @@
+"""Reading a store as entities, observations and relations, in the order stored. Use it in a transaction.
+
+What Lockleaf adds by itself (mentioned paths, the code graph, reflections, automatic edges) is left out.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from vault.access.call import Call
+from vault.model.graph import ABOUT, AUTOMATIC, Edge, Node, Space
+from vault.model.peers import UNTYPED, PeerEntity, PeerGraph, PeerRelation
+from vault.model.vocabulary import NodeType
+from vault.storage.database import IN_LIST, as_list
+
+ORIGIN = "manual"
+_BY_HAND = (ORIGIN, "import")
+_CODE = "code:"
+_BULK = 500
+# A name may be linked or mentioned long before it is stored, so its node's key is no guide.
+_WHEN_STORED = f"""SELECT subject, coalesce(min(iif(body ->> '$.kind' IS NULL, NULL, stamp)), min(stamp))
+    FROM changes WHERE subject {IN_LIST} AND action = 'add' GROUP BY subject"""
+# By the log's clock, since keys differ between replicas.
+_AS_DRAWN = "ORDER BY (SELECT min(stamp) FROM changes WHERE subject = edge.id), id"
+
+
+@dataclass
+class Subject:
+    """One entity. Its nodes may be read, but are not yet admitted."""
+
+    nodes: list[Node] = field(default_factory=list)
+    """Several if, say, a deletion was undone after the name was used again."""
+    facts: list[Node] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.nodes[0].text
+
+    @property
+    def kind(self) -> str | None:
+        return next((node.kind for node in self.nodes if node.kind is not None), None)
+
+
+@dataclass(frozen=True)
+class Link:
+    edge: Edge
+    source: Node
+    target: Node
+
+    @property
+    def triple(self) -> tuple[str, str, str]:
+        return self.source.text, self.target.text, self.edge.type
+
+
+class View:
+    def __init__(self, call: Call, spaces: Sequence[Space]) -> None:
+        self._call = call
+        self._graph = call.graph
+        self.space_ids = [space.id for space in spaces]
+
+    def named(self, names: Iterable[str]) -> list[Node]:
+        """The nodes with exactly these names, placeholders included."""
+        return list(filter(self._call.gate.may_match, self._called(set(names))))
+
+    def namesakes(self, nodes: Iterable[Node]) -> list[Node]:
+        """The readable nodes that have the name of one of these."""
+        return list(filter(self._call.gate.may_read, self._called({node.text for node in nodes})))
+
+    def subjects(self, nodes: Sequence[Node] | None = None) -> list[Subject]:
+        """The entities among `nodes`, or all."""
+        if nodes is None:
+            condition = f"space {IN_LIST} AND type = 'entity' AND hidden = 0"
+            nodes = self._graph.nodes.where(condition, (as_list(self.space_ids),))
+        nodes = [n for n in nodes if _is_name(n) and not n.placeholder and self._call.gate.may_read(n)]
+        facts = self._facts_about(nodes)
+        incidental = self._incidental([n for n in nodes if n.kind is None and n.key not in facts])
+        nodes = [node for node in nodes if node.key not in incidental]
+        order: dict[str, int] = dict(self._call.db.rows(_WHEN_STORED, (as_list(node.id for node in nodes),)))
+        subjects: dict[str, Subject] = {}
+        for node in sorted(nodes, key=lambda node: (order.get(node.id, 0), node.id)):
+            subject = subjects.setdefault(node.text, Subject())
+            subject.nodes.append(node)
+            subject.facts += facts.get(node.key, [])
+        return list(subjects.values())
+
+    def links(self, ends: Sequence[Node] | None = None) -> list[Link]:
+        """The relations that hold now and touch one of `ends`, or all."""
+        spaces = as_list(self.space_ids)
+        drawn = f"origin != '{AUTOMATIC}' AND NOT removed {_AS_DRAWN}"
+        if ends is None:
+            edges = self._graph.edges.where(f"space {IN_LIST} AND {drawn}", (spaces,))
+        else:
+            keys = as_list(node.key for node in ends)
+            touching = f"(source {IN_LIST} OR target {IN_LIST}) AND +space {IN_LIST}"
+            edges = self._graph.edges.where(f"{touching} AND {drawn}", (keys, keys, spaces))
+        found = self._graph.nodes.by_keys({key for e in edges for key in (e.source_key, e.target_key)})
+        names = {node.key: node for node in found if _is_name(node) and self._call.gate.may_read(node)}
+        links = (
+            Link(edge, names[edge.source_key], names[edge.target_key])
+            for edge in edges
+            if edge.source_key in names and edge.target_key in names and edge.is_valid(self._call.now)
+        )
+        return [link for link in links if link.edge.origin in _BY_HAND or not _is_code(link)]
+
+    def admitted(self, subjects: Sequence[Subject], links: Sequence[Link]) -> PeerGraph:
+        nodes = {node.key: node for subject in subjects for node in (*subject.nodes, *subject.facts)}
+        nodes |= {node.key: node for link in links for node in (link.source, link.target)}
+        shown = self._admit(list(nodes.values()))
+        triples = ((shown[to.source.key].text, shown[to.target.key].text, to.edge.type) for to in links)
+        return PeerGraph(
+            entities=[
+                _entity(Subject([shown[n.key] for n in one.nodes], [shown[f.key] for f in one.facts]))
+                for one in subjects
+            ],
+            relations=[
+                PeerRelation(source=source, target=target, relation_type=kind)
+                for source, target, kind in dict.fromkeys(triples)
+            ],
+        )
+
+    def _admit(self, nodes: list[Node]) -> dict[int, Node]:
+        """Restarting every countdown of a large store takes seconds, so a bulk read does it once a day."""
+        gate, is_bulk, yesterday = self._call.gate, len(nodes) > _BULK, self._call.now - timedelta(days=1)
+        used = [node for node in nodes if not (is_bulk and node.used_at > yesterday)]
+        shown = {node.key: node for node in gate.admit(used)}
+        rest = gate.admit((node for node in nodes if node.key not in shown), as_use=False)
+        return shown | {node.key: node for node in rest}
+
+    def _called(self, names: set[str]) -> list[Node]:
+        found = self._graph.nodes.named_any(self.space_ids, {name.casefold() for name in names})
+        return [node for node in found if node.text in names and _is_name(node)]
+
+    def _facts_about(self, entities: Sequence[Node]) -> dict[int, list[Node]]:
+        pairs = self._call.db.rows(
+            f"SELECT source, target FROM edges AS edge WHERE target {IN_LIST} AND type = ? "
+            f"AND NOT removed {_AS_DRAWN}",
+            (as_list(node.key for node in entities), ABOUT),
+        )
+        readable = {
+            node.key: node
+            for node in self._graph.nodes.by_keys({source for source, _ in pairs})
+            if is_observation(node) and self._call.gate.may_read(node)
+        }
+        facts: dict[int, list[Node]] = {}
+        for source, target in pairs:
+            if source in readable:
+                facts.setdefault(target, []).append(readable[source])
+        return facts
+
+    def _incidental(self, bare: Sequence[Node]) -> set[int]:
+        """Of names with no type and no observation, those that nobody stored for their own sake."""
+        pointed_at = self._call.db.column(
+            f"SELECT target FROM edges WHERE target {IN_LIST} AND origin = ?",
+            (as_list(node.key for node in bare), AUTOMATIC),
+        )
+        return {*pointed_at, *(node.key for node in bare if node.text.startswith(_CODE))}
+
+
+def is_observation(node: Node) -> bool:
+    return node.type is NodeType.FACT and node.superseded_at is None and not node.is_consolidated
+
+
+def _is_name(node: Node) -> bool:
+    return node.type is NodeType.ENTITY and node.slot is None and node.superseded_at is None
+
+
+def _is_code(link: Link) -> bool:
+    return link.source.text.startswith(_CODE) or link.target.text.startswith(_CODE)
+
+
+def _entity(subject: Subject) -> PeerEntity:
+    # Two secrets may have one stub, and are still two.
+    texts = {(fact.text, fact.id if fact.sealed else None): fact.text for fact in subject.facts}
+    kind = UNTYPED if subject.kind is None else subject.kind
+    return PeerEntity(name=subject.name, entity_type=kind, observations=list(texts.values()))

@@ -1,0 +1,36 @@
+"""Finding the store and the names that a request means."""
+
+from vault.access.call import Call
+from vault.access.scope import store_to_write, stores_written_to
+from vault.errors import Invalid, Rejected
+from vault.features.compat.graph import View
+from vault.model.graph import Content, Space
+from vault.model.vocabulary import Level, Location, NodeType
+from vault.operations.base import Scoped
+from vault.operations.compat import NO_PROJECT
+
+
+def view_of(call: Call, scope: Scoped) -> View:
+    """One context of one store, unlike `recall`. A context that was never written to is empty."""
+    _require_project(call, scope)
+    return View(call, stores_written_to(call, scope))
+
+
+def open_to_write(call: Call, scope: Scoped) -> tuple[Space, View]:
+    _require_project(call, scope)
+    return store_to_write(call, scope), view_of(call, scope)
+
+
+def as_stored(call: Call, words: str, about: str | None = None) -> str:
+    """With any credential masked, as it is in a stub."""
+    try:
+        return call.classifier.screen(
+            Content(text=words, about=[about] if about else []), False, Level.NORMAL, NodeType.ENTITY
+        ).visible.text
+    except Rejected:
+        return call.classifier.masked(words)
+
+
+def _require_project(call: Call, scope: Scoped) -> None:
+    if scope.location is Location.PROJECT and call.caller.project_id is None:
+        raise Invalid(NO_PROJECT)

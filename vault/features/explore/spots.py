@@ -1,0 +1,31 @@
+"""Nodes as they are drawn."""
+
+from collections.abc import Iterable
+
+from vault.access.call import Call
+from vault.model.graph import Node
+from vault.model.neighbourhood import Spot
+from vault.model.vocabulary import Severity
+
+_LONGEST = 300
+
+
+def spots(call: Call, nodes: Iterable[Node]) -> dict[int, Spot]:
+    """By key, those that pass the gate."""
+    return {node.key: _spot(call, node) for node in call.gate.admit(nodes, as_use=False)}
+
+
+def _spot(call: Call, node: Node) -> Spot:
+    space = call.graph.spaces[node.space]
+    severity = str(node.metadata.get("severity")).lower()
+    return Spot(
+        id=node.id,
+        text=node.text if len(node.text) <= _LONGEST else node.text[:_LONGEST] + "…",
+        type=node.type,
+        kind=node.kind,
+        severity=Severity(severity) if severity in list(Severity) else None,
+        sealed=node.sealed,
+        space=space.id,
+        place=call.graph.label(space),
+        in_run=space.kind == "run",
+    )

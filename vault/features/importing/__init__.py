@@ -1,0 +1,1 @@
+"""Stores the memories that a client has read from files."""

@@ -1,0 +1,160 @@
+"""Storing memories, all or none."""
+
+from dataclasses import dataclass
+
+from vault.access.call import Call
+from vault.access.scope import check_write, store_to_write
+from vault.errors import Conflict, Invalid, VaultError
+from vault.features.memory.durability import durability_warnings
+from vault.features.memory.mentions import link_mentions
+from vault.features.memory.skills import one_try, record_outcome, skill_by_id, skill_reported_on
+from vault.features.projects.notes import write_notes
+from vault.governance.classification.screening import Screened
+from vault.graph.identity import Identity
+from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Content, Node, Space
+from vault.model.skills import STEPS, record_of
+from vault.model.times import first_moment
+from vault.model.vocabulary import Tier
+from vault.operations.memory import Note, NoteFields, RememberReply, RememberRequest, Stored
+
+_CORRECTABLE = ("text", "title", "tags", "metadata")
+
+
+@dataclass(frozen=True)
+class ScreenedNote:
+    note: Note
+    screened: Screened
+
+
+def remember(call: Call, request: RememberRequest) -> RememberReply:
+    if request.id is not None:
+        with call.db.transaction():
+            skill = record_outcome(call, skill_by_id(call, request.id, request.text), request.outcome)
+        return RememberReply(**dict(_receipt([], skill, is_new=False)))
+    # Scanning is the slow part, so it is done before the database is taken.
+    notes = []
+    for number, note in enumerate(request.notes()):
+        try:
+            notes.append(screen_note(call, note))
+        except VaultError as error:
+            raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
+    with call.db.transaction(), call.write.batch():
+        space = store_to_write(call, request)
+        stored = []
+        for item in notes:
+            node, is_new = _take(call, request, item, space)
+            stored.append(_receipt([*item.screened.warnings, *durability_warnings(call, node)], node, is_new))
+    stored[0].warnings += write_notes(call, request)
+    reply = RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
+    reply.vectors_pending = call.indexes.semantic.is_behind
+    return reply
+
+
+def screen_note(call: Call, note: Note) -> ScreenedNote:
+    if note.steps or note.outcome:
+        note = _as_skill(note)
+    content = Content(
+        text=note.text,
+        title=note.title,
+        about=_distinct(note.about),
+        tags=_distinct(note.tags),
+        sessions=[note.session] if note.session else [],
+        metadata=note.metadata,
+    )
+    return ScreenedNote(note, call.screen(content, None, note.level))
+
+
+def store_note(
+    call: Call,
+    space: Space,
+    item: ScreenedNote,
+    import_key: str | None = None,
+    identity: Identity | None = None,
+) -> tuple[Node, bool]:
+    """Also says whether the memory is new."""
+    note, visible = item.note, item.screened.visible
+    corrected = call.gate.find(note.supersedes) if note.supersedes else None
+    nodes = call.graph.nodes
+    previous = nodes.latest_with("session", visible.sessions[0], space.id) if visible.sessions else None
+    node, is_new = call.write.add(
+        space,
+        item.screened,
+        identity,
+        apart_from=corrected.id if corrected and _differs(visible, corrected) else None,
+        tier=note.tier,
+        importance=note.importance,
+        at=note.at and first_moment(note.at, call.zone),
+        ttl_at=call.now + note.ttl if note.ttl else None,
+        import_key=import_key,
+        **one_try(note.outcome),
+    )
+    if is_new:
+        for name in visible.about:
+            call.write.link(node, call.write.entity(space, name, level=node.read_level), ABOUT)
+        link_mentions(call, space, node)
+        if previous is not None:
+            call.write.link(node, previous, FOLLOWS)
+    if corrected is not None:
+        supersede(call, corrected, node)
+    return node, is_new
+
+
+def _differs(correction: Content, old: Node) -> bool:
+    """A repeat only ever adds, so a correction with the same words must not count as one."""
+    return any(getattr(correction, name) != getattr(old, name) for name in _CORRECTABLE)
+
+
+def _as_skill(note: Note) -> Note:
+    if "tier" in note.model_fields_set and note.tier is not Tier.PROCEDURAL:
+        raise Invalid("tier: steps and outcome belong to a skill; use tier procedural, or leave them out")
+    metadata = note.metadata | {STEPS: note.steps} if note.steps else note.metadata
+    checked = NoteFields.parse({"metadata": metadata})
+    return note.model_copy(update={"tier": Tier.PROCEDURAL, "metadata": checked.metadata})
+
+
+def _take(call: Call, request: RememberRequest, item: ScreenedNote, default: Space) -> tuple[Node, bool]:
+    if skill := skill_reported_on(call, request, item.note, default):
+        return record_outcome(call, skill, item.note.outcome), False
+    return store_note(call, _home_of(call, request, item, default), item)
+
+
+def _home_of(call: Call, request: RememberRequest, item: ScreenedNote, default: Space) -> Space:
+    """A correction goes where the memory that it corrects is, unless the caller says otherwise."""
+    if item.note.supersedes is None or request.location or request.context or request.space:
+        return default
+    space_id = call.gate.find(item.note.supersedes).space
+    return store_to_write(call, request.model_copy(update={"space": space_id}))
+
+
+def supersede(call: Call, old: Node, new: Node) -> None:
+    call.gate.check(old)
+    if new.id in (old.id, old.superseded_by):
+        return
+    if old.superseded_by is not None:
+        raise Conflict(
+            f"supersedes: that memory was already corrected by {old.superseded_by}; correct that one"
+        )
+    home, destination = (call.graph.spaces[node.space] for node in (old, new))
+    call.gate.check_writable(home)
+    # Any other move would take the memory from readers who can't see its correction.
+    moves_to_global = home.kind == "store" and home.project is not None and destination.project is None
+    if home.id not in call.graph.one_store(destination) and not moves_to_global:
+        raise Conflict("supersedes: that memory is in another store; leave out location and context")
+    check_write(call, home, old.id)
+    call.write.update(old, "superseded", superseded_by=new.id, superseded_at=new.happened_at)
+    call.write.link(new, old, SUPERSEDES)
+
+
+def _receipt(warnings: list[str], node: Node, is_new: bool) -> Stored:
+    return Stored(
+        id=node.id,
+        level=node.level,
+        status="stored" if is_new else "duplicate",
+        expires_at=node.expires_at,
+        warnings=warnings,
+        record=record_of(node),
+    )
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(name.strip() for name in names))

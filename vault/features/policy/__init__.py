@@ -1,0 +1,1 @@
+"""Editing the policy, and bringing stored memories in line with it."""

@@ -1,0 +1,1 @@
+"""Finding memories: `recall`, its modes and its ranking."""

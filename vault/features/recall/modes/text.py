@@ -1,0 +1,70 @@
+"""The keyword and semantic modes: how well a memory's own text answers."""
+
+import numpy as np
+
+from vault.access.call import Call
+from vault.features.recall.question import Question
+from vault.indexes.catalog import Keys, Mask, Scores
+from vault.text.language.terms import index_terms
+
+_ALL_TERMS = 0.2
+_ANY_TERM = 0.01
+_IN_CONVERSATION = 0.4
+_SAME_MEANING = 0.5
+
+
+def best_places(scores: Scores, count: int) -> Keys:
+    """Of the highest positive scores, best first; of equals, the last."""
+    places = np.flatnonzero(scores > 0)
+    if len(places) > count:
+        values = scores[places]
+        places = places[values >= np.partition(values, -count)[-count]]
+    return places[np.lexsort((-places, -scores[places]))][:count]
+
+
+class KeywordMatch:
+    def __init__(self, call: Call, question: Question, allowed: Mask, *, enabled: bool) -> None:
+        terms = question.terms if enabled else []
+        found = call.indexes.keywords.search(terms, allowed, personal=not call.gate.redacts)
+        of_time = index_terms(question.period.phrase) if question.period else []
+        # A word that no memory has still counts against all of them, unless it only says when.
+        asked = [postings for postings in found if len(postings.keys) or postings.term not in of_time]
+        total = sum(postings.rarity for postings in asked)
+        self.postings = [postings for postings in asked if len(postings.keys)]
+        self.shares = np.array([postings.rarity / total for postings in self.postings], np.float32)
+        self._coverage = np.zeros(len(allowed), np.float32)
+        for postings, share in zip(self.postings, self.shares, strict=True):
+            self._coverage[postings.keys] += share * postings.strengths
+
+    def best(self, count: int, among: Mask | None = None) -> Keys:
+        return best_places(self._coverage if among is None else self._coverage * among, count)
+
+    def coverage(self, keys: Keys) -> Scores:
+        """BM25, scaled so that a text with each of the query's terms once has about 1."""
+        return self._coverage[keys]
+
+    def scores(self, keys: Keys, coherence: float = 0.0) -> Scores:
+        """Among notes that stand alone, one shared word means little and all of them much.
+
+        The model reads a line out of a running session less well, so there each word counts in full.
+        """
+        coverage = self._coverage[keys]
+        alone = coverage * (_ANY_TERM + _ALL_TERMS * np.minimum(coverage, 1))
+        scores: Scores = (1 - coherence) * alone + coherence * _IN_CONVERSATION * coverage
+        return scores
+
+
+class SemanticMatch:
+    def __init__(self, call: Call, question: Question) -> None:
+        self._vector = question.vector
+        self._index = call.indexes.semantic.vectors
+
+    def best(self, count: int, among: Mask) -> Keys:
+        if self._vector is None or self._index is None:
+            return np.zeros(0, np.int64)
+        return self._index.search(self._vector, count, among)[0]
+
+    def scores(self, keys: Keys) -> Scores:
+        if self._vector is None or self._index is None:
+            return np.zeros(len(keys), np.float32)
+        return _SAME_MEANING * np.maximum(self._index.similarities(self._vector, keys), 0)

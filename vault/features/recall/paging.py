@@ -1,0 +1,62 @@
+"""Pages of results, within a token budget."""
+
+import numpy as np
+
+from vault.errors import Invalid
+from vault.indexes.catalog import Catalog, Mask
+from vault.model.views import Memory
+
+_BYTES_PER_TOKEN = 4
+
+
+def tokens_in(text: str) -> int:
+    """An estimate: every client has its own tokenizer."""
+    return -(-len(text.encode()) // _BYTES_PER_TOKEN)
+
+
+def shortened(memory: Memory, budget_tokens: int) -> Memory:
+    """A first result that alone is over the budget is cut, so that the caller learns of it."""
+    bare = memory.model_copy(
+        update={"text": "", "metadata": {}, "steps": [], "derived_from": [], "shortened": True}
+    )
+    room = max(budget_tokens - tokens_in(bare.model_dump_json()), min(budget_tokens, 16)) * _BYTES_PER_TOKEN
+    return bare.model_copy(update={"text": memory.text.encode()[:room].decode(errors="ignore")})
+
+
+def newest_first(catalog: Catalog, allowed: Mask, cursor: str | None, count: int) -> list[int]:
+    keys = np.flatnonzero(allowed)
+    times = catalog.at[keys]
+    if cursor is not None:
+        time, key = _numbers(cursor, "after", 2)
+        older = (times < time) | ((times == time) & (keys < key))
+        keys, times = keys[older], times[older]
+    if len(keys) > count:
+        recent = times >= np.partition(times, -count)[-count]
+        keys, times = keys[recent], times[recent]
+    return list(keys[np.lexsort((-keys, -times))][:count].tolist())
+
+
+def cursor_after(catalog: Catalog, key: int) -> str:
+    """Names a place and not a count, so that writes between pages repeat or skip nothing."""
+    return f"after:{float(catalog.at[key])!r}:{key}"
+
+
+def cursor_at_rank(rank: int) -> str:
+    return f"rank:{rank}"
+
+
+def rank_of(cursor: str | None) -> int:
+    return 0 if cursor is None else int(min(max(_numbers(cursor, "rank", 1)[0], 0), 10**6))
+
+
+def _numbers(cursor: str, kind: str, count: int) -> list[float]:
+    found_kind, *parts = cursor.strip().split(":")
+    try:
+        numbers = [float(part) for part in parts]
+    except ValueError:
+        numbers = []
+    if found_kind != kind or len(numbers) != count or not np.isfinite(numbers).all():
+        raise Invalid(
+            "cursor: is not from this kind of recall; pass a reply's next_cursor with the same arguments"
+        )
+    return numbers

@@ -1,0 +1,104 @@
+"""Reads a query: its terms, the entities and the time that it names, and its meaning."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from vault.access.call import Call
+from vault.access.names import entities_named
+from vault.features.recall.search_scope import Field, field_of
+from vault.indexes.catalog import Keys, Scores
+from vault.operations.recall import RecallRequest
+from vault.text.language.periods import Period, period_in
+from vault.text.language.terms import query_terms, telling_terms
+from vault.text.traits import about_term
+
+# A name on so many memories says which of them are meant, but nothing of what is asked.
+_COMMON_SHARE = 0.2
+_COMMON_COUNT = 30
+_MOST_NAMES = 8
+_ASKS_WHEN = re.compile(
+    r"\s*(?:(?:since |until )?when|how long|(?:in |on )?(?:what|which) (?:day|date|time|week|month|year))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Question:
+    gist: str
+    """The query without its common names. It is what is looked up and embedded."""
+    terms: list[str]
+    period: Period | None
+    asks_when: bool
+    entities: list[int]
+    """The keys of the entities that it names."""
+    about: list[Keys]
+    """For each of those names, the memories about it."""
+    vector: Scores | None = None
+
+    @property
+    def is_only_about_time(self) -> bool:
+        """Such as "what did we decide last week?"."""
+        return self.period is not None and len(telling_terms(self.gist.replace(self.period.phrase, " "))) <= 1
+
+
+@contextmanager
+def searching(
+    call: Call, request: RecallRequest, query: str, *, by_meaning: bool
+) -> Iterator[tuple[Question, Field]]:
+    """A transaction in which to rank. The model runs before it, while others may use the database."""
+    semantic = call.indexes.semantic
+    if by_meaning:
+        semantic.catch_up()
+    embedder = semantic.embedder if by_meaning and semantic.vectors is not None else None
+    # Which names are common is known only inside, so the model starts from those of earlier queries.
+    scope = (call.caller.project_ids, request.location, request.context, request.space)
+    gist = _without(query, set(call.indexes.keywords.common_names.get(scope, ())))
+    for is_guess in (True, False):
+        vector = embedder.embed_query(gist) if embedder else None
+        with call.db.transaction(durable=False):
+            among = field_of(call, request)
+            question = _read(call, query, among, call.indexes.keywords.common_names_in(scope))
+            if not (is_guess and embedder and question.gist != gist):
+                question.vector = vector if embedder is semantic.embedder else None
+                yield question, among
+                return
+        gist = question.gist
+
+
+def _without(query: str, names: set[str]) -> str:
+    gist = query
+    for name in sorted(names, key=lambda name: (-len(name), name)):
+        gist = re.sub(rf"(?<![\w/.-]){re.escape(name)}(?:['\u2019]s)?(?![\w/-]) ?", "", gist, flags=re.I)
+    return gist if gist != query and telling_terms(gist) else query
+
+
+def _read(call: Call, query: str, among: Field, common_so_far: set[str]) -> Question:
+    services = call.services
+    entities = [
+        node
+        for node in entities_named(services.graph.nodes, among.space_ids, query)
+        if among.readable[node.key] and call.gate.may_match(node)
+    ]
+    common = max(_COMMON_COUNT, _COMMON_SHARE * np.count_nonzero(among.allowed))
+    about, common_here = [], set()
+    for name in list(dict.fromkeys(node.text.casefold() for node in entities))[:_MOST_NAMES]:
+        keys = services.indexes.keywords.having(
+            about_term(name), among.allowed, personal=not call.gate.redacts
+        )
+        about += [keys] if len(keys) else []
+        common_so_far.discard(name)
+        common_here |= {name} if len(keys) >= common else set()
+    common_so_far |= common_here
+    gist = _without(query, common_here)
+    return Question(
+        gist=gist,
+        terms=query_terms(gist),
+        period=period_in(query, call.now.astimezone(call.zone)),
+        asks_when=bool(_ASKS_WHEN.match(query)),
+        entities=[node.key for node in entities],
+        about=about,
+    )

@@ -1,0 +1,120 @@
+"""What an id, a name or a path stands for. One name in several stores is one point of the graph."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from vault.access.call import Call
+from vault.errors import Invalid, NotFound
+from vault.model.graph import ABOUT, FOLLOWS, MENTIONS, Edge, Node
+from vault.model.vocabulary import NodeType
+from vault.operations.relations import EdgeView, Relationship, snake_case
+from vault.storage.database import IN_LIST, as_list
+
+_READ_AT_ONCE = 256
+_KNOWN_TYPES = (*Relationship, ABOUT, MENTIONS, FOLLOWS)
+
+
+class Arc(NamedTuple):
+    """An edge with its ends, both of which the caller may read."""
+
+    edge: Edge
+    source: Node
+    target: Node
+
+
+class Ends:
+    """Make and use it inside one transaction."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._graph = call.graph
+        self._stores = {space.id for space in call.gate.spaces() if space.kind == "store"}
+        self._readable: dict[int, Node | None] = {}
+        self._paths: dict[int, str] = {}
+
+    def by_id(self, field: str, word: str) -> Node | None:
+        """None if the word is no id here. Another project's id looks like any other name."""
+        node = self._graph.nodes.get(word)
+        if node is None or not self._call.gate.may_enter(self._graph.spaces[node.space]):
+            return None
+        if node.space not in self._stores:
+            raise Invalid(f"{field}: that node is in a run graph; use cortivex_knowledge for its edges")
+        if node.slot:
+            raise Invalid(f"{field}: that id is a shared_context value's; give a memory's id, or a name")
+        if node.merged_into:
+            return self.by_id(field, node.merged_into)
+        if node.is_gone(self._call.now):
+            raise NotFound(f"{field}: that memory was forgotten or has expired")
+        self._call.gate.check(node)
+        return node
+
+    def find(self, field: str, word: str, *, any_case: bool = False) -> list[Node]:
+        if node := self.by_id(field, word):
+            return self.with_namesakes([node])
+        alike = self._named([word])
+        exact = [node for node in alike if node.text == word]
+        return exact or (alike if any_case else [])
+
+    def with_namesakes(self, nodes: list[Node]) -> list[Node]:
+        names = {node.text for node in nodes if self.path(node) != node.id}
+        namesakes = [node for node in self._named(names) if node.text in names]
+        return list({node.key: node for node in (*nodes, *namesakes)}.values())
+
+    def path(self, node: Node) -> str:
+        """Its name. A memory goes by its id, and so does a name that this caller sees only in part."""
+        if node.key not in self._paths:
+            is_named = node.type is not NodeType.FACT and self._call.gate.may_match(node)
+            self._paths[node.key] = node.text if is_named else node.id
+        return self._paths[node.key]
+
+    def arcs(self, edge_keys: list[int], accept: Callable[[Edge], bool]) -> Iterator[Arc]:
+        """Read a few at a time, so that a page costs little however many edges follow it."""
+        for start in range(0, len(edge_keys), _READ_AT_ONCE):
+            keys = as_list(edge_keys[start : start + _READ_AT_ONCE])
+            edges = self._graph.edges.where(f"key {IN_LIST} ORDER BY key", (keys,))
+            yield from self.readable(list(filter(accept, edges)))
+
+    def readable(self, edges: list[Edge]) -> Iterator[Arc]:
+        unread = {key for edge in edges for key in (edge.source_key, edge.target_key)}
+        for node in self._graph.nodes.by_keys(key for key in unread if key not in self._readable):
+            self._readable[node.key] = node if not node.slot and self._call.gate.may_read(node) else None
+        for edge in edges:
+            source, target = self._readable.get(edge.source_key), self._readable.get(edge.target_key)
+            if source and target:
+                yield Arc(edge, source, target)
+
+    def view(self, arc: Arc) -> EdgeView:
+        self._call.gate.admit([arc.source, arc.target], as_use=False)
+        return edge_view(self._call, arc.edge, self.path(arc.source), self.path(arc.target))
+
+    def _named(self, names: Iterable[str]) -> list[Node]:
+        # The plus keeps SQLite on the index of names, whatever the size of the stores.
+        condition = f"name {IN_LIST} AND +space {IN_LIST} ORDER BY key"
+        folded = as_list(name.casefold() for name in names)
+        nodes = self._graph.nodes.where(condition, (folded, as_list(self._stores)))
+        return [node for node in nodes if self._call.gate.may_match(node)]
+
+
+def edge_view(call: Call, edge: Edge, source: str, target: str) -> EdgeView:
+    space = call.graph.spaces[edge.space]
+    return EdgeView(
+        source=source,
+        target=target,
+        rel_type=edge.type,
+        strength=edge.strength,
+        origin=edge.origin,
+        valid_from=edge.valid_from,
+        valid_to=edge.valid_to,
+        location=space.location,
+        context=space.name,
+    )
+
+
+def has_type(edge: Edge, rel_type: str | None) -> bool:
+    return rel_type is None or snake_case(edge.type) == snake_case(rel_type)
+
+
+def require_known_type(rel_type: str | None) -> None:
+    """For a filter that matched nothing. One that matched may be the wording of an imported relation."""
+    if rel_type is not None and snake_case(rel_type) not in _KNOWN_TYPES:
+        raise Invalid(f"rel_type: must be one of {', '.join(_KNOWN_TYPES)}, or an imported relation's type")

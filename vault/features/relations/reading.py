@@ -1,0 +1,113 @@
+"""Listing and walking edges, a page at a time."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from vault.access.call import Call
+from vault.access.scope import stores_to_read
+from vault.errors import Invalid
+from vault.features.relations.ends import Arc, Ends, has_type, require_known_type
+from vault.graph.edges import TOUCHING
+from vault.model.graph import Node
+from vault.operations.relations import EdgePage, EdgeQuery, ListRequest, Reached, Traversal, TraverseRequest
+from vault.storage.database import IN_LIST, as_list
+
+_TEXT_SHOWN = 200
+_KEYS_AT_ONCE = 1024
+_NO_ENTRY = "No id, name or path matches entry. Files and symbols go by code:PATH and code:PATH::NAME."
+
+
+def list_edges(call: Call, request: ListRequest) -> EdgePage:
+    reader = _Reader(call, request)
+    after = _number_in(request.cursor, "edge")
+    entry = reader.ends.find("entry", request.entry, any_case=True) if request.entry else None
+    arcs = reader.everywhere(after) if entry is None else reader.around(entry, after)
+    # One more than is asked for tells whether there is a next page.
+    found = list(islice(arcs, request.limit + 1))
+    if not found:
+        require_known_type(request.rel_type)
+    page = found[: request.limit]
+    return EdgePage(
+        edges=[reader.ends.view(arc) for arc in page],
+        next_cursor=f"edge:{page[-1].edge.key}" if len(found) > len(page) else None,
+        notes=[_NO_ENTRY] if entry == [] else [],
+    )
+
+
+def traverse(call: Call, request: TraverseRequest) -> Traversal:
+    reader = _Reader(call, request)
+    start = _number_in(request.cursor, "step")
+    entry = reader.ends.find("entry", request.entry, any_case=True)
+    found = list(islice(reader.walk(entry, request.depth), start, start + request.limit + 1))
+    if not found:
+        require_known_type(request.rel_type)
+    page = found[: request.limit]
+    first = {reader.ends.path(node): node for node in entry if not start}
+    reached = [(node, 0) for node in first.values()] + [(node, depth) for _, node, depth in page if node]
+    return Traversal(
+        nodes=[reader.reached(node, depth) for node, depth in reached],
+        edges=[reader.ends.view(arc) for arc, _, _ in page],
+        next_cursor=f"step:{start + len(page)}" if len(found) > len(page) else None,
+        notes=[] if entry else [_NO_ENTRY],
+    )
+
+
+class _Reader:
+    def __init__(self, call: Call, query: EdgeQuery) -> None:
+        self._call = call
+        self._query = query
+        self._stores = {space.id for space in stores_to_read(call, query)}
+        self.ends = Ends(call)
+
+    def walk(self, entry: list[Node], hops: int) -> Iterator[tuple[Arc, Node | None, int]]:
+        """Breadth first. Gives each edge once, with the node that it is the first to reach, and its depth."""
+        seen, followed, frontier = {self.ends.path(node) for node in entry}, set(), entry
+        for depth in range(1, hops + 1):
+            nodes, frontier = self.ends.with_namesakes(frontier), []
+            for arc in self.around(nodes):
+                if arc.edge.key not in followed:
+                    followed.add(arc.edge.key)
+                    far = next((n for n in (arc.source, arc.target) if self.ends.path(n) not in seen), None)
+                    if far is not None:
+                        seen.add(self.ends.path(far))
+                        frontier.append(far)
+                    yield arc, far, depth
+
+    def around(self, nodes: list[Node], after: int = 0) -> Iterator[Arc]:
+        sides = [TOUCHING[way] for way in ("outbound", "inbound") if self._query.direction in (way, "both")]
+        select = " UNION ".join(f"SELECT key FROM edges WHERE {side} AND NOT removed" for side in sides)
+        keys = self._call.db.column(select, (as_list(node.key for node in nodes),))
+        return self._matching(sorted(key for key in keys if key > after))
+
+    def everywhere(self, after: int) -> Iterator[Arc]:
+        select = (
+            f"SELECT key FROM edges WHERE key > ? AND NOT removed AND +space {IN_LIST} ORDER BY key LIMIT ?"
+        )
+        while keys := self._call.db.column(select, (after, as_list(self._stores), _KEYS_AT_ONCE)):
+            yield from self._matching(keys)
+            after = keys[-1]
+
+    def reached(self, node: Node, depth: int) -> Reached:
+        path, shown = self.ends.path(node), self._call.gate.require(node, as_use=False)
+        return Reached(path=path, depth=depth, text=shown.text[:_TEXT_SHOWN] if path == node.id else None)
+
+    def _matching(self, keys: list[int]) -> Iterator[Arc]:
+        query = self._query
+        return self.ends.arcs(
+            keys,
+            lambda edge: (
+                edge.space in self._stores
+                and has_type(edge, query.rel_type)
+                and query.origin in (None, edge.origin)
+                and (query.as_of is None or edge.is_valid(query.as_of))
+            ),
+        )
+
+
+def _number_in(cursor: str | None, kind: str) -> int:
+    if cursor is None:
+        return 0
+    found_kind, _, number = cursor.partition(":")
+    if found_kind != kind or not number.isdecimal() or len(number) > 15:
+        raise Invalid("cursor: is not from this action; pass a reply's next_cursor with the same arguments")
+    return int(number)

@@ -1,0 +1,1 @@
+"""Countdowns as the reviewer sees and overrides them, the archive, and expiry."""

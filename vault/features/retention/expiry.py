@@ -1,0 +1,95 @@
+"""Acts on countdowns: warns, records dormancy and archiving, and deletes.
+
+The gate never waits for this: it goes by the time alone. A deletion that the policy orders waits until
+its warning has stood by `Uptime`, so a test must move the clock a day at most between two steps.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Literal
+
+from vault.access.call import Call
+from vault.features.retention.corrections import give_way
+from vault.model.events import EventType
+from vault.model.graph import Node
+from vault.model.times import format_time
+from vault.model.vocabulary import Fate, State
+from vault.storage.database import as_list
+
+Outcome = Literal["warned", "dormant", "archived", "deleted"]
+
+_IN_SPACES = "(?3 IS NULL OR space IN (SELECT value FROM json_each(?3)))"
+_WAITING = f"""SELECT key FROM nodes WHERE review_at <= ?1 AND {_IN_SPACES}
+    UNION ALL SELECT key FROM nodes WHERE erasable_uptime <= ?2 AND expires_at <= ?1 AND {_IN_SPACES}
+    LIMIT ?4"""
+_PREVIEW_BATCH = 500
+
+
+def expire_step(
+    call: Call, tally: Counter[str], *, limit: int = 50, space_ids: Collection[str] | None = None
+) -> bool:
+    """One short transaction, as the keeper, over those spaces or all. True while more remains."""
+    done: Counter[str] = Counter()
+    with call.db.transaction():
+        call.refresh()
+        uptime = call.governance.countdown.uptime.advance(call.now)
+        for key in _waiting(call, uptime, space_ids, limit):
+            # One at a time, since a purge may take others along; counted afresh, in case the policy changed.
+            for node in call.write.set_local(call.graph.nodes.by_keys([key])):
+                if outcome := _outcome(call, node, uptime):
+                    _carry_out(call, node, outcome, uptime)
+                    done[outcome] += 1
+        has_more = bool(_waiting(call, uptime, space_ids, 1))
+    tally.update(done)
+    return has_more
+
+
+def preview_expiry(call: Call, space_ids: Collection[str] | None = None) -> Counter[str]:
+    """What `expire_step` would do now. It changes nothing."""
+    with call.db.transaction():
+        uptime = call.governance.countdown.uptime.at(call.now)
+        keys = _waiting(call, uptime, space_ids, -1)
+    tally: Counter[str] = Counter()
+    for start in range(0, len(keys), _PREVIEW_BATCH):
+        with call.db.transaction():
+            for node in call.graph.nodes.by_keys(keys[start : start + _PREVIEW_BATCH]):
+                call.governance.countdown.set(node, call.now)
+                if outcome := _outcome(call, node, uptime):
+                    tally[outcome] += 1
+    return tally
+
+
+def _waiting(call: Call, uptime: float, space_ids: Collection[str] | None, limit: int) -> list[int]:
+    spaces = None if space_ids is None else as_list(space_ids)
+    return list(dict.fromkeys(call.db.column(_WAITING, (call.now.timestamp(), uptime, spaces, limit))))
+
+
+def _outcome(call: Call, node: Node, uptime: float) -> Outcome | None:
+    if node.expires_at is None:
+        return None
+    if node.is_past_ttl(call.now):
+        return "deleted"
+    warn_at = call.governance.countdown.warn_at(node)
+    if node.is_due(call.now):
+        if node.fate is not Fate.DELETED:
+            state = node.state(call.now)
+            return None if state is node.recorded else "dormant" if state is State.DORMANT else "archived"
+        if warn_at is None or (node.erasable_uptime is not None and node.erasable_uptime <= uptime):
+            return "deleted"
+    return "warned" if node.warned_uptime is None and warn_at and warn_at <= call.now else None
+
+
+def _carry_out(call: Call, node: Node, outcome: Outcome, uptime: float) -> None:
+    if outcome == "deleted":
+        cause = "forgotten" if node.forgotten_at else "ttl" if node.is_past_ttl(call.now) else "expired"
+        give_way(call, node)
+        call.write.purge(node, cause)
+    elif outcome == "warned":
+        call.write.set_local([node], warned_uptime=uptime)
+        end = {"fate": node.fate, "expires_at": node.expires_at and format_time(node.expires_at)}
+        call.audit("warned", node, **end)
+        call.publish(EventType.RETENTION_WARNING, node, **end)
+    else:
+        call.write.set_local([node], recorded=State(outcome))
+        call.audit(outcome, node)
+        call.publish(EventType.FACT_CHANGED, node)

@@ -1,0 +1,76 @@
+"""Every countdown that the caller may see. Filters and order come from the catalog; only a page is read."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.access.call import Call
+from vault.features.retention.rows import glance, page, readable, rows
+from vault.indexes.catalog import Mask
+from vault.model.views import Standing
+from vault.model.vocabulary import Fate, Level
+from vault.operations.retention import RetentionPage, RetentionRequest
+
+_NEVER = 1e12
+"""Later than any end, in seconds."""
+
+
+def countdowns(call: Call, request: RetentionRequest) -> RetentionPage:
+    ends = call.indexes.catalog.expires_at
+    by_state = _by_state(call, request)
+    listed = np.zeros(len(ends), np.bool_)
+    for state, mask in by_state.items():
+        if state in (request.state or by_state) and (call.caller.is_reviewer or state != "archived"):
+            listed |= mask
+    has_ended = by_state["dormant"] | by_state["archived"]
+    latest = _graph_ends(call) if request.by_first_end else _NEVER
+    order = np.where(has_ended, 2 * _NEVER - ends, np.minimum(ends, latest))
+    nodes, cursor = page(call, listed, order, request)
+    return RetentionPage(
+        memories=glance(call, nodes) if request.at_a_glance else rows(call, nodes),
+        total=int(np.count_nonzero(listed)),
+        counts={state: int(np.count_nonzero(mask)) for state, mask in by_state.items()},
+        next_cursor=cursor,
+        now=call.now,
+    )
+
+
+def _graph_ends(call: Call) -> NDArray[np.float64]:
+    lifetimes = call.governance.lifetimes
+    ends = {space.id: end.at.timestamp() for space in call.gate.spaces() if (end := lifetimes.end(space))}
+    return call.indexes.catalog.by_label(lambda label: ends.get(label.space, _NEVER))
+
+
+def _by_state(call: Call, request: RetentionRequest) -> dict[Standing, Mask]:
+    catalog, now = call.indexes.catalog, call.now.timestamp()
+    live = readable(call, request.space, request.level)
+    if request.level is not None:
+        sealed = catalog.mask_of(call.db.column("SELECT key FROM nodes WHERE sealed"))
+        live &= sealed if request.level is Level.SECRET else ~sealed
+    # A store's bare names have no countdown of their own.
+    runs = [space.id for space in call.graph.spaces if space.kind == "run"]
+    live &= catalog.recallable | catalog.in_spaces(runs) | np.isfinite(catalog.expires_at)
+    by_state: dict[Standing, Mask] = {
+        "active": live & (catalog.expires_at > now) & ~catalog.due(call.now, Fate.ARCHIVED),
+        "dormant": live & catalog.due(call.now, Fate.DORMANT),
+        "archived": live & catalog.due(call.now, Fate.ARCHIVED),
+    }
+    if call.caller.is_reviewer:
+        by_state["due"] = live & catalog.due(call.now, Fate.DELETED) & ~catalog.mask_of(_past_ttl(call))
+        by_state["forgotten"] = catalog.mask_of(_forgotten(call, request))
+    return by_state
+
+
+def _past_ttl(call: Call) -> list[int]:
+    """Those that wait for a warning are reviewed before their end, and one with a ttl at it."""
+    return call.db.column(
+        "SELECT key FROM nodes WHERE review_at <= ? AND review_at = expires_at AND body ->> 'ttl_at' NOTNULL",
+        (call.now.timestamp(),),
+    )
+
+
+def _forgotten(call: Call, request: RetentionRequest) -> list[int]:
+    return call.db.column(
+        """SELECT key FROM nodes WHERE hidden AND fate = 'deleted' AND expires_at > ?1
+           AND (?2 IS NULL OR space = ?2) AND (?3 IS NULL OR iif(sealed, 'secret', read_level) = ?3)""",
+        (call.now.timestamp(), request.space, request.level and request.level.value),
+    )

@@ -1,0 +1,119 @@
+"""Countdowns as callers are shown them, a page at a time."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.access.call import Call
+from vault.errors import Invalid, NotFound
+from vault.indexes.catalog import Mask
+from vault.model.graph import Node
+from vault.model.views import Retained, Standing
+from vault.model.vocabulary import Level
+from vault.operations.retention import Paged
+
+_TEXT_SHOWN = 200
+
+
+def readable(call: Call, space_id: str | None, level: Level | None = None) -> Mask:
+    if space_id is not None:
+        space = call.graph.spaces.get(space_id)
+        if space is None or not call.gate.may_enter(space):
+            raise NotFound("space: no store or run graph has that id here; leave it out to list them all")
+    spaces = {space.id for space in call.gate.spaces() if space_id in (None, space.id)}
+    return call.indexes.catalog.where_label(
+        lambda label: (
+            label.space in spaces
+            and call.gate.may_read_label(label)
+            # A secret is labelled by its stub.
+            and level in (None, Level.SECRET, label.level)
+        )
+    )
+
+
+def page(
+    call: Call, among: Mask, order: NDArray[np.float64], request: Paged
+) -> tuple[list[Node], str | None]:
+    """The cursor names a place and not a count, so that writes between pages shift nothing."""
+    keys = np.flatnonzero(among)
+    if request.cursor is not None:
+        place, key = _read_cursor(request.cursor)
+        keys = keys[(order[keys] > place) | ((order[keys] == place) & (keys > key))]
+    near = keys
+    if len(keys) > request.limit:
+        # Only what can be on this page is sorted.
+        places = order[keys]
+        near = keys[places <= np.partition(places, request.limit)[request.limit]]
+    first = near[np.argsort(order[near], kind="stable")[: request.limit]].tolist()
+    cursor = f"{float(order[first[-1]])!r}:{first[-1]}" if len(keys) > len(first) else None
+    return call.graph.nodes.by_keys(first), cursor
+
+
+def rows(call: Call, nodes: list[Node]) -> list[Retained]:
+    """Those that pass the gate. Being listed is no use of a memory."""
+    return [
+        _row(call, node, shown.text)
+        for node in nodes
+        for shown in call.gate.admit([_as_judged(call, node)], as_use=False)
+    ]
+
+
+def glance(call: Call, nodes: list[Node]) -> list[Retained]:
+    """Like `rows`, with no text where reading it would be audited."""
+    found = []
+    for node in call.gate.visible(nodes):
+        is_audited = call.policy.level(node.read_level).audit_all_access
+        found += [_row(call, node, "")] if is_audited else rows(call, [node])
+    return found
+
+
+def standing(call: Call, node: Node) -> Standing:
+    if node.forgotten_at:
+        return "forgotten"
+    return "due" if node.is_gone(call.now) else node.state(call.now).value
+
+
+def can_be_saved(call: Call, node: Node) -> bool:
+    """False once an end that its writer chose has come: a ttl, or the last day to undo a forget."""
+    is_past_undo = node.forgotten_at is not None and node.is_due(call.now)
+    return not (node.merged_into or is_past_undo or node.is_past_ttl(call.now))
+
+
+def _as_judged(call: Call, node: Node) -> Node:
+    """The reviewer can still save what awaits deletion, and must see what it is in order to choose."""
+    if call.caller.is_reviewer and node.is_gone(call.now) and can_be_saved(call, node):
+        return node.model_copy(update={"forgotten_at": None, "expires_at": None})
+    return node
+
+
+def _row(call: Call, node: Node, text: str) -> Retained:
+    graph, countdown = call.graph, call.governance.countdown
+    state, warn_at = standing(call, node), countdown.warn_at(node)
+    graph_end = call.governance.lifetimes.end(graph.spaces[node.space])
+    return Retained(
+        id=node.id,
+        text=text[:_TEXT_SHOWN],
+        level=node.level,
+        sealed=node.sealed,
+        space=node.space,
+        place=graph.label(graph.spaces[node.space]),
+        state=state,
+        started_at=countdown.started_at(node),
+        expires_at=node.expires_at,
+        fate=node.fate if node.expires_at else None,
+        ttl_at=node.ttl_at,
+        warned=state in ("active", "due") and warn_at is not None and warn_at <= call.now,
+        pinned=countdown.is_pinned(node),
+        graph_ends_at=graph_end.at if graph_end else None,
+    )
+
+
+def _read_cursor(cursor: str) -> tuple[float, float]:
+    try:
+        place, key = map(float, cursor.split(":"))
+    except ValueError:
+        place = key = math.nan
+    if not math.isfinite(place + key):
+        raise Invalid("cursor: is not from this list; pass the cursor that the page before gave")
+    return place, key

@@ -1,0 +1,165 @@
+"""Stores a node in a run graph, or merges it with the one that it repeats, by the graph's strategy."""
+
+from collections import defaultdict
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from vault.access.call import Call
+from vault.crypto.keys import random_id
+from vault.features.runs.findings.lookup import is_matchable, survivor_of
+from vault.features.runs.findings.meaning import Meanings
+from vault.features.runs.findings.opening import RunGraph
+from vault.features.runs.findings.reading import file_of
+from vault.governance.classification.screening import Screened
+from vault.graph.facets import Facet, letters_facet, place_facet
+from vault.graph.identity import Identity, named
+from vault.model.graph import Content, Node
+from vault.model.times import parse_time
+from vault.model.vocabulary import NodeType
+from vault.text.same_finding import spelling_score
+
+# These go with a wording, so another wording does not overwrite them.
+_OF_THE_WORDING = ("line", "confidence", "agent", "agent_type")
+_UNSTATED_CONFIDENCE = 0.5
+
+
+class Fusion:
+    def __init__(self, call: Call, graph: RunGraph) -> None:
+        self._call = call
+        self._nodes = call.graph.nodes
+        self._strategy = graph.settings.dedup_strategy
+        self._policy = call.policy.knowledge_fusion
+        self._rules = self._policy.dedup_strategies
+        self._meanings = Meanings(call)
+        self.space = graph.space
+        self.warnings = self._meanings.warnings
+
+    def prepare(self, drafts: list[tuple[Screened, NodeType]]) -> None:
+        """Outside the transaction: embeds the labels that will be compared."""
+        if self._strategy != "semantic-similarity":
+            return
+        labels: defaultdict[Facet, set[str]] = defaultdict(set)
+        for screened, node_type in drafts:
+            if node_type is not NodeType.ENTITY:
+                labels[place_facet(node_type, file_of(screened.visible))].add(screened.visible.text)
+        for place, texts in labels.items():
+            with self._call.db.transaction(durable=False):
+                texts.update(node.text for node in self._newest(place))
+            if len(texts) > 1:
+                self._meanings.learn(texts)
+
+    def store(self, screened: Screened, node_type: NodeType) -> tuple[Node, bool]:
+        """Also says whether the graph gained a node."""
+        content, call = screened.visible, self._call
+        identity = self._identity(content, node_type)
+        fields: dict[str, Any] = {
+            "type": node_type,
+            "reporters": [content.metadata.get("agent", call.caller.agent)],
+        }
+        if (same := self._stored_as(identity)) is None:
+            rival = self._rival(screened, node_type)
+            node, is_new = call.write.add(self.space, screened, identity, **fields)
+            return (node, is_new) if rival is None else (self._fuse(rival, node), False)
+        fields |= content.content_fields() | {"author": call.caller.agent, "created_at": call.now}
+        repeat = Node(id=same.id, space=same.space, level=screened.level, **fields)
+        kept = self.survivor(same)
+        for rule, action in screened.actions.items():
+            call.audit(action, kept, rule=rule)
+        if self._rules.content_hash.collision_action == "keep_first":
+            repeat.metadata = {name: value for name, value in repeat.metadata.items() if name == "severity"}
+        elif _is_older(repeat, kept):
+            repeat = _yielding(repeat, kept)
+        elif kept.id != same.id:
+            repeat = _yielding(repeat, kept, _OF_THE_WORDING)
+        return call.write.merge(kept, repeat), False
+
+    def survivor(self, node: Node) -> Node:
+        is_fuzzy = self._strategy in ("label-match", "semantic-similarity")
+        return survivor_of(self._call, (is_fuzzy and self._nodes.get(node.id)) or node)
+
+    def _identity(self, content: Content, node_type: NodeType) -> Identity:
+        if self._strategy == "none" and node_type is NodeType.FINDING:
+            return ("unique", random_id())
+        if node_type is NodeType.ENTITY and file_of(content) in (None, content.text):
+            return named(content.text)
+        values = {f"metadata.{name}": value for name, value in content.metadata.items()}
+        values |= {"type": node_type.value, "label": " ".join(content.text.split())}
+        always = () if node_type is NodeType.FINDING else ("type", "label")
+        names = sorted({*self._rules.content_hash.fields, *always})
+        return ("content", [(name, values.get(name)) for name in names])
+
+    def _stored_as(self, identity: Identity) -> Node | None:
+        """As the writer looks, except that a wording that was merged away still counts."""
+        for generation in count():
+            node_id = self._call.graph.ids.id_for("node", self.space.id, identity, generation)
+            node = self._nodes.get(node_id)
+            if node is None:
+                if not self._nodes.is_spent(node_id):
+                    break
+            elif not node.placeholder and is_matchable(self._call, node):
+                return node
+        return None
+
+    def _rival(self, screened: Screened, node_type: NodeType) -> Node | None:
+        """The most alike node of its type, level and file, if it is alike enough."""
+        content, by_meaning = screened.visible, self._strategy == "semantic-similarity"
+        # An entity's label is a name in the code, where one letter makes another thing.
+        if node_type is NodeType.ENTITY or not (by_meaning or self._strategy == "label-match"):
+            return None
+        place = place_facet(node_type, file_of(content))
+        rivals = [
+            node
+            for node in (*self._newest(place, letters_facet(content.text)), *self._newest(place))
+            if (node.level, file_of(node)) == (screened.level, file_of(content))
+        ]
+        if by_meaning:
+            least, line = self._rules.semantic_similarity.threshold, content.metadata.get("line")
+            rivals = [node for node in rivals if line is None or node.metadata.get("line") in (None, line)]
+            scores = [self._meanings.score(node.text, content.text) for node in rivals]
+        else:
+            least, steps = self._rules.label_match.match_threshold, self._rules.label_match.normalization
+            scores = [spelling_score(node.text, content.text, steps) for node in rivals]
+        best = max(scores, default=0.0)
+        return rivals[scores.index(best)] if best > 0 and best >= least else None
+
+    def _newest(self, place: Facet, letters: Facet | None = None) -> list[Node]:
+        also = "AND EXISTS (SELECT 1 FROM facets WHERE (name, value, space, node) = (?5, ?6, ?3, f.node))"
+        keys = self._call.db.column(
+            f"""SELECT node FROM facets AS f WHERE name = ?1 AND value = ?2 AND space = ?3
+                {also if letters else ""} ORDER BY node DESC LIMIT ?4""",
+            (*place, self.space.id, self._policy.merge_rules.max_merge_candidates, *(letters or ())),
+        )
+        return [node for node in self._nodes.by_keys(keys) if self._call.gate.may_match(node)]
+
+    def _fuse(self, old: Node, new: Node) -> Node:
+        """One wording is served. The other stays, hidden, and `undo` brings it back."""
+        write = self._call.write
+        keeps_first = self._rules.semantic_similarity.merge_policy == "keep_first"
+        kept, hidden = (old, new) if keeps_first or self._trust(new) <= self._trust(old) else (new, old)
+        latest = old if _is_older(new, old) else new
+        kept = write.merge(kept, _yielding(hidden, kept, _OF_THE_WORDING if hidden is latest else None))
+        write.move_edges(hidden, kept)
+        write.update(hidden, "deduplicated", merged_into=kept.id)
+        return kept
+
+    def _trust(self, node: Node) -> float:
+        weights = {row.agent_type.casefold(): row.weight for row in self._policy.agent_priority}
+        unlisted = min(weights.values(), default=1)
+        weight = weights.get(str(node.metadata.get("agent_type")).casefold(), unlisted)
+        confidence = node.metadata.get("confidence")
+        return weight * (confidence if isinstance(confidence, int | float) else _UNSTATED_CONFIDENCE)
+
+
+def _yielding(repeat: Node, kept: Node, names: tuple[str, ...] | None = None) -> Node:
+    """Without the metadata that `kept` has already, or only those names of it. Severity always competes."""
+    settled = (kept.metadata.keys() & (names or kept.metadata.keys())) - {"severity"}
+    metadata = {name: value for name, value in repeat.metadata.items() if name not in settled}
+    return repeat.model_copy(update={"metadata": metadata})
+
+
+def _is_older(repeat: Node, kept: Node) -> bool:
+    """By the reports' own timestamps, if both give one. Otherwise the last to arrive is the latest."""
+    with suppress(KeyError, ValueError):
+        return parse_time(str(repeat.metadata["timestamp"])) < parse_time(str(kept.metadata["timestamp"]))
+    return False

@@ -1,0 +1,113 @@
+"""Works out which nodes the ends of a new edge mean. Labels may repeat, so files tell them apart."""
+
+from collections import defaultdict
+
+from vault.access.call import Call
+from vault.errors import Invalid, Rejected
+from vault.features.runs.findings.lookup import labelled, survivor_of
+from vault.features.runs.findings.opening import RunGraph
+from vault.features.runs.findings.paths import Paths
+from vault.features.runs.findings.reading import FOUND_IN, file_of
+from vault.model.graph import SUPERSEDES, Content, Node
+from vault.model.vocabulary import Level, NodeType
+from vault.operations.runs.findings import NewEdge, NewNode
+
+_MOST_IDS_SUGGESTED = 5
+
+
+class Linker:
+    """For one request, inside its transaction."""
+
+    def __init__(self, call: Call, graph: RunGraph, paths: Paths) -> None:
+        self._call = call
+        self._graph = graph
+        self._paths = paths
+        self._in_request: defaultdict[str, list[Node]] = defaultdict(list)
+        self._known: dict[tuple[str, bool], list[Node]] = {}
+        self._ids_in_request: set[str] = set()
+        self._by_file: dict[str, defaultdict[str | None, list[Node]]] = {}
+        self.placeholders: list[str] = []
+
+    def introduce(self, node: Node, given: NewNode, is_new: bool) -> None:
+        """Notes a node of this request. It takes over from a placeholder with its label."""
+        self._ids_in_request.add(node.id)
+        for name in {self._paths.label(given.label), given.id or ""} - {""}:
+            self._in_request[name].append(node)
+        if is_new:
+            for waiting in labelled(self._call, [node.space], node.text, only_placeholders=True):
+                self._call.write.move_edges(waiting, node)
+                self._call.write.update(waiting, "deduplicated", merged_into=node.id)
+
+    def link(self, edge: NewEdge, number: int) -> list[bool]:
+        """Says of each edge that it stands for whether that is new."""
+        try:
+            pairs = self._pairs(edge)
+        except (Invalid, Rejected) as refusal:
+            raise type(refusal)(f"edges[{number}]: {refusal.message}") from None
+        terms = edge.model_dump(include={"strength", "valid_from", "valid_to"})
+        return [
+            self._call.write.link(source, target, edge.type, origin="manual", **terms)[1]
+            for source, target in pairs
+            # Two wordings that were merged leave nothing to relate.
+            if source.id != target.id or (edge.source == edge.target and edge.type != SUPERSEDES)
+        ]
+
+    def _pairs(self, edge: NewEdge) -> list[tuple[Node, Node]]:
+        source_name, target_name = self._paths.label(edge.source), self._paths.label(edge.target)
+        sources = self._meant_by(source_name, inherited=False)
+        targets = self._meant_by(target_name, inherited=edge.type == SUPERSEDES)
+        if edge.type == FOUND_IN:
+            files = {file_of(target) or target.text for target in targets}
+            if located := self._in_files(source_name, sources, files):
+                sources = self._from_request(located)
+                return [(one, self._one("target", target_name, targets, [one])) for one in sources]
+        source = self._one("source", source_name, self._from_request(sources), targets)
+        others = [target for target in targets if target.id != source.id]
+        return [(source, self._one("target", target_name, others or targets, [source]))]
+
+    def _in_files(self, name: str, nodes: list[Node], files: set[str]) -> list[Node]:
+        """A linter gives thousands of findings one label, so they are grouped only once."""
+        if name not in self._by_file:
+            self._by_file[name] = defaultdict(list)
+            for node in nodes:
+                self._by_file[name][file_of(node)].append(node)
+        return [node for file in sorted(files) for node in self._by_file[name][file]]
+
+    def _from_request(self, nodes: list[Node]) -> list[Node]:
+        return [node for node in nodes if node.id in self._ids_in_request] or nodes
+
+    def _one(self, end: str, name: str, nodes: list[Node], other_end: list[Node]) -> Node:
+        nodes = self._from_request(nodes)
+        for place in (lambda n: file_of(n) or n.text, lambda n: (file_of(n), n.metadata.get("line"))):
+            near = [place(other) for other in other_end]
+            nodes = [node for node in nodes if place(node) in near] or nodes
+        if len({(node.type, file_of(node), repr(node.metadata.get("line"))) for node in nodes}) > 1:
+            ids = ", ".join(node.id for node in nodes[:_MOST_IDS_SUGGESTED])
+            raise Invalid(
+                f"{end}: {len(nodes)} nodes have that label; give an id instead ({ids}). "
+                "A node in the same request can be given an id of your own"
+            )
+        return nodes[-1]
+
+    def _meant_by(self, name: str, *, inherited: bool) -> list[Node]:
+        if (name, inherited) not in self._known:
+            spaces = self._graph.space_ids if inherited else [self._graph.space.id]
+            found = [*labelled(self._call, spaces, name), *self._in_request.get(name, [])]
+            nodes = list({node.id: node for node in found}.values()) or self._otherwise(name, spaces)
+            self._known[name, inherited] = [node for node in nodes if not node.placeholder] or nodes
+        return self._known[name, inherited]
+
+    def _otherwise(self, name: str, spaces: list[str]) -> list[Node]:
+        """By id, by the label as the filter left it, or else a new placeholder."""
+        call = self._call
+        if (node := call.graph.nodes.get(name)) and node.space in self._graph.space_ids:
+            node = survivor_of(call, node)
+            if call.gate.may_read(node):
+                if node.space not in spaces:
+                    raise Invalid("that id is the parent run's, whose nodes can only be superseded")
+                return [node]
+        filtered = call.screen(Content(text=name), self._graph.space, Level.NORMAL, NodeType.ENTITY)
+        if filtered.visible.text != name and (nodes := labelled(call, spaces, filtered.visible.text)):
+            return nodes
+        self.placeholders.append(filtered.visible.text)
+        return [call.write.entity(self._graph.space, name, placeholder=True)]

@@ -1,0 +1,36 @@
+"""One spelling for each file of a project."""
+
+import re
+from functools import cached_property
+
+from vault.access.call import Call
+from vault.features.runs.findings.reading import normal_path
+from vault.storage.database import IN_LIST, as_list
+
+_PATH = re.compile(r"\.{1,2}[/\\].*|[^\s()]*[/\\][^\s()]*|.*[/\\].*\.\w{1,10}")
+
+
+class Paths:
+    def __init__(self, call: Call) -> None:
+        self._call = call
+
+    def file(self, path: str) -> str:
+        """Relative to the project, if it lies in one of its checkouts."""
+        path = normal_path(path)
+        roots = self.roots if path.startswith("/") else []
+        return next((path.removeprefix(root) for root in roots if path.startswith(root)), path)
+
+    def label(self, label: str) -> str:
+        """Only a label that looks like a path is respelled."""
+        label = label.strip()
+        is_path = len(label) < 1024 and "://" not in label and _PATH.fullmatch(label)
+        return self.file(label) if is_path else label
+
+    @cached_property
+    def roots(self) -> list[str]:
+        with self._call.db.transaction(durable=False):
+            folders = self._call.db.column(
+                f"SELECT path FROM checkouts WHERE project {IN_LIST}",
+                (as_list(self._call.caller.project_ids),),
+            )
+        return sorted((f"{normal_path(folder)}/" for folder in folders), key=len, reverse=True)

@@ -1,0 +1,104 @@
+"""How a run graph's nodes are read and shown.
+
+A node's `text` is its label. Its `metadata` holds `file` (normalised), `line`, `severity` (lower case),
+`confidence`, `agent`, `agent_type`, `focus` and, if it was derived, `inferred`. Tags merge as a union,
+so each focus is also a tag, `focus:NAME`. Only an edge says that a finding is superseded.
+
+A file that was reviewed, with or without findings, is an entity whose label is the path, with
+`metadata.reviewed` and a tag `reviewed-by:AGENT` for each agent. It is no finding.
+
+An exact repeat changes the one node, whose `reporters` gain its agent. A repeat in other words is a
+hidden node whose `merged_into` names the one that is served, as is a placeholder that another node took
+over. The served node has a copy of each edge; the hidden one's own fall away with its end at the gate.
+"""
+
+import posixpath
+from collections.abc import Iterable, Iterator
+
+from vault.access.call import Call
+from vault.features.runs.findings.opening import RunGraph
+from vault.model.findings import GraphEdge, GraphNode
+from vault.model.graph import SUPERSEDES, Content, Edge, Node
+from vault.model.vocabulary import Level, Severity
+from vault.storage.database import IN_LIST, as_list
+
+FOUND_IN = "found_in"
+FOCUS = "focus:"
+REVIEWED_BY = "reviewed-by:"
+
+_CLASSIFICATIONS = {Level.NORMAL: "internal", Level.SENSITIVE: "restricted"}
+_BATCH = 500
+
+
+def normal_path(path: str) -> str:
+    """`./src/a.ts`, `src//a.ts` and `src\\a.ts` are all `src/a.ts`."""
+    return posixpath.normpath(path.strip().replace("\\", "/"))
+
+
+def classification(level: Level) -> str:
+    return _CLASSIFICATIONS.get(level, level.value)
+
+
+def severity_of(node: Node) -> Severity | None:
+    try:
+        return Severity(node.metadata.get("severity", ""))
+    except ValueError:
+        return None
+
+
+def file_of(node: Content) -> str | None:
+    file = node.metadata.get("file")
+    return file if isinstance(file, str) else None
+
+
+def tagged(node: Node, prefix: str) -> list[str]:
+    return [tag.removeprefix(prefix) for tag in node.tags if tag.startswith(prefix)]
+
+
+def reporters(node: Node) -> list[str]:
+    """The agents that reported it, by the names that they gave."""
+    return node.reporters or [node.author]
+
+
+def all_nodes(call: Call, graph: RunGraph) -> Iterator[list[Node]]:
+    """Batches that have not passed the gate, oldest first. Others get their turn between them."""
+    with call.db.transaction(durable=False):
+        keys = call.db.column(
+            f"SELECT key FROM nodes WHERE space {IN_LIST} AND NOT hidden ORDER BY key",
+            (as_list(graph.space_ids),),
+        )
+    for start in range(0, len(keys), _BATCH):
+        with call.db.transaction(durable=False):
+            batch = call.graph.nodes.by_keys(keys[start : start + _BATCH])
+        yield [node for node in batch if not node.is_gone(call.now)]
+
+
+def all_edges(call: Call, graph: RunGraph) -> list[Edge]:
+    """Not yet gated: keep only those whose two ends the caller may read."""
+    with call.db.transaction(durable=False):
+        return call.graph.edges.where(f"space {IN_LIST} AND NOT removed", (as_list(graph.space_ids),))
+
+
+def superseded_keys(edges: Iterable[Edge]) -> set[int]:
+    return {edge.target_key for edge in edges if edge.type == SUPERSEDES}
+
+
+def node_view(node: Node) -> GraphNode:
+    """Of a node that the gate has admitted."""
+    return GraphNode(
+        id=node.id,
+        type=node.type,
+        label=node.text,
+        classification=classification(node.level),
+        metadata=node.metadata,
+        agents=reporters(node),
+        created_at=node.created_at,
+        placeholder=node.placeholder,
+    )
+
+
+def edge_view(edge: Edge, source: Node, target: Node) -> GraphEdge:
+    """Of ends that the gate has admitted."""
+    return GraphEdge(
+        type=edge.type, source=source.text, target=target.text, source_id=source.id, target_id=target.id
+    )

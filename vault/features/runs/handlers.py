@@ -1,0 +1,36 @@
+"""The operations of runs, each with the function that answers it."""
+
+from vault.access.handler import bind
+from vault.features.runs import ending, listing, status, verifying
+from vault.features.runs.findings import adding, coverage, creating, neighbors, scanning, search, stats
+from vault.features.runs.inference import running
+from vault.features.runs.queries import answer
+from vault.features.runs.review import files, findings, graphs
+from vault.operations.runs.findings import ADD
+from vault.operations.runs.graphs import CREATE_GRAPH
+from vault.operations.runs.inference import INFER
+from vault.operations.runs.lifecycle import END_RUN, KEEP_GRAPH, LIST_RUNS, RETENTION_STATUS, VERIFY_ISOLATION
+from vault.operations.runs.queries import STRUCTURED_QUERY
+from vault.operations.runs.reads import CHECK_COVERED, FIND, NEIGHBORS, SCAN, SEARCH, STATS
+from vault.operations.runs.review import LIST_COVERAGE, LIST_FINDINGS, LIST_GRAPHS
+
+HANDLERS = [
+    bind(END_RUN, ending.end_run),
+    bind(ADD, adding.add),
+    bind(CHECK_COVERED, coverage.check),
+    bind(CREATE_GRAPH, creating.create),
+    bind(NEIGHBORS, neighbors.neighbors),
+    bind(SCAN, scanning.scan),
+    bind(FIND, search.find),
+    bind(SEARCH, search.search),
+    bind(STATS, stats.stats),
+    bind(INFER, running.infer),
+    bind(LIST_RUNS, listing.list_runs),
+    bind(STRUCTURED_QUERY, answer.answer),
+    bind(LIST_COVERAGE, files.list_files),
+    bind(LIST_FINDINGS, findings.list_findings),
+    bind(LIST_GRAPHS, graphs.list_graphs),
+    bind(KEEP_GRAPH, status.keep),
+    bind(RETENTION_STATUS, status.retention_status),
+    bind(VERIFY_ISOLATION, verifying.verify_isolation),
+]

@@ -1,0 +1,172 @@
+"""Stores what a rule's matches imply. Nothing stored is less restricted than what it rests on."""
+
+from typing import Any
+
+from vault import limits
+from vault.access.call import Call
+from vault.access.pattern.matcher import Match
+from vault.errors import Limit
+from vault.features.runs.findings.opening import RunGraph
+from vault.features.runs.findings.paths import Paths
+from vault.features.runs.findings.reading import node_view
+from vault.features.runs.inference.rules import ParsedRule
+from vault.model.graph import Content, Node
+from vault.model.vocabulary import Level, NodeType, Severity, strictest
+from vault.operations.runs.inference import FindingToCreate, Inferences, InferredEdge, InferredFinding
+
+_LONGEST_QUOTE = 500
+_RESTRICTED = (
+    "Some edges were not stored: they rest on restricted nodes, and an edge is seen by all who may read "
+    "its ends. Use create_finding to keep such a conclusion; it is restricted too."
+)
+_INHERITED = "Some edges were not stored: they start at a node of the parent run's graph, which is read-only."
+
+
+class Conclusions:
+    def __init__(self, call: Call, graph: RunGraph) -> None:
+        self._call = call
+        self._graph = graph
+        self._paths = Paths(call)
+        self._levels: dict[str, Level] = {}
+        self._edges: list[InferredEdge] = []
+        self._findings: list[InferredFinding] = []
+        self._unstored: dict[tuple[str, str, str], tuple[InferredEdge, str]] = {}
+        self._warnings: list[str] = []
+
+    def reply(self) -> Inferences:
+        reasons = [reason for _, reason in self._unstored.values()]
+        return Inferences(
+            inferences_created=len(self._edges) + len(self._findings),
+            new_edges=self._edges,
+            new_findings=self._findings,
+            unstored_edges=[edge for edge, _ in self._unstored.values()],
+            warnings=list(dict.fromkeys([*self._warnings, *reasons])),
+        )
+
+    def draw_edges(self, rule: ParsedRule, matches: list[Match]) -> str | None:
+        """Returns their type, if any is new."""
+        if (wanted := rule.then.create_edge) is None:
+            return None
+        count = len(self._edges)
+        existing: set[tuple[str, str, str]] = set()
+        for match in matches:
+            source, target = match.variables[wanted.source], match.variables[wanted.target]
+            key = (source.id, wanted.type, target.id)
+            if source.id == target.id or key in existing:
+                continue
+            periods = self._call.graph.edges.between(source.key, target.key, wanted.type)
+            # One that somebody has ended stays ended.
+            if any(not edge.removed for edge in periods):
+                existing.add(key)
+                continue
+            self._admit(match)
+            origin = _source_finding(match)
+            shown = InferredEdge(
+                type=wanted.type,
+                source=source.text,
+                target=target.text,
+                source_id=source.id,
+                target_id=target.id,
+                rule=rule.name,
+                source_finding=origin.text if origin else None,
+            )
+            if obstacle := self._obstacle(match, source, target):
+                self._unstored.setdefault(key, (shown, obstacle))
+            else:
+                self._call.write.link(source, target, wanted.type, origin=f"inferred:{rule.name}")
+                self._unstored.pop(key, None)
+                self._edges.append(shown)
+            self._check_count()
+        return wanted.type if len(self._edges) > count else None
+
+    def draw_findings(self, rule: ParsedRule, matches: list[Match]) -> bool:
+        """One for each source and binding of the variables, by its least restricted and shortest match."""
+        if (wanted := rule.then.create_finding) is None:
+            return False
+        count = len(self._findings)
+        best: dict[tuple[str, ...], Match] = {}
+        for match in sorted(matches, key=lambda match: (self._level_of(match).rank, _path_length(match))):
+            best.setdefault(tuple(node.id for node in _sources(match)), match)
+        self._check_count(len(best))
+        for sources, match in best.items():
+            self._store(rule, wanted, list(sources), match)
+            self._check_count()
+        return len(self._findings) > count
+
+    def _store(self, rule: ParsedRule, wanted: FindingToCreate, sources: list[str], match: Match) -> None:
+        call, space = self._call, self._graph.space
+        default = call.policy.data_classification.default_classification or Level.NORMAL
+        level = strictest(self._level_of(match), Level(wanted.classification or default))
+        content = Content(text=wanted.label.strip(), metadata=self._metadata(rule, wanted, match))
+        screened = call.screen(content, space, level, NodeType.FINDING)
+        identity = ("inferred", rule.name, screened.visible.text, sources)
+        node, is_new = call.write.add(space, screened, identity, type=NodeType.FINDING, derived_from=sources)
+        if is_new:
+            self._admit(match)
+            self._warnings += screened.warnings
+            shown = node_view(call.gate.require(node, as_use=False))
+            self._findings.append(InferredFinding(**dict(shown), derived_from=sources))
+
+    def _metadata(self, rule: ParsedRule, wanted: FindingToCreate, match: Match) -> dict[str, Any]:
+        metadata = {name: value for name, value in wanted.metadata.items() if value is not None}
+        if "severity" in metadata:
+            metadata["severity"] = Severity(metadata["severity"]).value
+        if isinstance(metadata.get("file"), str):
+            metadata["file"] = self._paths.file(metadata["file"])
+        metadata["inferred"] = True
+        if origin := _source_finding(match):
+            metadata["source_finding"] = origin.text[:_LONGEST_QUOTE]
+        matched = [node.text[:_LONGEST_QUOTE] for node in _sources(match) if node is not origin]
+        return metadata | {"path_length": _path_length(match), "rule": rule.name, "matched": matched}
+
+    def _obstacle(self, match: Match, source: Node, target: Node) -> str | None:
+        """An edge has no level of its own, so its ends must guard all that it gives away."""
+
+        def guards(nodes: list[Node]) -> set[tuple[str, str]]:
+            return {(n.space, n.author) for n in nodes if self._level(n).rank >= Level.SENSITIVE.rank}
+
+        if source.space != self._graph.space.id:
+            return _INHERITED
+        return _RESTRICTED if guards(match.evidence) - guards([source, target]) else None
+
+    def _level_of(self, match: Match) -> Level:
+        return strictest(*map(self._level, match.evidence))
+
+    def _level(self, node: Node) -> Level:
+        """By today's rules, which the sweep may not have applied yet."""
+        services = self._call.services
+        if node.id not in self._levels:
+            is_swept = services.governance.sweep.is_done(services.classifier.fingerprint)
+            today = (
+                node if is_swept else services.classifier.rescreen(node, services.graph.spaces[node.space])
+            )
+            self._levels[node.id] = min(
+                strictest(node.level, today.level), Level.SENSITIVE, key=lambda level: level.rank
+            )
+        return self._levels[node.id]
+
+    def _admit(self, match: Match) -> None:
+        self._call.gate.admit(match.evidence, as_use=False)
+
+    def _check_count(self, expected: int = 0) -> None:
+        if max(expected, len(self._edges) + len(self._findings) + len(self._unstored)) > limits.REQUEST_ITEMS:
+            raise Limit(
+                f"rules: they infer more than the limit of {limits.REQUEST_ITEMS:,} edges and findings, so "
+                "nothing was stored. Narrow the patterns, or add conditions"
+            )
+
+
+def _source_finding(match: Match) -> Node | None:
+    return next((node for node in match.nodes if node.type is NodeType.FINDING), None)
+
+
+def _sources(match: Match) -> list[Node]:
+    """The nodes that a finding names, and goes with if they are purged."""
+    named = [*filter(None, [_source_finding(match)]), *match.variables.values()] or match.nodes
+    return list({node.id: node for node in named}.values())
+
+
+def _path_length(match: Match) -> int:
+    """How far the variable-length parts stretched or, without any, the number of edges."""
+    stretched = [route for relation, route in match.routes if relation.fewest != relation.most]
+    return sum(map(len, stretched or [route for _, route in match.routes]))

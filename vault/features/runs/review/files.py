@@ -1,0 +1,67 @@
+"""Coverage by file. Like `stats`, it reads through the graph in short steps."""
+
+from vault.access.call import Call
+from vault.features.runs.findings.coverage import coverage_by_file, coverage_of, files_skipped
+from vault.features.runs.findings.opening import RunGraph, find_graph
+from vault.features.runs.findings.reading import (
+    FOUND_IN,
+    all_edges,
+    all_nodes,
+    file_of,
+    severity_of,
+    superseded_keys,
+)
+from vault.model.graph import Edge, Node
+from vault.model.review import CoveredFile
+from vault.model.vocabulary import NodeType, Severity
+from vault.operations.runs.review import CoveragePage, GraphPage
+
+
+def list_files(call: Call, request: GraphPage) -> CoveragePage:
+    with call.db.transaction(durable=False):
+        graph = RunGraph(find_graph(call, request.space))
+    nodes: dict[int, Node] = {}
+    for batch in all_nodes(call, graph):
+        with call.db.transaction(durable=False):
+            nodes |= {node.key: node for node in call.gate.visible(batch)}
+    edges = [edge for edge in all_edges(call, graph) if edge.source_key in nodes and edge.target_key in nodes]
+    covered = coverage_by_file(nodes.values(), edges)
+    named = {file: node for node in nodes.values() if (file := file_of(node)) and file not in covered}
+    files = sorted([*covered, *named])
+    later = [file for file in files if request.cursor is None or file > request.cursor]
+    worst, rows = _worst_by_file(nodes, edges), []
+    for file in later[: request.limit]:
+        with call.db.transaction(durable=False):
+            # What goes into the reply must be admitted, so that a restricted node's read is audited.
+            if file in named:
+                call.gate.admit([named[file]], as_use=False)
+            coverage = coverage_of(call, graph, file)
+        rows.append(
+            CoveredFile(
+                file=file,
+                covered=file in covered,
+                findings=coverage.findings_count,
+                worst=worst.get(file),
+                agents=coverage.agents,
+                focus=coverage.focus,
+            )
+        )
+    return CoveragePage(
+        files=rows,
+        total=len(files),
+        covered=len(covered),
+        skipped=files_skipped(call, graph),
+        next_cursor=rows[-1].file if len(later) > len(rows) else None,
+    )
+
+
+def _worst_by_file(nodes: dict[int, Node], edges: list[Edge]) -> dict[str, Severity]:
+    places = [(node, file_of(node)) for node in nodes.values()]
+    places += [(nodes[e.source_key], nodes[e.target_key].text) for e in edges if e.type == FOUND_IN]
+    superseded = superseded_keys(edges)
+    worst: dict[str, Severity] = {}
+    for node, file in places:
+        is_current = node.type is NodeType.FINDING and node.key not in superseded
+        if file and is_current and (severity := severity_of(node)):
+            worst[file] = max(severity, worst.get(file, severity), key=lambda each: each.rank)
+    return worst

@@ -1,0 +1,145 @@
+"""Requests, answers and timed grants. They live in memory, so locking drops every opened secret.
+
+The database's transaction guards all of it, and it changes only once the audit entry is committed.
+"""
+
+import threading
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, NamedTuple
+
+from vault.model.approvals import Approval, ApprovalKind, SecretContent
+from vault.model.base import Model
+from vault.model.policy import Policy
+
+if TYPE_CHECKING:
+    from vault.model.caller import Caller
+
+COLLECTION_PERIOD = timedelta(minutes=5)
+_CLOCK_CORRECTION = timedelta(minutes=1)
+
+
+class Claim(NamedTuple):
+    """What an approval covers: one thing, in one way, for one agent's name in one project."""
+
+    kind: ApprovalKind
+    subject: str
+    agent: str
+    project: str | None
+    command: tuple[str, ...] = ()
+
+    @property
+    def asker(self) -> tuple[str, str | None]:
+        return self.agent.casefold(), self.project
+
+
+def global_writes_by(agent: str, project: str | None) -> Claim:
+    return Claim("write", "global", agent, project)
+
+
+@dataclass(frozen=True)
+class Answer:
+    approved: bool
+    until: datetime
+    approval: str
+    content: SecretContent | None = None
+    note: str | None = None
+    receipt: Model | None = None
+    """The reply to a held write that has been carried out."""
+
+
+@dataclass
+class Entry:
+    approval: Approval
+    claim: Claim
+    space: str | None
+    """None for a held write, whose store may not exist yet."""
+    ticket: str = field(repr=False)
+    answer: Answer | None = None
+    asker: "Caller | None" = None
+    """As it last asked. None for a held write, whose envelope says who asked."""
+    is_expected_back: bool = False
+    """It holds a ticket or a token, so it need not stay connected."""
+    was_gone: bool = False
+    """As last announced."""
+
+    def is_answered_at(self, now: datetime) -> bool:
+        """A clock that was set back must not keep a secret open for years."""
+        began = self.approval.requested_at - _CLOCK_CORRECTION
+        return self.answer is not None and began <= now < self.answer.until
+
+
+class ApprovalQueue:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self.grants: dict[Claim, Entry] = {}
+        self.denied_at: dict[tuple[str, str, str | None], datetime] = {}
+        """By subject and asker, so that neither a new ticket nor another command escapes it."""
+        self.checked_against: Policy | None = None
+        self.is_loaded = False
+        """Whether the held writes, which the database keeps, are among the entries yet."""
+        self.released: object | None = None
+        """The caller whose held write is being carried out, within the current transaction."""
+        self._changed = threading.Condition()
+        self.version = 0
+
+    def pending(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.answer is None]
+
+    def entry_for(self, claim: Claim, ticket: str) -> Entry | None:
+        return next((e for e in self.entries.values() if (e.claim, e.ticket) == (claim, ticket)), None)
+
+    def granted(self, claim: Claim, now: datetime) -> Answer | None:
+        grant = self.grants.get(claim)
+        return grant.answer if grant and grant.is_answered_at(now) else None
+
+    def add(self, entry: Entry) -> None:
+        self.entries[entry.approval.id] = entry
+
+    def remove(self, entry: Entry) -> None:
+        if self.entries.get(entry.approval.id) is entry:
+            del self.entries[entry.approval.id]
+        if self.grants.get(entry.claim) is entry:
+            del self.grants[entry.claim]
+        self._wake()
+
+    def answer(self, entry: Entry, answer: Answer) -> None:
+        entry.answer = answer
+        self._wake()
+
+    def deny(self, entry: Entry, answer: Answer, now: datetime) -> None:
+        self.denied_at[entry.claim.subject, *entry.claim.asker] = now
+        self.answer(entry, answer)
+
+    def grant(self, entry: Entry, claim: Claim, answer: Answer) -> None:
+        """Also settles every request that the grant covers."""
+        self.grants[claim] = replace(entry, claim=claim, answer=answer)
+        for waiting in self.pending():
+            if waiting.claim == claim:
+                self.remove(waiting)
+
+    def drop_opened(self, subject: str) -> None:
+        """Lets go of a secret's text."""
+        for entry in [*self.entries.values(), *self.grants.values()]:
+            if entry.claim.subject == subject and entry.answer is not None:
+                self.remove(entry)
+
+    def drop_receipts(self) -> None:
+        self.entries = {id: e for id, e in self.entries.items() if not (e.answer and e.answer.receipt)}
+
+    def drop_lapsed_answers(self, now: datetime) -> None:
+        self.grants = {claim: grant for claim, grant in self.grants.items() if self.granted(claim, now)}
+        self.entries = {id: e for id, e in self.entries.items() if e.answer is None or e.is_answered_at(now)}
+
+    def drop_denials(self, until: datetime) -> None:
+        self.denied_at = {key: at for key, at in self.denied_at.items() if until < at}
+
+    def wait_for_change(self, seen_version: int, seconds: float) -> None:
+        """Call it outside any transaction."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.version != seen_version, seconds)
+
+    def _wake(self) -> None:
+        with self._changed:
+            self.version += 1
+            self._changed.notify_all()

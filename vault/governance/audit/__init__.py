@@ -1,1 +1,0 @@
-"""The append-only, hash-chained record of what was done and disclosed."""

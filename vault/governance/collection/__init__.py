@@ -1,1 +1,0 @@
-"""Garbage collection, and the limit on the vault's size."""

@@ -1,7 +1,0 @@
-"""Finds credentials and personal data in text. Nothing here reads a file or uses the network."""
-
-from vault.governance.detection.detector import Detector, labels_in, lead_in_label
-from vault.governance.detection.hits import CustomRule, Hit, mask
-from vault.governance.detection.labels import Label, Reach
-
-__all__ = ["CustomRule", "Detector", "Hit", "Label", "Reach", "labels_in", "lead_in_label", "mask"]

@@ -1,0 +1,1 @@
+"""When memories and run graphs expire."""

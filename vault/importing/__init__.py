@@ -1,1 +1,0 @@
-"""Stores what a client has read from files: imported memories, and the graph of a codebase."""

@@ -1,0 +1,30 @@
+"""What the indexes are built from: the nodes that can be searched, as they may be searched."""
+
+from dataclasses import dataclass
+
+from vault.governance.governance import Governance
+from vault.graph.graph import Graph
+from vault.indexes.catalog import Catalog
+from vault.indexes.searchable import searchable_text
+from vault.model.graph import Node
+from vault.model.vocabulary import Level
+from vault.storage.database import Database
+
+
+@dataclass(frozen=True)
+class Corpus:
+    db: Database
+    graph: Graph
+    catalog: Catalog
+    governance: Governance
+
+    def is_searchable(self, node: Node | None) -> bool:
+        return node is not None and node.recallable and self.graph.spaces[node.space].kind == "store"
+
+    def impersonal(self, node: Node) -> Node:
+        """The node without personal data. Some agents are not shown it, and must not find it by search."""
+        is_personal = node.read_level is Level.SENSITIVE
+        return self.governance.classifier.without_personal_data(node) if is_personal else node
+
+    def text_to_embed(self, node: Node | None) -> str | None:
+        return searchable_text(self.impersonal(node)) if node and self.is_searchable(node) else None

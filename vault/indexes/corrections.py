@@ -1,0 +1,57 @@
+"""Which memories each correction hides, and when its `ttl` ends."""
+
+from collections import defaultdict
+from datetime import datetime
+from functools import partial
+from heapq import heappop, heappush
+
+import numpy as np
+
+from vault.indexes.corpus import Corpus
+from vault.model.graph import Node
+from vault.storage.database import IN_LIST, as_list
+
+_SUPERSEDED = f"""SELECT old.key, old.body ->> 'superseded_by' AS correction,
+    (SELECT body ->> 'ttl_at' FROM nodes WHERE id = old.body ->> 'superseded_by')
+    FROM nodes AS old WHERE old.key {IN_LIST} AND correction NOTNULL"""
+
+
+class Corrections:
+    """It only ever notes candidates, and checks each against the database, so a rollback can't mislead it."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._hidden_by: dict[str, set[int]] = defaultdict(set)
+        self._ends: list[tuple[datetime, str]] = []
+        keys = np.flatnonzero(self._corpus.catalog.superseded_at != np.inf).tolist()
+        for key, correction_id, ttl_at in self._corpus.db.rows(_SUPERSEDED, (as_list(keys),)):
+            self._hidden_by[correction_id].add(key)
+            if ttl_at:
+                heappush(self._ends, (datetime.fromisoformat(ttl_at), correction_id))
+
+    def watch(self, old: Node | None, new: Node | None) -> None:
+        if new is None:
+            return
+        if new.superseded_by and new.superseded_by != (old and old.superseded_by):
+            self._hidden_by[new.superseded_by].add(new.key)
+            self._note_end(self._corpus.graph.nodes.get(new.superseded_by))
+        if new.id in self._hidden_by and new.ttl_at != (old and old.ttl_at):
+            self._note_end(new)
+
+    def originals(self, correction_id: str) -> list[Node]:
+        """What it supersedes, even if it has been purged. They have not passed the gate."""
+        candidates = self._corpus.graph.nodes.by_keys(sorted(self._hidden_by.get(correction_id, ())))
+        return [node for node in candidates if node.superseded_by == correction_id]
+
+    def any_ended(self, now: datetime) -> bool:
+        return any(end <= now for end, _ in self._ends[:1])
+
+    def take_ended(self) -> tuple[datetime, str]:
+        """The earliest end, with its correction's id. Inside a transaction."""
+        ended = heappop(self._ends)
+        self._corpus.db.on_rollback(partial(heappush, self._ends, ended))
+        return ended
+
+    def _note_end(self, correction: Node | None) -> None:
+        if correction is not None and correction.ttl_at is not None:
+            heappush(self._ends, (correction.ttl_at, correction.id))

@@ -1,0 +1,29 @@
+"""The indexes of an open vault. Each is derived from the graph, and follows every change of it."""
+
+from vault.background import Background
+from vault.clock import Clock
+from vault.indexes.communities.index import Communities
+from vault.indexes.corpus import Corpus
+from vault.indexes.corrections import Corrections
+from vault.indexes.keywords import KeywordIndex
+from vault.indexes.links import Links
+from vault.indexes.semantic.index import SemanticIndex
+from vault.model.event_bus import EventBus
+
+
+class Indexes:
+    def __init__(
+        self, corpus: Corpus, semantic: SemanticIndex, background: Background, events: EventBus, clock: Clock
+    ) -> None:
+        self.corpus = corpus
+        self.catalog = corpus.catalog
+        self.corrections = Corrections(corpus)
+        self.links = Links(corpus.db)
+        self.keywords = KeywordIndex(corpus)
+        self.semantic = semantic
+        self.communities = Communities(corpus, semantic, background, events, clock)
+        corpus.graph.edges.watchers += [self.links.watch, self.communities.watch_edge]
+        corpus.graph.watchers += [
+            index.watch
+            for index in (self.catalog, self.corrections, self.keywords, semantic, self.communities)
+        ]

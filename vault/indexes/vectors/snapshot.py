@@ -1,0 +1,143 @@
+"""Saves the graph's links without its vectors, and joins them to the matrix again.
+
+A snapshot is a header, the arrays of `_Links` in order, and a SHA-256 of both. It names each node by key,
+chunk and a checksum of its vector, so a node whose vector has gone or changed is restored as removed.
+"""
+
+import hashlib
+import struct
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.indexes.vectors.graph import Graph
+from vault.indexes.vectors.matrix import NO_KEY, Integers, Matrix
+
+_MAGIC = b"LLHNSW01"
+# Magic, hnswlib's format, dimensions, links per node, nodes, entry node.
+_HEADER = struct.Struct("<8s5I")
+_DIGEST_SIZE = 32
+_NODE = np.dtype([("key", "<i8"), ("chunk", "<u4"), ("checksum", "<u4"), ("level", "<i4")])
+# In hnswlib a node starts with two bytes that count its links, and then this flag.
+_REMOVED_FLAG_BYTE = 2
+_NO_ROW = -1
+# Labels must be distinct, so those of removed nodes start beyond every row.
+_FIRST_REMOVED_LABEL = 1 << 40
+# A node that vanished after the snapshot leaves a hole that searches can't cross.
+_MAX_VANISHED_SHARE = 0.2
+_REFILL_NODES = 2048
+
+
+@dataclass(frozen=True)
+class _Links:
+    nodes: NDArray[np.void]
+    lowest_layer: NDArray[np.int8]
+    upper_layers: NDArray[np.int8]
+
+
+def save(graph: Graph, matrix: Matrix) -> bytes:
+    state = graph.state()
+    count = graph.node_count
+    records = state.pop("data_level0").reshape(count, state["size_data_per_element"])
+    lowest_layer = records[:, : state["offset_data"]].copy()
+    labels = records[:, state["label_offset"] :].copy().view(np.int64).ravel()
+    del records
+
+    live = lowest_layer[:, _REMOVED_FLAG_BYTE] == 0
+    rows = labels[live]
+    keys = matrix.row_keys[rows]
+    nodes = np.zeros(count, dtype=_NODE)
+    nodes["key"] = NO_KEY
+    nodes["key"][live] = keys
+    nodes["chunk"][live] = rows - matrix.spans(keys)[0]
+    nodes["checksum"][live] = _checksums(matrix, rows)
+    nodes["level"] = state["element_levels"][:count]
+    entry = state["enterpoint_node"] if count else 0
+    header = _HEADER.pack(_MAGIC, state["ser_version"], matrix.dimensions, state["M"], count, entry)
+    parts = [memoryview(header), nodes.data, lowest_layer.data, state["link_lists"].data]
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return b"".join([*parts, digest.digest()])
+
+
+def load(data: bytes, matrix: Matrix) -> tuple[Graph, Integers] | None:
+    """The graph and the rows that it links, or None if the snapshot is damaged or of other vectors."""
+    body = memoryview(data)[:-_DIGEST_SIZE]
+    if len(body) < _HEADER.size or hashlib.sha256(body).digest() != data[-_DIGEST_SIZE:]:
+        return None
+    empty = Graph(matrix.dimensions)
+    state = empty.state()
+    *kind, count, entry = _HEADER.unpack_from(body)
+    if kind != [_MAGIC, state["ser_version"], matrix.dimensions, state["M"]]:
+        return None
+    if not count:
+        return empty, np.zeros(0, dtype=np.int64)
+    links = _read_links(body[_HEADER.size :], count, state)
+    if links is None or entry >= count:
+        return None
+    rows = _current_rows(links.nodes, matrix)
+    live = rows != _NO_ROW
+    if np.count_nonzero(~live & (links.nodes["key"] != NO_KEY)) > count * _MAX_VANISHED_SHARE:
+        return None
+    _fill(state, links, rows, matrix)
+    state.update(enterpoint_node=entry, max_level=int(links.nodes["level"][entry]))
+    return Graph(matrix.dimensions, state, removed=count - int(live.sum())), rows[live]
+
+
+def _read_links(body: memoryview, count: int, state: dict[str, Any]) -> _Links | None:
+    nodes_end = count * _NODE.itemsize
+    lowest_end = nodes_end + count * state["offset_data"]
+    if len(body) < lowest_end:
+        return None
+    nodes = np.frombuffer(body[:nodes_end], dtype=_NODE)
+    if len(body) != lowest_end + int(nodes["level"].sum()) * state["size_links_per_element"]:
+        return None
+    lowest_layer = np.frombuffer(body[nodes_end:lowest_end], dtype=np.int8).reshape(count, -1)
+    return _Links(nodes, lowest_layer, np.frombuffer(body[lowest_end:], dtype=np.int8))
+
+
+def _current_rows(nodes: NDArray[np.void], matrix: Matrix) -> Integers:
+    first, counts = matrix.spans(nodes["key"])
+    rows = first + nodes["chunk"]
+    same = nodes["chunk"] < counts
+    same[same] = _checksums(matrix, rows[same]) == nodes["checksum"][same]
+    return np.where(same, rows, _NO_ROW)
+
+
+def _checksums(matrix: Matrix, rows: Integers) -> NDArray[np.uint32]:
+    checksums = (zlib.crc32(matrix.packed(range(row, row + 1))) for row in map(int, rows))
+    return np.fromiter(checksums, dtype=np.uint32, count=len(rows))
+
+
+def _fill(state: dict[str, Any], links: _Links, rows: Integers, matrix: Matrix) -> None:
+    """Turns an empty graph's state into that of the saved links with the matrix's vectors."""
+    count = len(rows)
+    removed = rows == _NO_ROW
+    labels = np.where(removed, _FIRST_REMOVED_LABEL + np.arange(count), rows).astype(np.uint64)
+    records = np.zeros((count, state["size_data_per_element"]), dtype=np.int8)
+    records[:, : state["offset_data"]] = links.lowest_layer
+    records[:, _REMOVED_FLAG_BYTE] = removed
+    records[:, state["label_offset"] :] = labels.view(np.int8).reshape(count, -1)
+    live = np.flatnonzero(~removed)
+    for start in range(0, len(live), _REFILL_NODES):
+        block = live[start : start + _REFILL_NODES]
+        records[block, state["offset_data"] : state["label_offset"]] = matrix.vectors(rows[block]).view(
+            np.int8
+        )
+    state.update(
+        max_elements=count,
+        cur_element_count=count,
+        ep_added=True,
+        has_deletions=bool(removed.any()),
+        # With one fixed seed, every session would give its first new nodes the same levels.
+        seed=count,
+        label_lookup_external=labels,
+        label_lookup_internal=np.arange(count, dtype=np.uint32),
+        element_levels=np.ascontiguousarray(links.nodes["level"]),
+        data_level0=records.ravel(),
+        link_lists=links.upper_layers,
+    )

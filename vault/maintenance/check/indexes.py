@@ -1,0 +1,90 @@
+"""The indexes against the nodes. Each fault is known by its node's key."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from vault.access.services import Services
+from vault.graph.nodes import Nodes, facets_of
+from vault.model.graph import Node
+from vault.storage.database import IN_LIST, Database, as_list
+
+_NODES_A_STEP = 100
+_FACETS_A_STEP = 5000
+_STRAY = "SELECT {0} FROM {1} WHERE {0} NOT IN (SELECT key FROM nodes)"
+
+
+@dataclass
+class IndexFaults:
+    facets: set[int] = field(default_factory=set)
+    keywords: set[int] = field(default_factory=set)
+    vectors: set[int] = field(default_factory=set)
+
+
+def index_faults(services: Services, db: Database, pause: Callable[[], None]) -> IndexFaults:
+    faults = IndexFaults(
+        keywords=set(db.column(_STRAY.format("rowid", "node_terms"))),
+        vectors=set(db.column(_STRAY.format("node", "vectors"))) | _odd_sized(db),
+    )
+    # Facets can't be looked up by node, so each side adds up their hashes.
+    balance: Counter[int] = Counter()
+    for node in _nodes(db, pause):
+        balance[node.key] += sum(map(hash, set(facets_of(node))))
+        is_indexed = services.graph.spaces.get(
+            node.space
+        ) is not None and services.indexes.corpus.is_searchable(node)
+        terms = db.value("SELECT terms FROM node_terms WHERE rowid = ?", (node.key,))
+        if (terms is not None) != is_indexed or (
+            is_indexed and not services.indexes.keywords.fits(node, terms)
+        ):
+            faults.keywords.add(node.key)
+        models = db.column("SELECT model FROM vectors WHERE node = ?", (node.key,))
+        if (models and not is_indexed) or (is_indexed and not models and _is_overlooked(services, node.key)):
+            faults.vectors.add(node.key)
+    for number, facet in enumerate(db.stream("SELECT name, value, space, node FROM facets")):
+        balance[facet[-1]] -= hash(facet)
+        if not number % _FACETS_A_STEP:
+            pause()
+    faults.facets = {key for key, difference in balance.items() if difference}
+    return faults
+
+
+def _nodes(db: Database, pause: Callable[[], None]) -> Iterator[Node]:
+    nodes = Nodes(db)
+    for number, (key,) in enumerate(db.stream("SELECT key FROM nodes")):
+        # One that can't be read is reported as disagreeing with the log.
+        with suppress(ValueError):
+            yield from nodes.where("key = ?", (key,))
+        if not number % _NODES_A_STEP:
+            pause()
+
+
+def _odd_sized(db: Database) -> set[int]:
+    sizes = "SELECT model, length(data) FROM vectors GROUP BY 1, 2 ORDER BY count(*), 2"
+    odd = "SELECT node FROM vectors WHERE model = ? AND length(data) != ?"
+    commonest: dict[str, int] = dict(db.rows(sizes))
+    return {key for usual in commonest.items() for key in db.column(odd, usual)}
+
+
+def _is_overlooked(services: Services, key: int) -> bool:
+    """It has no vector, and none is on its way. Only the live vault knows that."""
+    serving = services.indexes.semantic.serving
+    if key in serving.waiting or key in serving.failed:
+        return False
+    with services.db.transaction(durable=False):
+        serving = services.indexes.semantic.serving
+        return (
+            key not in serving.waiting
+            and key not in serving.failed
+            and not services.db.value("SELECT 1 FROM vectors WHERE node = ?", (key,))
+            and any(
+                services.indexes.corpus.is_searchable(node) for node in services.graph.nodes.by_keys([key])
+            )
+        )
+
+
+def rebuild_facets(services: Services, keys: list[int]) -> None:
+    services.db.execute(f"DELETE FROM facets WHERE node {IN_LIST}", (as_list(keys),))
+    rows = {facet for node in services.graph.nodes.by_keys(keys) for facet in facets_of(node)}
+    services.db.execute_many("INSERT INTO facets VALUES (?, ?, ?, ?)", rows)

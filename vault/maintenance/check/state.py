@@ -1,0 +1,109 @@
+"""The log against the state: each node, edge and record must be what its changes add up to."""
+
+import json
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from operator import attrgetter
+
+from vault.access.call import Call
+from vault.graph.edges import Edges
+from vault.graph.kinds import KINDS
+from vault.graph.merge import fields_of, fold
+from vault.graph.nodes import Nodes
+from vault.maintenance.sync.state import bring_up_to_date
+from vault.model.graph import Node
+from vault.storage.changes import Change, ChangeLog, Fields, Kind
+from vault.storage.database import Database
+from vault.storage.term_traces import erasing_term_traces
+
+_SUBJECTS_A_STEP = 100
+_ONLY_LOGGED = ("expiry", "policy")
+_UNLOGGED = """SELECT kind, id FROM (
+        SELECT 'node' AS kind, id FROM nodes UNION ALL SELECT 'edge', id FROM edges
+        UNION ALL SELECT kind, id FROM records)
+    WHERE NOT EXISTS (SELECT 1 FROM changes WHERE subject = id)"""
+
+Subject = tuple[Kind, str]
+
+
+def disagreements(db: Database, pause: Callable[[], None]) -> list[Subject]:
+    found: list[Subject] = db.rows(_UNLOGGED)
+    waiting = set(db.column("SELECT subject FROM sync_waiting"))
+    for history in _histories(db, pause):
+        kind, subject = history[0].kind, history[0].subject
+        if kind not in _ONLY_LOGGED and subject not in waiting and not _agrees(db, kind, subject, history):
+            found.append((kind, subject))
+    return sorted(found, key=lambda each: list(KINDS).index(each[0]))
+
+
+def _histories(db: Database, pause: Callable[[], None]) -> Iterator[list[Change]]:
+    log, last = ChangeLog(db), ""
+    following = "SELECT DISTINCT subject FROM changes WHERE subject > ? ORDER BY subject LIMIT ?"
+    while subjects := db.column(following, (last, _SUBJECTS_A_STEP)):
+        changes = sorted(log.of(subjects), key=attrgetter("subject"))
+        yield from (list(history) for _, history in groupby(changes, attrgetter("subject")))
+        last = subjects[-1]
+        pause()
+
+
+def _agrees(db: Database, kind: Kind, subject: str, history: list[Change]) -> bool:
+    try:
+        logged, stored = fold(history), _stored(db, kind, subject)
+        if kind == "node":
+            nodes = Nodes(db)
+            if nodes.was_purged(subject) != _is_purged(history) or not nodes.repeats_its_body(subject):
+                return False
+        return stored == (logged and _spelled(kind, logged))
+    except ValueError:
+        return False
+
+
+def _is_purged(history: list[Change]) -> bool:
+    return any(change.action == "purge" for change in history)
+
+
+def _spelled(kind: Kind, fields: Fields) -> Fields:
+    """With the defaults left out, as the log may or may not have them."""
+    model = KINDS[kind].model
+    return fields_of(model.model_validate(fields)) if model else fields
+
+
+def _stored(db: Database, kind: Kind, subject: str) -> Fields | None:
+    if kind == "edge":
+        return next((fields_of(edge) for edge in Edges(db).where("id = ?", (subject,))), None)
+    if kind == "node":
+        body = db.value("SELECT body FROM nodes WHERE id = ?", (subject,))
+    else:
+        body = db.value("SELECT body FROM records WHERE kind = ? AND id = ?", (kind, subject))
+    return None if body is None else _spelled(kind, json.loads(body))
+
+
+def rebuild(call: Call, kind: Kind, subject: str) -> None:
+    """Inside a transaction. What the log knows nothing of is put into it, so that a repair loses nothing."""
+    graph, db = call.graph, call.db
+    history = graph.log.of([subject])
+    logged = fold(history)
+    if kind == "node" and logged is None and (_is_purged(history) or graph.nodes.was_purged(subject)):
+        _finish_purge(call, subject)
+    elif logged is None:
+        if stored := _stored(db, kind, subject):
+            graph.log.append(call.author, kind, subject, "add", stored)
+    else:
+        if kind == "node":
+            body = Node.model_validate(logged).model_dump_json(exclude_defaults=True)
+            db.execute("UPDATE nodes SET body = ? WHERE id = ?", (body, subject))
+            db.execute("DELETE FROM tombstones WHERE id = ?", (subject,))
+        bring_up_to_date(call, kind, subject, history)
+        if kind == "node" and (node := graph.nodes.get(subject)):
+            call.indexes.semantic.embed_again(node.key)
+
+
+def _finish_purge(call: Call, node_id: str) -> None:
+    graph = call.graph
+    if node := graph.nodes.get(node_id):
+        graph.log.erase([edge.id for edge in graph.edges.delete_touching(node.key)])
+        graph.nodes.delete(node, call.now)
+        with erasing_term_traces(call.db, node.key):
+            graph.announce(node, None)
+        call.db.scrub_on_commit()
+    graph.nodes.bury(node_id, call.now)

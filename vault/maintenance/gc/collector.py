@@ -1,0 +1,116 @@
+"""Runs collections, one at a time: on schedule, and when asked.
+
+Each step is a transaction that leaves the vault consistent. A run is recorded only once it has finished,
+so one that was cut short is still due, and finds the rest of its work.
+"""
+
+import threading
+import time
+from collections import Counter
+from datetime import datetime, timedelta
+from itertools import chain
+
+from vault.access.call import Call
+from vault.access.services import Services
+from vault.features.retention.expiry import expire_step, preview_expiry
+from vault.maintenance.gc.compaction import compact
+from vault.maintenance.gc.consolidation import Consolidation
+from vault.maintenance.gc.decay import decay
+from vault.maintenance.gc.duplicates import Duplicates
+from vault.maintenance.gc.gc_pass import Run, Steps
+from vault.maintenance.gc.graphs import expire_graphs
+from vault.model.caller import KEEPER, Caller
+from vault.model.events import EventType
+from vault.operations.base import Nothing
+from vault.operations.gc import GcReport, GcRequest, LastCollection
+
+_LAST_REPORT = "gc:last_report"
+_COUNTED_FROM = "gc:counted_from"
+_EXPIRED_A_STEP = 5
+
+
+class Collector:
+    settle_seconds: float | None = 20.0
+    """Real time after unlocking that is left to the model and the first callers. None: no schedule."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._running = threading.Lock()
+        self._duplicates = Duplicates()
+        self._consolidation = Consolidation()
+        self._opened = time.monotonic()
+        if services.db.local(_COUNTED_FROM) is None:
+            services.db.set_local(_COUNTED_FROM, services.clock().isoformat())
+        self._counted_from = datetime.fromisoformat(services.db.local(_COUNTED_FROM))
+        stored = services.db.local(_LAST_REPORT)
+        self.last_report = GcReport.model_validate_json(stored) if stored else None
+
+    @property
+    def next_at(self) -> datetime:
+        now = self._services.clock()
+        # A run recorded under a clock that was far ahead must not put off all the others.
+        return now if self._counted_from - now > self._interval else self._counted_from + self._interval
+
+    def run_if_due(self) -> bool:
+        if self.settle_seconds is None:
+            return False
+        is_settled = time.monotonic() - self._opened >= min(
+            self.settle_seconds, self._interval.total_seconds()
+        )
+        if is_settled and self.next_at <= self._services.clock():
+            self.run(KEEPER)
+        return False
+
+    def run(self, caller: Caller, *, dry_run: bool = False) -> GcReport:
+        """An agent's run covers only what it may read, so it doesn't stand in for a scheduled one."""
+        background = self._services.background
+        with self._running:
+            report = GcReport(at=self._services.clock(), dry_run=dry_run, automatic=caller is KEEPER)
+            run = Run(self._services, caller, report)
+            expiry = chain(_expire(run), expire_graphs(run))
+            tidying = chain(self._duplicates.merge_all(run), self._consolidation.reflect_all(run))
+            for _ in chain(expiry, tidying, decay(run), compact(run)):
+                background.pause(
+                    if_locking="the vault is being locked; the next collection does what is left"
+                )
+            if not dry_run:
+                self._record(run)
+        return report
+
+    @property
+    def _interval(self) -> timedelta:
+        return timedelta(minutes=self._services.policy.gc.interval_minutes)
+
+    def _record(self, run: Run) -> None:
+        call, report = run.as_caller(), run.report
+        with call.db.transaction():
+            if run.caller.is_reviewer:
+                call.db.set_local(_LAST_REPORT, report.model_dump_json())
+                call.db.set_local(_COUNTED_FROM, call.now.isoformat())
+                call.db.on_commit(lambda: self._remember(report, call.now))
+            # Every agent hears this event, so it carries no counts.
+            call.publish(EventType.GC_RUN, None, automatic=report.automatic)
+
+    def _remember(self, report: GcReport, finished_at: datetime) -> None:
+        self.last_report, self._counted_from = report, finished_at
+
+
+def _expire(run: Run) -> Steps:
+    space_ids = None if run.caller.is_reviewer else [space.id for space in run.as_caller().gate.spaces()]
+    tally: Counter[str] = Counter()
+    if run.report.dry_run:
+        tally = preview_expiry(run.as_keeper(), space_ids)
+    else:
+        while expire_step(run.as_keeper(), tally, limit=_EXPIRED_A_STEP, space_ids=space_ids):
+            yield
+    run.report.expired = dict(sorted((+tally).items()))
+
+
+def collect(collector: Collector, call: Call, request: GcRequest) -> GcReport:
+    call.indexes.semantic.catch_up()
+    with call.background.not_serving():
+        return collector.run(call.caller, dry_run=request.dry_run)
+
+
+def last(collector: Collector, call: Call, request: Nothing) -> LastCollection:
+    return LastCollection(report=collector.last_report, next_at=collector.next_at)

@@ -1,0 +1,49 @@
+"""Counts stale facts, and lowers the rank of those that only their own session ever used."""
+
+from datetime import timedelta
+
+from vault.maintenance.gc.gc_pass import Run, Steps
+from vault.model.label import Label
+from vault.model.vocabulary import Level, Tier
+
+RELEVANCE_FLOOR = 0.25
+# Spares the vault a write for every stale fact in every run.
+_SMALLEST_FALL = 0.02
+_KEYS_A_STEP = 200
+_WRITES_A_STEP = 20
+_STALE = """SELECT key, used_at, sole_user, relevance, space, read_level, tier, author FROM nodes NOT INDEXED
+    WHERE key > ? AND key <= ? AND used_at <= ? AND type = 'fact' AND NOT hidden
+    AND (fate = 'dormant' OR expires_at IS NULL OR expires_at > ?) ORDER BY key"""
+
+
+def decay(run: Run) -> Steps:
+    place = 0
+    while place < len(run.services.indexes.catalog):
+        with run.services.db.transaction(durable=False):
+            place = _step(run, place)
+        yield
+
+
+def _step(run: Run, place: int) -> int:
+    """Returns the last key that it dealt with."""
+    call, gate, rules = run.as_keeper(), run.as_caller().gate, run.services.policy.gc
+    stale_since = (call.now - timedelta(days=rules.stale_after_days)).timestamp()
+    half_life = timedelta(days=rules.decay_half_life_days).total_seconds()
+    rows = call.db.rows(_STALE, (place, place + _KEYS_A_STEP, stale_since, call.now.timestamp()))
+    writes = 0
+    for key, used_at, sole_user, relevance, space, level, tier, author in rows:
+        if call.graph.spaces[space].kind != "store":
+            continue
+        if not gate.may_read_label(Label(space, Level(level), Tier(tier), author)):
+            continue
+        run.report.stale += 1
+        target = max(RELEVANCE_FLOOR, 0.5 ** ((stale_since - used_at) / half_life))
+        if sole_user is None or relevance - target < _SMALLEST_FALL:
+            continue
+        nodes = [node for node in call.graph.nodes.by_keys([key]) if not node.pinned]
+        run.report.decayed += len(nodes)
+        if not run.report.dry_run:
+            call.write.set_local(nodes, relevance=target)
+        if (writes := writes + 1) == _WRITES_A_STEP:
+            return int(key)
+    return place + _KEYS_A_STEP

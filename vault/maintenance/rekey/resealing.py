@@ -1,0 +1,80 @@
+"""Makes again all that the reviewer's keys sealed or signed. Use it inside a transaction."""
+
+import json
+
+from vault.crypto.envelope import open_envelope, seal
+from vault.crypto.keys import Keyring, Purpose
+from vault.crypto.signatures import sign, verify
+from vault.errors import Denied, Rejected
+from vault.features.approvals.held import reseal_held
+from vault.maintenance.rekey.job import Order
+from vault.model.approvals import SealedSecret
+from vault.storage.database import Database
+
+# Each table whose bodies hold envelopes: its key, its memory's id, and the rows that have one.
+_SEALED_ROWS = {
+    "nodes": ("key", "id", "sealed"),
+    "changes": ("seq", "subject", "kind = 'node' AND json_extract(body, '$.envelope') IS NOT NULL"),
+}
+
+
+class Resealer:
+    def __init__(self, db: Database, order: Order) -> None:
+        self._db = db
+        self._order = order
+        self._old = Keyring(order.old_keyring).reviewer
+        self._new = Keyring(order.new_keyring).reviewer
+        # A node must go on equalling its changes, so one old envelope becomes one new one.
+        self._done: dict[str, SealedSecret] = {}
+        self.resealed: set[str] = set()
+        self.unopened: set[str] = set()
+
+    def reseal_secrets(self) -> None:
+        for table, (key, memory, is_sealed) in _SEALED_ROWS.items():
+            for row in self._db.column(f"SELECT {key} FROM {table} WHERE {is_sealed}"):
+                [(node_id, body)] = self._db.rows(
+                    f"SELECT {memory}, body FROM {table} WHERE {key} = ?", (row,)
+                )
+                self._db.execute(
+                    f"UPDATE {table} SET body = json_set(body, '$.envelope', ?) WHERE {key} = ?",
+                    (self._envelope_for(node_id, body), row),
+                )
+        reseal_held(self._db, self._resealed)
+
+    def sign_warrants(self) -> int:
+        """Returns how many it refused to sign."""
+        refused = 0
+        for key in self._db.column("SELECT key FROM warrants"):
+            [(statement, signature)] = self._db.rows(
+                "SELECT statement, signature FROM warrants WHERE key = ?", (key,)
+            )
+            try:
+                verify(self._order.old_public.verifying, Purpose.WARRANT, statement, signature)
+            except Denied:
+                refused += 1
+                continue
+            signature = sign(self._new, Purpose.WARRANT, statement)
+            self._db.execute("UPDATE warrants SET signature = ? WHERE key = ?", (signature, key))
+        return refused
+
+    def _envelope_for(self, node_id: str, body: str) -> str:
+        fields = json.loads(body)
+        bound = {"id": node_id, "space": fields.get("space", ""), "stub": fields.get("text", "")}
+        sealed = SealedSecret.model_validate_json(json.dumps({**bound, "envelope": fields["envelope"]}))
+        return str(self._resealed(sealed).model_dump(mode="json")["envelope"])
+
+    def _resealed(self, sealed: SealedSecret) -> SealedSecret:
+        if (known := sealed.model_dump_json()) not in self._done:
+            try:
+                # This is the innermost content, so no `earlier` envelope stays under the old key.
+                content = open_envelope(self._old, sealed)
+            except Rejected:
+                # Refusing would let one forged envelope keep a vault on keys that have leaked.
+                self.unopened.add(sealed.id)
+                return sealed
+            envelope = seal(
+                self._order.new_public.sealing, content, id=sealed.id, space=sealed.space, stub=sealed.stub
+            )
+            self._done[known] = sealed.model_copy(update={"envelope": envelope})
+            self.resealed.add(sealed.id)
+        return self._done[known]

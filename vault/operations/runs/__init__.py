@@ -1,0 +1,1 @@
+"""The operations on runs and their graphs of findings."""

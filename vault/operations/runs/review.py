@@ -1,0 +1,58 @@
+"""The reviewer's pages of a run graph. Browsing is no use of the graph, and keeps nothing alive."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from vault.model.base import Model, Request
+from vault.model.fields import Id, Name, Text
+from vault.model.review import CoveredFile, Finding, ListedGraph
+from vault.operations.base import Nothing, Operation
+from vault.operations.export import Exported
+from vault.operations.retention import LONGEST_PAGE
+
+
+class ListedGraphs(Model):
+    graphs: list[ListedGraph]
+    """Of every project, the most recently used first."""
+
+
+class GraphPage(Request):
+    space: Id
+    limit: Annotated[int, Field(ge=1, le=LONGEST_PAGE)] = 50
+    cursor: Text | None = None
+
+
+class FindingsRequest(GraphPage):
+    group: Name | None = None
+    file: Text | None = None
+
+
+class FindingsPage(Model):
+    findings: list[Finding]
+    total: int
+    counts: dict[str, int]
+    """By group, of the whole graph."""
+    folders: list[str]
+    """Where its project has been seen on this machine, the caller's own checkout first."""
+    next_cursor: str | None
+
+
+class CoveragePage(Model):
+    files: list[CoveredFile]
+    total: int
+    covered: int
+    skipped: int
+    next_cursor: str | None
+
+
+class SaveReportRequest(Request):
+    space: Id
+    output_path: Name | None = None
+    overwrite: bool = False
+
+
+LIST_GRAPHS = Operation("review.graphs", Nothing, ListedGraphs, reviewer_only=True)
+LIST_FINDINGS = Operation("review.findings", FindingsRequest, FindingsPage, reviewer_only=True)
+LIST_COVERAGE = Operation("review.coverage", GraphPage, CoveragePage, reviewer_only=True, stepwise=True)
+SAVE_REPORT = Operation("review.save_report", SaveReportRequest, Exported, reviewer_only=True, stepwise=True)

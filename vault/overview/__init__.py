@@ -1,1 +1,0 @@
-"""What the reviewer sees at a glance: who is connected, and how much is going on."""

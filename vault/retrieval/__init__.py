@@ -1,1 +1,0 @@
-"""Finding memories. Every index here is derived from the database."""

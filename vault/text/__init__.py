@@ -1,0 +1,1 @@
+"""Pure functions of text. Nothing here knows of the database."""
