@@ -4,7 +4,7 @@ import logging
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from vault.errors import Unavailable, VaultError
 
@@ -32,7 +32,7 @@ class Background:
         self.problems: dict[str, str] = {}
         self.stopping = threading.Event()
         self._workers: dict[str, tuple[threading.Thread, threading.Event]] = {}
-        self._calls = 0
+        self._served: set[int] = set()
         self._quiet = threading.Condition()
 
     def start(self, name: str, step: Callable[[], bool], idle_seconds: float) -> None:
@@ -56,44 +56,37 @@ class Background:
             thread.join()
 
     @contextmanager
-    def serving(self) -> Iterator[None]:
-        """Marks a caller's request as under way."""
-        self._count(1)
+    def serving(self, *, is_served: bool = True) -> Iterator[None]:
+        """Marks this thread's request as under way."""
+        was_served = self._mark(is_served)
         try:
             yield
         finally:
-            self._count(-1)
+            self._mark(was_served)
 
-    @contextmanager
-    def not_serving(self) -> Iterator[None]:
-        """Inside `serving`: the request is waiting, or is itself slow work that should give way."""
-        self._count(-1)
-        try:
-            yield
-        finally:
-            self._count(1)
+    def not_serving(self) -> AbstractContextManager[None]:
+        """Inside `serving`: the request is waiting, or is itself slow work that nothing should wait for."""
+        return self.serving(is_served=False)
 
-    def give_way(self) -> None:
-        """Call it between steps, outside any transaction."""
-        with self._quiet:
-            self._quiet.wait_for(lambda: self._calls <= 0, _LONGEST_WAIT_FOR_CALLERS)
+    def give_way(self, *, if_locking: str | None = None) -> None:
+        """Lets other callers go first. Call it between steps, outside any transaction.
 
-    def pause(self, *, if_locking: str) -> None:
-        """`give_way`, for long work that a lock must cut short: it then fails with that message."""
-        if self.stopping.wait(_PAUSE_SECONDS):
+        Work that a lock must cut short passes `if_locking`, and then fails with that message.
+        """
+        if if_locking and self.stopping.wait(_PAUSE_SECONDS):
             raise Unavailable(if_locking)
-        self.give_way()
+        with self.not_serving(), self._quiet:
+            self._quiet.wait_for(lambda: not self._served, _LONGEST_WAIT_FOR_CALLERS)
 
-    def step_aside(self) -> None:
-        """`give_way`, for a request that is itself being served."""
-        with self.not_serving():
-            self.give_way()
-
-    def _count(self, change: int) -> None:
+    def _mark(self, is_served: bool) -> bool:
+        """Returns what the mark was before."""
+        thread = threading.get_ident()
         with self._quiet:
-            self._calls += change
-            if self._calls <= 0:
+            was_served = thread in self._served
+            (self._served.add if is_served else self._served.discard)(thread)
+            if not self._served:
                 self._quiet.notify_all()
+        return was_served
 
     def _work(self, name: str, step: Callable[[], bool], idle_seconds: float, woken: threading.Event) -> None:
         while not self.stopping.is_set():

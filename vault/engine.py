@@ -4,7 +4,7 @@ from functools import partial
 
 from vault.access.call import Call
 from vault.access.merging import drop_note
-from vault.access.quota import Room
+from vault.access.quota import Quota
 from vault.access.services import Services
 from vault.background import Background, log
 from vault.clock import Clock
@@ -74,7 +74,7 @@ class Engine:
                     audit=AuditLog(db),
                     governance=governance,
                     indexes=Indexes(corpus, semantic, background, events, clock),
-                    room=Room(db, home, governance.policies),
+                    quota=Quota(db, home, governance.policies),
                     presence=Presence(events, clock),
                     events=events,
                     background=background,

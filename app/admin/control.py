@@ -9,7 +9,7 @@ import threading
 import time
 
 import lockleaf_launcher
-from app.admin import saved_key as remembering
+from app.admin import saved_key
 from app.admin.notifications import SWITCH
 from app.client import wire
 from app.client.connection import Client, connect
@@ -96,23 +96,23 @@ def start_keeper(home: Home, key: EverydayKey, *, quiet: bool = False) -> None:
         raise error_for(failure["code"], failure["message"])
 
 
-def unlock(home: Home, key: EverydayKey, warn: remembering.Warn) -> None:
+def unlock(home: Home, key: EverydayKey, warn: saved_key.Warn) -> None:
     """For a person who has given the passphrase: it also puts back a remembered key that a lock took out."""
     start_keeper(home, key)
-    remembering.resume(home, key, warn)
+    saved_key.resume(home, key, warn)
 
 
-def lock(home: Home, warn: remembering.Warn = log.warning) -> bool:
+def lock(home: Home, warn: saved_key.Warn = log.warning) -> bool:
     """Until the passphrase is given again, even if the key is remembered. False if it was locked already."""
-    if not remembering.is_chosen(home):
+    if not saved_key.is_chosen(home):
         return stop_keeper(home)
-    with remembering.turn(home):
+    with saved_key.turn(home):
         could_start = home.keychain_note.exists()
         try:
-            remembering.pause(home)
+            saved_key.pause(home)
         finally:
             was_running = stop_keeper(home)
-        remembering.withdraw(home, warn)
+        saved_key.withdraw(home, warn)
     return was_running or could_start
 
 

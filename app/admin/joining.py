@@ -1,7 +1,6 @@
 """Makes this machine a replica of a vault that syncs. Cut short at any step, it can be run again."""
 
-from app.admin import control
-from app.admin import saved_key as remembering
+from app.admin import control, saved_key
 from app.admin.rekeying import move_to_keys
 from vault.crypto.header_file import read_header, write_header
 from vault.crypto.keys import Keyring
@@ -19,7 +18,7 @@ def has_other_keys(home: Home, opened: Opened) -> bool:
 
 
 def rejoin(
-    home: Home, destination: Destination, opened: Opened, old: Keyring, warn: remembering.Warn
+    home: Home, destination: Destination, opened: Opened, old: Keyring, warn: saved_key.Warn
 ) -> Outcome:
     """For a vault that `has_other_keys`. It is refused unless it is an earlier state of the same vault."""
     return move_to_keys(home, old, opened.keyring, opened.header, warn, _invitation(destination, opened))

@@ -27,15 +27,14 @@ def wake(home: Home) -> bool:
     """Starts the keeper with the remembered key. False if there is none, or a lock has paused it."""
     if not home.keychain_note.exists():
         return False
-    from app.admin import control
-    from app.admin import saved_key as remembering
+    from app.admin import control, saved_key
 
-    with remembering.turn(home):
+    with saved_key.turn(home):
         if not home.keychain_note.exists():
             return False
         if not control.is_unlocked(home):
             try:
-                key = remembering.fetch(home)
+                key = saved_key.fetch(home)
             except Unavailable as error:
                 raise Locked(
                     f"the vault is locked, and {error.message}. A person must run "

@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import lockleaf_launcher
-from app.admin import control
-from app.admin import saved_key as remembering
+from app.admin import control, saved_key
 from vault.crypto.header import Header
 from vault.crypto.header_file import read_header, replace_header
 from vault.crypto.keys import Keyring
@@ -30,7 +29,7 @@ def move_to_keys(
     old: Keyring,
     new: Keyring,
     header: Header,
-    warn: remembering.Warn,
+    warn: saved_key.Warn,
     invitation: Invitation | None = None,
 ) -> Outcome:
     """Leaves the vault unlocked. `header` wraps `new`."""
@@ -47,14 +46,14 @@ def move_to_keys(
     try:
         _require_room(home)
         # With the turn, no agent starts a keeper from the remembered key meanwhile.
-        with remembering.turn(home), _keeper_lock(home) as lock:
+        with saved_key.turn(home), _keeper_lock(home) as lock:
             settle_keys(home)
             try:
                 outcome = _copy(home, order, lock)
                 replace_header(home, before, header)
             finally:
                 settle_keys(home)
-            remembering.renew(home, old.everyday, new.everyday, warn)
+            saved_key.renew(home, old.everyday, new.everyday, warn)
         control.start_keeper(home, new.everyday)
     except (VaultError, OSError) as error:
         failure = error if isinstance(error, VaultError) else _unwritable(home, error)
@@ -83,7 +82,7 @@ def _unwritable(home: Home, error: OSError) -> VaultError:
     return Unavailable(f"cannot write to {home.root} ({error.strerror}); check its space and rights")
 
 
-def _reopen(home: Home, keyring: Keyring, warn: remembering.Warn) -> None:
+def _reopen(home: Home, keyring: Keyring, warn: saved_key.Warn) -> None:
     try:
         control.start_keeper(home, keyring.everyday)
     except VaultError as error:

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from app.admin import control
-from app.admin import saved_key as remembering
+from app.admin import control, saved_key
 from vault.crypto.header import Header
 from vault.crypto.header_file import write_header
 from vault.crypto.keys import EverydayKey
@@ -50,7 +49,7 @@ def restore(
     backup: BackupReader,
     header: Header,
     key: EverydayKey,
-    warn: remembering.Warn,
+    warn: saved_key.Warn,
     *,
     replace: bool,
 ) -> Restored:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from app.admin import keychain
-from app.admin import saved_key as remembering
+from app.admin import keychain, saved_key
 from app.client import versions
 from app.client.connection import Client
 from app.doctor import folder, installation
@@ -99,12 +98,12 @@ class Examination:
     def _keychain(self) -> Iterator[Result]:
         if self._home.keychain_note.exists():
             try:
-                remembering.fetch(self._home)
+                saved_key.fetch(self._home)
             except Unavailable as error:
                 yield problem(f"The vault cannot open by itself: {error.message}.", _REMEMBER)
             else:
                 yield ok("it holds the key, so the vault opens by itself after a restart")
-        elif not remembering.is_chosen(self._home):
+        elif not saved_key.is_chosen(self._home):
             if keychain.is_available():
                 yield ok(
                     "not used; with `lockleaf unlock --remember` the vault opens by itself after a restart"

@@ -3,7 +3,7 @@
 import errno
 import threading
 
-from app.admin import saved_key as remembering
+from app.admin import saved_key
 from app.admin.notifications import end_locked_period
 from app.keeper.idleness import Idleness
 from app.keeper.listener import Listener
@@ -45,7 +45,7 @@ class Keeper:
         try:
             while not self._stopping.is_set() and self._listener.is_reachable():
                 if is_idle := self._idleness.is_time_to_lock():
-                    remembering.pause(self._home)
+                    saved_key.pause(self._home)
                     break
                 self._accept()
         finally:
@@ -57,8 +57,8 @@ class Keeper:
             finally:
                 self._listener.release()
         if is_idle:
-            with remembering.turn(self._home):
-                remembering.withdraw(self._home, log.warning)
+            with saved_key.turn(self._home):
+                saved_key.withdraw(self._home, log.warning)
 
     def stop(self) -> None:
         self._stopping.set()

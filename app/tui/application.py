@@ -14,8 +14,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.notifications import SeverityLevel
 
-from app.admin import control, keychain
-from app.admin import saved_key as remembering
+from app.admin import control, keychain, saved_key
 from app.tui.actions import LOCK, QUIT, bindings
 from app.tui.background import in_thread, report, sentence
 from app.tui.chores import CHORES
@@ -222,7 +221,7 @@ class LockleafApp(Frame):
         if not is_wanted:
             return
         try:
-            await in_thread(remembering.remember, self._home, key, self._warn)
+            await in_thread(saved_key.remember, self._home, key, self._warn)
         except VaultError as error:
             report(self, error)
 

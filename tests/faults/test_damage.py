@@ -4,8 +4,7 @@ import shutil
 
 import pytest
 
-from app.admin import on_demand
-from app.admin import saved_key as remembering
+from app.admin import on_demand, saved_key
 from app.tui.settings import Settings
 from tests.faults.support import assert_explained, each_damage, flip, truncate
 from tests.support import PASSPHRASE, wait_for
@@ -109,7 +108,7 @@ def test_a_damaged_key_file_stops_a_join_until_its_replica_syncs(replicas, damag
 
 @each_damage
 def test_a_damaged_keychain_note_leaves_the_vault_locked_and_says_so(keychain, vault, damage):
-    remembering.remember(vault.home, vault.keyring.everyday, print)
+    saved_key.remember(vault.home, vault.keyring.everyday, print)
     vault.stop()
     damage(vault.home.keychain_note, 0.1)
     with pytest.raises(Locked, match="unlock --remember"):

@@ -49,4 +49,4 @@ class BoundedWriter(Writer):
     def _require_room(self) -> None:
         self._grew = True
         if not (self._is_replacing or self._is_batching):
-            self._services.room.require()
+            self._services.quota.require()

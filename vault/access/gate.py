@@ -5,7 +5,7 @@ Whatever searches, filters or counts must first drop what `may_read` (or, over t
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NewType
 
 from vault.errors import Denied, NotFound
 from vault.governance.classification.rescan import must_be_masked, rescan
@@ -18,6 +18,9 @@ from vault.model.vocabulary import Level, State, Tier
 
 if TYPE_CHECKING:
     from vault.access.call import Call
+
+Admitted = NewType("Admitted", Node)
+"""A node as this caller may see it. Only the gate makes one, and whatever builds a reply takes no other."""
 
 
 class Gate:
@@ -103,14 +106,14 @@ class Gate:
             self._call.audit_later("denied", None, by="supervisor", reason=reason)
             raise Denied(f"Access denied: {reason}")
 
-    def admit(self, nodes: Iterable[Node], *, as_use: bool = True) -> list[Node]:
+    def admit(self, nodes: Iterable[Node], *, as_use: bool = True) -> list[Admitted]:
         """Those that the caller may read, as the caller may see them. Sensitive reads are audited.
 
         `as_use` restarts their countdowns; it is off for what is only mentioned in passing.
         """
         return [self._serve(node, as_use) for node in nodes if self.may_read(node)]
 
-    def require(self, node: Node, *, as_use: bool = True) -> Node:
+    def require(self, node: Node, *, as_use: bool = True) -> Admitted:
         """Like `admit`, but a refusal is an error."""
         self.check(node)
         return self._serve(node, as_use)
@@ -176,7 +179,7 @@ class Gate:
                 else screened.read_level
             )
 
-    def _serve(self, node: Node, as_use: bool) -> Node:
+    def _serve(self, node: Node, as_use: bool) -> Admitted:
         level = self._level_on_read(node)
         if self._policy.level(level).audit_all_access:
             self._call.audit_later("read", node, level=level)
@@ -186,4 +189,4 @@ class Gate:
         shown = self.redacted(node)
         if shown is not node:
             self._call.audit_later("redacted", node, rule="pii_redaction")
-        return shown
+        return Admitted(shown)

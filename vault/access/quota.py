@@ -13,7 +13,7 @@ _MEGABYTE = 2**20
 _MEASURE_EVERY_SECONDS = 1.0
 
 
-class Room:
+class Quota:
     """Use it inside a transaction."""
 
     def __init__(self, db: Database, home: Home, policies: PolicyStore) -> None:

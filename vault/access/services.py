@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from vault.access.quota import Room
+from vault.access.quota import Quota
 from vault.background import Background
 from vault.clock import Clock
 from vault.crypto.header import PublicKeys
@@ -30,7 +30,7 @@ class Services:
     audit: AuditLog
     governance: Governance
     indexes: Indexes
-    room: Room
+    quota: Quota
     presence: Presence
     events: EventBus
     background: Background

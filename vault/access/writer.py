@@ -208,7 +208,7 @@ class Writer(EdgeWriter):
             if node_id == apart_from:
                 continue
             node = self._graph.nodes.get(node_id)
-            if node is None and not self._graph.nodes.is_spent(node_id):
+            if node is None and not self._graph.nodes.id_was_used(node_id):
                 break
             if node is not None and node.superseded_at is None and self._call.gate.may_match(node):
                 break
@@ -221,7 +221,7 @@ class Writer(EdgeWriter):
         node_id = self._graph.ids.id_for(
             "node", space.id, "seals", old_id, screened.visible.model_dump_json()
         )
-        if self._graph.nodes.is_spent(node_id):
+        if self._graph.nodes.id_was_used(node_id):
             return random_id(), None
         return node_id, self._graph.nodes.get(node_id)
 

@@ -8,12 +8,12 @@ from vault.governance.lifetimes.countdown import Countdown
 from vault.governance.lifetimes.run_graphs import Lifetimes
 from vault.governance.lifetimes.uptime import Uptime
 from vault.governance.policy.store import PolicyStore
-from vault.governance.seen_reads import Windows
+from vault.governance.seen_reads import SeenReads
 from vault.governance.supervisor import Supervisor
 from vault.graph.graph import Graph
 from vault.model.policy import Policy
 from vault.storage.database import Database
-from vault.storage.node_scan import Walk
+from vault.storage.node_scan import NodeScan
 
 
 class Governance:
@@ -25,9 +25,9 @@ class Governance:
         self.countdown = Countdown(self.policies, graph, Uptime(db, self.policies, clock))
         self.lifetimes = Lifetimes(db, graph, self.policies, self.countdown)
         self.approvals = ApprovalQueue()
-        self.seen_reads = Windows()
-        self.sweep = Walk(db, "classification")
-        self.recounting = Walk(db, "retention")
+        self.seen_reads = SeenReads()
+        self.sweep = NodeScan(db, "classification")
+        self.recounting = NodeScan(db, "retention")
         self._classifier = Classifier(self.policy, graph.ids, self.clearances)
 
     @property

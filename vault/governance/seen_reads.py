@@ -8,7 +8,7 @@ REPEATED = frozenset({"read", "synthesized"})
 """The entries that merely looking makes."""
 
 
-class Windows:
+class SeenReads:
     def __init__(self) -> None:
         self._shown: dict[str, set[Hashable]] = {}
 

@@ -59,7 +59,7 @@ class Nodes:
     def was_purged(self, node_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM tombstones WHERE id = ?", (node_id,)))
 
-    def is_spent(self, node_id: str) -> bool:
+    def id_was_used(self, node_id: str) -> bool:
         """Purged here or expired on another replica, which would refuse a new node with that id."""
         spent = """SELECT 1 FROM tombstones WHERE id = ?1
             UNION ALL SELECT 1 FROM changes WHERE subject = 'expiry:' || ?1 LIMIT 1"""
@@ -96,9 +96,9 @@ class Nodes:
     def delete(self, node: Node, now: datetime) -> None:
         self._replace_facets(node, None)
         self._db.execute("DELETE FROM nodes WHERE key = ?", (node.key,))
-        self.bury(node.id, now)
+        self.add_tombstone(node.id, now)
 
-    def bury(self, node_id: str, now: datetime) -> None:
+    def add_tombstone(self, node_id: str, now: datetime) -> None:
         self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", (node_id, now.timestamp()))
 
     def _replace_facets(self, old: Node | None, new: Node | None) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from vault.storage.database import Database
 
 
-class Walk:
+class NodeScan:
     def __init__(self, db: Database, name: str) -> None:
         self._db = db
         self._name = f"walk:{name}"

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from app.admin import control, keychain
-from app.admin import saved_key as remembering
+from app.admin import control, keychain, saved_key
 from app.cli import prompts, streams
 from app.cli.commands.model import fetch_or_warn
 from app.cli.options import PATH, command
@@ -56,10 +55,10 @@ def init(session: Session) -> None:
 def _offer_keychain(session: Session, key: EverydayKey) -> None:
     if not keychain.is_available():
         return
-    streams.tell(remembering.OFFER)
+    streams.tell(saved_key.OFFER)
     if prompts.confirm("Keep it in the keychain?"):
         try:
-            remembering.remember(session.home, key, streams.warn)
+            saved_key.remember(session.home, key, streams.warn)
         except Unavailable as error:
             streams.warn(error.message)
 

@@ -4,8 +4,7 @@ import time
 
 import click
 
-from app.admin import control, on_demand
-from app.admin import saved_key as remembering
+from app.admin import control, on_demand, saved_key
 from app.cli import layout, streams
 from app.cli.options import command
 from app.cli.session import Session
@@ -34,13 +33,13 @@ def unlock(session: Session, remember: bool, forget: bool) -> None:
         raise click.UsageError("Give --remember or --forget, not both.")
     if forget:
         home.require_vault()
-        told = "The key is out of the keychain." if remembering.forget(home) else "No key was remembered."
+        told = "The key is out of the keychain." if saved_key.forget(home) else "No key was remembered."
         session.print({"unlocked": control.is_unlocked(home), "remembered": False}, told)
         return
     told = "The vault is unlocked."
     if remember:
         control.start_keeper(home, session.keyring.everyday)
-        remembering.remember(home, session.keyring.everyday, streams.warn)
+        saved_key.remember(home, session.keyring.everyday, streams.warn)
         told = "The vault is unlocked, and will open by itself after a restart."
     # A passphrase file is checked even when it isn't needed, so a script learns that it is wrong.
     elif session.passphrase_file or not (control.is_unlocked(home) or _wake(session)):

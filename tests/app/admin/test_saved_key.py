@@ -4,8 +4,7 @@ import signal
 
 import pytest
 
-from app.admin import control, on_demand
-from app.admin import saved_key as remembering
+from app.admin import control, on_demand, saved_key
 from tests.mcp_client import mcp_agent
 from tests.support import covers, wait_for
 from vault.crypto.keys import Keyring
@@ -17,7 +16,7 @@ def kept(keychain):
 
 
 def remember(vault):
-    remembering.remember(vault.home, vault.keyring.everyday, pytest.fail)
+    saved_key.remember(vault.home, vault.keyring.everyday, pytest.fail)
 
 
 async def test_it_opens_after_a_crash_but_not_after_a_lock(keychain, machine):
@@ -71,11 +70,11 @@ def test_an_unfit_backend_is_refused(keychain, vault, monkeypatch, backend, caus
     with pytest.raises(Unavailable, match=cause) as refusal:
         remember(vault)
     assert vault.keyring.everyday.raw.hex() not in str(refusal.value)
-    assert (kept(keychain), remembering.is_chosen(vault.home)) == ([], False)
+    assert (kept(keychain), saved_key.is_chosen(vault.home)) == ([], False)
 
 
 def test_a_key_that_is_stale_or_gone_is_explained(keychain, vault):
-    remembering.remember(vault.home, Keyring.generate().everyday, pytest.fail)
+    saved_key.remember(vault.home, Keyring.generate().everyday, pytest.fail)
     vault.stop()
     with pytest.raises(Locked, match="keys have changed.*unlock --remember"):
         on_demand.wake(vault.home)
@@ -85,10 +84,10 @@ def test_a_key_that_is_stale_or_gone_is_explained(keychain, vault):
 
 
 def test_a_note_that_this_key_did_not_write_puts_nothing_in_the_keychain(keychain, vault):
-    remembering.remember(vault.home, Keyring.generate().everyday, pytest.fail)
+    saved_key.remember(vault.home, Keyring.generate().everyday, pytest.fail)
     control.lock(vault.home)
     warnings = []
-    remembering.resume(vault.home, vault.keyring.everyday, warnings.append)
+    saved_key.resume(vault.home, vault.keyring.everyday, warnings.append)
     assert kept(keychain) == [] and "unlock --remember" in warnings[0]
 
 

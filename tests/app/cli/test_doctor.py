@@ -5,8 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.admin import control
-from app.admin import saved_key as remembering
+from app.admin import control, saved_key
 from tests.support import LOCKLEAF
 
 
@@ -48,7 +47,7 @@ def test_a_sound_set_up_passes_until_its_clients_program_is_gone(doctor, vault, 
 def test_each_fault_of_a_locked_vault_has_its_remedy(keychain, doctor, vault, tmp_path, monkeypatch):
     vault.stop()
     assert "lockleaf unlock" in doctor()["keeper"]
-    remembering.remember(vault.home, vault.keyring.everyday, pytest.fail)
+    saved_key.remember(vault.home, vault.keyring.everyday, pytest.fail)
     keychain.write_text("{}")
     vault.home.root.chmod(0o755)
     vault.home.header.write_text("{")

@@ -15,7 +15,7 @@ from app.tui.sections import SECTIONS
 from app.tui.workspace import Workspace
 from tests.app.tui.driving import screen_text, settle
 from tests.support import RunningVault, wait_for
-from vault.access.quota import Room
+from vault.access.quota import Quota
 from vault.indexes.embedding.model_files import DEFAULT_MODEL
 from vault.maintenance.gc.collector import Collector
 
@@ -97,7 +97,7 @@ def staged(folder, past=None):
     if past:
         shutil.copytree(past.home.root, stage.home.root, dirs_exist_ok=True)
         stage.sample.ids = past.sample.ids
-    with _seeded(2), patch.object(Room, "used", return_value=_SIZE_BYTES if past else 0):
+    with _seeded(2), patch.object(Quota, "used", return_value=_SIZE_BYTES if past else 0):
         stage.start()
         try:
             if past:

@@ -142,7 +142,7 @@ def test_a_name_made_from_the_value_is_withheld_and_then_erased(vault, monkeypat
     vault.agent().remember(f"Fetch it from srv/code-{VALUE}/key.pem")
     ((name,),) = vault.sql("SELECT id FROM nodes WHERE type = 'entity'")
     with monkeypatch.context() as patch:
-        patch.setattr("vault.storage.node_scan.Walk.step", lambda *_: False)
+        patch.setattr("vault.storage.node_scan.NodeScan.step", lambda *_: False)
         vault.set_policy("pii_secret_filter: {secret_patterns: [{name: door, pattern: 'from srv/[^/]+'}]}")
         assert vault.agent().do("status")["to_rescan"] == 2
         with pytest.raises(Denied, match="about to be sealed"):

@@ -115,7 +115,7 @@ def test_a_pattern_added_later_seals_what_it_now_matches(vault):
 def test_until_the_sweep_gets_there_the_gate_classifies_each_read(vault, monkeypatch):
     memory = vault.agent().remember(f"The door opens for {TICKET}")
     with monkeypatch.context() as patch:
-        patch.setattr("vault.storage.node_scan.Walk.step", lambda *_: False)
+        patch.setattr("vault.storage.node_scan.NodeScan.step", lambda *_: False)
         vault.set_policy(SEAL_TICKETS)
         assert vault.agent().texts("door") == []
         with pytest.raises(Denied, match="about to be sealed"):

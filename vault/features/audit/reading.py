@@ -37,7 +37,7 @@ def read(call: Call, request: AuditRequest) -> AuditReply:
         if len(step) < STEP:
             break
         low, high = (step[-1][0], high) if forwards else (low, step[-1][0])
-        call.background.step_aside()
+        call.background.give_way()
     kept = rows[: request.limit]
     return AuditReply(
         entries=[_entry(row) for row in (kept if forwards else reversed(kept))], more=len(kept) < len(rows)

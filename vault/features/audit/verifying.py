@@ -28,7 +28,7 @@ def verify(call: Call, request: VerifyRequest) -> ChainState:
         is_last_step = len(rows) <= reading.STEP
         if is_last_step and broken is None and highest > sound:
             broken = Break(seq=sound + 1, problem="cut off")
-        call.background.step_aside()
+        call.background.give_way()
     call.services.audit.verified = None if broken else (sound, head)
     return ChainState(intact=broken is None, entries=sound, head=head.hex() or None, broken=broken)
 

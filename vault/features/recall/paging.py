@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vault.errors import Invalid
+from vault.access.cursors import cursor_at, offset_in, place_in
 from vault.indexes.catalog import Catalog, Mask
 from vault.model.views import Memory
 
@@ -27,7 +27,7 @@ def newest_first(catalog: Catalog, allowed: Mask, cursor: str | None, count: int
     keys = np.flatnonzero(allowed)
     times = catalog.at[keys]
     if cursor is not None:
-        time, key = _numbers(cursor, "after", 2)
+        time, key = place_in(cursor, 2, "after")
         older = (times < time) | ((times == time) & (keys < key))
         keys, times = keys[older], times[older]
     if len(keys) > count:
@@ -38,25 +38,12 @@ def newest_first(catalog: Catalog, allowed: Mask, cursor: str | None, count: int
 
 def cursor_after(catalog: Catalog, key: int) -> str:
     """Names a place and not a count, so that writes between pages repeat or skip nothing."""
-    return f"after:{float(catalog.at[key])!r}:{key}"
+    return cursor_at(float(catalog.at[key]), key, kind="after")
 
 
 def cursor_at_rank(rank: int) -> str:
-    return f"rank:{rank}"
+    return cursor_at(rank, kind="rank")
 
 
 def rank_of(cursor: str | None) -> int:
-    return 0 if cursor is None else int(min(max(_numbers(cursor, "rank", 1)[0], 0), 10**6))
-
-
-def _numbers(cursor: str, kind: str, count: int) -> list[float]:
-    found_kind, *parts = cursor.strip().split(":")
-    try:
-        numbers = [float(part) for part in parts]
-    except ValueError:
-        numbers = []
-    if found_kind != kind or len(numbers) != count or not np.isfinite(numbers).all():
-        raise Invalid(
-            "cursor: is not from this kind of recall; pass a reply's next_cursor with the same arguments"
-        )
-    return numbers
+    return min(offset_in(cursor, "rank"), 10**6)

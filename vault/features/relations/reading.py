@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from vault.access.call import Call
+from vault.access.cursors import cursor_at, offset_in
 from vault.access.scope import stores_to_read
-from vault.errors import Invalid
 from vault.features.relations.ends import Arc, Ends, has_type, require_known_type
 from vault.graph.edges import TOUCHING
 from vault.model.graph import Node
@@ -19,7 +19,7 @@ _NO_ENTRY = "No id, name or path matches entry. Files and symbols go by code:PAT
 
 def list_edges(call: Call, request: ListRequest) -> EdgePage:
     reader = _Reader(call, request)
-    after = _number_in(request.cursor, "edge")
+    after = offset_in(request.cursor, "edge")
     entry = reader.ends.find("entry", request.entry, any_case=True) if request.entry else None
     arcs = reader.everywhere(after) if entry is None else reader.around(entry, after)
     # One more than is asked for tells whether there is a next page.
@@ -29,14 +29,14 @@ def list_edges(call: Call, request: ListRequest) -> EdgePage:
     page = found[: request.limit]
     return EdgePage(
         edges=[reader.ends.view(arc) for arc in page],
-        next_cursor=f"edge:{page[-1].edge.key}" if len(found) > len(page) else None,
+        next_cursor=cursor_at(page[-1].edge.key, kind="edge") if len(found) > len(page) else None,
         notes=[_NO_ENTRY] if entry == [] else [],
     )
 
 
 def traverse(call: Call, request: TraverseRequest) -> Traversal:
     reader = _Reader(call, request)
-    start = _number_in(request.cursor, "step")
+    start = offset_in(request.cursor, "step")
     entry = reader.ends.find("entry", request.entry, any_case=True)
     found = list(islice(reader.walk(entry, request.depth), start, start + request.limit + 1))
     if not found:
@@ -47,7 +47,7 @@ def traverse(call: Call, request: TraverseRequest) -> Traversal:
     return Traversal(
         nodes=[reader.reached(node, depth) for node, depth in reached],
         edges=[reader.ends.view(arc) for arc, _, _ in page],
-        next_cursor=f"step:{start + len(page)}" if len(found) > len(page) else None,
+        next_cursor=cursor_at(start + len(page), kind="step") if len(found) > len(page) else None,
         notes=[] if entry else [_NO_ENTRY],
     )
 
@@ -102,12 +102,3 @@ class _Reader:
                 and (query.as_of is None or edge.is_valid(query.as_of))
             ),
         )
-
-
-def _number_in(cursor: str | None, kind: str) -> int:
-    if cursor is None:
-        return 0
-    found_kind, _, number = cursor.partition(":")
-    if found_kind != kind or not number.isdecimal() or len(number) > 15:
-        raise Invalid("cursor: is not from this action; pass a reply's next_cursor with the same arguments")
-    return int(number)

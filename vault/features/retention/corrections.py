@@ -19,7 +19,7 @@ def end_corrections(services: Services) -> bool:
                 call = Call(services, KEEPER)
                 # Dated at the end itself, so that a replica which wakes late overwrites nothing newer.
                 call.now = end
-                give_way(call, correction)
+                end_correction(call, correction)
     return False
 
 
@@ -33,7 +33,7 @@ def corrections_after(call: Call, node: Node) -> list[Node]:
     return list(chain.values())[1:]
 
 
-def give_way(call: Call, correction: Node) -> None:
+def end_correction(call: Call, correction: Node) -> None:
     """For one that ends. A later correction takes over what it hid; else, if it had a `ttl`, that returns."""
     for original in call.indexes.corrections.originals(correction.id):
         if correction.superseded_by not in (None, original.id):

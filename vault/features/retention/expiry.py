@@ -9,7 +9,7 @@ from collections.abc import Collection
 from typing import Literal
 
 from vault.access.call import Call
-from vault.features.retention.corrections import give_way
+from vault.features.retention.corrections import end_correction
 from vault.model.events import EventType
 from vault.model.graph import Node
 from vault.model.times import format_time
@@ -82,7 +82,7 @@ def _outcome(call: Call, node: Node, uptime: float) -> Outcome | None:
 def _carry_out(call: Call, node: Node, outcome: Outcome, uptime: float) -> None:
     if outcome == "deleted":
         cause = "forgotten" if node.forgotten_at else "ttl" if node.is_past_ttl(call.now) else "expired"
-        give_way(call, node)
+        end_correction(call, node)
         call.write.purge(node, cause)
     elif outcome == "warned":
         call.write.set_local([node], warned_uptime=uptime)

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from vault.access.call import Call
 from vault.errors import Conflict, Denied, Invalid, NotFound
-from vault.features.retention.corrections import give_way
+from vault.features.retention.corrections import end_correction
 from vault.features.retention.rows import can_be_saved, rows
 from vault.model.graph import Node
 from vault.model.times import format_time, last_moment
@@ -61,7 +61,7 @@ def purge(call: Call, request: SomeMemories) -> Purged:
     for node in nodes:
         # Read again, since it may have corrected one of the others.
         for current in call.graph.nodes.by_keys([node.key]):
-            give_way(call, current)
+            end_correction(call, current)
             call.write.purge(current, "reviewer")
     return Purged(purged=[node.id for node in nodes])
 

@@ -1,12 +1,11 @@
 """Countdowns as callers are shown them, a page at a time."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from vault.access.call import Call
-from vault.errors import Invalid, NotFound
+from vault.access.cursors import cursor_at, place_in
+from vault.errors import NotFound
 from vault.indexes.catalog import Mask
 from vault.model.graph import Node
 from vault.model.views import Retained, Standing
@@ -38,7 +37,7 @@ def page(
     """The cursor names a place and not a count, so that writes between pages shift nothing."""
     keys = np.flatnonzero(among)
     if request.cursor is not None:
-        place, key = _read_cursor(request.cursor)
+        place, key = place_in(request.cursor, 2)
         keys = keys[(order[keys] > place) | ((order[keys] == place) & (keys > key))]
     near = keys
     if len(keys) > request.limit:
@@ -46,7 +45,7 @@ def page(
         places = order[keys]
         near = keys[places <= np.partition(places, request.limit)[request.limit]]
     first = near[np.argsort(order[near], kind="stable")[: request.limit]].tolist()
-    cursor = f"{float(order[first[-1]])!r}:{first[-1]}" if len(keys) > len(first) else None
+    cursor = cursor_at(float(order[first[-1]]), first[-1]) if len(keys) > len(first) else None
     return call.graph.nodes.by_keys(first), cursor
 
 
@@ -107,13 +106,3 @@ def _row(call: Call, node: Node, text: str) -> Retained:
         pinned=countdown.is_pinned(node),
         graph_ends_at=graph_end.at if graph_end else None,
     )
-
-
-def _read_cursor(cursor: str) -> tuple[float, float]:
-    try:
-        place, key = map(float, cursor.split(":"))
-    except ValueError:
-        place = key = math.nan
-    if not math.isfinite(place + key):
-        raise Invalid("cursor: is not from this list; pass the cursor that the page before gave")
-    return place, key

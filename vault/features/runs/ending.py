@@ -58,6 +58,6 @@ def _erase_all(call: Call, spaces: list[Space]) -> None:
     with background.not_serving():
         for space in spaces:
             for _ in erase(Call(call.services, KEEPER), space, "run_ended"):
-                background.pause(
+                background.give_way(
                     if_locking="the run has ended; the next collection erases the rest of its graphs"
                 )

@@ -8,7 +8,7 @@ from vault.access.call import Call
 from vault.access.services import Services
 from vault.crypto.header_file import mend_header, read_header
 from vault.crypto.keys import EverydayKey
-from vault.errors import Damaged, Unavailable
+from vault.errors import Damaged
 from vault.features.audit.verifying import verify
 from vault.maintenance.check import state
 from vault.maintenance.check.files import header_problems
@@ -21,6 +21,7 @@ from vault.operations.backup import CheckRequest
 
 _IDS_SHOWN = 10
 _KEYS_A_STEP = 200
+_LOCKED = "the vault is being locked, so the check was not finished"
 _MOST_ROUNDS = 4
 """SQLite's indexes, nodes, their edges and their indexes each rest on the one before."""
 
@@ -74,7 +75,7 @@ def check(key: EverydayKey, call: Call, request: CheckRequest) -> CheckReport:
 
 
 def _survey(services: Services) -> _Survey:
-    survey, pause = _Survey(), partial(_pause, services)
+    survey, pause = _Survey(), partial(services.background.give_way, if_locking=_LOCKED)
     survey.note("header", header_problems(services.home))
     try:
         with services.db.frozen() as db:
@@ -107,12 +108,6 @@ def _survey(services: Services) -> _Survey:
     return survey
 
 
-def _pause(services: Services) -> None:
-    if services.background.stopping.is_set():
-        raise Unavailable("the vault is being locked, so the check was not finished")
-    services.background.give_way()
-
-
 def _repair(services: Services, key: EverydayKey, survey: _Survey, parts: set[Part]) -> None:
     if "header" in parts:
         read_header(services.home).verified_public_keys(key)
@@ -128,7 +123,7 @@ def _repair(services: Services, key: EverydayKey, survey: _Survey, parts: set[Pa
         # What makes no sense in the log either stays as it is, and the next survey reports it.
         with suppress(ValueError), services.db.transaction():
             state.rebuild(Call(services, KEEPER), kind, subject)
-        _pause(services)
+        services.background.give_way(if_locking=_LOCKED)
     if survey.subjects:
         with services.db.transaction():
             services.indexes.catalog.drop_vanished()
@@ -145,4 +140,4 @@ def _repair_indexes(services: Services, faults: IndexFaults) -> None:
             for key in step & faults.vectors:
                 services.indexes.semantic.embed_again(key)
             services.db.scrub_on_commit()
-        _pause(services)
+        services.background.give_way(if_locking=_LOCKED)

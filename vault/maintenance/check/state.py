@@ -106,4 +106,4 @@ def _finish_purge(call: Call, node_id: str) -> None:
         with erasing_term_traces(call.db, node.key):
             graph.announce(node, None)
         call.db.scrub_on_commit()
-    graph.nodes.bury(node_id, call.now)
+    graph.nodes.add_tombstone(node_id, call.now)

@@ -70,7 +70,7 @@ class Collector:
             expiry = chain(_expire(run), expire_graphs(run))
             tidying = chain(self._duplicates.merge_all(run), self._consolidation.reflect_all(run))
             for _ in chain(expiry, tidying, decay(run), compact(run)):
-                background.pause(
+                background.give_way(
                     if_locking="the vault is being locked; the next collection does what is left"
                 )
             if not dry_run:

@@ -17,7 +17,7 @@ def compact(run: Run) -> Steps:
         if run.report.dry_run:
             fresh += run.report.expired.get("deleted", 0)
         share = fresh / max(fresh + int(np.count_nonzero(services.indexes.catalog.label)), 1)
-        is_cramped = services.room.used() + db.free_bytes() > services.room.limit
+        is_cramped = services.quota.used() + db.free_bytes() > services.quota.limit
         run.report.compacted = share >= services.policy.gc.compact_after_share or (fresh > 0 and is_cramped)
         before = db.size_bytes()
     if run.report.dry_run or not run.report.compacted:

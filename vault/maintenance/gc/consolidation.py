@@ -69,7 +69,7 @@ class Consolidation:
         self._lonely.difference_update(keys)
         call, ids = run.as_keeper(), sorted(node.id for node in episodes)
         identity = ("reflection", ids)
-        if _was_dismissed(call, space, identity) or services.room.used() > _FULL * services.room.limit:
+        if _was_dismissed(call, space, identity) or services.quota.used() > _FULL * services.quota.limit:
             return
         if (screened := _screened(call, space, episodes)) is None:
             return

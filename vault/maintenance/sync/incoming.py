@@ -136,7 +136,7 @@ class Intake:
             if node is not None or not graph.nodes.was_purged(change.subject):
                 graph.log.erase([change.subject])
                 history.clear()
-            graph.nodes.bury(change.subject, call.now)
+            graph.nodes.add_tombstone(change.subject, call.now)
             graph.log.receive(change, order.warrant if is_ordered else None)
             history.append(change)
             self.received += 1

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.admin import saved_key as remembering
+from app.admin import saved_key
 from tests.credentials import github_token
 from tests.support import wait_for
 from tests.vault.maintenance.rekey.support import rekey, rekey_stopped, revealed
@@ -82,12 +82,12 @@ def test_what_the_old_keys_do_not_prove_is_reported_and_not_adopted(vault):
 
 @pytest.mark.parametrize("paused", [False, True])
 def test_a_remembered_key_is_renewed(keychain, vault, paused):
-    remembering.remember(vault.home, vault.keyring.everyday, pytest.fail)
+    saved_key.remember(vault.home, vault.keyring.everyday, pytest.fail)
     if paused:
-        remembering.pause(vault.home)
+        saved_key.pause(vault.home)
     rekey_stopped(vault)
     assert list(json.loads(keychain.read_text()).values()) == [vault.keyring.everyday.raw.hex()]
-    assert remembering.fetch(vault.home).raw == vault.keyring.everyday.raw
+    assert saved_key.fetch(vault.home).raw == vault.keyring.everyday.raw
 
 
 def test_a_slower_change_of_passphrase_cannot_put_the_old_keys_back(vault):

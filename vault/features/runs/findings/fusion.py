@@ -95,7 +95,7 @@ class Fusion:
             node_id = self._call.graph.ids.id_for("node", self.space.id, identity, generation)
             node = self._nodes.get(node_id)
             if node is None:
-                if not self._nodes.is_spent(node_id):
+                if not self._nodes.id_was_used(node_id):
                     break
             elif not node.placeholder and is_matchable(self._call, node):
                 return node

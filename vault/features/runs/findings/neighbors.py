@@ -1,7 +1,7 @@
 """What lies within a few edges of a node. No path leads through a node that the caller may not read."""
 
 from vault.access.call import Call
-from vault.errors import Invalid
+from vault.access.cursors import cursor_at, offset_in
 from vault.features.runs.findings.lookup import labelled, survivor_of
 from vault.features.runs.findings.opening import RunGraph, open_graph
 from vault.features.runs.findings.paths import Paths
@@ -15,7 +15,7 @@ _BATCH = 200
 def neighbors(call: Call, request: NeighborsRequest) -> Neighbors:
     graph = open_graph(call, request.graph_id)
     starts = _starts(call, graph, request.node_label)
-    first = len(starts) + _offset(request.cursor)
+    first = len(starts) + offset_in(request.cursor)
     end = first + request.limit
     reached, edges = _walk(call, graph, starts, request, most=end + 1)
     places = {node.key: place for place, (node, _) in enumerate(reached)}
@@ -29,7 +29,7 @@ def neighbors(call: Call, request: NeighborsRequest) -> Neighbors:
         start=[node_view(shown[node.key]) for node in starts],
         nodes=[Neighbor(**dict(node_view(shown[n.key])), depth=depth) for n, depth in reached[first:end]],
         edges=[edge_view(edge, shown[edge.source_key], shown[edge.target_key]) for edge in edges],
-        next_cursor=str(end - len(starts)) if len(reached) > end else None,
+        next_cursor=cursor_at(end - len(starts)) if len(reached) > end else None,
     )
 
 
@@ -63,9 +63,3 @@ def _starts(call: Call, graph: RunGraph, name: str) -> list[Node]:
     if node and node.space in graph.space_ids:
         return call.gate.visible([survivor_of(call, node)])
     return labelled(call, graph.space_ids, Paths(call).label(name), any_case=True)
-
-
-def _offset(cursor: str | None) -> int:
-    if cursor is not None and not (cursor.isdecimal() and len(cursor) < 10):
-        raise Invalid("cursor: is not a next_cursor of neighbors; start again without it")
-    return int(cursor or 0)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from vault.access.call import Call
+from vault.access.cursors import bad_cursor
 from vault.errors import Invalid
 from vault.features.runs.findings.coverage import coverage_of
 from vault.features.runs.findings.lookup import labelled, superseded_among, survivor_of
@@ -89,7 +90,7 @@ def _position(call: Call, graph: RunGraph, cursor: str | None) -> int:
         return 0
     last = call.graph.nodes.get(cursor)
     if last is None or last.space not in graph.space_ids:
-        raise Invalid("cursor: is not this graph's next_cursor, or is out of date; start again without it")
+        raise bad_cursor()
     return last.key
 
 

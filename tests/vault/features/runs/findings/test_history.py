@@ -89,7 +89,7 @@ def test_a_node_restricted_since_hides_its_past(vault, lead):
 def test_old_values_are_classified_by_todays_rules(vault, lead, monkeypatch):
     assert "zq-1234" in everything(lead)
     # Until the sweep erases them.
-    monkeypatch.setattr("vault.storage.node_scan.Walk.step", lambda *_: False)
+    monkeypatch.setattr("vault.storage.node_scan.NodeScan.step", lambda *_: False)
     vault.set_policy(
         "pii_secret_filter: {secret_patterns: [{name: ticket, pattern: 'zq-[0-9]+', action: redact}]}"
     )
