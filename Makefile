@@ -1,6 +1,8 @@
 # Needs Python 3.11 or later with its headers, make, and a C++ compiler (for hnswlib).
 
 NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+HAS_HEADERS = -c 'import os, sys, sysconfig; sys.exit(not os.path.exists(sysconfig.get_path("include") + "/Python.h"))'
+NAMES_COMPILER = -c 'import sysconfig; print(sysconfig.get_config_var("CXX") or "c++")'
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$name $(NEW_ENOUGH) && echo $$name && break; done)
 
@@ -17,17 +19,24 @@ bin = $(call absolute,$(BIN_DIR))
 define make_venv
 @"$(or $(PYTHON),false)" $(NEW_ENOUGH) || { \
 	echo "Lockleaf needs Python 3.11 or later. Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+@"$(PYTHON)" $(HAS_HEADERS) || { \
+	echo "Lockleaf needs Python's headers to build hnswlib. Install python3-dev (Debian, Ubuntu)" \
+		"or python3-devel (Fedora), for the Python that $(PYTHON) is." >&2; exit 1; }
+@$${CXX:-$$("$(PYTHON)" $(NAMES_COMPILER))} --version >/dev/null 2>&1 || { \
+	echo "Lockleaf needs a C++ compiler to build hnswlib. Install g++ (Debian, Ubuntu) or gcc-c++ (Fedora)," \
+		"run xcode-select --install (macOS), or name one: make CXX=clang++" >&2; exit 1; }
 "$1/bin/python" -m pip --version >/dev/null 2>&1 || "$(PYTHON)" -m venv "$1"
 endef
 
 unexport PYTHONPATH
 export PIP_DISABLE_PIP_VERSION_CHECK = 1
 
-.PHONY: help run test soak lint bench install uninstall
+.PHONY: help run test test-fast soak lint bench install uninstall
 
 help:
 	@echo "make run                 open the app, from .venv"
 	@echo "make test                run the tests"
+	@echo "make test-fast           run the quick ones, in about a minute"
 	@echo "make soak                kill -9 at random moments, ROUNDS=200 times"
 	@echo "make lint                check style, types and imports"
 	@echo "make bench LOCOMO=FILE   measure quality and speed; ONLY=quality,speed picks sections"
@@ -49,6 +58,9 @@ run: .venv/has-app
 
 test: .venv/has-tools
 	.venv/bin/pytest $(PYTEST_FLAGS)
+
+test-fast: .venv/has-tools
+	.venv/bin/pytest $(PYTEST_FLAGS) -m 'not slow'
 
 soak: .venv/has-tools
 	.venv/bin/python -m tests.faults.soak $(or $(ROUNDS),200) $(SEED)

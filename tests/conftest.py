@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,24 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+_SLOW_FIXTURES = {"machine", "old_machine"}
+_SLOW_FOLDERS = [Path(__file__).parent / folder for folder in ("app/tui", "faults")]
+
+
+def pytest_configure():
+    """A child inherits an ignored signal, as under `nohup` or `&`, but not a handler that does nothing."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that start processes or the app are slow. Others say so themselves."""
+    for item in items:
+        if _SLOW_FIXTURES & {*item.fixturenames} or any(map(item.path.is_relative_to, _SLOW_FOLDERS)):
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

@@ -95,3 +95,17 @@ def test_make_leaves_a_folder_that_is_not_its_own(target, tmp_path):
     assert done.returncode != 0
     assert str(kept.parent) in done.stderr
     assert list(kept.parent.iterdir()) == [kept]
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="no make")
+@pytest.mark.parametrize("package", ["g++", "python3-dev"])
+def test_a_missing_build_tool_stops_make_before_any_install(package, tmp_path):
+    for name in ("Makefile", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path)
+    without_headers = tmp_path / "python"
+    without_headers.write_text('#!/bin/sh\ncase "$2" in *Python.h*) exit 1;; esac\n')
+    without_headers.chmod(0o755)
+    missing = {"g++": "CXX=no-such-compiler", "python3-dev": f"PYTHON={without_headers}"}[package]
+    done = subprocess.run(["make", "run", missing], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, f"Install {package} " in done.stderr) == (2, True)
+    assert not (tmp_path / ".venv").exists()
