@@ -9,7 +9,7 @@ from vault.access.handler import Handlers
 from vault.access.scope import WriteNeedsApproval
 from vault.access.services import Services
 from vault.errors import Denied, Invalid, Unavailable, VaultError
-from vault.features.approvals.held import hold
+from vault.features.approvals.held_writes import hold
 from vault.features.approvals.upkeep import apply_policy, load_held_writes
 from vault.features.retention.corrections import end_corrections
 from vault.governance.classification.paths import masked_paths
@@ -17,9 +17,9 @@ from vault.governance.classification.screening import StaleScreening
 from vault.model.base import Model
 from vault.model.caller import Caller
 from vault.operations.approvals import ENVELOPE
-from vault.operations.archive import EXPORT_ARCHIVE
 from vault.operations.export import EXPORT_GRAPH, EXPORT_STORE
 from vault.operations.registry import all_operations
+from vault.operations.retention import EXPORT_ARCHIVE
 from vault.storage.changes import Warrant
 from vault.storage.reserve import room_to_audit
 

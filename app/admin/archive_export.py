@@ -9,8 +9,7 @@ from vault.errors import Conflict, Invalid
 from vault.formats.archive_file import write_archive
 from vault.home import Home
 from vault.model.archive import ArchivedMemory
-from vault.operations.archive import EXPORT_ARCHIVE
-from vault.operations.retention import LONGEST_PAGE, Paged
+from vault.operations.retention import EXPORT_ARCHIVE, LONGEST_PAGE, Paged
 
 
 def check_target(home: Home, file: Path, replace: bool, how_to_replace: str) -> None:

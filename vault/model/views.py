@@ -75,7 +75,7 @@ class MemoryDetail(Memory):
     history: list[Revision]
 
 
-Standing = Literal["active", "due", "forgotten", "dormant", "archived"]
+RetentionState = Literal["active", "due", "forgotten", "dormant", "archived"]
 """`due` is past its end and no longer served, but not yet deleted."""
 
 
@@ -90,7 +90,7 @@ class Retained(Model):
     space: str
     place: str
     """The space as a person knows it."""
-    state: Standing
+    state: RetentionState
     started_at: datetime
     expires_at: datetime | None
     fate: Fate | None

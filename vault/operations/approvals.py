@@ -1,9 +1,10 @@
-"""Asking for a secret, and the reviewer's answer."""
+"""Asking for a secret, to read it or to lend it to a command, and the reviewer's answer."""
 
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from vault import limits
 from vault.model.approvals import Approval, Grant, PastRequest, SealedSecret, SecretContent
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Name
@@ -73,6 +74,23 @@ class DenyRequest(OneApproval):
     note: Name | None = None
 
 
+class LendRequest(Request):
+    ids: Annotated[list[Id], Field(min_length=1, max_length=50)]
+    command: Annotated[
+        list[Annotated[str, Field(max_length=limits.TEXT_BYTES)]], Field(min_length=1, max_length=1000)
+    ]
+    reason: Annotated[Name, Field(description="Why. The person reads this.")] = "to run a command"
+    wait_seconds: Annotated[float, Field(ge=0, le=3600)] = 45
+
+
+class Lent(Model):
+    values: dict[str, str]
+    """Each memory's one credential, by its id."""
+
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        return []
+
+
 REVEAL = Operation("reveal", RevealRequest, Revealed, stepwise=True)
 LIST_APPROVALS = Operation("approvals.list", Nothing, Approvals)
 APPROVAL_CASE = Operation("approvals.case", OneApproval, ApprovalCase, reviewer_only=True)
@@ -83,3 +101,4 @@ LIST_GRANTS = Operation("approvals.grants", Nothing, Grants, reviewer_only=True)
 HISTORY = Operation("approvals.history", HistoryRequest, History, reviewer_only=True)
 REVOKE = Operation("approvals.revoke", OneApproval, Done, reviewer_only=True)
 ENVELOPE = Operation("envelope", OneMemory, SealedSecret, reviewer_only=True)
+LEND = Operation("lend", LendRequest, Lent, stepwise=True)

@@ -112,7 +112,7 @@ class Observed(Written):
     results: list[Added]
 
 
-class Found(Model):
+class GraphReply(Model):
     graph: PeerGraph
     context: str
     format: Literal["json", "pretty"]
@@ -130,11 +130,11 @@ OBSERVE = Operation("entities.observe", ObserveRequest, Observed, stepwise=True)
 DELETE = Operation("entities.delete", DeleteEntitiesRequest, Written)
 UNOBSERVE = Operation("entities.unobserve", DeleteObservationsRequest, Written)
 UNRELATE = Operation("entities.unrelate", RelationsRequest, Written)
-READ = Operation("entities.read", ReadRequest, Found)
+READ = Operation("entities.read", ReadRequest, GraphReply)
 STORES = Operation("entities.stores", Nothing, Stores)
 # These give every relation that touches a result,
-SEARCH = Operation("entities.search", SearchRequest, Found)
-OPEN = Operation("entities.open", OpenRequest, Found)
+SEARCH = Operation("entities.search", SearchRequest, GraphReply)
+OPEN = Operation("entities.open", OpenRequest, GraphReply)
 # and these only the relations among the results.
-SEARCH_WITHIN = Operation("entities.search_within", SearchRequest, Found)
-OPEN_WITHIN = Operation("entities.open_within", OpenRequest, Found)
+SEARCH_WITHIN = Operation("entities.search_within", SearchRequest, GraphReply)
+OPEN_WITHIN = Operation("entities.open_within", OpenRequest, GraphReply)

@@ -1,12 +1,12 @@
-"""Finding memories."""
+"""Finding memories: `recall`, and `memory_search`, which also asks for the secrets that it finds."""
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from vault import limits
-from vault.model.base import Model, omitted_if_empty
-from vault.model.fields import Id, Name, Names
+from vault.model.base import Model, Request, omitted_if_empty
+from vault.model.fields import Id, Name, Names, Text
 from vault.model.times import DayOrTime
 from vault.model.views import Memory
 from vault.model.vocabulary import Level, Mode, Tier
@@ -59,4 +59,24 @@ class RecallReply(Model):
     """Why results are withheld, degraded or missing, and what to do about it."""
 
 
+class SearchRequest(Request):
+    query: Annotated[Text, Field(description="A question or keywords.")]
+    tier: Annotated[Tier | None, Field(description="Only this tier.")] = None
+    session_id: Annotated[
+        Name | None,
+        Field(validation_alias=AliasChoices("session_id", "sessionId"), description="Only this session."),
+    ] = None
+    limit: Annotated[int, Field(ge=1, le=100)] = 10
+    reason: Annotated[Name | None, Field(description="Why you need it, if a person must be asked.")] = None
+    wait_seconds: Annotated[float, Field(ge=0, le=3600)] = 45
+
+
+class SearchReply(Model):
+    results: list[Memory]
+    withheld: int
+    """Stubs among the results, plus the memories in scope that the caller may not read at all."""
+    degraded: bool
+
+
 RECALL = Operation("recall", RecallRequest, RecallReply, stepwise=True)
+MEMORY_SEARCH = Operation("memory_search", SearchRequest, SearchReply, stepwise=True)

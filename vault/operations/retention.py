@@ -1,14 +1,15 @@
-"""Countdowns, the reviewer's overrides of them, and purging."""
+"""Countdowns, the reviewer's overrides of them, the archive, and purging."""
 
 from datetime import datetime
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from vault.model.archive import ArchivedMemory
 from vault.model.base import Model, Request
 from vault.model.fields import Id, Name
 from vault.model.times import DayOrTime, Duration
-from vault.model.views import Retained, Standing
+from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Level
 from vault.operations.base import Operation
 
@@ -23,7 +24,7 @@ class Paged(Request):
 
 
 class RetentionRequest(Paged):
-    state: list[Standing] = []
+    state: list[RetentionState] = []
     level: Level | None = None
     at_a_glance: bool = False
     """Leaves out any text whose reading is audited, so that a view can be left open."""
@@ -42,7 +43,7 @@ class RetainedPage(Model):
 class RetentionPage(RetainedPage):
     """Running countdowns, soonest first; then what has no end; then what is dormant or archived."""
 
-    counts: dict[Standing, int]
+    counts: dict[RetentionState, int]
     """Whatever `state` was asked for. To an agent, archived memories are only counted."""
 
 
@@ -71,8 +72,21 @@ class Purged(Model):
     purged: list[str]
 
 
+class ArchiveRequest(Paged):
+    query: Name | None = None
+    """Words that must all occur. Of a secret, only the stub is searched."""
+
+
+class ExportedPage(Model):
+    memories: list[ArchivedMemory]
+    next_cursor: str | None
+
+
 LIST_RETENTION = Operation("retention.list", RetentionRequest, RetentionPage)
 EXTEND = Operation("retention.extend", ExtendRequest, Overridden, reviewer_only=True)
 PIN = Operation("retention.pin", SomeMemories, Overridden, reviewer_only=True)
 UNPIN = Operation("retention.unpin", SomeMemories, Overridden, reviewer_only=True)
 PURGE = Operation("purge", SomeMemories, Purged, reviewer_only=True)
+LIST_ARCHIVE = Operation("archive.list", ArchiveRequest, RetainedPage, reviewer_only=True, stepwise=True)
+RESTORE = Operation("archive.restore", SomeMemories, Overridden, reviewer_only=True)
+EXPORT_ARCHIVE = Operation("archive.export", Paged, ExportedPage, reviewer_only=True)

@@ -6,7 +6,7 @@ from datetime import datetime
 from textual.content import Content
 
 from vault.clock import Clock
-from vault.model.views import Retained, Standing
+from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Fate
 from widgets.line_table import Column, LineTable
 from widgets.memories.rows import level_badge
@@ -54,7 +54,7 @@ def archive_table(now: Clock) -> LineTable[Retained]:
     return LineTable(columns, lambda memory: memory.id, id="archive")
 
 
-def state_counts(counts: Mapping[Standing, int], width: int) -> Content:
+def state_counts(counts: Mapping[RetentionState, int], width: int) -> Content:
     """Where all don't fit, the active ones go: the list's own total nearly says that."""
     parts = {state: Content(f"{count:,} {state}") for state, count in counts.items() if count}
     if dotted(*parts.values()).cell_length > width:

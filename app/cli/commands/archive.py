@@ -19,8 +19,7 @@ from vault.formats.archive_file import ArchiveFile
 from vault.model.approvals import SealedSecret
 from vault.model.archive import ArchivedMemory
 from vault.model.display import counted
-from vault.operations.archive import LIST_ARCHIVE, RESTORE, ArchiveRequest
-from vault.operations.retention import RetainedPage, SomeMemories
+from vault.operations.retention import LIST_ARCHIVE, RESTORE, ArchiveRequest, RetainedPage, SomeMemories
 
 archive = group(
     "archive",

@@ -9,7 +9,7 @@ from app.cli.options import command, group
 from app.cli.session import Session
 from vault.errors import Denied
 from vault.model.display import counted
-from vault.model.views import Standing
+from vault.model.views import RetentionState
 from vault.operations.retention import (
     EXTEND,
     LIST_RETENTION,
@@ -34,7 +34,7 @@ ids_argument = click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @command("list", parent=retention, example="lockleaf retention list\nlockleaf retention list --level secret")
 @click.option(
     "--state",
-    type=click.Choice(get_args(Standing), case_sensitive=False),
+    type=click.Choice(get_args(RetentionState), case_sensitive=False),
     multiple=True,
     help="Only memories in this state.",
 )

@@ -15,7 +15,7 @@ from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
 from app.cli.tickets import offering_ticket, ticket_option
-from vault.operations.run import LEND, LendRequest
+from vault.operations.approvals import LEND, LendRequest
 
 
 @command(

@@ -9,7 +9,7 @@ FORGED = "'2026-03-02T09:00:00Z', 'read', 'x', NULL, NULL, '{}', x'00'"
 
 @pytest.fixture(autouse=True)
 def _nine_entries_in_small_steps(vault, monkeypatch):
-    monkeypatch.setattr("vault.features.audit.reading.STEP", 2)
+    monkeypatch.setattr("vault.features.audit.entries.STEP", 2)
     monkeypatch.setattr("app.cli.commands.audit._PAGE", 3)
     for seq in range(1, 10):
         append(vault, seq)

@@ -8,7 +8,7 @@ from tests.support import covers
 from vault.access.call import Call
 from vault.access.callers import caller_for
 from vault.errors import ApprovalPending, Denied, NotFound
-from vault.features.approvals import flood
+from vault.features.approvals import rate_limit as flood
 from vault.features.approvals.reveal import disclose
 
 HOUR = timedelta(hours=1)

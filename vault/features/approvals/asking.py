@@ -10,8 +10,8 @@ from vault.access.call import Call
 from vault.crypto.keys import random_id
 from vault.errors import ApprovalPending, Denied, Locked
 from vault.features.approvals.expiry import expire_requests
-from vault.features.approvals.flood import check_room
 from vault.features.approvals.preview import masked_command
+from vault.features.approvals.rate_limit import check_room
 from vault.governance.approval_queue import Answer, Claim, Entry
 from vault.model.approvals import Approval, ApprovalKind
 from vault.model.events import EventType
@@ -20,7 +20,7 @@ _POLL_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Question:
+class ApprovalRequest:
     kind: ApprovalKind
     subject: str
     space: str
@@ -35,14 +35,14 @@ class Question:
     """What else the approval is bound to."""
 
 
-def claim_of(call: Call, question: Question) -> Claim:
+def claim_of(call: Call, question: ApprovalRequest) -> Claim:
     way = (*question.command, *filter(None, [question.destination]), *question.terms)
     return Claim(question.kind, question.subject, call.caller.agent, call.caller.project_id, way)
 
 
 def ask(
     call: Call,
-    question: Question,
+    question: ApprovalRequest,
     wait_seconds: float,
     still_allowed: Callable[[], object],
     ticket: str | None = None,
@@ -106,7 +106,7 @@ def announce(call: Call, entry: Entry) -> Entry:
     return entry
 
 
-def _open_request(call: Call, question: Question, claim: Claim) -> Entry:
+def _open_request(call: Call, question: ApprovalRequest, claim: Claim) -> Entry:
     check_room(call, claim, question.memory, question.space)
     approval = Approval(
         id=random_id(),

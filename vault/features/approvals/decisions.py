@@ -7,8 +7,8 @@ from vault.access.handler import Handlers
 from vault.errors import Invalid, NotFound, Unavailable, VaultError
 from vault.features.approvals.attendance import is_gone
 from vault.features.approvals.expiry import record_outcome
-from vault.features.approvals.held import HeldCall, discard, envelope_of
-from vault.features.approvals.listing import as_seen_by, visible_requests
+from vault.features.approvals.held_writes import HeldCall, discard, envelope_of
+from vault.features.approvals.pending import as_seen_by, visible_requests
 from vault.features.approvals.release import carry_out, opened
 from vault.governance.approval_queue import COLLECTION_PERIOD, Answer, Claim, Entry, global_writes_by
 from vault.model.approvals import SealedSecret

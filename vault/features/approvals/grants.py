@@ -5,7 +5,7 @@ from functools import partial
 from vault.access.call import Call
 from vault.errors import NotFound
 from vault.features.approvals.expiry import record_outcome
-from vault.features.approvals.listing import named_as_today
+from vault.features.approvals.pending import named_as_today
 from vault.governance.approval_queue import Entry
 from vault.model.approvals import Grant
 from vault.model.events import EventType

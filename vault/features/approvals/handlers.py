@@ -3,8 +3,8 @@
 from functools import partial
 
 from vault.access.handler import Binding, Handlers, bind
-from vault.features.approvals import attendance, decisions, grants, history, lend, listing, reveal
-from vault.operations import approvals, run
+from vault.features.approvals import attendance, decisions, grants, history, lend, pending, reveal
+from vault.operations import approvals
 
 
 def handlers(writes: Handlers) -> list[Binding]:
@@ -16,8 +16,8 @@ def handlers(writes: Handlers) -> list[Binding]:
         bind(approvals.LIST_GRANTS, grants.list_grants),
         bind(approvals.REVOKE, grants.revoke),
         bind(approvals.HISTORY, history.history),
-        bind(run.LEND, lend.lend),
-        bind(approvals.LIST_APPROVALS, listing.list_pending),
+        bind(approvals.LEND, lend.lend),
+        bind(approvals.LIST_APPROVALS, pending.list_pending),
         bind(approvals.ENVELOPE, reveal.envelope),
         bind(approvals.REVEAL, reveal.reveal),
     ]

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from vault.access.call import Call
-from vault.features.approvals.listing import visible_requests
+from vault.features.approvals.pending import visible_requests
 from vault.model.approvals import PastRequest
 from vault.operations.approvals import History, HistoryRequest
 from vault.storage.schema_1 import AUDIT_APPROVAL, AUDIT_IS_OUTCOME

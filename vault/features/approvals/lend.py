@@ -6,7 +6,7 @@ from vault.features.approvals.reveal_many import disclose_together
 from vault.governance.classification.strings import Place, rewrite_strings
 from vault.model.approvals import SecretContent
 from vault.model.graph import Content
-from vault.operations.run import LendRequest, Lent
+from vault.operations.approvals import LendRequest, Lent
 
 
 def lend(call: Call, request: LendRequest) -> Lent:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from vault.access.call import Call
 from vault.access.handler import Handlers
 from vault.errors import Conflict, Invalid
-from vault.features.approvals.held import HeldCall
+from vault.features.approvals.held_writes import HeldCall
 from vault.governance.approval_queue import Entry
 from vault.model.approvals import SecretContent
 from vault.model.base import Model

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from vault.access.call import Call
 from vault.errors import Invalid
-from vault.features.approvals.asking import Question, ask
+from vault.features.approvals.asking import ApprovalRequest, ask
 from vault.governance.classification.found import redacted_mark
 from vault.model.approvals import ApprovalKind, SealedSecret, SecretContent
 from vault.model.graph import Content, Node
@@ -39,7 +39,7 @@ def disclose(
             return call.gate.require(node)
     kind: ApprovalKind = "run" if command else "secret" if node.sealed else "sensitive"
     matter = f"{node.level.upper()} memory access"
-    question = Question(kind, node.id, node.space, node.id, node.text, reason, matter, tuple(command))
+    question = ApprovalRequest(kind, node.id, node.space, node.id, node.text, reason, matter, tuple(command))
     answer = ask(call, question, wait_seconds, unless_refused)
     call.audit_later("disclosed", node, approval=answer.approval, reason=call.classifier.masked(reason))
     call.gate.served[node.key] = node

@@ -6,7 +6,7 @@ from vault.access.call import Call
 from vault.access.callers import place_caller
 from vault.access.services import Services
 from vault.features.approvals.expiry import record_outcome
-from vault.features.approvals.held import discard, held_entries
+from vault.features.approvals.held_writes import discard, held_entries
 from vault.governance.approval_queue import Entry
 from vault.model.caller import KEEPER
 from vault.model.events import EventType

@@ -1,7 +1,7 @@
 """Checks the audit log's chain, in short steps, up to the first entry that breaks it."""
 
 from vault.access.call import Call
-from vault.features.audit import reading
+from vault.features.audit import entries
 from vault.graph.audit_log import COLUMNS, chained
 from vault.operations.audit import Break, ChainState, VerifyRequest
 from vault.storage.database import Row
@@ -18,14 +18,14 @@ def verify(call: Call, request: VerifyRequest) -> ChainState:
             # One row more than is checked, since what follows a broken entry tells how it broke.
             rows = call.db.rows(
                 f"SELECT {COLUMNS}, hash FROM audit WHERE seq >= ? ORDER BY seq LIMIT ?",
-                (sound + 1 if sound else _LOWEST, reading.STEP + 1),
+                (sound + 1 if sound else _LOWEST, entries.STEP + 1),
             )
             highest = call.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'audit'") or 0
-        for row, following in zip(rows[: reading.STEP], [*rows[1:], None], strict=False):
+        for row, following in zip(rows[: entries.STEP], [*rows[1:], None], strict=False):
             if broken := _fault(sound + 1, head, row, following):
                 break
             sound, head = row[0], row[-1]
-        is_last_step = len(rows) <= reading.STEP
+        is_last_step = len(rows) <= entries.STEP
         if is_last_step and broken is None and highest > sound:
             broken = Break(seq=sound + 1, problem="cut off")
         call.background.give_way()

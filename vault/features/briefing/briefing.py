@@ -2,7 +2,7 @@
 
 from vault.access.call import Call
 from vault.features.briefing.budget import fill
-from vault.features.briefing.reading import LONGEST_TEXT, Reading
+from vault.features.briefing.memories import LONGEST_TEXT, CurrentMemories
 from vault.features.briefing.sections import Sections
 from vault.features.briefing.visits import forgotten_since, last_visit, note_visit, this_visit
 from vault.features.projects.notes import project_notes
@@ -19,16 +19,16 @@ _LEAST_TEXT = 120
 def briefing(call: Call, request: BriefingRequest) -> Briefing:
     budget = request.budget_tokens
     with call.db.transaction(durable=False):
-        reading = Reading(call, request)
+        memories = CurrentMemories(call, request)
         visit, last = this_visit(call), last_visit(call, request)
         reply = Briefing(
-            store=_store(reading, request),
+            store=_store(memories, request),
             warnings=project_notes(call) if call.caller.project_id else [NO_PROJECT],
             git=request.git and Head(branch=request.git.branch, head=request.git.head),
             last_visit=last and last.at,
-            forgotten=forgotten_since(reading, last) if last else 0,
+            forgotten=forgotten_since(memories, last) if last else 0,
         )
-        source = Sections(reading, longest=min(max(budget // 2, _LEAST_TEXT), LONGEST_TEXT))
+        source = Sections(memories, longest=min(max(budget // 2, _LEAST_TEXT), LONGEST_TEXT))
         most_learned = min(budget // _LEAST_TOKENS_AN_ENTRY + 1, _MOST_LEARNED)
         sections = {
             "blockers": source.blockers(),
@@ -47,12 +47,12 @@ def briefing(call: Call, request: BriefingRequest) -> Briefing:
     return reply
 
 
-def _store(reading: Reading, request: BriefingRequest) -> StoreInUse:
+def _store(memories: CurrentMemories, request: BriefingRequest) -> StoreInUse:
     """Where this agent's writes go."""
-    call = reading.call
+    call = memories.call
     project = None if request.location is Location.GLOBAL else call.caller.project_id
     owners = call.caller.project_ids if project else (None,)
-    contexts = {space.name for space in reading.spaces.values() if space.project in owners}
+    contexts = {space.name for space in memories.spaces.values() if space.project in owners}
     return StoreInUse(
         location=Location.PROJECT if project else Location.GLOBAL,
         project=project and call.graph.directory.name(project),

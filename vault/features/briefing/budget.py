@@ -3,7 +3,7 @@
 from itertools import chain
 from math import inf
 
-from vault.features.briefing.sections import Entry, Section
+from vault.features.briefing.sections import Section, SectionEntry
 from vault.operations.briefing import Briefing, Fact
 
 BYTES_PER_TOKEN = 4
@@ -39,14 +39,14 @@ def _size(briefing: Briefing) -> int:
     return len(briefing.model_dump_json().encode())
 
 
-def _cost(name: str, section: Section, entry: Entry) -> int:
+def _cost(name: str, section: Section, entry: SectionEntry) -> int:
     parts = [entry.value, None if entry.under is None or entry.under.facts else entry.under]
     is_keyless = not section.shown and Briefing.model_fields[name].exclude_if is not None
     key = len(f'"{name}":[],') if is_keyless else 0
     return key + sum(len(part.model_dump_json().encode()) + 1 for part in parts if part)
 
 
-def _show(briefing: Briefing, name: str, section: Section, entry: Entry) -> None:
+def _show(briefing: Briefing, name: str, section: Section, entry: SectionEntry) -> None:
     section.shown.append(entry)
     if entry.under is None:
         getattr(briefing, name).append(entry.value)

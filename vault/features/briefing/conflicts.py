@@ -20,7 +20,7 @@ _VALUE = re.compile(
 )
 
 
-class Rivals:
+class ConflictFinder:
     def __init__(self) -> None:
         self._first: dict[int, int] = {}
         self._positions: dict[tuple[str, int], dict[int, int]] = {}

@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 
 from vault.access.call import Call
-from vault.features.briefing.conflicts import Rivals
-from vault.features.briefing.reading import Reading
+from vault.features.briefing.conflicts import ConflictFinder
+from vault.features.briefing.memories import CurrentMemories
 from vault.features.memory.durability import MOST_CHARACTERS, MOST_FACTS, WHAT, is_history, transient
 from vault.model.graph import CONTRADICTS, Node
 from vault.model.vocabulary import State
@@ -22,54 +22,54 @@ Reasons = dict[int, str]
 
 
 def tidy(call: Call, request: TidyRequest) -> Untidy:
-    stale, passing, rivals = _examine(call, request)
+    stale, passing, conflicts = _examine(call, request)
     with call.db.transaction(durable=False):
         call.refresh()
-        reading = Reading(call, request)
-        repeats = {key: first for key, first in rivals.repeats if key not in stale and key not in passing}
-        firsts = {node.key: node.id for node in reading.nodes(islice(repeats.values(), request.limit))}
+        memories = CurrentMemories(call, request)
+        repeats = {key: first for key, first in conflicts.repeats if key not in stale and key not in passing}
+        firsts = {node.key: node.id for node in memories.nodes(islice(repeats.values(), request.limit))}
         duplicates = {key: f"it repeats {firsts.get(first, 'another')}" for key, first in repeats.items()}
         dropped = stale.keys() | passing.keys() | duplicates.keys()
         disputes = {
-            (min(a, b), max(a, b)): why for why, a, b in rivals.disputes() if not {a, b} & dropped
-        } | _linked(reading)
-        overgrown = list(_overgrown(reading, dropped))
+            (min(a, b), max(a, b)): why for why, a, b in conflicts.disputes() if not {a, b} & dropped
+        } | _linked(memories)
+        overgrown = list(_overgrown(memories, dropped))
         found = {"stale": stale, "duplicates": duplicates, "transient": passing}
         totals = {name: len(reasons) for name, reasons in found.items()}
         totals |= {"overgrown": len(overgrown), "contradictions": len(disputes)}
         return Untidy(
-            **{name: _droppable(reading, reasons, request.limit) for name, reasons in found.items()},
+            **{name: _droppable(memories, reasons, request.limit) for name, reasons in found.items()},
             overgrown=overgrown[: request.limit],
-            contradictions=list(islice(_contradictions(reading, disputes), request.limit)),
+            contradictions=list(islice(_contradictions(memories, disputes), request.limit)),
             left_out={name: total - request.limit for name, total in totals.items() if total > request.limit},
         )
 
 
-def _examine(call: Call, request: TidyRequest) -> tuple[Reasons, Reasons, Rivals]:
+def _examine(call: Call, request: TidyRequest) -> tuple[Reasons, Reasons, ConflictFinder]:
     """Reads every fact, a few at a time, so that other callers are not held up."""
     contradicted: Reasons = {}
     dormant: Reasons = {}
     passing: Reasons = {}
-    rivals = Rivals()
+    conflicts = ConflictFinder()
     with call.db.transaction(durable=False):
-        reading = Reading(call, request)
+        memories = CurrentMemories(call, request)
         keys = np.flatnonzero(
-            reading.allowed & call.indexes.catalog.is_fact & call.indexes.catalog.recallable
+            memories.allowed & call.indexes.catalog.is_fact & call.indexes.catalog.recallable
         )
     for start in range(0, len(keys), _READ_A_STEP):
         with call.db.transaction(durable=False):
-            nodes = [node for node in reading.nodes(keys[start : start + _READ_A_STEP]) if not node.slot]
+            nodes = [node for node in memories.nodes(keys[start : start + _READ_A_STEP]) if not node.slot]
             comparable = [n for n in nodes if not (n.sealed or is_history(n)) and _is_whole(call, n)]
             for node in nodes:
-                if live := reading.contradicted(node):
+                if live := memories.contradicted(node):
                     contradicted[node.key] = f"git contradicts it: {live}"
                 elif reason := transient(call, node):
                     passing[node.key] = f"it records {WHAT[reason]}"
                 elif node.state(call.now) is State.DORMANT:
                     dormant[node.key] = f"nobody has used it since {node.used_at:%Y-%m-%d}"
         for node in comparable:
-            rivals.add(node)
-    return contradicted | dormant, passing, rivals
+            conflicts.add(node)
+    return contradicted | dormant, passing, conflicts
 
 
 def _is_whole(call: Call, node: Node) -> bool:
@@ -77,48 +77,50 @@ def _is_whole(call: Call, node: Node) -> bool:
     return not (call.gate.redacts and "[REDACTED" in node.text)
 
 
-def _admitted(reading: Reading, keys: list[int]) -> list[Node]:
-    nodes = reading.call.graph.nodes.by_keys(reading.among_allowed(keys).tolist())
-    return reading.call.gate.admit(nodes, as_use=False)
+def _admitted(memories: CurrentMemories, keys: list[int]) -> list[Node]:
+    nodes = memories.call.graph.nodes.by_keys(memories.among_allowed(keys).tolist())
+    return memories.call.gate.admit(nodes, as_use=False)
 
 
-def _droppable(reading: Reading, reasons: Reasons, limit: int) -> list[Droppable]:
+def _droppable(memories: CurrentMemories, reasons: Reasons, limit: int) -> list[Droppable]:
     return [
-        Droppable(**dict(reading.fact(node)), why=reasons[node.key], command=_forget([node]))
-        for node in _admitted(reading, list(islice(reasons, limit)))
+        Droppable(**dict(memories.fact(node)), why=reasons[node.key], command=_forget([node]))
+        for node in _admitted(memories, list(islice(reasons, limit)))
     ]
 
 
-def _linked(reading: Reading) -> dict[tuple[int, int], str]:
-    services = reading.call.services
+def _linked(memories: CurrentMemories) -> dict[tuple[int, int], str]:
+    services = memories.call.services
     if CONTRADICTS not in services.indexes.links.types:
         return {}
     return {
         (min(ends), max(ends)): "they are linked as contradicting"
         for edge in services.graph.edges.where("type = ? AND NOT removed", (CONTRADICTS,))
-        if edge.is_valid(reading.call.now)
-        and len(reading.among_allowed(ends := (edge.source_key, edge.target_key))) == len(ends)
+        if edge.is_valid(memories.call.now)
+        and len(memories.among_allowed(ends := (edge.source_key, edge.target_key))) == len(ends)
     }
 
 
-def _contradictions(reading: Reading, disputes: dict[tuple[int, int], str]) -> Iterator[Contradiction]:
+def _contradictions(
+    memories: CurrentMemories, disputes: dict[tuple[int, int], str]
+) -> Iterator[Contradiction]:
     for keys, why in disputes.items():
-        nodes = _admitted(reading, list(keys))
+        nodes = _admitted(memories, list(keys))
         if len(nodes) == len(keys):
             older, newer = sorted(nodes, key=lambda node: node.happened_at)
             yield Contradiction(
-                why=why, older=reading.fact(older), newer=reading.fact(newer), command=_forget([older])
+                why=why, older=memories.fact(older), newer=memories.fact(newer), command=_forget([older])
             )
 
 
-def _overgrown(reading: Reading, dropped: set[int]) -> Iterator[Overgrown]:
+def _overgrown(memories: CurrentMemories, dropped: set[int]) -> Iterator[Overgrown]:
     """Its command drops what is listed anyway, then the least important and oldest, until it is compact."""
-    sizes = reading.call.indexes.catalog.size
-    for entity in reading.current_entities():
-        keys = sorted(reading.weightiest(reading.facts_about(entity)).tolist(), key=dropped.__contains__)
+    sizes = memories.call.indexes.catalog.size
+    for entity in memories.current_entities():
+        keys = sorted(memories.by_importance(memories.facts_about(entity)).tolist(), key=dropped.__contains__)
         kept = min(int(np.count_nonzero(np.cumsum(sizes[keys]) <= MOST_CHARACTERS)), MOST_FACTS)
-        if kept < len(keys) and _admitted(reading, [entity.key]):
-            place = reading.place(entity)
+        if kept < len(keys) and _admitted(memories, [entity.key]):
+            place = memories.place(entity)
             flags = {"about": entity.text, **place, "limit": len(keys), "budget-tokens": 100_000}
             yield Overgrown(
                 name=entity.text,
@@ -126,7 +128,7 @@ def _overgrown(reading: Reading, dropped: set[int]) -> Iterator[Overgrown]:
                 facts=len(keys),
                 characters=int(sizes[keys].sum()),
                 review=shlex.join(["lockleaf", "recall", *(f"--{name}={v}" for name, v in flags.items())]),
-                command=_forget(reading.nodes(keys[kept:][-_MOST_IN_A_COMMAND:])),
+                command=_forget(memories.nodes(keys[kept:][-_MOST_IN_A_COMMAND:])),
             )
 
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from vault.access.call import Call
 from vault.errors import Unavailable
-from vault.features.briefing.reading import Reading
+from vault.features.briefing.memories import CurrentMemories
 from vault.model.base import Model
 from vault.model.label import Label
 from vault.model.vocabulary import Level, Tier
@@ -47,13 +47,13 @@ def note_visit(call: Call, scope: Scoped, visit: Visit) -> None:
         call.background.problems.pop(_PROBLEM, None)
 
 
-def forgotten_since(reading: Reading, visit: Visit) -> int:
-    rows = reading.call.db.rows(_FORGOTTEN, (visit.last_key, visit.last_change))
+def forgotten_since(memories: CurrentMemories, visit: Visit) -> int:
+    rows = memories.call.db.rows(_FORGOTTEN, (visit.last_key, visit.last_change))
     return sum(
         count
         for space, level, tier, author, count in rows
-        if space in reading.spaces
-        and reading.call.gate.may_read_label(Label(space, Level(level), Tier(tier), author))
+        if space in memories.spaces
+        and memories.call.gate.may_read_label(Label(space, Level(level), Tier(tier), author))
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from vault.access.call import Call
 from vault.errors import NotFound
-from vault.features.compat.graph import ORIGIN, Subject
+from vault.features.compat.entity_graph import ORIGIN, Entity
 from vault.features.compat.lookup import as_stored, open_to_write
 from vault.features.memory.durability import durability_warnings
 from vault.features.memory.entities import mask_entity, note_of_end, screen_ends
@@ -55,7 +55,7 @@ def create_entities(call: Call, request: CreateRequest) -> Created:
             subject = known.get(name)
             if subject is None or subject.kind is None:
                 node = call.write.add(space, new.stub, type=NodeType.ENTITY)[0]
-                subject = known[name] = Subject([node], subject.facts if subject else [])
+                subject = known[name] = Entity([node], subject.facts if subject else [])
             elif name not in created and not new.is_masked:
                 continue
             receipt = PeerEntity(name=name, entity_type=subject.kind or "", observations=[])
@@ -107,7 +107,7 @@ class _Adder:
         self._call = call
         self._warnings: dict[str, None] = dict.fromkeys(write_notes(call, scope))
 
-    def observe(self, subject: Subject, notes: list[ScreenedNote]) -> list[str]:
+    def observe(self, subject: Entity, notes: list[ScreenedNote]) -> list[str]:
         """Returns what was added. A secret always is, since secrets are never compared by value."""
         call, entity = self._call, subject.nodes[0]
         space = call.graph.spaces[entity.space]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from vault.access.call import Call
 from vault.access.scope import check_write
-from vault.features.compat.graph import Subject
+from vault.features.compat.entity_graph import Entity
 from vault.features.compat.lookup import as_stored, open_to_write
 from vault.features.memory.entities import screen_ends
 from vault.features.memory.forget import hide
@@ -64,7 +64,7 @@ def delete_relations(call: Call, request: RelationsRequest) -> Written:
     return Written()
 
 
-def _detach(call: Call, subject: Subject, fact: Node) -> None:
+def _detach(call: Call, subject: Entity, fact: Node) -> None:
     """A fact that is also about other entities stays with them."""
     graph, own = call.graph, {node.key for node in subject.nodes}
     edges = [edge for edge in graph.edges.touching([fact.key], "outbound") if edge.type == ABOUT]

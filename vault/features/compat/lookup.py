@@ -3,20 +3,20 @@
 from vault.access.call import Call
 from vault.access.scope import store_to_write, stores_written_to
 from vault.errors import Invalid, Rejected
-from vault.features.compat.graph import View
+from vault.features.compat.entity_graph import EntityGraph
 from vault.model.graph import Content, Space
 from vault.model.vocabulary import Level, Location, NodeType
 from vault.operations.base import Scoped
 from vault.operations.compat import NO_PROJECT
 
 
-def view_of(call: Call, scope: Scoped) -> View:
+def view_of(call: Call, scope: Scoped) -> EntityGraph:
     """One context of one store, unlike `recall`. A context that was never written to is empty."""
     _require_project(call, scope)
-    return View(call, stores_written_to(call, scope))
+    return EntityGraph(call, stores_written_to(call, scope))
 
 
-def open_to_write(call: Call, scope: Scoped) -> tuple[Space, View]:
+def open_to_write(call: Call, scope: Scoped) -> tuple[Space, EntityGraph]:
     _require_project(call, scope)
     return store_to_write(call, scope), view_of(call, scope)
 

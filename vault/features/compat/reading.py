@@ -3,38 +3,38 @@
 from collections.abc import Sequence
 
 from vault.access.call import Call
-from vault.features.compat.graph import Link, Subject, View, is_observation
+from vault.features.compat.entity_graph import Entity, EntityGraph, Relation, is_observation
 from vault.features.compat.lookup import as_stored, view_of
 from vault.model.graph import ABOUT, DEFAULT_CONTEXT, Node
 from vault.model.peers import UNTYPED
 from vault.operations.base import Nothing
-from vault.operations.compat import Found, OpenRequest, ReadRequest, SearchRequest, Stores
+from vault.operations.compat import GraphReply, OpenRequest, ReadRequest, SearchRequest, Stores
 from vault.storage.database import IN_LIST, as_list
 
 _LONGEST_PATTERN = 200
 
 
-def read_all(call: Call, request: ReadRequest) -> Found:
+def read_all(call: Call, request: ReadRequest) -> GraphReply:
     view = view_of(call, request)
     return _found(view, request, view.subjects(), view.links())
 
 
-def search(call: Call, request: SearchRequest) -> Found:
+def search(call: Call, request: SearchRequest) -> GraphReply:
     view = view_of(call, request)
     return _with_links(view, request, _matching(call, view, request.query), within=False)
 
 
-def search_within(call: Call, request: SearchRequest) -> Found:
+def search_within(call: Call, request: SearchRequest) -> GraphReply:
     view = view_of(call, request)
     return _with_links(view, request, _matching(call, view, request.query), within=True)
 
 
-def open_named(call: Call, request: OpenRequest) -> Found:
+def open_named(call: Call, request: OpenRequest) -> GraphReply:
     view = view_of(call, request)
     return _with_links(view, request, _called(call, view, request.names), within=False)
 
 
-def open_within(call: Call, request: OpenRequest) -> Found:
+def open_within(call: Call, request: OpenRequest) -> GraphReply:
     view = view_of(call, request)
     return _with_links(view, request, _called(call, view, request.names), within=True)
 
@@ -48,26 +48,26 @@ def list_stores(call: Call, _: Nothing) -> Stores:
     )
 
 
-def _called(call: Call, view: View, names: Sequence[str]) -> list[Subject]:
+def _called(call: Call, view: EntityGraph, names: Sequence[str]) -> list[Entity]:
     return view.subjects(view.named(as_stored(call, name) for name in names))
 
 
-def _matching(call: Call, view: View, query: str) -> list[Subject]:
+def _matching(call: Call, view: EntityGraph, query: str) -> list[Entity]:
     needle = query.lower()
     subjects = view.subjects(view.namesakes(_candidates(call, view, needle)) if needle else None)
     return [subject for subject in subjects if _holds(call, subject, needle)]
 
 
-def _holds(call: Call, subject: Subject, needle: str) -> bool:
+def _holds(call: Call, subject: Entity, needle: str) -> bool:
     """Judged on what the caller would be shown, so that a search can't probe what is redacted."""
-    shown = Subject([call.gate.redacted(node) for node in subject.nodes])
+    shown = Entity([call.gate.redacted(node) for node in subject.nodes])
     labels = (shown.name, UNTYPED if shown.kind is None else shown.kind)
     return any(needle in label.lower() for label in labels) or any(
         needle in call.gate.redacted(fact).text.lower() for fact in subject.facts
     )
 
 
-def _candidates(call: Call, view: View, needle: str) -> list[Node]:
+def _candidates(call: Call, view: EntityGraph, needle: str) -> list[Node]:
     """The database sifts the rows first, which spares parsing nearly all of them."""
     graph = call.graph
     pattern = "".join(map(_in_like, needle[:_LONGEST_PATTERN])).strip("_%")
@@ -95,7 +95,9 @@ def _in_like(letter: str) -> str:
     return "_" if has_other_capital else letter
 
 
-def _with_links(view: View, request: ReadRequest, subjects: list[Subject], *, within: bool) -> Found:
+def _with_links(
+    view: EntityGraph, request: ReadRequest, subjects: list[Entity], *, within: bool
+) -> GraphReply:
     links = view.links(view.namesakes(subject.nodes[0] for subject in subjects))
     if within:
         names = {subject.name for subject in subjects}
@@ -103,6 +105,8 @@ def _with_links(view: View, request: ReadRequest, subjects: list[Subject], *, wi
     return _found(view, request, subjects, links)
 
 
-def _found(view: View, request: ReadRequest, subjects: list[Subject], links: list[Link]) -> Found:
+def _found(
+    view: EntityGraph, request: ReadRequest, subjects: list[Entity], links: list[Relation]
+) -> GraphReply:
     graph = view.admitted(subjects, links)
-    return Found(graph=graph, context=request.context or DEFAULT_CONTEXT, format=request.format)
+    return GraphReply(graph=graph, context=request.context or DEFAULT_CONTEXT, format=request.format)

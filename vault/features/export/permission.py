@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vault.access.call import Call
 from vault.errors import Denied
-from vault.features.approvals.asking import Question, ask, claim_of
+from vault.features.approvals.asking import ApprovalRequest, ask, claim_of
 from vault.features.approvals.expiry import expire_requests
 from vault.features.export.selection import Selection
 from vault.features.runs.findings.reading import classification
@@ -35,7 +35,7 @@ def obtain_approval(
     names = ", ".join(call.graph.label(space) for space in spaces)
     # The default name depends on which files exist, so only its folder is fixed.
     place = path if request.output_path or request.inline else path.parent
-    question = Question(
+    question = ApprovalRequest(
         kind="export",
         subject=f"export:{home.id}",
         space=home.id,
@@ -50,7 +50,7 @@ def obtain_approval(
     return ask(call, question, request.wait_seconds, lambda: None, ticket).approval
 
 
-def _ticket_for(call: Call, token: str, question: Question) -> str:
+def _ticket_for(call: Call, token: str, question: ApprovalRequest) -> str:
     """A token works from another connection too, since all it can do is write the approved file."""
     with call.db.transaction():
         expire_requests(call)

@@ -1,15 +1,15 @@
 """The operations of projects, each with the function that answers it."""
 
 from vault.access.handler import bind
-from vault.features.projects import deciding, listing
+from vault.features.projects import decisions, listing
 from vault.operations import projects
 
 HANDLERS = [
-    bind(projects.DETACH_FOLDER, deciding.detach),
-    bind(projects.LINK_PROJECTS, deciding.link),
-    bind(projects.MERGE_PROJECTS, deciding.merge),
-    bind(projects.RENAME_PROJECT, deciding.rename),
-    bind(projects.UNLINK_PROJECTS, deciding.unlink),
+    bind(projects.DETACH_FOLDER, decisions.detach),
+    bind(projects.LINK_PROJECTS, decisions.link),
+    bind(projects.MERGE_PROJECTS, decisions.merge),
+    bind(projects.RENAME_PROJECT, decisions.rename),
+    bind(projects.UNLINK_PROJECTS, decisions.unlink),
     bind(projects.FIND_PROJECT, listing.find),
     bind(projects.LIST_PROJECTS, listing.list_projects),
 ]

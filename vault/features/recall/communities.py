@@ -34,7 +34,7 @@ _UNFIT_FOR_NAMES = frozenset(telling_terms(_SAY_LITTLE))
 
 
 @dataclass(frozen=True, eq=False)
-class Seen:
+class VisibleCommunity:
     space: str
     partition: Partition
     number: int
@@ -46,38 +46,42 @@ class Seen:
         return call.graph.ids.id_for("community", self.space, str(self.members.min()))
 
 
-def communities_of(call: Call, keys: Iterable[int], space_ids: Iterable[str], among: Mask) -> dict[int, Seen]:
+def communities_of(
+    call: Call, keys: Iterable[int], space_ids: Iterable[str], among: Mask
+) -> dict[int, VisibleCommunity]:
     """For those of the keys that are in one, in their order."""
     asked = np.fromiter(keys, np.int64)
-    found: dict[int, Seen] = {}
+    found: dict[int, VisibleCommunity] = {}
     for space in space_ids:
         if (partition := call.indexes.communities.partitions.get(space)) is None:
             continue
         numbers = partition.numbers_of(asked)
         for number in set(numbers.tolist()) - {NONE}:
-            seen = Seen(space, partition, number, partition.members(number, among))
-            if len(seen.members) >= LEAST_MEMBERS:
-                found |= dict.fromkeys(asked[numbers == number].tolist(), seen)
+            community = VisibleCommunity(space, partition, number, partition.members(number, among))
+            if len(community.members) >= LEAST_MEMBERS:
+                found |= dict.fromkeys(asked[numbers == number].tolist(), community)
     return {key: found[key] for key in asked.tolist() if key in found}
 
 
-def brief(call: Call, seen: Seen, among: Mask) -> CommunityBrief:
+def community_brief(call: Call, community: VisibleCommunity, among: Mask) -> CommunityBrief:
     readable = [
-        node for node in call.graph.nodes.by_keys(seen.members[:_SAMPLE].tolist()) if call.gate.may_read(node)
+        node
+        for node in call.graph.nodes.by_keys(community.members[:_SAMPLE].tolist())
+        if call.gate.may_read(node)
     ]
     # Sensitive text is not shown in passing where other text will do.
     ordinary = [node for node in readable if node.read_level is not Level.SENSITIVE]
     sample = call.gate.admit(ordinary or readable, as_use=False)
-    quotes = list(dict.fromkeys(opening(node.text, _QUOTE_LENGTH) for node in sample))[:_QUOTES]
+    quotes = list(dict.fromkeys(excerpt(node.text, _QUOTE_LENGTH) for node in sample))[:_QUOTES]
     return CommunityBrief(
-        id=seen.id(call),
-        name=_remembered_name(call, seen, sample, among) or "unnamed",
+        id=community.id(call),
+        name=_remembered_name(call, community, sample, among) or "unnamed",
         summary=" | ".join(quotes),
-        size=len(seen.members),
+        size=len(community.members),
     )
 
 
-def opening(text: str, length: int) -> str:
+def excerpt(text: str, length: int) -> str:
     """As many whole sentences as fit, unless that says too little."""
     line = " ".join(text[: 4 * length].split())
     if len(line) <= length:
@@ -86,10 +90,10 @@ def opening(text: str, length: int) -> str:
     return line[: ends[-1]] if ends else line[:length].rsplit(" ", 1)[0] + "\u2026"
 
 
-def _remembered_name(call: Call, seen: Seen, sample: list[Node], among: Mask) -> str:
-    names, caller = seen.partition.names, call.caller
+def _remembered_name(call: Call, community: VisibleCommunity, sample: list[Node], among: Mask) -> str:
+    names, caller = community.partition.names, call.caller
     texts = hash(tuple((node.id, node.text, *node.tags) for node in sample))
-    key = (caller.agent, caller.project_ids, caller.is_reviewer, len(seen.members), texts)
+    key = (caller.agent, caller.project_ids, caller.is_reviewer, len(community.members), texts)
     if key not in names:
         if len(names) >= _MOST_NAMES:
             names.clear()

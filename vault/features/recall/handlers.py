@@ -1,8 +1,7 @@
 """The operations of recall, each with the function that answers it."""
 
 from vault.access.handler import bind
-from vault.features.recall import cortex, recall
-from vault.operations.cortex import MEMORY_SEARCH
-from vault.operations.recall import RECALL
+from vault.features.recall import memory_search, recall
+from vault.operations.recall import MEMORY_SEARCH, RECALL
 
-HANDLERS = [bind(MEMORY_SEARCH, cortex.search), bind(RECALL, recall.recall)]
+HANDLERS = [bind(MEMORY_SEARCH, memory_search.search), bind(RECALL, recall.recall)]

@@ -6,12 +6,12 @@ from vault.access.views import memory_view
 from vault.errors import Invalid
 from vault.features.projects.notes import project_notes
 from vault.features.recall import paging
-from vault.features.recall.communities import brief, communities_of
+from vault.features.recall.communities import communities_of, community_brief
 from vault.features.recall.contradictions import contradicting
 from vault.features.recall.modes.pattern import keys_matching
-from vault.features.recall.question import searching
-from vault.features.recall.ranking import BY_TEXT, Ranked, Ranking
-from vault.features.recall.search_scope import Field, field_of
+from vault.features.recall.query import searching
+from vault.features.recall.ranking import BY_TEXT, Hit, Ranking
+from vault.features.recall.search_scope import SearchScope, search_scope
 from vault.indexes.catalog import Scores
 from vault.indexes.semantic.index import EMBEDDING
 from vault.model.views import Memory, Mention
@@ -37,37 +37,37 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
     if query and Mode.COMMUNITY in modes and not modes & BY_TEXT:
         _await_communities(call, request)
     matched = _matched(call, request)
-    with searching(call, request, query, by_meaning=by_meaning) as (question, field):
+    with searching(call, request, query, by_meaning=by_meaning) as (parsed, scope):
         catalog = call.indexes.catalog
         # One more than is asked for tells whether there is a next page.
         if query:
             start = paging.rank_of(request.cursor)
-            ranking = Ranking(call, question, field, modes | ({Mode.PATTERN} if matched else set()))
-            fitting = [key for key in matched if field.filtered[key]]
+            ranking = Ranking(call, parsed, scope, modes | ({Mode.PATTERN} if matched else set()))
+            fitting = [key for key in matched if scope.filtered[key]]
             ranked = ranking.best(start + request.limit + 1, fitting)[start:]
         else:
-            among = field.filtered & catalog.mask_of(matched) if request.pattern else field.allowed
+            among = scope.filtered & catalog.mask_of(matched) if request.pattern else scope.allowed
             keys = paging.newest_first(catalog, among, request.cursor, request.limit + 1)
-            ranked = [Ranked(key, 1.0, [Mode.PATTERN]) if request.pattern else Ranked(key) for key in keys]
-        results, taken, room = _within_budget(call, ranked[: request.limit], field, request.budget_tokens)
-        communities = _communities(call, ranked[:taken], field, room) if query else []
+            ranked = [Hit(key, 1.0, [Mode.PATTERN]) if request.pattern else Hit(key) for key in keys]
+        results, taken, room = _within_budget(call, ranked[: request.limit], scope, request.budget_tokens)
+        communities = _communities(call, ranked[:taken], scope, room) if query else []
         cursor = None
         if taken < len(ranked):
             last_key = ranked[taken - 1].key
             cursor = paging.cursor_at_rank(start + taken) if query else paging.cursor_after(catalog, last_key)
-        shortfall = _shortfall(call, field, question.vector) if by_meaning else None
+        shortfall = _shortfall(call, scope, parsed.vector) if by_meaning else None
     nothing = None if ranked or request.cursor or not (query or request.pattern) else _NOTHING_RELEVANT
     stubs = sum(memory.sealed for memory in results)
     return RecallReply(
         results=results,
         communities=communities,
-        withheld=stubs + field.refused + field.archived,
+        withheld=stubs + scope.refused + scope.archived,
         truncated=taken < min(len(ranked), request.limit) or any(memory.shortened for memory in results),
         degraded=shortfall is not None,
         next_cursor=cursor,
         notes=[
             note
-            for note in (nothing, shortfall, *_withheld_notes(stubs, field), *project_notes(call))
+            for note in (nothing, shortfall, *_withheld_notes(stubs, scope), *project_notes(call))
             if note
         ],
     )
@@ -92,8 +92,8 @@ def _matched(call: Call, request: RecallRequest) -> list[int]:
     if request.pattern is None:
         return []
     with call.db.transaction(durable=False):
-        field = field_of(call, request)
-    return keys_matching(call, request.pattern, field)
+        scope = search_scope(call, request)
+    return keys_matching(call, request.pattern, scope)
 
 
 def _await_communities(call: Call, request: RecallRequest) -> None:
@@ -103,19 +103,21 @@ def _await_communities(call: Call, request: RecallRequest) -> None:
     call.refresh()
 
 
-def _communities(call: Call, served: list[Ranked], field: Field, budget_tokens: int) -> list[CommunityBrief]:
-    top = communities_of(call, (hit.key for hit in served[:_TOP_RESULTS]), field.space_ids, field.allowed)
+def _communities(
+    call: Call, served: list[Hit], scope: SearchScope, budget_tokens: int
+) -> list[CommunityBrief]:
+    top = communities_of(call, (hit.key for hit in served[:_TOP_RESULTS]), scope.space_ids, scope.allowed)
     briefs = []
-    for seen in list(dict.fromkeys(top.values()))[:_MOST_COMMUNITIES]:
+    for community in list(dict.fromkeys(top.values()))[:_MOST_COMMUNITIES]:
         if budget_tokens > 0:
-            described = brief(call, seen, field.allowed)
+            described = community_brief(call, community, scope.allowed)
             budget_tokens -= paging.tokens_in(described.model_dump_json())
             briefs += [described] if budget_tokens >= 0 else []
     return briefs
 
 
 def _within_budget(
-    call: Call, ranked: list[Ranked], field: Field, budget_tokens: int
+    call: Call, ranked: list[Hit], scope: SearchScope, budget_tokens: int
 ) -> tuple[list[Memory], int, int]:
     """Also says how many of `ranked` that used up, and the tokens left.
 
@@ -123,11 +125,13 @@ def _within_budget(
     """
     results: list[Memory] = []
     keys = [hit.key for hit in ranked]
-    objections = contradicting(call, keys, field)
+    contradictions = contradicting(call, keys, scope)
     for taken, (hit, node) in enumerate(zip(ranked, call.graph.nodes.by_keys(keys), strict=True)):
         if not call.gate.may_read(node):
             continue
-        against = [Mention(id=other.id, text=other.text[:_MENTION_LENGTH]) for other in objections[node.key]]
+        against = [
+            Mention(id=other.id, text=other.text[:_MENTION_LENGTH]) for other in contradictions[node.key]
+        ]
         memory = memory_view(
             call, call.gate.redacted(node), score=hit.score, modes=hit.modes, contradicted_by=against
         )
@@ -135,17 +139,17 @@ def _within_budget(
         if results and cost > budget_tokens:
             return results, taken, budget_tokens
         call.gate.require(node)
-        call.gate.admit(objections[node.key], as_use=False)
+        call.gate.admit(contradictions[node.key], as_use=False)
         results.append(memory if cost <= budget_tokens else paging.shortened(memory, budget_tokens))
         budget_tokens -= cost
     return results, len(ranked), budget_tokens
 
 
-def _shortfall(call: Call, field: Field, vector: Scores | None) -> str | None:
+def _shortfall(call: Call, scope: SearchScope, vector: Scores | None) -> str | None:
     if vector is None:
         cause = call.background.problems.get(EMBEDDING, "the model is still loading")
         return f"Searched without meaning: {cause}"
-    waiting = call.indexes.semantic.count_waiting(field.readable)
+    waiting = call.indexes.semantic.count_waiting(scope.readable)
     return (
         f"Vectors are pending for {waiting} memories; until then they match by keyword only."
         if waiting
@@ -153,10 +157,10 @@ def _shortfall(call: Call, field: Field, vector: Scores | None) -> str | None:
     )
 
 
-def _withheld_notes(stubs: int, field: Field) -> list[str]:
+def _withheld_notes(stubs: int, scope: SearchScope) -> list[str]:
     counts = {
         "Sealed results, shown as stubs: {}. Call reveal with an id and a reason to ask a person.": stubs,
-        "Memories here that you may not read, and that were not searched: {}.": field.refused,
-        "Archived memories here, not searched until a person restores them: {}.": field.archived,
+        "Memories here that you may not read, and that were not searched: {}.": scope.refused,
+        "Archived memories here, not searched until a person restores them: {}.": scope.archived,
     }
     return [wording.format(count) for wording, count in counts.items() if count]

@@ -15,7 +15,7 @@ from vault.operations.recall import RecallRequest
 
 
 @dataclass(frozen=True)
-class Field:
+class SearchScope:
     space_ids: list[str]
     readable: Mask
     """Every live node in scope that the caller may read, filtered or not."""
@@ -30,7 +30,7 @@ class Field:
     """Neither count depends on the query or a filter, so neither can be used to probe."""
 
 
-def field_of(call: Call, request: RecallRequest) -> Field:
+def search_scope(call: Call, request: RecallRequest) -> SearchScope:
     catalog = call.indexes.catalog
     space_ids = {space.id for space in stores_to_read(call, request)}
     live = catalog.in_spaces(space_ids) & ~catalog.due(call.now, Fate.DELETED)
@@ -43,7 +43,7 @@ def field_of(call: Call, request: RecallRequest) -> Field:
         int(np.count_nonzero(mask & current)) for mask in (live, cleared, readable)
     )
     filtered = _filtered(call, request, list(space_ids), readable)
-    return Field(
+    return SearchScope(
         space_ids=list(space_ids),
         readable=readable,
         filtered=filtered,

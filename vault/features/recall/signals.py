@@ -3,7 +3,7 @@
 import numpy as np
 
 from vault.access.call import Call
-from vault.features.recall.question import Question
+from vault.features.recall.query import ParsedQuery
 from vault.indexes.catalog import Keys, Mask, Scores
 from vault.model.vocabulary import Fate, Tier
 from vault.storage.database import IN_LIST, as_list
@@ -24,20 +24,20 @@ _TRIES = f"""SELECT key, ifnull(json_array_length(body, '$.successes'), 0),
     ifnull(json_array_length(body, '$.failures'), 0) FROM nodes WHERE key {IN_LIST}"""
 
 
-def bonuses(call: Call, question: Question, allowed: Mask, keys: Keys) -> Scores:
+def bonuses(call: Call, parsed: ParsedQuery, allowed: Mask, keys: Keys) -> Scores:
     bonus = np.zeros(len(keys), np.float32)
-    for about in question.about:
+    for about in parsed.about:
         weight = _NAMED_RARE_ENTITY if len(about) < _RARE else _NAMED_ENTITY
-        bonus += weight / len(question.about) * np.isin(keys, about, kind="table")
-    if period := question.period:
+        bonus += weight / len(parsed.about) * np.isin(keys, about, kind="table")
+    if period := parsed.period:
         weight = _NAMED_DAY if period.days < 20 else _NAMED_MONTH if period.days < 100 else _NAMED_YEAR
         bonus += weight * period.closeness(call.indexes.catalog.at[keys])
-    if question.asks_when:
+    if parsed.asks_when:
         bonus += _SAYS_WHEN * np.isin(keys, call.indexes.keywords.having(DATED, allowed), kind="table")
     return bonus
 
 
-def standing(call: Call, keys: Keys) -> Scores:
+def rank_factor(call: Call, keys: Keys) -> Scores:
     """A factor that is 1 for a fact of ordinary importance that has not decayed."""
     catalog = call.indexes.catalog
     factor: Scores = catalog.relevance[keys] * (1 + _IMPORTANCE * (catalog.importance[keys] - 0.5))

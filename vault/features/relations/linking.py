@@ -7,7 +7,7 @@ from vault.access.scope import check_write, store_to_write
 from vault.errors import Invalid, Rejected
 from vault.features.memory.entities import screen_ends
 from vault.features.projects.notes import write_notes
-from vault.features.relations.ends import Ends, edge_view
+from vault.features.relations.endpoints import Endpoints, edge_view
 from vault.governance.classification.screening import Screened
 from vault.model.graph import Content, Edge, Node, Space
 from vault.model.vocabulary import Level, Location, NodeType
@@ -127,8 +127,8 @@ class _Linker:
         )[0]
 
     @cached_property
-    def _ends(self) -> Ends:
-        return Ends(self._call)
+    def _ends(self) -> Endpoints:
+        return Endpoints(self._call)
 
     @cached_property
     def _store(self) -> Space:

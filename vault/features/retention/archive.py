@@ -9,8 +9,7 @@ from vault.indexes.searchable import searchable_text
 from vault.model.archive import ArchivedEdge, ArchivedMemory
 from vault.model.graph import Node
 from vault.model.vocabulary import Fate
-from vault.operations.archive import ArchiveRequest, ExportedPage
-from vault.operations.retention import Paged, RetainedPage
+from vault.operations.retention import ArchiveRequest, ExportedPage, Paged, RetainedPage
 from vault.text.language.terms import index_terms, query_terms
 
 _SCANNED_A_STEP = 200

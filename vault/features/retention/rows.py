@@ -8,7 +8,7 @@ from vault.access.cursors import cursor_at, place_in
 from vault.errors import NotFound
 from vault.indexes.catalog import Mask
 from vault.model.graph import Node
-from vault.model.views import Retained, Standing
+from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Level
 from vault.operations.retention import Paged
 
@@ -58,7 +58,7 @@ def rows(call: Call, nodes: list[Node]) -> list[Retained]:
     ]
 
 
-def glance(call: Call, nodes: list[Node]) -> list[Retained]:
+def rows_without_audited_text(call: Call, nodes: list[Node]) -> list[Retained]:
     """Like `rows`, with no text where reading it would be audited."""
     found = []
     for node in call.gate.visible(nodes):
@@ -67,7 +67,7 @@ def glance(call: Call, nodes: list[Node]) -> list[Retained]:
     return found
 
 
-def standing(call: Call, node: Node) -> Standing:
+def retention_state(call: Call, node: Node) -> RetentionState:
     if node.forgotten_at:
         return "forgotten"
     return "due" if node.is_gone(call.now) else node.state(call.now).value
@@ -88,7 +88,7 @@ def _as_judged(call: Call, node: Node) -> Node:
 
 def _row(call: Call, node: Node, text: str) -> Retained:
     graph, countdown = call.graph, call.governance.countdown
-    state, warn_at = standing(call, node), countdown.warn_at(node)
+    state, warn_at = retention_state(call, node), countdown.warn_at(node)
     graph_end = call.governance.lifetimes.end(graph.spaces[node.space])
     return Retained(
         id=node.id,

@@ -6,7 +6,7 @@ from vault.crypto.envelope import open_envelope, seal
 from vault.crypto.keys import Keyring, Purpose
 from vault.crypto.signatures import sign, verify
 from vault.errors import Denied, Rejected
-from vault.features.approvals.held import reseal_held
+from vault.features.approvals.held_writes import reseal_held
 from vault.maintenance.rekey.job import Order
 from vault.model.approvals import SealedSecret
 from vault.storage.database import Database

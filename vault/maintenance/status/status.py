@@ -4,7 +4,7 @@ import os
 
 from vault.access.call import Call
 from vault.features import exposures
-from vault.features.approvals.listing import visible_requests
+from vault.features.approvals.pending import visible_requests
 from vault.features.projects.notes import project_notes
 from vault.governance.classification.paths import with_masked_paths
 from vault.maintenance.backup.schedule import Backups

@@ -7,10 +7,9 @@ from textual.widgets import Input
 
 from app.tui.pager import Pager
 from app.tui.section import Section
-from vault.model.views import Retained, Standing
+from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Level
-from vault.operations.archive import LIST_ARCHIVE, ArchiveRequest
-from vault.operations.retention import LIST_RETENTION, RetentionRequest
+from vault.operations.retention import LIST_ARCHIVE, LIST_RETENTION, ArchiveRequest, RetentionRequest
 from widgets.form_dialog import Entry, FormDialog, Values
 from widgets.retention import memories
 
@@ -38,7 +37,7 @@ class MemoryLists:
         }
         self.search = Input(placeholder="Search the archive", max_length=_LONGEST_QUERY)
         self.filter: Values = {}
-        self.counts: dict[Standing, int] = {}
+        self.counts: dict[RetentionState, int] = {}
 
     def reload(self, view: str) -> None:
         self.pagers[view].reload((self._space, self._narrowing(view)))
@@ -62,7 +61,10 @@ class MemoryLists:
 
         entries = [
             Entry(name, name.title(), self.filter.get(name, ""), choices={"": "any"} | {v: v for v in values})
-            for name, values in (("state", get_args(Standing)), ("level", [level.value for level in Level]))
+            for name, values in (
+                ("state", get_args(RetentionState)),
+                ("level", [level.value for level in Level]),
+            )
         ]
         self._section.app.push_screen(FormDialog("Filter the countdowns", entries, "Filter"), chosen)
 

@@ -13,10 +13,9 @@ from vault.crypto.keys import Passphrase
 from vault.errors import Conflict, Invalid
 from vault.model.display import counted, printable
 from vault.model.views import Retained
-from vault.operations.archive import RESTORE
 from vault.operations.base import Operation
 from vault.operations.memory import UNDO, OneOrMore
-from vault.operations.retention import EXTEND, PIN, PURGE, UNPIN, ExtendRequest, SomeMemories
+from vault.operations.retention import EXTEND, PIN, PURGE, RESTORE, UNPIN, ExtendRequest, SomeMemories
 from widgets.form_dialog import Entry, FormDialog, Values
 from widgets.retention.dialogs import DestroyDialog
 from widgets.text import line

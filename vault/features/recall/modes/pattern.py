@@ -10,13 +10,13 @@ from vault.access.pattern.matcher import find_matches
 from vault.access.pattern.parser import parse_pattern
 from vault.access.pattern.syntax import PatternError
 from vault.access.pattern.view import Budget, StoredView
-from vault.features.recall.search_scope import Field
+from vault.features.recall.search_scope import SearchScope
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType
 from vault.text.language.terms import query_terms
 
 
-def keys_matching(call: Call, text: str, among: Field) -> list[int]:
+def keys_matching(call: Call, text: str, scope: SearchScope) -> list[int]:
     """It opens its own short transactions. A place with a label is what was asked about, not an answer."""
     try:
         pattern = parse_pattern(text)
@@ -24,7 +24,7 @@ def keys_matching(call: Call, text: str, among: Field) -> list[int]:
         raise error.refusal("pattern") from None
     asked = [number for number, place in enumerate(pattern.nodes) if place.label is None]
     keys: dict[int, None] = {}
-    for match in find_matches(pattern, _StoreView(call, among), Budget("pattern"), zone=call.zone):
+    for match in find_matches(pattern, _StoreView(call, scope), Budget("pattern"), zone=call.zone):
         keys |= dict.fromkeys(match.nodes[number].key for number in asked or range(len(match.nodes)))
     return list(keys)
 
@@ -32,9 +32,9 @@ def keys_matching(call: Call, text: str, among: Field) -> list[int]:
 class _StoreView(StoredView):
     """In a store, a label may also be a memory's id or its whole text."""
 
-    def __init__(self, call: Call, among: Field) -> None:
-        super().__init__(call, among.space_ids, among.moment)
-        self._among = among
+    def __init__(self, call: Call, scope: SearchScope) -> None:
+        super().__init__(call, scope.space_ids, scope.moment)
+        self._scope = scope
 
     def nodes(self, node_type: NodeType | None = None, label: str | None = None) -> Iterator[Node]:
         if label is None or node_type is not NodeType.FACT:
@@ -51,7 +51,7 @@ class _StoreView(StoredView):
         with services.db.transaction(durable=False):
             if node := services.graph.nodes.get(label):
                 return [node.key]
-            as_long = services.indexes.catalog.in_spaces(self._among.space_ids) & (
+            as_long = services.indexes.catalog.in_spaces(self._scope.space_ids) & (
                 services.indexes.catalog.size == len(label)
             )
             found = services.indexes.keywords.search(

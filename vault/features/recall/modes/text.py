@@ -3,7 +3,7 @@
 import numpy as np
 
 from vault.access.call import Call
-from vault.features.recall.question import Question
+from vault.features.recall.query import ParsedQuery
 from vault.indexes.catalog import Keys, Mask, Scores
 from vault.text.language.terms import index_terms
 
@@ -23,10 +23,10 @@ def best_places(scores: Scores, count: int) -> Keys:
 
 
 class KeywordMatch:
-    def __init__(self, call: Call, question: Question, allowed: Mask, *, enabled: bool) -> None:
-        terms = question.terms if enabled else []
+    def __init__(self, call: Call, parsed: ParsedQuery, allowed: Mask, *, enabled: bool) -> None:
+        terms = parsed.terms if enabled else []
         found = call.indexes.keywords.search(terms, allowed, personal=not call.gate.redacts)
-        of_time = index_terms(question.period.phrase) if question.period else []
+        of_time = index_terms(parsed.period.phrase) if parsed.period else []
         # A word that no memory has still counts against all of them, unless it only says when.
         asked = [postings for postings in found if len(postings.keys) or postings.term not in of_time]
         total = sum(postings.rarity for postings in asked)
@@ -55,8 +55,8 @@ class KeywordMatch:
 
 
 class SemanticMatch:
-    def __init__(self, call: Call, question: Question) -> None:
-        self._vector = question.vector
+    def __init__(self, call: Call, parsed: ParsedQuery) -> None:
+        self._vector = parsed.vector
         self._index = call.indexes.semantic.vectors
 
     def best(self, count: int, among: Mask) -> Keys:

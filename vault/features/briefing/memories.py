@@ -18,7 +18,7 @@ LONGEST_TEXT = 600
 _CURRENT_NAMES = "SELECT key FROM nodes INDEXED BY nodes_by_name WHERE name IS NOT NULL AND name GLOB ?"
 
 
-class Reading:
+class CurrentMemories:
     """Its nodes have passed `gate.visible`. Those that go into a reply must still be admitted."""
 
     def __init__(self, call: Call, request: AgainstGit) -> None:
@@ -40,7 +40,7 @@ class Reading:
         keywords = self.call.indexes.keywords
         return np.unique(keywords.having(trait, self.allowed, personal=not self.call.gate.redacts))
 
-    def weightiest(self, keys: Keys) -> Keys:
+    def by_importance(self, keys: Keys) -> Keys:
         """The most important first, then the newest."""
         catalog = self.call.indexes.catalog
         return keys[np.lexsort((-keys, -catalog.at[keys], -catalog.importance[keys]))]

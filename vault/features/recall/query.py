@@ -9,7 +9,7 @@ import numpy as np
 
 from vault.access.call import Call
 from vault.access.names import entities_named
-from vault.features.recall.search_scope import Field, field_of
+from vault.features.recall.search_scope import SearchScope, search_scope
 from vault.indexes.catalog import Keys, Scores
 from vault.operations.recall import RecallRequest
 from vault.text.language.periods import Period, period_in
@@ -27,7 +27,7 @@ _ASKS_WHEN = re.compile(
 
 
 @dataclass
-class Question:
+class ParsedQuery:
     gist: str
     """The query without its common names. It is what is looked up and embedded."""
     terms: list[str]
@@ -48,25 +48,25 @@ class Question:
 @contextmanager
 def searching(
     call: Call, request: RecallRequest, query: str, *, by_meaning: bool
-) -> Iterator[tuple[Question, Field]]:
+) -> Iterator[tuple[ParsedQuery, SearchScope]]:
     """A transaction in which to rank. The model runs before it, while others may use the database."""
     semantic = call.indexes.semantic
     if by_meaning:
         semantic.catch_up()
     embedder = semantic.embedder if by_meaning and semantic.vectors is not None else None
     # Which names are common is known only inside, so the model starts from those of earlier queries.
-    scope = (call.caller.project_ids, request.location, request.context, request.space)
-    gist = _without(query, set(call.indexes.keywords.common_names.get(scope, ())))
+    cache_key = (call.caller.project_ids, request.location, request.context, request.space)
+    gist = _without(query, set(call.indexes.keywords.common_names.get(cache_key, ())))
     for is_guess in (True, False):
         vector = embedder.embed_query(gist) if embedder else None
         with call.db.transaction(durable=False):
-            among = field_of(call, request)
-            question = _read(call, query, among, call.indexes.keywords.common_names_in(scope))
-            if not (is_guess and embedder and question.gist != gist):
-                question.vector = vector if embedder is semantic.embedder else None
-                yield question, among
+            scope = search_scope(call, request)
+            parsed = _read(call, query, scope, call.indexes.keywords.common_names_in(cache_key))
+            if not (is_guess and embedder and parsed.gist != gist):
+                parsed.vector = vector if embedder is semantic.embedder else None
+                yield parsed, scope
                 return
-        gist = question.gist
+        gist = parsed.gist
 
 
 def _without(query: str, names: set[str]) -> str:
@@ -76,25 +76,25 @@ def _without(query: str, names: set[str]) -> str:
     return gist if gist != query and telling_terms(gist) else query
 
 
-def _read(call: Call, query: str, among: Field, common_so_far: set[str]) -> Question:
+def _read(call: Call, query: str, scope: SearchScope, common_so_far: set[str]) -> ParsedQuery:
     services = call.services
     entities = [
         node
-        for node in entities_named(services.graph.nodes, among.space_ids, query)
-        if among.readable[node.key] and call.gate.may_match(node)
+        for node in entities_named(services.graph.nodes, scope.space_ids, query)
+        if scope.readable[node.key] and call.gate.may_match(node)
     ]
-    common = max(_COMMON_COUNT, _COMMON_SHARE * np.count_nonzero(among.allowed))
+    common = max(_COMMON_COUNT, _COMMON_SHARE * np.count_nonzero(scope.allowed))
     about, common_here = [], set()
     for name in list(dict.fromkeys(node.text.casefold() for node in entities))[:_MOST_NAMES]:
         keys = services.indexes.keywords.having(
-            about_term(name), among.allowed, personal=not call.gate.redacts
+            about_term(name), scope.allowed, personal=not call.gate.redacts
         )
         about += [keys] if len(keys) else []
         common_so_far.discard(name)
         common_here |= {name} if len(keys) >= common else set()
     common_so_far |= common_here
     gist = _without(query, common_here)
-    return Question(
+    return ParsedQuery(
         gist=gist,
         terms=query_terms(gist),
         period=period_in(query, call.now.astimezone(call.zone)),

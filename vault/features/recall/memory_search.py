@@ -10,14 +10,13 @@ from vault.access.call import Call
 from vault.access.views import memory_view
 from vault.errors import Denied
 from vault.features.approvals.reveal_many import disclose_together
-from vault.features.recall.question import searching
-from vault.features.recall.ranking import Ranked, Ranking
+from vault.features.recall.query import searching
+from vault.features.recall.ranking import Hit, Ranking
 from vault.indexes.catalog import Mask, Scores
 from vault.model.graph import Content
 from vault.model.views import Memory
 from vault.model.vocabulary import Mode
-from vault.operations.cortex import SearchReply, SearchRequest
-from vault.operations.recall import RecallRequest
+from vault.operations.recall import RecallRequest, SearchReply, SearchRequest
 from vault.text.language.terms import query_terms
 
 _SAME_MEANING_COSINE = 0.6
@@ -26,19 +25,19 @@ _MOST_SECRETS = 3
 
 
 def search(call: Call, request: SearchRequest) -> SearchReply:
-    scope = RecallRequest(tier=request.tier, session=request.session_id)
-    with searching(call, scope, request.query, by_meaning=True) as (question, field):
-        vector = question.vector
-        ranked = Ranking(call, question, field, set(Mode)).best(2 * request.limit + 20)
-        matching = _matching(call, request.query, vector, field.allowed, ranked)
+    filters = RecallRequest(tier=request.tier, session=request.session_id)
+    with searching(call, filters, request.query, by_meaning=True) as (parsed, scope):
+        vector = parsed.vector
+        ranked = Ranking(call, parsed, scope, set(Mode)).best(2 * request.limit + 20)
+        matching = _matching(call, request.query, vector, scope.allowed, ranked)
         nodes = call.graph.nodes.by_keys(hit.key for hit in ranked)
         found = [
             (hit, node)
             for hit, node in zip(ranked, nodes, strict=True)
             if call.gate.may_read(node) and (node.key in matching or not node.sealed)
         ][: request.limit]
-    if field.refused and not matching:
-        why = f"nothing that you may read matches, and the policy withholds {field.refused} more from you"
+    if scope.refused and not matching:
+        why = f"nothing that you may read matches, and the policy withholds {scope.refused} more from you"
         call.audit_later("denied", None, by="supervisor", reason=why)
         raise Denied(f"Access denied: {why}")
     secrets = [node.id for _, node in found if node.sealed][:_MOST_SECRETS]
@@ -54,11 +53,11 @@ def search(call: Call, request: SearchRequest) -> SearchReply:
         ]
     stubs = sum(memory.sealed for memory in results)
     return SearchReply(
-        results=results, withheld=stubs + field.refused + field.archived, degraded=vector is None
+        results=results, withheld=stubs + scope.refused + scope.archived, degraded=vector is None
     )
 
 
-def _matching(call: Call, query: str, vector: Scores | None, allowed: Mask, ranked: list[Ranked]) -> set[int]:
+def _matching(call: Call, query: str, vector: Scores | None, allowed: Mask, ranked: list[Hit]) -> set[int]:
     """Those that have most of the query's words, or nearly its meaning. A rank is only relative."""
     if not ranked:
         return set()

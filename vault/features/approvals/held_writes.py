@@ -17,8 +17,8 @@ from vault.crypto.keys import random_id
 from vault.errors import ApprovalPending, Limit
 from vault.features.approvals.asking import announce, project_name, refusal_by_person
 from vault.features.approvals.expiry import expire_requests
-from vault.features.approvals.flood import check_room
 from vault.features.approvals.preview import preview_of
+from vault.features.approvals.rate_limit import check_room
 from vault.governance.approval_queue import Claim, Entry
 from vault.limits import REQUEST_BYTES
 from vault.model.approvals import NEVER, Approval, SealedSecret, SecretContent

@@ -14,7 +14,7 @@ _READ_AT_ONCE = 256
 _KNOWN_TYPES = (*Relationship, ABOUT, MENTIONS, FOLLOWS)
 
 
-class Arc(NamedTuple):
+class ReadableEdge(NamedTuple):
     """An edge with its ends, both of which the caller may read."""
 
     edge: Edge
@@ -22,7 +22,7 @@ class Arc(NamedTuple):
     target: Node
 
 
-class Ends:
+class Endpoints:
     """Make and use it inside one transaction."""
 
     def __init__(self, call: Call) -> None:
@@ -67,23 +67,23 @@ class Ends:
             self._paths[node.key] = node.text if is_named else node.id
         return self._paths[node.key]
 
-    def arcs(self, edge_keys: list[int], accept: Callable[[Edge], bool]) -> Iterator[Arc]:
+    def arcs(self, edge_keys: list[int], accept: Callable[[Edge], bool]) -> Iterator[ReadableEdge]:
         """Read a few at a time, so that a page costs little however many edges follow it."""
         for start in range(0, len(edge_keys), _READ_AT_ONCE):
             keys = as_list(edge_keys[start : start + _READ_AT_ONCE])
             edges = self._graph.edges.where(f"key {IN_LIST} ORDER BY key", (keys,))
             yield from self.readable(list(filter(accept, edges)))
 
-    def readable(self, edges: list[Edge]) -> Iterator[Arc]:
+    def readable(self, edges: list[Edge]) -> Iterator[ReadableEdge]:
         unread = {key for edge in edges for key in (edge.source_key, edge.target_key)}
         for node in self._graph.nodes.by_keys(key for key in unread if key not in self._readable):
             self._readable[node.key] = node if not node.slot and self._call.gate.may_read(node) else None
         for edge in edges:
             source, target = self._readable.get(edge.source_key), self._readable.get(edge.target_key)
             if source and target:
-                yield Arc(edge, source, target)
+                yield ReadableEdge(edge, source, target)
 
-    def view(self, arc: Arc) -> EdgeView:
+    def view(self, arc: ReadableEdge) -> EdgeView:
         self._call.gate.admit([arc.source, arc.target], as_use=False)
         return edge_view(self._call, arc.edge, self.path(arc.source), self.path(arc.target))
 

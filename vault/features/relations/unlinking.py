@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from vault.access.call import Call
 from vault.access.scope import check_write, stores_to_read, stores_written_to
 from vault.errors import Invalid
-from vault.features.relations.ends import Ends, has_type, require_known_type
+from vault.features.relations.endpoints import Endpoints, has_type, require_known_type
 from vault.model.graph import AUTOMATIC, Edge
 from vault.model.times import day_of, first_moment
 from vault.operations.base import Scoped
@@ -29,7 +29,7 @@ def unlink_by_origin(call: Call, request: UnlinkByOriginRequest) -> Removed:
     stores = as_list(space.id for space in stores_to_read(call, request))
     condition = f"space {IN_LIST} AND origin = ? AND NOT removed"
     drawn = call.graph.edges.where(condition, (stores, request.origin))
-    edges, notes = _in_scope(call, request, [arc.edge for arc in Ends(call).readable(drawn)])
+    edges, notes = _in_scope(call, request, [arc.edge for arc in Endpoints(call).readable(drawn)])
     _change(call, edges, "unlinked", removed=True)
     return Removed(removed=len(edges), notes=notes)
 
@@ -53,7 +53,7 @@ def _today(call: Call, edges: list[Edge]) -> datetime:
 
 
 def _between(call: Call, request: UnlinkRequest) -> tuple[list[Edge], list[str]]:
-    ends = Ends(call)
+    ends = Endpoints(call)
     sources, targets = ends.find("source", request.source), ends.find("target", request.target)
     condition = f"source {IN_LIST} AND +target {IN_LIST} AND NOT removed"
     keys = [as_list(node.key for node in nodes) for nodes in (sources, targets)]

@@ -25,7 +25,7 @@ _AS_DRAWN = "ORDER BY (SELECT min(stamp) FROM changes WHERE subject = edge.id), 
 
 
 @dataclass
-class Subject:
+class Entity:
     """One entity. Its nodes may be read, but are not yet admitted."""
 
     nodes: list[Node] = field(default_factory=list)
@@ -42,7 +42,7 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Link:
+class Relation:
     edge: Edge
     source: Node
     target: Node
@@ -52,7 +52,7 @@ class Link:
         return self.source.text, self.target.text, self.edge.type
 
 
-class View:
+class EntityGraph:
     def __init__(self, call: Call, spaces: Sequence[Space]) -> None:
         self._call = call
         self._graph = call.graph
@@ -66,7 +66,7 @@ class View:
         """The readable nodes that have the name of one of these."""
         return list(filter(self._call.gate.may_read, self._called({node.text for node in nodes})))
 
-    def subjects(self, nodes: Sequence[Node] | None = None) -> list[Subject]:
+    def subjects(self, nodes: Sequence[Node] | None = None) -> list[Entity]:
         """The entities among `nodes`, or all."""
         if nodes is None:
             condition = f"space {IN_LIST} AND type = 'entity' AND hidden = 0"
@@ -76,14 +76,14 @@ class View:
         incidental = self._incidental([n for n in nodes if n.kind is None and n.key not in facts])
         nodes = [node for node in nodes if node.key not in incidental]
         order: dict[str, int] = dict(self._call.db.rows(_WHEN_STORED, (as_list(node.id for node in nodes),)))
-        subjects: dict[str, Subject] = {}
+        subjects: dict[str, Entity] = {}
         for node in sorted(nodes, key=lambda node: (order.get(node.id, 0), node.id)):
-            subject = subjects.setdefault(node.text, Subject())
+            subject = subjects.setdefault(node.text, Entity())
             subject.nodes.append(node)
             subject.facts += facts.get(node.key, [])
         return list(subjects.values())
 
-    def links(self, ends: Sequence[Node] | None = None) -> list[Link]:
+    def links(self, ends: Sequence[Node] | None = None) -> list[Relation]:
         """The relations that hold now and touch one of `ends`, or all."""
         spaces = as_list(self.space_ids)
         drawn = f"origin != '{AUTOMATIC}' AND NOT removed {_AS_DRAWN}"
@@ -96,20 +96,20 @@ class View:
         found = self._graph.nodes.by_keys({key for e in edges for key in (e.source_key, e.target_key)})
         names = {node.key: node for node in found if _is_name(node) and self._call.gate.may_read(node)}
         links = (
-            Link(edge, names[edge.source_key], names[edge.target_key])
+            Relation(edge, names[edge.source_key], names[edge.target_key])
             for edge in edges
             if edge.source_key in names and edge.target_key in names and edge.is_valid(self._call.now)
         )
         return [link for link in links if link.edge.origin in _BY_HAND or not _is_code(link)]
 
-    def admitted(self, subjects: Sequence[Subject], links: Sequence[Link]) -> PeerGraph:
+    def admitted(self, subjects: Sequence[Entity], links: Sequence[Relation]) -> PeerGraph:
         nodes = {node.key: node for subject in subjects for node in (*subject.nodes, *subject.facts)}
         nodes |= {node.key: node for link in links for node in (link.source, link.target)}
         shown = self._admit(list(nodes.values()))
         triples = ((shown[to.source.key].text, shown[to.target.key].text, to.edge.type) for to in links)
         return PeerGraph(
             entities=[
-                _entity(Subject([shown[n.key] for n in one.nodes], [shown[f.key] for f in one.facts]))
+                _entity(Entity([shown[n.key] for n in one.nodes], [shown[f.key] for f in one.facts]))
                 for one in subjects
             ],
             relations=[
@@ -164,11 +164,11 @@ def _is_name(node: Node) -> bool:
     return node.type is NodeType.ENTITY and node.slot is None and node.superseded_at is None
 
 
-def _is_code(link: Link) -> bool:
+def _is_code(link: Relation) -> bool:
     return link.source.text.startswith(_CODE) or link.target.text.startswith(_CODE)
 
 
-def _entity(subject: Subject) -> PeerEntity:
+def _entity(subject: Entity) -> PeerEntity:
     # Two secrets may have one stub, and are still two.
     texts = {(fact.text, fact.id if fact.sealed else None): fact.text for fact in subject.facts}
     kind = UNTYPED if subject.kind is None else subject.kind

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault.access.call import Call
-from vault.features.retention.rows import glance, page, readable, rows
+from vault.features.retention.rows import page, readable, rows, rows_without_audited_text
 from vault.indexes.catalog import Mask
-from vault.model.views import Standing
+from vault.model.views import RetentionState
 from vault.model.vocabulary import Fate, Level
 from vault.operations.retention import RetentionPage, RetentionRequest
 
@@ -26,7 +26,7 @@ def countdowns(call: Call, request: RetentionRequest) -> RetentionPage:
     order = np.where(has_ended, 2 * _NEVER - ends, np.minimum(ends, latest))
     nodes, cursor = page(call, listed, order, request)
     return RetentionPage(
-        memories=glance(call, nodes) if request.at_a_glance else rows(call, nodes),
+        memories=rows_without_audited_text(call, nodes) if request.at_a_glance else rows(call, nodes),
         total=int(np.count_nonzero(listed)),
         counts={state: int(np.count_nonzero(mask)) for state, mask in by_state.items()},
         next_cursor=cursor,
@@ -40,7 +40,7 @@ def _graph_ends(call: Call) -> NDArray[np.float64]:
     return call.indexes.catalog.by_label(lambda label: ends.get(label.space, _NEVER))
 
 
-def _by_state(call: Call, request: RetentionRequest) -> dict[Standing, Mask]:
+def _by_state(call: Call, request: RetentionRequest) -> dict[RetentionState, Mask]:
     catalog, now = call.indexes.catalog, call.now.timestamp()
     live = readable(call, request.space, request.level)
     if request.level is not None:
@@ -49,7 +49,7 @@ def _by_state(call: Call, request: RetentionRequest) -> dict[Standing, Mask]:
     # A store's bare names have no countdown of their own.
     runs = [space.id for space in call.graph.spaces if space.kind == "run"]
     live &= catalog.recallable | catalog.in_spaces(runs) | np.isfinite(catalog.expires_at)
-    by_state: dict[Standing, Mask] = {
+    by_state: dict[RetentionState, Mask] = {
         "active": live & (catalog.expires_at > now) & ~catalog.due(call.now, Fate.ARCHIVED),
         "dormant": live & catalog.due(call.now, Fate.DORMANT),
         "archived": live & catalog.due(call.now, Fate.ARCHIVED),

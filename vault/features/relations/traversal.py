@@ -6,7 +6,7 @@ from itertools import islice
 from vault.access.call import Call
 from vault.access.cursors import cursor_at, offset_in
 from vault.access.scope import stores_to_read
-from vault.features.relations.ends import Arc, Ends, has_type, require_known_type
+from vault.features.relations.endpoints import Endpoints, ReadableEdge, has_type, require_known_type
 from vault.graph.edges import TOUCHING
 from vault.model.graph import Node
 from vault.operations.relations import EdgePage, EdgeQuery, ListRequest, Reached, Traversal, TraverseRequest
@@ -57,9 +57,9 @@ class _Reader:
         self._call = call
         self._query = query
         self._stores = {space.id for space in stores_to_read(call, query)}
-        self.ends = Ends(call)
+        self.ends = Endpoints(call)
 
-    def walk(self, entry: list[Node], hops: int) -> Iterator[tuple[Arc, Node | None, int]]:
+    def walk(self, entry: list[Node], hops: int) -> Iterator[tuple[ReadableEdge, Node | None, int]]:
         """Breadth first. Gives each edge once, with the node that it is the first to reach, and its depth."""
         seen, followed, frontier = {self.ends.path(node) for node in entry}, set(), entry
         for depth in range(1, hops + 1):
@@ -73,13 +73,13 @@ class _Reader:
                         frontier.append(far)
                     yield arc, far, depth
 
-    def around(self, nodes: list[Node], after: int = 0) -> Iterator[Arc]:
+    def around(self, nodes: list[Node], after: int = 0) -> Iterator[ReadableEdge]:
         sides = [TOUCHING[way] for way in ("outbound", "inbound") if self._query.direction in (way, "both")]
         select = " UNION ".join(f"SELECT key FROM edges WHERE {side} AND NOT removed" for side in sides)
         keys = self._call.db.column(select, (as_list(node.key for node in nodes),))
         return self._matching(sorted(key for key in keys if key > after))
 
-    def everywhere(self, after: int) -> Iterator[Arc]:
+    def everywhere(self, after: int) -> Iterator[ReadableEdge]:
         select = (
             f"SELECT key FROM edges WHERE key > ? AND NOT removed AND +space {IN_LIST} ORDER BY key LIMIT ?"
         )
@@ -91,7 +91,7 @@ class _Reader:
         path, shown = self.ends.path(node), self._call.gate.require(node, as_use=False)
         return Reached(path=path, depth=depth, text=shown.text[:_TEXT_SHOWN] if path == node.id else None)
 
-    def _matching(self, keys: list[int]) -> Iterator[Arc]:
+    def _matching(self, keys: list[int]) -> Iterator[ReadableEdge]:
         query = self._query
         return self.ends.arcs(
             keys,
