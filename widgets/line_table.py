@@ -50,8 +50,8 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "step(1)", show=False),
         Binding("up,k", "step(-1)", show=False),
-        Binding("pagedown", "leaf(1)", show=False),
-        Binding("pageup", "leaf(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
         Binding("home,g", "first", show=False),
         Binding("end,G", "last", show=False),
         # Left and right belong to the workspace, which moves between panes.
@@ -110,7 +110,7 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
     def action_step(self, rows: int) -> None:
         self._move(self._cursor + rows)
 
-    def action_leaf(self, pages: int) -> None:
+    def action_page(self, pages: int) -> None:
         self._move(self._cursor + pages * self._rows_shown)
 
     def action_first(self) -> None:

@@ -57,7 +57,7 @@ class TopBar(Widget):
         #vault-name { width: 1fr; text-align: right; color: $muted; }
         #waiting { width: 1fr; color: $muted; }
         #waiting.-waiting { background: $pending 15%; color: $pending; }
-        #running-chores { display: none; color: $secondary; max-width: 24; }
+        #running-tasks { display: none; color: $secondary; max-width: 24; }
         #problems { display: none; color: $error; text-style: bold; max-width: 20; }
         _SpaceButton:hover { background: $panel; }
     }
@@ -77,7 +77,7 @@ class TopBar(Widget):
             yield Static(line(self._vault_name), id="vault-name")
         with Horizontal():
             yield Jump(self._approvals_section, Content(), id="waiting")
-            yield Static(id="running-chores")
+            yield Static(id="running-tasks")
             yield Jump(next(iter(self._labels)), Content(), id="problems")
             yield _SpaceButton()
 
@@ -96,10 +96,10 @@ class TopBar(Widget):
         count = f" · {counted(memories, 'memory', 'memories')}"
         self.query_one(_SpaceButton).update(Content.assemble(("^s ", "$primary"), shown, (count, "$muted")))
 
-    def show_running(self, chores: Sequence[str]) -> None:
-        running = self.query_one("#running-chores", Static)
-        running.display = bool(chores)
-        running.update(line(f"◌ {', '.join(chores)}…"))
+    def show_running(self, tasks: Sequence[str]) -> None:
+        running = self.query_one("#running-tasks", Static)
+        running.display = bool(tasks)
+        running.update(line(f"◌ {', '.join(tasks)}…"))
 
     def show_problems(self, problems: Sequence[str]) -> None:
         """Each begins with its subject. The first section has them in full."""

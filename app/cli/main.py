@@ -14,8 +14,8 @@ import click
 
 from app.cli import streams
 from app.cli.options import Group
+from app.cli.registry import COMMANDS, SECTIONS
 from app.cli.session import Session
-from app.cli.table import COMMANDS, SECTIONS
 from app.cli.tickets import StillPending
 from vault.errors import Invalid, Unavailable, VaultError
 
@@ -44,7 +44,8 @@ class _LazyGroup(Group):
 
 def _load(name: str) -> click.Command:
     module, _, function = COMMANDS[name].partition(":")
-    command: click.Command = getattr(import_module(f"app.cli.commands.{module}"), function)
+    path = module if "." in module else f"app.cli.commands.{module}"
+    command: click.Command = getattr(import_module(path), function)
     return command
 
 

@@ -25,7 +25,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ClientStatus:
     client: str
     title: str
     found: bool
@@ -170,18 +170,20 @@ def _safe(entry: Any) -> Any:
     return {key: value if key in shown else _safe(value) for key, value in entry.items()}
 
 
-def standings() -> list[Standing]:
+def client_statuses() -> list[ClientStatus]:
     return [_standing(client) for client in CLIENTS]
 
 
-def _standing(client: Client) -> Standing:
+def _standing(client: Client) -> ClientStatus:
     path = None
     try:
         path = client.file()
         connection = Connection(client, path)
         tools, has_hook, off = connection.tools, connection.has_hook(), connection.why_all_off()
     except VaultError as error:
-        return Standing(client.name, client.title, path is not None, file=path, problem=error.message)
+        return ClientStatus(client.name, client.title, path is not None, file=path, problem=error.message)
     problem = next(iter(connection.warnings), None)
     is_on = bool(tools) and not off
-    return Standing(client.name, client.title, client.is_found(), is_on, tools, has_hook, path, problem, off)
+    return ClientStatus(
+        client.name, client.title, client.is_found(), is_on, tools, has_hook, path, problem, off
+    )

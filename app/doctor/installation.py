@@ -10,7 +10,7 @@ from pathlib import Path
 
 from app.client import versions
 from app.connect.clients import client_called
-from app.connect.connection import Connection, Standing, standings
+from app.connect.connection import ClientStatus, Connection, client_statuses
 from app.connect.servers import tools_in
 from app.doctor.result import Result, ok, problem, warning
 from vault.home import HOME_VARIABLE, Home
@@ -39,19 +39,19 @@ def path() -> Iterator[Result]:
 
 
 def clients(home: Home) -> Iterator[Result]:
-    known = standings()
-    for standing in known:
-        if standing.problem and standing.found:
-            yield warning(f"{standing.title}: {standing.problem}")
-        if standing.tools:
-            yield from _connected(standing, home)
-    if not any(standing.tools for standing in known):
-        name = next((standing.client for standing in known if standing.found), "CLIENT")
+    known = client_statuses()
+    for status in known:
+        if status.problem and status.found:
+            yield warning(f"{status.title}: {status.problem}")
+        if status.tools:
+            yield from _connected(status, home)
+    if not any(status.tools for status in known):
+        name = next((status.client for status in known if status.found), "CLIENT")
         yield warning("No client's user settings name Lockleaf.", f"Run `lockleaf connect {name}`.")
 
 
-def _connected(standing: Standing, home: Home) -> Iterator[Result]:
-    client = client_called(standing.client)
+def _connected(status: ClientStatus, home: Home) -> Iterator[Result]:
+    client = client_called(status.client)
     assert client
     connection = Connection(client)
     servers = connection.servers

@@ -13,7 +13,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from app.mcp.briefing import BriefingOffers
-from app.mcp.line import Line, hung_up
+from app.mcp.keeper_connection import KeeperConnection, hung_up
 from app.mcp.project import ProjectFinder
 from app.mcp.roots import Roots
 from app.mcp.stdio import Stdio
@@ -41,8 +41,8 @@ class Handlers:
         self._roots = Roots(projects)
         self._identity: Identity | None = None
         self._turn = asyncio.Lock()
-        self._line = Line(home)
-        self._waiting: set[Line] = set()
+        self._keeper = KeeperConnection(home)
+        self._waiting: set[KeeperConnection] = set()
         self._input_closed = False
 
     async def serve(self, instructions: str) -> None:
@@ -62,7 +62,7 @@ class Handlers:
         try:
             await Stdio(on_input_closed=self._stop_waiting).run(server)
         finally:
-            self._line.close()
+            self._keeper.close()
 
     async def _list_tools(self, *_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in self._tools.values()])
@@ -92,7 +92,7 @@ class Handlers:
             await self._roots.settled()
             identity = self._identify(context)
             use = use.from_folder(self._projects.folder())
-            reply = self._line.submit(identity, _STAY if use.waits else use)
+            reply = self._keeper.submit(identity, _STAY if use.waits else use)
         if not use.waits:
             return await reply
         await reply
@@ -101,7 +101,7 @@ class Handlers:
     async def _ask_and_wait(self, identity: Identity, use: ToolUse) -> Any:
         if self._input_closed:
             raise hung_up()
-        line = Line(self._home)
+        line = KeeperConnection(self._home)
         self._waiting.add(line)
         try:
             return await line.submit(identity, use)

@@ -5,22 +5,16 @@ Locking the window clears it too, and drops the reviewer's keys.
 """
 
 import asyncio
-import sys
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar
 
-from rich.text import Text
 from textual.notifications import SeverityLevel
 
 from app.admin import control, keychain, saved_key
 from app.tui.actions import LOCK, QUIT, bindings
 from app.tui.background import in_thread, report, sentence
-from app.tui.chores import CHORES
 from app.tui.command_line import CommandLine
-from app.tui.commands import ActionCommands
-from app.tui.doorbell import Doorbell
 from app.tui.entry.create import CreateScreen
 from app.tui.entry.keychain import KeychainDialog
 from app.tui.entry.locked import LockedScreen
@@ -29,8 +23,11 @@ from app.tui.entry.next_steps import NextStepsScreen
 from app.tui.entry.recovery import RecoveryScreen
 from app.tui.entry.unlock import UnlockScreen
 from app.tui.frame import Frame
+from app.tui.palette import ActionCommands
+from app.tui.pending_requests import PendingRequests
 from app.tui.policy_draft import quit_unless_edited
 from app.tui.session import Session
+from app.tui.vault_commands import VAULT_COMMANDS
 from app.tui.workspace import Workspace
 from vault.clock import Clock, system_clock
 from vault.crypto.keys import EverydayKey, ReviewerKeys
@@ -65,7 +62,7 @@ class LockleafApp(Frame):
         self._keys = keys
         self._locking = asyncio.Event()
         self._why_locked = ""
-        self._chores_running: list[str] = []
+        self._tasks_running: list[str] = []
         self.command_line = CommandLine(home, Path(identity.checkout.path) if identity.checkout else None)
 
     def on_mount(self) -> None:
@@ -103,32 +100,34 @@ class LockleafApp(Frame):
         if self.HAS_PASSPHRASE:
             self.run_worker(lock())
 
-    def action_chore(self, label: str) -> None:
+    def action_vault_command(self, label: str) -> None:
         if self.workspace:
-            next(chore for chore in CHORES if chore.label == label).start(self, self.workspace.session)
+            next(command for command in VAULT_COMMANDS if command.label == label).start(
+                self, self.workspace.session
+            )
 
-    def start_chore(self, title: str, work: Callable[[], str]) -> None:
+    def start_task(self, title: str, work: Callable[[], str]) -> None:
         """`work` blocks. What it returns or raises is shown when it ends, but never on a locked window."""
 
         async def run() -> None:
-            self._chores_running.append(title)
-            self._show_chores()
+            self._tasks_running.append(title)
+            self._show_tasks()
             try:
                 told, has_failed = await in_thread(work), False
             except VaultError as error:
                 told, has_failed = error.message, True
-            self._chores_running.remove(title)
-            self._show_chores()
+            self._tasks_running.remove(title)
+            self._show_tasks()
             while self.workspace is None or self._locking.is_set():
                 await asyncio.sleep(0.5)
             severity: SeverityLevel = "error" if has_failed else "information"
             self.notify(printable(told), title=title, severity=severity, timeout=30, markup=False)
 
-        self.run_worker(run(), group="chore")
+        self.run_worker(run(), group="task")
 
-    def _show_chores(self) -> None:
+    def _show_tasks(self) -> None:
         if self.workspace:
-            self.workspace.show_running(self._chores_running)
+            self.workspace.show_running(self._tasks_running)
 
     def action_command_palette(self) -> None:
         if isinstance(self.screen, Workspace):
@@ -149,14 +148,14 @@ class LockleafApp(Frame):
 
     async def _work(self, session: Session) -> Session:
         """Shows the workspace until it is locked or the keeper goes. Gives the session that follows."""
-        doorbell = Doorbell()
+        pending = PendingRequests()
         await self.push_screen(Workspace(session, self.VAULT_NAME))
-        self._show_chores()
-        following = asyncio.create_task(self._follow(session, doorbell))
+        self._show_tasks()
+        following = asyncio.create_task(self._follow(session, pending))
         locking = asyncio.create_task(self._locking.wait())
         try:
             await asyncio.wait([following, locking], return_when=asyncio.FIRST_COMPLETED)
-            doorbell.note(request.id for request in session.queue)
+            pending.note(request.id for request in session.queue)
             session.drop_keys()
             await self._clear()
             if following.done():
@@ -164,21 +163,21 @@ class LockleafApp(Frame):
             if not self._locking.is_set():
                 return await self.unlock_again()
             locked = LockedScreen(self._home, self._connect, self._why_locked)
-            locked.show_waiting(doorbell.waiting)
+            locked.show_waiting(pending.waiting)
             following.add_done_callback(lambda _: locked.show_keeper_gone())
             return await self.push_screen_wait(locked)
         finally:
             following.cancel()
             locking.cancel()
 
-    async def _follow(self, session: Session, doorbell: Doorbell) -> None:
+    async def _follow(self, session: Session, pending: PendingRequests) -> None:
         async for events in session.batches():
-            rang = doorbell.take(events)
+            rang = pending.take(events)
             if self.workspace and not self._locking.is_set():
                 self.workspace.take(events)
                 continue
             if isinstance(self.screen, LockedScreen):
-                self.screen.show_waiting(doorbell.waiting)
+                self.screen.show_waiting(pending.waiting)
             if rang:
                 self.bell()
 
@@ -188,7 +187,7 @@ class LockleafApp(Frame):
             while len(self.screen_stack) > 1:
                 await self.pop_screen()
             self.clear_notifications()
-        self._clipboard = ""
+        self.clear_clipboard()
 
     async def _enter(self) -> Session:
         try:
@@ -239,10 +238,3 @@ class LockleafApp(Frame):
         if session.reviewer.version_mismatch:
             self._warn(session.reviewer.version_mismatch)
         return session
-
-    def _fatal_error(self) -> None:
-        """Replaces Textual's report, which prints locals. An error's message can quote data too."""
-        error = sys.exception() or self._exception
-        place = "".join(traceback.format_tb(error.__traceback__)) if error else ""
-        advice = "The vault is unharmed. Start Lockleaf again, and please report the lines above."
-        self.panic(Text(f"{place}Lockleaf stopped on a bug ({type(error).__name__}). {advice}"))

@@ -11,7 +11,7 @@ from typing import ParamSpec, TypeVar
 
 from textual.dom import DOMNode
 
-from app.tui.teardown import is_going
+from app.tui.textual_internals import is_being_removed
 from vault.errors import VaultError
 from vault.model.display import printable
 
@@ -57,7 +57,7 @@ class Job:
 
     def start(self) -> None:
         self._wanted = True
-        if not self._running and not is_going(self._node):
+        if not self._running and not is_being_removed(self._node):
             self._running = True
             self._node.run_worker(self._run, group="job")  # type: ignore[arg-type]
 

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from app.connect.clients import client_called
-from app.connect.connection import Standing, standings
+from app.connect.connection import ClientStatus, client_statuses
 from app.tui.background import in_thread
 from app.tui.command_line import CommandLine
 from vault.errors import Invalid, VaultError
@@ -29,8 +29,8 @@ _HOOK = {"": "As it is; no hook at first", "--hook": "At each session's start", 
 _ROLES = {"+": "$success", "-": "$error"}
 
 
-def state_of(standing: Standing) -> str:
-    return f"{standing.title} ({standing.state})"
+def state_of(status: ClientStatus) -> str:
+    return f"{status.title} ({status.state})"
 
 
 class _ChangeDialog(ChoiceDialog[bool]):
@@ -56,7 +56,7 @@ async def connect_client(
     app: App[Any], commands: CommandLine, then: Callable[[], object] | None = None
 ) -> None:
     """Runs in a worker. `then` follows a change."""
-    known = sorted(await in_thread(standings), key=lambda each: (not each.found, each.connected))
+    known = sorted(await in_thread(client_statuses), key=lambda each: (not each.found, each.connected))
     arguments: list[str] = []
     diffs: list[str] = []
 

@@ -7,7 +7,7 @@ from textual import events
 
 from app.tui.background import Job, in_thread, report
 from app.tui.settings import THEME, Settings
-from app.tui.teardown import TidyApp
+from app.tui.textual_internals import GuardedApp
 from themes.builtin import PALETTES, STYLESHEET
 from vault.clock import Clock, system_clock
 from widgets.frame.too_small import TooSmall, fits
@@ -16,7 +16,7 @@ _SIGNS_OF_LIFE = (events.Key, events.MouseDown, events.MouseScrollDown, events.M
 _ALWAYS_HEARD = ("ctrl+q", "ctrl+l")
 
 
-class Frame(TidyApp):
+class Frame(GuardedApp):
     CSS_PATH = STYLESHEET
 
     def __init__(self) -> None:

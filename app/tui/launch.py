@@ -1,12 +1,9 @@
 """What the command line calls."""
 
 from app.tui.application import LockleafApp
-from app.tui.demo.run import run_demo
 from app.tui.signals import Signals
 from vault.home import Home
 from vault.model.caller import Identity
-
-__all__ = ["run_app", "run_demo"]
 
 
 def run_app(home: Home, identity: Identity) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 from platformdirs import user_config_dir
 
-from app.cli.text_files import read_text
+from app.text_files import read_text
 from themes.builtin import DARK, PALETTES
 from themes.custom import BadEntry, custom_palette, short_name
 from themes.palette import Palette

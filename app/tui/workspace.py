@@ -10,12 +10,12 @@ from textual.widgets import Input, OptionList
 
 from app.tui.actions import GENERAL, MOVES, Action, bindings
 from app.tui.background import Job
-from app.tui.chores import CHORES
 from app.tui.section import OpenSection, Section
 from app.tui.sections import SECTIONS
 from app.tui.sections.approvals import Approvals
 from app.tui.session import Session
-from app.tui.teardown import is_going
+from app.tui.textual_internals import is_being_removed
+from app.tui.vault_commands import VAULT_COMMANDS
 from vault.model.display import printable
 from vault.model.events import Event, EventType
 from vault.model.views import SpaceSummary
@@ -40,7 +40,7 @@ _JUMPS = tuple(
 class Workspace(Screen[None]):
     AUTO_FOCUS = ""
     VERTICAL_BREAKPOINTS = [(0, "-short"), (26, "-tall")]
-    ACTIONS = (*_JUMPS, *GENERAL, *(chore.action for chore in CHORES), *MOVES)
+    ACTIONS = (*_JUMPS, *GENERAL, *(command.action for command in VAULT_COMMANDS), *MOVES)
     BINDINGS = bindings(ACTIONS)
     OPENS_ON = SECTIONS[0]
 
@@ -72,7 +72,7 @@ class Workspace(Screen[None]):
                 yield owner, action
 
     def take(self, events: Sequence[Event]) -> None:
-        if is_going(self):
+        if is_being_removed(self):
             return
         kinds = {event.type for event in events}
         if EventType.EVENTS_DROPPED in kinds:
@@ -97,7 +97,7 @@ class Workspace(Screen[None]):
             self._opened[name] = next(kind for kind in SECTIONS if name == kind.NAME)(self.session)
             self._opened[name].display = False
             await self.query_one("#sections").mount(self._opened[name])
-        if is_going(self):
+        if is_being_removed(self):
             return
         self.section.leave()
         self.section.display = False
@@ -123,8 +123,8 @@ class Workspace(Screen[None]):
     def action_switch_space(self) -> None:
         self.app.push_screen(SpacePicker(self._stores, self.session.space), self._switch_to)
 
-    def show_running(self, chores: Sequence[str]) -> None:
-        self._bar.show_running(chores)
+    def show_running(self, tasks: Sequence[str]) -> None:
+        self._bar.show_running(tasks)
 
     def _switch_to(self, space_id: str | None) -> None:
         if space_id is not None:

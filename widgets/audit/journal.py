@@ -30,7 +30,7 @@ _LOOKS = (
 
 
 @dataclass(frozen=True)
-class Happening:
+class JournalEntry:
     number: int
     at: datetime
     name: str
@@ -67,7 +67,7 @@ class Journal(Vertical):
         self._frame.border_title = title
         self._detail = Static()
         self._selected = VerticalScroll(self._detail, classes="pane selected")
-        self._shown: dict[str, Happening] = {}
+        self._shown: dict[str, JournalEntry] = {}
 
     def compose(self) -> ComposeResult:
         yield self.filter
@@ -75,12 +75,12 @@ class Journal(Vertical):
         yield self._selected
 
     @property
-    def current(self) -> Happening | None:
+    def current(self) -> JournalEntry | None:
         return self._shown.get(self.rows.current_id or "")
 
-    def show(self, happenings: list[Happening], nothing: tuple[str, str], *, from_top: bool = False) -> None:
+    def show(self, entries: list[JournalEntry], nothing: tuple[str, str], *, from_top: bool = False) -> None:
         """A cursor on the newest stays on the newest."""
-        shown = {str(each.number): each for each in happenings}
+        shown = {str(each.number): each for each in entries}
         if from_top or list(shown) != list(self._shown):
             self._shown = shown
             rows = {key: _row(each) for key, each in shown.items()}
@@ -91,7 +91,7 @@ class Journal(Vertical):
         self._empty.say(*nothing)
         self._describe()
 
-    def extend(self, older: list[Happening]) -> None:
+    def extend(self, older: list[JournalEntry]) -> None:
         added = {str(each.number): each for each in older}
         self._shown |= added
         self.rows.extend({key: _row(each) for key, each in added.items()})
@@ -132,7 +132,7 @@ def _spelled(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _row(each: Happening) -> Content:
+def _row(each: JournalEntry) -> Content:
     name = each.name.lower()
     mark, style = next((look[1:] for look in _LOOKS if any(word in name for word in look[0])), ("·", ""))
     details = {"reason": None} | {key: value for key, value in each.details.items() if key not in _IDS}

@@ -16,13 +16,13 @@ from widgets.row_list import RowList
 from widgets.text import line
 
 Rows = Mapping[str, Content]
-Finder = Callable[[str], Awaitable[Rows]]
+RowSearch = Callable[[str], Awaitable[Rows]]
 
 
-class AboutOne(ChoiceDialog[bool]):
+class ConfirmDialog(ChoiceDialog[bool]):
     """Names the thing and the effect."""
 
-    DEFAULT_CSS = "AboutOne #subject { max-height: 6; margin-bottom: 1; }"
+    DEFAULT_CSS = "ConfirmDialog #subject { max-height: 6; margin-bottom: 1; }"
 
     def __init__(self, question: str, subject: str, effect: str, yes: str) -> None:
         super().__init__(question, "No, go back", {yes: True})
@@ -33,18 +33,18 @@ class AboutOne(ChoiceDialog[bool]):
         yield Static(line(self._effect), classes="muted")
 
 
-def among(rows: Rows) -> Finder:
+def search_among(rows: Rows) -> RowSearch:
     async def find(words: str) -> Rows:
         return {key: row for key, row in rows.items() if words.casefold() in row.plain.casefold()}
 
     return find
 
 
-class Finding(ModalScreen[str | None]):
+class MemoryPicker(ModalScreen[str | None]):
     """A search field over rows. Dismissed with the key of the chosen one."""
 
     DEFAULT_CSS = """
-    Finding {
+    MemoryPicker {
         .dialog { height: 20; }
         Input { margin-bottom: 1; }
         RowList, RowList:focus { border: none; padding: 0; background: $background; }
@@ -53,7 +53,7 @@ class Finding(ModalScreen[str | None]):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss"), ("down", "move(1)"), ("up", "move(-1)")]
 
-    def __init__(self, title: str, find: Finder, placeholder: str = "Type to narrow the list") -> None:
+    def __init__(self, title: str, find: RowSearch, placeholder: str = "Type to narrow the list") -> None:
         super().__init__()
         self._title, self._find = title, find
         self._words = Input(placeholder=placeholder, max_length=500, compact=True)

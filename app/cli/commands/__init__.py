@@ -1,1 +1,1 @@
-"""One module for each group of commands. `app.cli.table` names them, and loads only the one that runs."""
+"""One module for each group of commands. `app.cli.registry` names them, so only the one that runs loads."""

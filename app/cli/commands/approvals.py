@@ -85,11 +85,11 @@ def deny(session: Session, id: str, note: str | None) -> None:
 @command(parent=approvals, example="lockleaf approvals grants")
 def grants(session: Session) -> None:
     """List the approvals that were given for a time."""
-    standing = session.reviewer.call(LIST_GRANTS, Nothing()).grants
+    active = session.reviewer.call(LIST_GRANTS, Nothing()).grants
     described = [
-        layout.fields({**_claims(grant), "For": grant.title, "Until": grant.expires_at}) for grant in standing
+        layout.fields({**_claims(grant), "For": grant.title, "Until": grant.expires_at}) for grant in active
     ]
-    session.print(standing, "\n\n".join(described) or "No grant stands.")
+    session.print(active, "\n\n".join(described) or "No grant stands.")
 
 
 @command(parent=approvals, example="lockleaf approvals revoke ID")

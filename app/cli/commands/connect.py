@@ -125,9 +125,9 @@ def _add(
 
 
 def _list(session: Session) -> None:
-    from app.connect.connection import standings
+    from app.connect.connection import client_statuses
 
-    clients = standings()
+    clients = client_statuses()
     rows = [
         (
             each.client,

@@ -1,31 +1,23 @@
 """The embedding model: which one is used, and its files."""
 
-import json
-import os
-import subprocess
-import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from app.admin import control
+from app.admin.embedding_model import change_model, model_choice
 from app.cli import layout, streams
 from app.cli.commands.locking import model_change
-from app.cli.options import PATH, command, group
+from app.cli.options import command, group
 from app.cli.progress import progress_bar
 from app.cli.session import Session
-from vault.errors import Invalid, Unavailable
+from vault.errors import Unavailable
 from vault.indexes.embedding import other_models
 from vault.indexes.embedding.model_files import fetch_model
-from vault.model.embedding_model import DEFAULT_MODEL, checked_model, is_folder
+from vault.model.embedding_model import DEFAULT_MODEL
 from vault.operations.base import Nothing
-from vault.operations.policy import SET_POLICY, SHOW_POLICY, SetPolicyRequest
+from vault.operations.policy import SHOW_POLICY
 from vault.operations.status import STATUS
-
-if TYPE_CHECKING:
-    from app.client.reviewer import Reviewer
 
 model = group(
     "model",
@@ -89,6 +81,8 @@ def use(session: Session, name: str) -> None:
     It needs the passphrase. Memories are embedded again in the background, and recall uses the old
     model until that is done.
     """
+    if not name:
+        raise click.BadParameter("is empty.")
     chosen = model_choice(name)
     changed = change_model(session.reviewer, chosen, fetch_with_progress)
     session.print(
@@ -97,37 +91,6 @@ def use(session: Session, name: str) -> None:
         if changed
         else f"The model is {chosen} already.",
     )
-
-
-def change_model(reviewer: "Reviewer", chosen: str, fetch: Callable[[str], object]) -> bool:
-    """Fetches the model if need be, and tries it first. False if it is the vault's model already."""
-    if problem := _trial(chosen):
-        if is_folder(chosen):
-            raise Unavailable(problem)
-        fetch(chosen)
-        if problem := _trial(chosen):
-            raise Unavailable(problem)
-    text = json.dumps({"retrieval": {"model": chosen}}, ensure_ascii=False)
-    return bool(reviewer.call(SET_POLICY, SetPolicyRequest(text=text)).changed)
-
-
-def _trial(name: str) -> str | None:
-    """Says why the model can't run. A process of its own keeps the runtimes, and a crash, out of this one."""
-    command = [sys.executable, "-P", "-m", "vault.indexes.embedding.trial", name]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
-    if done.returncode == 0:
-        return None
-    return done.stdout.strip() or f"The embedding model {name} crashed its runtime. Choose another."
-
-
-def model_choice(name: str) -> str:
-    folder = PATH.convert(name, None, None)
-    if name.startswith((".", "~", "/")) or (os.path.isdir(folder) and name != "default"):  # noqa: PTH112
-        name = os.path.abspath(folder)  # noqa: PTH100 (keeps links as they are)
-    try:
-        return checked_model(name)
-    except ValueError as error:
-        raise Invalid(f"That is no model: {error}.") from None
 
 
 def _vaults_model(session: Session) -> str:

@@ -8,7 +8,7 @@ import click
 from app.cli import layout, streams
 from app.cli.options import PATH, command, group
 from app.cli.session import Session
-from app.cli.text_files import read_text
+from app.text_files import read_text
 from vault.errors import VaultError, error_for
 from vault.formats.pipeline_file import Pipeline, Step
 from vault.model.display import counted, printable

@@ -6,7 +6,7 @@ import click
 
 from app.cli.options import PATH, command, group
 from app.cli.session import Session
-from app.cli.text_files import read_text
+from app.text_files import read_text
 from vault.model.vocabulary import Level
 from vault.operations.base import Nothing
 from vault.operations.policy import SET_POLICY, SHOW_POLICY, ReclassifyRequest, SetPolicyRequest

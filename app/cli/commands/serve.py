@@ -7,8 +7,8 @@ from contextlib import suppress
 import click
 
 from app.cli import layout, streams
+from app.cli.approver import Approver, Decision
 from app.cli.children import handling, runnable
-from app.cli.judge import Decision, Judge
 from app.cli.lines import print_line
 from app.cli.options import command
 from app.cli.session import Session
@@ -43,8 +43,10 @@ def serve(session: Session, timeout: str, words: tuple[str, ...]) -> None:
             try:
                 with _connect(session) as listener, _connect(session) as reviewer:
                     is_connected = True
-                    with Judge(reviewer, arguments, seconds, lambda made: _print(session, made)) as judge:
-                        _attend(listener, judge)
+                    with Approver(
+                        reviewer, arguments, seconds, lambda made: _print(session, made)
+                    ) as approver:
+                        _attend(listener, approver)
             except Locked:
                 if is_connected:
                     streams.tell(
@@ -54,14 +56,14 @@ def serve(session: Session, timeout: str, words: tuple[str, ...]) -> None:
                 time.sleep(_RECONNECT_SECONDS)
 
 
-def _attend(listener: Reviewer, judge: Judge) -> None:
+def _attend(listener: Reviewer, approver: Approver) -> None:
     # Subscribed first, so that no request falls between the list and the stream.
     events = listener.events()
     streams.tell("Deciding requests. Press Ctrl-C to stop.")
-    judge.take_up_waiting()
+    approver.decide_waiting()
     for event in events:
         if event.type in (EventType.APPROVAL_REQUESTED, EventType.EVENTS_DROPPED):
-            judge.take_up_waiting()
+            approver.decide_waiting()
 
 
 def _connect(session: Session) -> Reviewer:
@@ -83,5 +85,5 @@ def _print(session: Session, made: Decision) -> None:
     try:
         print_line(session.as_json, made, "  ".join(map(layout.one_line, words)))
     except BrokenPipeError:
-        # The audit log has every decision, so the gate goes on without a reader.
+        # The audit log has every decision, so the approver goes on without a reader.
         streams.abandon_stdout()

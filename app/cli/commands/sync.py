@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from app.admin.sync_destination import destination_at, make_folder
 from app.cli import layout, prompts, streams
 from app.cli.commands.keys import warn_of_damage
 from app.cli.commands.model import fetch_or_warn
-from app.cli.destinations import destination_at, make_folder
 from app.cli.options import PATH, command
 from app.cli.session import Session
 from vault.crypto.header_file import read_header

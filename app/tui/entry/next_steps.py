@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input, Static
 
-from app.connect.connection import standings
+from app.connect.connection import client_statuses
 from app.tui.background import in_thread
 from app.tui.command_line import CommandLine, typed_path
 from app.tui.connecting import connect_client, state_of
@@ -52,7 +52,7 @@ class NextStepsScreen(EntryScreen[None]):
         self.run_worker(self._list_clients())
 
     async def _list_clients(self) -> None:
-        found = [state_of(each) for each in await in_thread(standings) if each.found]
+        found = [state_of(each) for each in await in_thread(client_statuses) if each.found]
         self.query_one("#clients", Static).update(block(", ".join(found) or "No client was found here."))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

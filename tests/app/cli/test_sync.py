@@ -1,6 +1,6 @@
 import pytest
 
-from app.cli.destinations import destination_at
+from app.admin.sync_destination import destination_at
 from tests.credentials import github_token
 from tests.support import Machine
 from vault.errors import Invalid

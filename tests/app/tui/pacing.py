@@ -11,7 +11,7 @@ from textual._context import active_app
 
 _LONGEST_WAIT = 2
 """A test may hold a call up on purpose."""
-_ENDLESS = ("life", "chore", "connect")
+_ENDLESS = ("life", "task", "connect")
 
 
 async def wait_for_idle(*_limits):

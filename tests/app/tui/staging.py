@@ -9,8 +9,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from app.tui.demo.history import write_history
-from app.tui.demo.sample import Sample
+from app.demo.history import write_history
+from app.demo.sample import Sample
 from app.tui.sections import SECTIONS
 from app.tui.workspace import Workspace
 from tests.app.tui.driving import screen_text, settle
@@ -21,7 +21,7 @@ from vault.maintenance.gc.collector import Collector
 
 _SIZE_BYTES = 900_000
 """About the real size, which differs between builds of SQLite."""
-_USERS_OF_CHANCE = ("vault.crypto.keys", "vault.storage.migrations", "app.tui.demo.notes")
+_USERS_OF_CHANCE = ("vault.crypto.keys", "vault.storage.migrations", "app.demo.notes")
 
 
 class ExactEmbedder:

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from app.admin import control
-from app.tui.demo.reviews import RELEASE
-from app.tui.demo.run import DemoApp
+from app.demo.reviews import RELEASE
+from app.demo.run import DemoApp
 from tests.app.tui.driving import armed, opened, see
 from tests.app.tui.staging import staged
 from tests.support import wait_for
@@ -58,7 +58,7 @@ async def test_the_person_sees_what_the_agent_was_told(stage):
 def test_nothing_is_left_behind(tmp_path, ending):
     terminal, its_end = pty.openpty()
     environment = {**os.environ, "TMPDIR": str(tmp_path), "LOCKLEAF_MODEL_DIR": str(tmp_path / "no-model")}
-    command = [sys.executable, "-c", "from app.tui.launch import run_demo; run_demo()"]
+    command = [sys.executable, "-c", "from app.demo.run import run_demo; run_demo()"]
     demo = subprocess.Popen(command, stdin=its_end, stdout=its_end, stderr=its_end, env=environment)
     drawn = bytearray()
 

@@ -20,8 +20,8 @@ def told(app):
     return "\n".join(each.message for each in app._notifications)
 
 
-async def open_form(pilot, chore):
-    pilot.app.action_chore(chore)
+async def open_form(pilot, label):
+    pilot.app.action_vault_command(label)
     await until(pilot, lambda: isinstance(pilot.app.screen, FormDialog) and pilot.app.focused)
 
 
@@ -152,7 +152,7 @@ async def test_the_commands_of_no_screen(vault, tmp_path):
 async def test_locking_the_vault_asks_first(vault, monkeypatch):
     monkeypatch.setattr(control, "lock", lambda *_: vault.stop())
     async with running(vault) as pilot:
-        pilot.app.action_chore("Lock the vault")
+        pilot.app.action_vault_command("Lock the vault")
         await armed(pilot)
         assert control.is_unlocked(vault.home)
         await pilot.press("right", "enter")

@@ -5,7 +5,7 @@ from tests.app.tui.driving import armed, running, screen_text, see, settle, unti
 from vault.errors import NotFound
 from widgets.form_dialog import FormDialog
 from widgets.memories.detail import DetailPane
-from widgets.memories.dialogs import Finding
+from widgets.memories.dialogs import MemoryPicker
 
 
 async def submit(pilot, key=None, **values):
@@ -20,7 +20,7 @@ async def submit(pilot, key=None, **values):
 
 async def pick(pilot, key, words=""):
     await pilot.press(key)
-    await until(pilot, lambda: isinstance(pilot.app.screen, Finding) and pilot.app.focused)
+    await until(pilot, lambda: isinstance(pilot.app.screen, MemoryPicker) and pilot.app.focused)
     pilot.app.focused.value = words
     await settle(pilot)
     await pilot.press("enter")

@@ -11,7 +11,7 @@ from vault.model.approvals import Grant, PastRequest
 from vault.operations.approvals import HISTORY, LIST_GRANTS, REVOKE, HistoryRequest, OneApproval
 from vault.operations.base import Nothing
 from widgets.approvals.records import grant_row, past_row
-from widgets.memories.dialogs import AboutOne
+from widgets.memories.dialogs import ConfirmDialog
 from widgets.row_list import RowList
 
 PAGE = 50
@@ -58,7 +58,7 @@ class Grants(_Lines):
             self.notify("Revoked.")
 
         subject, effect = f"{grant.agent}: {grant.title}", "The agent has to ask you again."
-        dialog = AboutOne("Revoke this grant?", subject, effect, "Revoke")
+        dialog = ConfirmDialog("Revoke this grant?", subject, effect, "Revoke")
         self.app.push_screen(dialog, lambda sure: Job(self, work).start() if sure else None)
 
     async def _load(self) -> None:

@@ -12,7 +12,7 @@ from vault.model.events import Event
 from vault.model.times import bounds
 from vault.model.zones import own_zone
 from vault.operations.audit import AuditRequest
-from widgets.audit.journal import Happening, Journal
+from widgets.audit.journal import Journal, JournalEntry
 
 _MOST_SHOWN = 200
 
@@ -67,11 +67,13 @@ class EventsView(JournalView):
                 "Nothing has happened yet",
                 "What agents store, recall and ask for shows as they do it.",
             )
-        happenings = [
-            Happening(number, each.at, each.type, each.agent, each.memory, places[each.space], each.details)
+        entries = [
+            JournalEntry(
+                number, each.at, each.type, each.agent, each.memory, places[each.space], each.details
+            )
             for number, each in shown
         ]
-        self.journal.show(happenings, nothing)
+        self.journal.show(entries, nothing)
         self.journal.show_problem("")
         self.journal.show_count(f"{len(shown):,}{'+' * (len(events) > len(shown))}")
         self.post_message(self.Changed())

@@ -9,7 +9,7 @@ from app.tui.session import Session
 from vault.errors import Invalid, Limit
 from vault.model.display import counted
 from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest, ChainState, VerifyRequest
-from widgets.audit.journal import Happening, Journal
+from widgets.audit.journal import Journal, JournalEntry
 
 PAGE = 100
 _POLL_SECONDS = 2
@@ -25,7 +25,7 @@ class LogView(JournalView):
         )
         self._listed: tuple[str, str | None] | None = None
         self._request = AuditRequest()
-        self._entries: list[Happening] = []
+        self._entries: list[JournalEntry] = []
         self._read_to = 0
         self._has_older = self._wants_older = False
         self._ticks = 0
@@ -115,12 +115,12 @@ class LogView(JournalView):
             nothing = ("Nothing is on record yet", "Requests, decisions and reads of secrets are kept here.")
         self.journal.show(self._entries, nothing, from_top=from_top)
 
-    async def _page(self, **place: int) -> tuple[list[Happening], bool]:
+    async def _page(self, **place: int) -> tuple[list[JournalEntry], bool]:
         request = self._request.model_copy(update={**place, "limit": PAGE})
         reply = await self.session.run(self.session.reviewer.call_aside, AUDIT, request)
         places = await self.places({entry.space for entry in reply.entries})
         return [
-            Happening(
+            JournalEntry(
                 each.seq, each.at, each.event, each.agent, each.memory, places[each.space], each.details
             )
             for each in reversed(reply.entries)

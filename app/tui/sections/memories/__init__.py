@@ -8,11 +8,11 @@ from app.tui.background import Job
 from app.tui.section import OpenSection
 from app.tui.sections.memories import keys
 from app.tui.sections.memories.browser import Browser
+from app.tui.sections.memories.edit_actions import EditActions
 from app.tui.sections.memories.filters import Filters
-from app.tui.sections.memories.keeping import Keeping
-from app.tui.sections.memories.linking import Linking
-from app.tui.sections.memories.prompts import Prompts
-from app.tui.sections.memories.writing import Writing
+from app.tui.sections.memories.link_actions import LinkActions
+from app.tui.sections.memories.prompts import MemoryActions
+from app.tui.sections.memories.retention_actions import RetentionActions
 from vault.model.events import EventType
 from vault.model.graph import SUPERSEDES
 from vault.model.views import MemoryDetail
@@ -90,37 +90,37 @@ class Memories(Browser):
         self.post_message(OpenSection("graph", self._subject))
 
     def action_add(self) -> None:
-        Job(self, partial(Writing(self).add, self._space.id if self._space else None)).start()
+        Job(self, partial(EditActions(self).add, self._space.id if self._space else None)).start()
 
     def action_undo(self) -> None:
-        Job(self, partial(Keeping(self).undo, self._space.id if self._space else None)).start()
+        Job(self, partial(RetentionActions(self).undo, self._space.id if self._space else None)).start()
 
     def action_correct(self) -> None:
-        self._with_memory(Writing(self).correct)
+        self._with_memory(EditActions(self).correct)
 
     def action_reclassify(self) -> None:
-        self._with_memory(Writing(self).reclassify)
+        self._with_memory(EditActions(self).reclassify)
 
     def action_link(self) -> None:
-        self._with_memory(Linking(self).link)
+        self._with_memory(LinkActions(self).link)
 
     def action_unlink(self) -> None:
-        self._with_memory(Linking(self).unlink)
+        self._with_memory(LinkActions(self).unlink)
 
     def action_follow(self) -> None:
-        self._with_memory(Linking(self).follow)
+        self._with_memory(LinkActions(self).follow)
 
     def action_pin(self) -> None:
-        self._with_memory(Keeping(self).pin)
+        self._with_memory(RetentionActions(self).pin)
 
     def action_forget(self) -> None:
-        self._with_memory(Keeping(self).forget)
+        self._with_memory(RetentionActions(self).forget)
 
     def action_revert(self) -> None:
-        self._with_memory(Keeping(self).revert)
+        self._with_memory(RetentionActions(self).revert)
 
     def action_purge(self) -> None:
-        self._with_memory(Keeping(self).purge)
+        self._with_memory(RetentionActions(self).purge)
 
     def _with_memory(self, work: Callable[[MemoryDetail], Awaitable[None]]) -> None:
         """Reads it afresh, since after a quick move the pane may still show the row before."""
@@ -140,4 +140,4 @@ class Memories(Browser):
             self._filters = Filters.entered(values, spaces)
             self.search_again()
 
-        Prompts(self).form("Show only", self._filters.entries(spaces), "Apply", apply)
+        MemoryActions(self).form("Show only", self._filters.entries(spaces), "Apply", apply)

@@ -11,8 +11,8 @@ from textual.widgets import Input
 from app.tui.background import Job
 from app.tui.section import Section
 from app.tui.sections.memories.filters import Filters
-from app.tui.sections.memories.listing import Listing, Search
 from app.tui.sections.memories.matching import matched_words
+from app.tui.sections.memories.search import Listing, Search
 from app.tui.session import Session
 from vault.errors import NotFound
 from vault.model.approvals import SecretContent

@@ -8,10 +8,10 @@ from app.tui.section import Section
 from vault.model.display import printable
 from vault.model.views import Memory
 from widgets.form_dialog import Entry, FormDialog, Values
-from widgets.memories.dialogs import AboutOne, Finding
+from widgets.memories.dialogs import ConfirmDialog, MemoryPicker
 
 
-class Prompts:
+class MemoryActions:
     def __init__(self, section: Section) -> None:
         self.section = section
         self.session = section.session
@@ -33,12 +33,12 @@ class Prompts:
         self, question: str, memory: Memory | str, effect: str, yes: str, work: Callable[[], Awaitable[None]]
     ) -> None:
         if self._may_open():
-            dialog = AboutOne(question, memory if isinstance(memory, str) else memory.text, effect, yes)
+            dialog = ConfirmDialog(question, memory if isinstance(memory, str) else memory.text, effect, yes)
             self.section.app.push_screen(
                 dialog, lambda sure: Job(self.section, work).start() if sure else None
             )
 
-    def choose(self, dialog: Finding, work: Callable[[str], Awaitable[None]]) -> None:
+    def choose(self, dialog: MemoryPicker, work: Callable[[str], Awaitable[None]]) -> None:
         if self._may_open():
             self.section.app.push_screen(
                 dialog, lambda key: Job(self.section, partial(work, key)).start() if key else None

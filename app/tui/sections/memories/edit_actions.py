@@ -3,7 +3,7 @@
 from typing import Any
 
 from app.tui.sections.memories.filters import LEVELS, TIERS, names_in, store_choices, tags_in
-from app.tui.sections.memories.prompts import Prompts
+from app.tui.sections.memories.prompts import MemoryActions
 from vault.model.display import printable
 from vault.model.skills import STEPS, steps_in
 from vault.model.views import MemoryDetail
@@ -19,7 +19,7 @@ _GLOBAL = "global"
 _COMMAS = "with commas between"
 
 
-class Writing(Prompts):
+class EditActions(MemoryActions):
     async def add(self, space_id: str | None) -> None:
         stores = store_choices((await self.session.call(SPACES, Nothing())).spaces)
         usual = {"": "this folder's project, or else global"}

@@ -1,4 +1,4 @@
-"""Every command, as `module:function` under `app.cli.commands`, in the order that help lists them."""
+"""Every command as `module:function`, in help's order. A bare module name is in `app.cli.commands`."""
 
 SECTIONS: dict[str, dict[str, str]] = {
     "Vault": {
@@ -11,7 +11,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "recover": "creating:recover",
         "rekey": "keys:rekey",
         "model": "model:model",
-        "demo": "tui:demo",
+        "demo": "app.demo.command:demo",
     },
     "Memories": {
         "remember": "remember:remember",

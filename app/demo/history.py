@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import NoReturn
 
+from app.demo.notes import ARCHITECTURE, CLAUDE, CODEX, CURSOR, GEMINI, LINKS, Note, notes
+from app.demo.reviews import STEPS
+from app.demo.sample import REVIEWER, Sample
 from app.keeper.server import Keeper
-from app.tui.demo.notes import ARCHITECTURE, CLAUDE, CODEX, CURSOR, GEMINI, LINKS, Note, notes
-from app.tui.demo.reviews import STEPS
-from app.tui.demo.sample import REVIEWER, Sample
 from vault.crypto.keys import EverydayKey
 from vault.errors import Unavailable
 

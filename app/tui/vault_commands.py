@@ -1,4 +1,4 @@
-"""The reviewer's commands that belong to no section. A line in `CHORES` puts one in the palette and help."""
+"""The reviewer's commands that belong to no section. `VAULT_COMMANDS` puts them in the palette and help."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from app.tui import safekeeping
+from app.admin.embedding_model import change_model, model_choice
+from app.tui import backup_commands
 from app.tui.actions import Action
 from app.tui.command_line import typed_path
 from app.tui.connecting import connect_client
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Chore:
+class VaultCommand:
     group: str
     label: str
     help: str
@@ -30,7 +31,9 @@ class Chore:
 
     @property
     def action(self) -> Action:
-        return Action(self.group, f"app.chore('{self.label}')", "", self.label, self.help, in_footer=False)
+        return Action(
+            self.group, f"app.vault_command('{self.label}')", "", self.label, self.help, in_footer=False
+        )
 
 
 class _LockVaultDialog(ChoiceDialog[bool]):
@@ -56,7 +59,7 @@ def _import(app: "LockleafApp", _: Session) -> None:
     async def submit(values: Values) -> None:
         path = typed_path(values["file"])
         project = typed_path(values["project"], folder=True) if values["project"] else None
-        app.start_chore("Import", partial(app.command_line.import_file, path, project, values["graph"]))
+        app.start_task("Import", partial(app.command_line.import_file, path, project, values["graph"]))
 
     entries = [
         Entry("file", "File", placeholder="~/memory.jsonl", required=True),
@@ -70,7 +73,7 @@ def _import(app: "LockleafApp", _: Session) -> None:
 def _ingest(app: "LockleafApp", _: Session) -> None:
     async def submit(values: Values) -> None:
         folder = typed_path(values["folder"], folder=True)
-        app.start_chore("Ingest", partial(app.command_line.run, "ingest", ".", folder=folder))
+        app.start_task("Ingest", partial(app.command_line.run, "ingest", ".", folder=folder))
 
     entries = [Entry("folder", "Folder", str(app.command_line.project or ""), "~/code/shop", required=True)]
     note = "Stores what calls, imports and inherits what, in the project that the folder belongs to."
@@ -78,12 +81,10 @@ def _ingest(app: "LockleafApp", _: Session) -> None:
 
 
 def _fetch_model(app: "LockleafApp", _: Session) -> None:
-    app.start_chore("Model download", partial(app.command_line.run, "model", "fetch"))
+    app.start_task("Model download", partial(app.command_line.run, "model", "fetch"))
 
 
 def _change_model(app: "LockleafApp", session: Session) -> None:
-    from app.cli.commands.model import change_model, model_choice
-
     async def submit(values: Values) -> None:
         chosen = model_choice(values["model"])
 
@@ -92,7 +93,7 @@ def _change_model(app: "LockleafApp", session: Session) -> None:
                 return f"Changing to {chosen} in the background."
             return f"The model is {chosen} already."
 
-        app.start_chore("Model change", change)
+        app.start_task("Model change", change)
 
     entries = [
         Entry("model", "Model", placeholder="A Hugging Face name, a folder, or default", required=True)
@@ -112,17 +113,21 @@ def _set_idle_time(app: "LockleafApp", _: Session) -> None:
     app.push_screen(FormDialog("Lock when idle", entries, submit=submit, note=note))
 
 
-CHORES = (
-    Chore("Vault", "Connect a client", "Connect a client, such as Claude Code or Codex", _connect),
-    Chore("Vault", "Import a file", "Import another memory server's file, or a SARIF report", _import),
-    Chore("Vault", "Ingest a folder", "Ingest a folder of code into the graph", _ingest),
-    Chore("Vault", "Fetch the model", "Fetch the search model, or mend a damaged copy", _fetch_model),
-    Chore("Vault", "Change the model", "Change the model that searches by meaning", _change_model),
-    Chore("Vault", "Sync now", "Sync with your other machines now", safekeeping.sync_now),
-    Chore("Vault", "Set up sync", "Set up sync through a folder or S3, or stop it", safekeeping.set_up_sync),
-    Chore("Vault", "Back up", "Back the vault up to one encrypted file", safekeeping.back_up),
-    Chore("Vault", "Check and repair", "Check for damage, and repair it", safekeeping.check_and_repair),
-    Chore("Vault", "Change the passphrase", "Change the passphrase", safekeeping.change_passphrase),
-    Chore("Vault", "Lock the vault", "Lock the vault, for agents too", _lock_vault),
-    Chore("App", "Set the idle time", "Set how long this window stays unlocked when idle", _set_idle_time),
+_vault = partial(VaultCommand, "Vault")
+
+VAULT_COMMANDS = (
+    _vault("Connect a client", "Connect a client, such as Claude Code or Codex", _connect),
+    _vault("Import a file", "Import another memory server's file, or a SARIF report", _import),
+    _vault("Ingest a folder", "Ingest a folder of code into the graph", _ingest),
+    _vault("Fetch the model", "Fetch the search model, or mend a damaged copy", _fetch_model),
+    _vault("Change the model", "Change the model that searches by meaning", _change_model),
+    _vault("Sync now", "Sync with your other machines now", backup_commands.sync_now),
+    _vault("Set up sync", "Set up sync through a folder or S3, or stop it", backup_commands.set_up_sync),
+    _vault("Back up", "Back the vault up to one encrypted file", backup_commands.back_up),
+    _vault("Check and repair", "Check for damage, and repair it", backup_commands.check_and_repair),
+    _vault("Change the passphrase", "Change the passphrase", backup_commands.change_passphrase),
+    _vault("Lock the vault", "Lock the vault, for agents too", _lock_vault),
+    VaultCommand(
+        "App", "Set the idle time", "Set how long this window stays unlocked when idle", _set_idle_time
+    ),
 )

@@ -13,7 +13,7 @@ from vault.home import Home
 from vault.model.caller import Identity
 
 
-class Line:
+class KeeperConnection:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._worker = ThreadPoolExecutor(1, "keeper-line")

@@ -32,7 +32,7 @@ class Decision(Model):
     cause: str
 
 
-class Judge:
+class Approver:
     """Leaving it ends the programs that are still running. Their requests go on waiting."""
 
     def __init__(
@@ -42,13 +42,13 @@ class Judge:
         self._arguments = arguments
         self._seconds = seconds
         self._report = report
-        self._pool = ThreadPoolExecutor(_AT_ONCE, "judge")
+        self._pool = ThreadPoolExecutor(_AT_ONCE, "approver")
         self._taken: set[str] = set()
         self._running: set[subprocess.Popen[bytes]] = set()
         self._starting = threading.Lock()
         self._stopped = False
 
-    def take_up_waiting(self) -> None:
+    def decide_waiting(self) -> None:
         waiting = self._reviewer.call(LIST_APPROVALS, Nothing()).approvals
         for request in waiting:
             if request.id not in self._taken:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from app.tui.demo.notes import CLAUDE, CODEX, CURSOR, GEMINI
+from app.demo.notes import CLAUDE, CODEX, CURSOR, GEMINI
 
 Json = dict[str, Any]
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from app.admin import control
-from app.cli.destinations import destination_at, make_folder
+from app.admin.sync_destination import destination_at, make_folder
 from app.tui.background import in_thread
 from app.tui.session import Session
 from vault.crypto.header_file import read_header
@@ -22,7 +22,7 @@ def sync_now(app: "LockleafApp", session: Session) -> None:
     if session.sync_url is None:
         set_up_sync(app, session)
     else:
-        app.start_chore("Sync", partial(app.command_line.run, "sync"))
+        app.start_task("Sync", partial(app.command_line.run, "sync"))
 
 
 def set_up_sync(app: "LockleafApp", session: Session) -> None:
@@ -38,7 +38,7 @@ def set_up_sync(app: "LockleafApp", session: Session) -> None:
         destination = destination_at(values["url"], app.command_line.home) if values["url"] else None
         if destination:
             await in_thread(make_folder, destination)
-        app.start_chore("Sync", partial(move_to, destination))
+        app.start_task("Sync", partial(move_to, destination))
 
     entries = [Entry("url", "Where", session.sync_url or "", "~/Dropbox/lockleaf, or s3://bucket/prefix")]
     note = "A folder or bucket that your other machines reach. It sees only ciphertext. Empty turns sync off."
@@ -48,7 +48,7 @@ def set_up_sync(app: "LockleafApp", session: Session) -> None:
 
 def back_up(app: "LockleafApp", _: Session) -> None:
     async def submit(values: Values) -> None:
-        app.start_chore("Backup", partial(app.command_line.run, "backup", "--", values["file"]))
+        app.start_task("Backup", partial(app.command_line.run, "backup", "--", values["file"]))
 
     entries = [Entry("file", "File", placeholder="~/Backups/lockleaf.backup, or a folder", required=True)]
     note = "One encrypted file, which today's passphrase or the recovery key opens. It keeps what you purge."
@@ -57,7 +57,7 @@ def back_up(app: "LockleafApp", _: Session) -> None:
 
 
 def check_and_repair(app: "LockleafApp", _: Session) -> None:
-    app.start_chore("Check", partial(app.command_line.run, "check", "--repair"))
+    app.start_task("Check", partial(app.command_line.run, "check", "--repair"))
 
 
 def change_passphrase(app: "LockleafApp", _: Session) -> None:

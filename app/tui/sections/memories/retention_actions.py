@@ -1,6 +1,6 @@
 """Pinning, forgetting, bringing back, reverting and purging."""
 
-from app.tui.sections.memories.prompts import Prompts
+from app.tui.sections.memories.prompts import MemoryActions
 from vault.model.views import MemoryDetail
 from vault.operations.memory import FORGET, REVERT, UNDO, OneMemory, OneOrMore
 from vault.operations.retention import (
@@ -12,12 +12,12 @@ from vault.operations.retention import (
     RetentionRequest,
     SomeMemories,
 )
-from widgets.memories.dialogs import Finding, among
+from widgets.memories.dialogs import MemoryPicker, search_among
 from widgets.memories.rows import forgotten_row
 from widgets.times import span
 
 
-class Keeping(Prompts):
+class RetentionActions(MemoryActions):
     async def pin(self, memory: MemoryDetail) -> None:
         await self.session.call(UNPIN if memory.pinned else PIN, SomeMemories(ids=[memory.id]))
         self.done("Unpinned: its countdown runs again." if memory.pinned else "Pinned.")
@@ -65,4 +65,4 @@ class Keeping(Prompts):
             self.done("Brought back.", (await self.session.call(UNDO, OneOrMore(id=memory_id))).id)
 
         rows = {memory.id: forgotten_row(memory, page.now) for memory in reversed(forgotten)}
-        self.choose(Finding("Bring back", among(rows)), work)
+        self.choose(MemoryPicker("Bring back", search_among(rows)), work)

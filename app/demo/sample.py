@@ -7,7 +7,7 @@ from typing import Any
 
 from app.client.connection import Client
 from app.client.reviewer import Reviewer
-from app.tui.demo.notes import CLAUDE, CODEX, CURSOR
+from app.demo.notes import CLAUDE, CODEX, CURSOR
 from vault.crypto.keys import ReviewerKeys
 from vault.errors import ApprovalPending
 from vault.home import Home

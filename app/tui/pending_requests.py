@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from vault.model.events import Event, EventType
 
 
-class Doorbell:
+class PendingRequests:
     def __init__(self) -> None:
         self._is_waiting: dict[str, bool] = {}
 

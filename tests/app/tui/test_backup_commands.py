@@ -9,8 +9,8 @@ from vault.crypto.keys import Passphrase
 from widgets.form_dialog import FormDialog
 
 
-async def fill_in(pilot, chore, **values):
-    pilot.app.action_chore(chore)
+async def fill_in(pilot, label, **values):
+    pilot.app.action_vault_command(label)
     await until(pilot, lambda: isinstance(pilot.app.screen, FormDialog) and pilot.app.screen.focused)
     for name, value in values.items():
         pilot.app.screen.query_one(f"#{name}", Input).value = str(value)
@@ -34,7 +34,7 @@ async def test_sync_is_set_up_and_its_trouble_shows_everywhere_until_it_ends(vau
         assert list(shared.rglob("*.segment"))
         await pilot.app.workspace.action_open("audit")
         shutil.rmtree(shared)
-        pilot.app.action_chore("Sync now")
+        pilot.app.action_vault_command("Sync now")
         await see(pilot, "! sync")
         shared.mkdir()
         coder.do("sync")
@@ -49,7 +49,7 @@ async def test_a_backup_shows_and_a_check_reports(vault, tmp_path):
         await told(pilot, "verified")
         await see(pilot, "Backup   just now")
         assert (tmp_path / "mine.backup").exists()
-        pilot.app.action_chore("Check and repair")
+        pilot.app.action_vault_command("Check and repair")
         await told(pilot, "The vault is sound")
 
 

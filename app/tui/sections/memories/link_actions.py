@@ -2,12 +2,12 @@
 
 from textual.content import Content
 
-from app.tui.sections.memories.prompts import Prompts
+from app.tui.sections.memories.prompts import MemoryActions
 from vault.model.views import MemoryDetail
 from vault.operations.recall import RECALL, RecallRequest
 from vault.operations.relations import LINK, UNLINK, LinkRequest, Relationship, UnlinkRequest
 from widgets.form_dialog import Entry, Values
-from widgets.memories.dialogs import Finding, Rows, among
+from widgets.memories.dialogs import MemoryPicker, Rows, search_among
 from widgets.memories.rows import link_row, memory_row
 from widgets.text import line
 
@@ -16,7 +16,7 @@ _RELATIONS = {kind.value: kind.replace("_", " ") for kind in Relationship}
 _WAYS = {"out": "this memory → the other", "in": "the other → this memory"}
 
 
-class Linking(Prompts):
+class LinkActions(MemoryActions):
     async def link(self, memory: MemoryDetail) -> None:
         texts: dict[str, str] = {}
 
@@ -50,13 +50,13 @@ class Linking(Prompts):
                 "Link", entries, "Link", submit, line(f"The other: {texts.get(other, other)[:120]}").plain
             )
 
-        self.choose(Finding("Link to", find, "Search for a memory, or type a name or a path"), describe)
+        self.choose(MemoryPicker("Link to", find, "Search for a memory, or type a name or a path"), describe)
 
     async def follow(self, memory: MemoryDetail) -> None:
         async def go(number: str) -> None:
             self.section.point_at(memory.links[int(number)].id)
 
-        self.choose(Finding("Go to", among(self._rows(memory))), go)
+        self.choose(MemoryPicker("Go to", search_among(self._rows(memory))), go)
 
     async def unlink(self, memory: MemoryDetail) -> None:
         async def ask(number: str) -> None:
@@ -71,7 +71,7 @@ class Linking(Prompts):
             self.confirm("Remove this link?", rows[number].plain, "Both of its ends stay.", "Remove", work)
 
         rows = self._rows(memory)
-        self.choose(Finding("Remove a link", among(rows)), ask)
+        self.choose(MemoryPicker("Remove a link", search_among(rows)), ask)
 
     def _rows(self, memory: MemoryDetail) -> Rows:
         return {str(number): link_row(link, self.session.clock()) for number, link in enumerate(memory.links)}

@@ -1,13 +1,13 @@
 import pytest
 
 from app.client.connection import Client, KeeperGone
-from app.mcp.line import Line
+from app.mcp.keeper_connection import KeeperConnection
 from app.mcp.tools import find_tool
 
 
 @pytest.fixture
 def call(vault):
-    line, identity = Line(vault.home), vault.identity("coder")
+    line, identity = KeeperConnection(vault.home), vault.identity("coder")
     yield lambda tool, **arguments: line.submit(identity, find_tool(tool).use(arguments))
     line.close()
 

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from app.admin import control
+from app.demo.history import write_history
+from app.demo.sample import ASKER, PROJECT, Sample
 from app.tui.application import LockleafApp
 from app.tui.background import in_thread
-from app.tui.demo.history import write_history
-from app.tui.demo.sample import ASKER, PROJECT, Sample
 from app.tui.session import Session
 from app.tui.signals import Signals
 from vault.clock import system_clock
