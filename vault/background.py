@@ -27,6 +27,10 @@ def describe_failure(error: Exception) -> str:
     return f"a fault in Lockleaf ({type(error).__name__}); please report it with the vault's run/keeper.log"
 
 
+class Interrupted(Unavailable):
+    """Work was cut short because the vault is being locked."""
+
+
 class Background:
     def __init__(self) -> None:
         self.problems: dict[str, str] = {}
@@ -43,6 +47,23 @@ class Background:
         )
         self._workers[name] = thread, woken
         thread.start()
+
+    def report(self, name: str, problem: str | None) -> None:
+        """Shows a problem in `status` under this name, or clears the one that is there."""
+        if problem:
+            self.problems[name] = problem
+        else:
+            self.problems.pop(name, None)
+
+    @contextmanager
+    def reporting(self, name: str, preface: str = "") -> Iterator[None]:
+        """Wraps a write that must not fail its caller: if the disk refuses it, `status` says so instead."""
+        try:
+            yield
+        except Unavailable as error:
+            self.report(name, preface + error.message)
+        else:
+            self.report(name, None)
 
     def wake(self, name: str) -> None:
         if name in self._workers:
@@ -74,7 +95,7 @@ class Background:
         Work that a lock must cut short passes `if_locking`, and then fails with that message.
         """
         if if_locking and self.stopping.wait(_PAUSE_SECONDS):
-            raise Unavailable(if_locking)
+            raise Interrupted(if_locking)
         with self.not_serving(), self._quiet:
             self._quiet.wait_for(lambda: not self._served, _LONGEST_WAIT_FOR_CALLERS)
 

@@ -26,8 +26,6 @@ from vault.storage.reserve import room_to_audit
 _ATTEMPTS = 5
 # What it takes to get the memories off a full disk.
 _WAYS_OUT = (EXPORT_GRAPH, EXPORT_STORE, EXPORT_ARCHIVE, ENVELOPE)
-_USE_PROBLEM = "countdowns"
-_QUEUE_PROBLEM = "approval queue"
 
 
 def dispatch(
@@ -88,12 +86,8 @@ def _masking_errors(services: Services) -> Iterator[None]:
 
 def _apply_policy(services: Services) -> None:
     """If this fails, nothing is disclosed: the gate still decides each read afresh."""
-    try:
+    with services.background.reporting("approval queue"):
         apply_policy(services)
-    except Unavailable as error:
-        services.background.problems[_QUEUE_PROBLEM] = error.message
-    else:
-        services.background.problems.pop(_QUEUE_PROBLEM, None)
 
 
 def _end_corrections(services: Services) -> None:
@@ -106,11 +100,6 @@ def _record_use(call: Call, send_reply: Callable[[], None]) -> None:
     """A full disk must not stop reads."""
     if not call.gate.served:
         return
-    try:
-        with call.db.transaction(durable=False):
-            send_reply()
-            call.record_use()
-    except Unavailable as error:
-        call.background.problems[_USE_PROBLEM] = error.message
-    else:
-        call.background.problems.pop(_USE_PROBLEM, None)
+    with call.background.reporting("countdowns"), call.db.transaction(durable=False):
+        send_reply()
+        call.record_use()

@@ -88,6 +88,26 @@ class EdgeWriter:
                 terms = edge.model_dump(include={"strength", "valid_from", "valid_to"})
                 self.link(source, target, masked(edge.type), origin=masked(edge.origin), **terms)
 
+    def apply_replicated_edge(self, edge: Edge) -> bool:
+        """Saves the state that the log already holds for an edge. False while an end has yet to arrive."""
+        nodes = self._graph.nodes
+        if nodes.was_purged(edge.source) or nodes.was_purged(edge.target):
+            self._graph.log.erase([edge.id])
+            return True
+        source_key, target_key = nodes.key_of(edge.source), nodes.key_of(edge.target)
+        if source_key is None or target_key is None:
+            return False
+        edge.source_key, edge.target_key = source_key, target_key
+        edge.key = self._graph.edges.key_of(edge.id) or 0
+        self._graph.edges.save(edge)
+        return True
+
+    def _delete_edges(self, node: Node) -> list[Edge]:
+        """Deletes a node's edges and their history."""
+        edges = self._graph.edges.delete_touching(node.key)
+        self._graph.log.erase([edge.id for edge in edges])
+        return edges
+
     def _note_run(self, space_id: str) -> None:
         """A run graph remembers which other runs have written to it."""
         space, caller = self._graph.spaces[space_id], self._call.caller

@@ -5,12 +5,13 @@ as words, so a purge has nothing more to erase here.
 """
 
 import json
+from typing import Any
 
 from vault.access.call import Call
 from vault.access.scope import check_write
 from vault.errors import NotFound
 from vault.model.graph import Node
-from vault.storage.database import IN_LIST, Database, as_list
+from vault.storage.database import Database
 
 _GATHERED = ("tags", "sessions", "metadata")
 
@@ -74,9 +75,10 @@ def drop_note(db: Database, old: Node | None, new: Node | None) -> None:
         db.execute("DELETE FROM local WHERE name = ?", (_note_name(old.id),))
 
 
-def _take_back(call: Call, survivor: Node, duplicate: Node, gains: dict[str, list[int]]) -> None:
-    for edge in call.graph.edges.where(f"id {IN_LIST} AND NOT removed", (as_list(gains["edges"]),)):
-        call.write.update_edge(edge, "unlinked", removed=True)
+def _take_back(call: Call, survivor: Node, duplicate: Node, gains: dict[str, list[Any]]) -> None:
+    for edge in map(call.graph.edges.get, sorted(gains["edges"])):
+        if edge and not edge.removed:
+            call.write.update_edge(edge, "unlinked", removed=True)
     fields: dict[str, object] = {}
     for name in filter(gains.get, _GATHERED):
         gained = [item for n, item in enumerate(getattr(duplicate, name)) if n in gains[name]]

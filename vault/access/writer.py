@@ -4,7 +4,6 @@ Content enters only as `Screened`, so nothing is stored without being classified
 """
 
 from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -28,7 +27,6 @@ OUTDATED = "source_changed"
 _NOT_INHERITED = {"id", "key", "space", "level", "stub_level", "envelope", "category", *Content.model_fields}
 _STILL_SERVED = dict.fromkeys(("forgotten_at", "superseded_at", "superseded_by", "merged_into"))
 """A node that is folded into another by being replaced does not take that one out of recall."""
-_CORRECTED_BY = "key IN (SELECT target FROM edges WHERE source = ? AND type = ?)"
 
 
 class Writer(EdgeWriter):
@@ -88,11 +86,10 @@ class Writer(EdgeWriter):
         if is_new:
             new = self.set_local([new], **self._touched(old).local_fields() | {"key": new.key})[0]
         self.move_edges(old, new)
-        for earlier in self._graph.nodes.where(_CORRECTED_BY, (new.key, SUPERSEDES)):
+        for earlier in self._graph.nodes.targets_of(new.key, SUPERSEDES):
             if earlier.superseded_by == old.id:
                 self.update(earlier, "superseded", superseded_by=new.id)
-        merged = self._graph.nodes.keys_with("merged_into", old.id, [old.space])
-        for duplicate in self._graph.nodes.by_keys(merged):
+        for duplicate in self._graph.nodes.merged_into(old):
             if duplicate.sealed:
                 self.update(duplicate, "deduplicated", merged_into=new.id)
         self._call.audit("reclassified", new, level=new.level, was=old.id)
@@ -168,22 +165,18 @@ class Writer(EdgeWriter):
         """Erases a node, its edges, its history and what was merged into it. Only a tombstone stays."""
         if self._graph.nodes.was_purged(node.id):
             return
-        edges = self._graph.edges.delete_touching(node.key)
+        edges = self._delete_edges(node)
         body: Fields = {"cause": cause}
         if cause in ("expired", "ttl"):
             # A later use or an unseen change on another replica shows that it should not have expired.
             stamps = [change.stamp for change in self._graph.log.of([node.id])]
             body |= {"used_at": node.used_at.timestamp(), "stamps": stamps}
-        self._graph.log.erase([node.id, *(edge.id for edge in edges)])
+        self._graph.log.erase([node.id])
         self._graph.log.append(self._call.author, "node", node.id, "purge", body)
-        self._graph.nodes.delete(node, self._call.now)
-        with erasing_term_traces(self._services.db, node.key):
-            self._graph.announce(node, None)
-        self._services.db.scrub_on_commit()
+        self._delete_node(node)
         self._call.audit("purged", node, cause=cause)
         self._call.publish(EventType.FACT_CHANGED, node)
-        merged = self._graph.nodes.keys_with("merged_into", node.id, [node.space])
-        for duplicate in self._graph.nodes.by_keys(merged):
+        for duplicate in self._graph.nodes.merged_into(node):
             self.purge(duplicate, cause)
         for inferred in self._graph.nodes.derived_from(node.id):
             self.purge(inferred, cause)
@@ -192,27 +185,50 @@ class Writer(EdgeWriter):
             if not name.recallable and not self._graph.edges.touching([name.key], limit=1):
                 self.purge(name, cause)
 
+    def apply_replicated(self, old: Node | None, node: Node) -> None:
+        """Saves the state that the log already holds for a node: after a sync, or in a repair."""
+        self._services.governance.countdown.set(node, self._call.now)
+        self._graph.nodes.save(old, node)
+        self._graph.announce(old, node)
+        self._call.publish(EventType.FACT_CHANGED if old else EventType.FACT_STORED, node)
+
+    def finish_purge(self, node_id: str) -> None:
+        """Leaves only a tombstone of a node whose purge is already decided. It logs nothing."""
+        if node := self._graph.nodes.get(node_id):
+            self._delete_edges(node)
+            self._delete_node(node)
+        self._graph.nodes.add_tombstone(node_id, self._call.now)
+
+    def undo_expiry(self, node_id: str) -> None:
+        """Forgets that a node expired here, so that other replicas' changes can bring it back."""
+        self._graph.log.erase([node_id])
+        self._graph.nodes.remove_tombstone(node_id)
+
+    def repair_row(self, logged: Node) -> None:
+        """Makes a damaged node readable, and not purged, so that `apply_replicated` can replace it."""
+        self._graph.nodes.overwrite_body(logged)
+        self._graph.nodes.remove_tombstone(logged.id)
+
+    def _delete_node(self, node: Node) -> None:
+        self._graph.nodes.delete(node, self._call.now)
+        with erasing_term_traces(self._services.db, node.key):
+            self._graph.announce(node, None)
+        self._services.db.scrub_on_commit()
+
     def _current_generation(
         self, space: Space, identity: Identity, apart_from: str | None = None
     ) -> tuple[str, Node | None]:
         """The live node, here or in a project merged with this one; else the id for a new one here."""
-        found = [self._generation_in(each, identity, apart_from) for each in self._graph.one_store(space)]
-        return next((each for each in found if each[1] is not None), found[0])
 
-    def _generation_in(
-        self, space_id: str, identity: Identity, apart_from: str | None
-    ) -> tuple[str, Node | None]:
-        """A node that the caller may not read is passed over like a dead one, so a repeat can't probe it."""
-        for generation in count():
-            node_id = self._graph.ids.id_for("node", space_id, identity, generation)
-            if node_id == apart_from:
-                continue
-            node = self._graph.nodes.get(node_id)
-            if node is None and not self._graph.nodes.id_was_used(node_id):
-                break
-            if node is not None and node.superseded_at is None and self._call.gate.may_match(node):
-                break
-        return node_id, node
+        def is_live(node: Node) -> bool:
+            # One that the caller may not read counts as dead, so that a repeat can't probe for it.
+            return node.superseded_at is None and self._call.gate.may_match(node)
+
+        graph = self._graph
+        found = [
+            graph.find_generation(each, identity, is_live, apart_from) for each in graph.one_store(space)
+        ]
+        return next((each for each in found if each[1] is not None), found[0])
 
     def _sealed_successor(
         self, space: Space, old_id: str | None, screened: Screened

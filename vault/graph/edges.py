@@ -38,6 +38,23 @@ class Edges:
         self.watchers: list[Callable[[Edge], None]] = []
         """Called inside the transaction in which an edge is saved; a deleted one comes as `removed`."""
 
+    def get(self, edge_id: str) -> Edge | None:
+        """It may be a removed one."""
+        return next(iter(self.where("id = ?", (edge_id,))), None)
+
+    def key_of(self, edge_id: str) -> int | None:
+        key: int | None = self._db.value("SELECT key FROM edges WHERE id = ?", (edge_id,))
+        return key
+
+    def to_names(self, key: int, except_origins: tuple[str, str]) -> list[tuple[bool, str, str]]:
+        """A node's relations with named nodes: whether it is the source, the type, and the other's name."""
+        return self._db.rows(
+            """SELECT DISTINCT source = ?1, edges.type, json_extract(other.body, '$.text')
+               FROM edges JOIN nodes AS other ON other.key = iif(source = ?1, target, source)
+               WHERE (source = ?1 OR target = ?1) AND origin NOT IN (?2, ?3) AND other.name IS NOT NULL""",
+            (key, *except_origins),
+        )
+
     def touching(self, keys: Iterable[int], direction: Direction = "both", limit: int = -1) -> list[Edge]:
         """Oldest first. Ended edges are included, and removed ones are not."""
         condition = f"{TOUCHING[direction]} AND NOT removed ORDER BY key LIMIT ?2"
@@ -49,6 +66,7 @@ class Edges:
         return self.where(condition, (source_key, edge_type, target_key))
 
     def where(self, condition: str, parameters: Parameters = ()) -> list[Edge]:
+        """Takes SQL, so only this package may call it."""
         rows = self._db.rows(f"{_SELECT} WHERE {condition}", parameters)
         return [Edge.model_validate(dict(zip(_COLUMNS, row, strict=True))) for row in rows]
 

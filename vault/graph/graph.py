@@ -1,9 +1,12 @@
 """The tables of the data model, side by side."""
 
+from collections.abc import Callable
+from itertools import count
 from typing import Protocol
 
 from vault.crypto.keys import IdKey
 from vault.graph.edges import Edges
+from vault.graph.identity import Identity
 from vault.graph.nodes import Nodes
 from vault.graph.projects import Directory
 from vault.graph.records import Records
@@ -19,7 +22,6 @@ class Watcher(Protocol):
 
 class Graph:
     def __init__(self, db: Database) -> None:
-        self.db = db
         self.ids = IdKey(db.local("id_key"))
         self.log = ChangeLog(db)
         self.nodes = Nodes(db)
@@ -41,6 +43,22 @@ class Graph:
     def announce(self, old: Node | None, new: Node | None) -> None:
         for watcher in self.watchers:
             watcher(old, new)
+
+    def find_generation(
+        self, space_id: str, identity: Identity, accept: Callable[[Node], bool], skip_id: str | None = None
+    ) -> tuple[str, Node | None]:
+        """The first accepted node with this identity, and its id; or else the id for a new generation.
+
+        Replicas agree on ids only because every write searches in this one way.
+        """
+        for generation in count():
+            node_id = self.ids.id_for("node", space_id, identity, generation)
+            if node_id == skip_id:
+                continue
+            node = self.nodes.get(node_id)
+            if accept(node) if node else not self.nodes.id_was_used(node_id):
+                break
+        return node_id, node
 
     def project_name(self, space: Space) -> str | None:
         return self.directory.name(space.project) if space.project else None

@@ -2,15 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from vault.graph.facets import run_graph_facets
 from vault.model.graph import Node
+from vault.model.label import Label
 from vault.model.skills import skill_name
-from vault.model.vocabulary import Fate, NodeType, State, Tier
+from vault.model.vocabulary import Fate, Level, NodeType, State, Tier
 from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
 
 _SELECT = """SELECT body, key, used_at, fate, recorded, sole_user, relevance, warned_uptime, erasable_uptime,
     expires_at, archived_at, review_at FROM nodes"""
+
+
+class StaleFact(NamedTuple):
+    key: int
+    used_at: float
+    sole_user: str | None
+    relevance: float
+    label: Label
 
 
 class Nodes:
@@ -25,6 +35,49 @@ class Nodes:
         wanted = list(keys)
         found = {node.key: node for node in self.where(f"key {IN_LIST}", (as_list(wanted),))}
         return [found[key] for key in wanted if key in found]
+
+    def after(self, key: int, limit: int) -> list[Node]:
+        """The next batch of a scan in the order of keys."""
+        return self.where("key > ? ORDER BY key LIMIT ?", (key, limit))
+
+    def key_of(self, node_id: str) -> int | None:
+        key: int | None = self._db.value("SELECT key FROM nodes WHERE id = ?", (node_id,))
+        return key
+
+    def last_uses(self, node_ids: Iterable[str]) -> dict[str, float]:
+        """When each of these that is here was last used, in seconds."""
+        return dict(self._db.rows(f"SELECT id, used_at FROM nodes WHERE id {IN_LIST}", (as_list(node_ids),)))
+
+    def last_uses_by_key(self, keys: Iterable[int]) -> list[tuple[int, str, float]]:
+        return self._db.rows(f"SELECT key, id, used_at FROM nodes WHERE key {IN_LIST}", (as_list(keys),))
+
+    def count_in(self, space_id: str) -> int:
+        return int(self._db.value("SELECT count(*) FROM nodes WHERE space = ?", (space_id,)))
+
+    def read_levels_in(self, space_id: str) -> list[Level]:
+        query = "SELECT DISTINCT read_level FROM nodes WHERE space = ?"
+        return list(map(Level, self._db.column(query, (space_id,))))
+
+    def stale_facts(self, after: int, last: int, unused_since: float, now: float) -> list[StaleFact]:
+        """Those in a range of keys that can still be recalled."""
+        rows = self._db.rows(
+            """SELECT key, used_at, sole_user, relevance, space, read_level, tier, author
+               FROM nodes NOT INDEXED
+               WHERE key > ? AND key <= ? AND used_at <= ? AND type = 'fact' AND NOT hidden
+               AND (fate = 'dormant' OR expires_at IS NULL OR expires_at > ?) ORDER BY key""",
+            (after, last, unused_since, now),
+        )
+        return [
+            StaleFact(key, used_at, sole_user, relevance, Label(space, Level(level), Tier(tier), author))
+            for key, used_at, sole_user, relevance, space, level, tier, author in rows
+        ]
+
+    def targets_of(self, key: int, edge_type: str) -> list[Node]:
+        """The nodes that its edges of this type lead to, removed edges included."""
+        return self.where("key IN (SELECT target FROM edges WHERE source = ? AND type = ?)", (key, edge_type))
+
+    def merged_into(self, node: Node) -> list[Node]:
+        return self.by_keys(self.keys_with("merged_into", node.id, [node.space]))
 
     def named(self, space_ids: Iterable[str], name: str) -> list[Node]:
         """Nodes other than facts with this name in any letter case, oldest first."""
@@ -54,6 +107,7 @@ class Nodes:
         return next(iter(self.where(f"key = ({latest})", (facet, value.casefold(), space_id))), None)
 
     def where(self, condition: str, parameters: Parameters = ()) -> list[Node]:
+        """Takes SQL, so only this package may call it."""
         return [_node(row) for row in self._db.rows(f"{_SELECT} WHERE {condition}", parameters)]
 
     def was_purged(self, node_id: str) -> bool:
@@ -65,7 +119,7 @@ class Nodes:
             UNION ALL SELECT 1 FROM changes WHERE subject = 'expiry:' || ?1 LIMIT 1"""
         return bool(self._db.value(spent, (node_id,)))
 
-    def repeats_its_body(self, node_id: str) -> bool:
+    def columns_match_body(self, node_id: str) -> bool:
         """Whether the columns that queries use say what the body does."""
         if (node := self.get(node_id)) is None:
             return True
@@ -100,6 +154,19 @@ class Nodes:
 
     def add_tombstone(self, node_id: str, now: datetime) -> None:
         self._db.execute("INSERT OR IGNORE INTO tombstones VALUES (?, ?)", (node_id, now.timestamp()))
+
+    def remove_tombstone(self, node_id: str) -> None:
+        self._db.execute("DELETE FROM tombstones WHERE id = ?", (node_id,))
+
+    def overwrite_body(self, node: Node) -> None:
+        """For a repair: makes a damaged row readable again."""
+        body = node.model_dump_json(exclude_defaults=True)
+        self._db.execute("UPDATE nodes SET body = ? WHERE id = ?", (body, node.id))
+
+    def rebuild_facets(self, keys: list[int]) -> None:
+        self._db.execute(f"DELETE FROM facets WHERE node {IN_LIST}", (as_list(keys),))
+        rows = {facet for node in self.by_keys(keys) for facet in facets_of(node)}
+        self._db.execute_many("INSERT INTO facets VALUES (?, ?, ?, ?)", rows)
 
     def _replace_facets(self, old: Node | None, new: Node | None) -> None:
         before, after = set(facets_of(old)), set(facets_of(new))

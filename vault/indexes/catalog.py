@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vault.graph import index_rows
 from vault.graph.nodes import seconds
 from vault.model.graph import Node
 from vault.model.label import Label
@@ -24,8 +25,6 @@ Scores = NDArray[np.floating[Any]]
 
 _NO_LABEL = 0
 _FATES = {fate: number for number, fate in enumerate(Fate)}
-_COLUMNS = """key, space, read_level, tier, author, hidden, recallable, type, at, superseded_at, expires_at,
-    fate, importance, size, relevance, archived_at IS NOT NULL"""
 
 
 class Catalog:
@@ -43,8 +42,8 @@ class Catalog:
         self.size = np.zeros(0, np.float32)
         self.relevance = np.zeros(0, np.float32)
         self._was_archived = np.zeros(0, np.bool_)
-        self._make_room(db.value("SELECT max(key) FROM nodes") or 0)
-        for row in db.stream(f"SELECT {_COLUMNS} FROM nodes"):
+        self._make_room(index_rows.highest_key(db))
+        for row in index_rows.catalog_rows(db):
             self._put(row)
 
     def __len__(self) -> int:
@@ -72,7 +71,7 @@ class Catalog:
 
     def drop_vanished(self) -> None:
         """For a repair: rows that were lost without a purge, of which no watcher heard."""
-        self.label[~self.mask_of(self._db.column("SELECT key FROM nodes"))] = _NO_LABEL
+        self.label[~self.mask_of(list(index_rows.node_keys(self._db)))] = _NO_LABEL
 
     def where_label(self, accept: Callable[[Label], bool]) -> Mask:
         """Forgotten and purged nodes have no label, so they are never among these."""

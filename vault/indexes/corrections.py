@@ -7,13 +7,9 @@ from heapq import heappop, heappush
 
 import numpy as np
 
+from vault.graph import index_rows
 from vault.indexes.corpus import Corpus
 from vault.model.graph import Node
-from vault.storage.database import IN_LIST, as_list
-
-_SUPERSEDED = f"""SELECT old.key, old.body ->> 'superseded_by' AS correction,
-    (SELECT body ->> 'ttl_at' FROM nodes WHERE id = old.body ->> 'superseded_by')
-    FROM nodes AS old WHERE old.key {IN_LIST} AND correction NOTNULL"""
 
 
 class Corrections:
@@ -24,7 +20,7 @@ class Corrections:
         self._hidden_by: dict[str, set[int]] = defaultdict(set)
         self._ends: list[tuple[datetime, str]] = []
         keys = np.flatnonzero(self._corpus.catalog.superseded_at != np.inf).tolist()
-        for key, correction_id, ttl_at in self._corpus.db.rows(_SUPERSEDED, (as_list(keys),)):
+        for key, correction_id, ttl_at in index_rows.corrections_of(corpus.db, keys):
             self._hidden_by[correction_id].add(key)
             if ttl_at:
                 heappush(self._ends, (datetime.fromisoformat(ttl_at), correction_id))

@@ -74,7 +74,7 @@ class KeywordIndex:
         self._db.execute("DELETE FROM node_terms")
         self._cache.clear()
         last_key = 0
-        while nodes := self._graph.nodes.where("key > ? ORDER BY key LIMIT ?", (last_key, _REBUILD_BATCH)):
+        while nodes := self._graph.nodes.after(last_key, _REBUILD_BATCH):
             for node in nodes:
                 self.watch(None, node)
             last_key = nodes[-1].key

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from vault.graph import index_rows
 from vault.indexes.catalog import Keys
 from vault.indexes.vectors.matrix import with_room
 from vault.model.graph import FOLLOWS, Edge
@@ -16,13 +17,11 @@ NOBODY = 0
 class Links:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self.types: set[str] = set(db.column("SELECT DISTINCT type FROM edges"))
+        self.types = index_rows.edge_types(db)
         self.previous: Keys = np.zeros(1, np.int64)
         self.following: Keys = np.zeros(1, np.int64)
         self._first: Keys = np.zeros(1, np.int64)
-        in_order = """SELECT source, target FROM edges
-            WHERE type = ? AND NOT removed AND valid_to IS NULL ORDER BY key"""
-        for later, earlier in db.stream(in_order, (FOLLOWS,)):
+        for later, earlier in index_rows.session_links(db):
             self._join(later, earlier)
 
     def watch(self, edge: Edge) -> None:

@@ -87,6 +87,28 @@ class ChangeLog:
         )
         return [_change(row) for row in rows]
 
+    def last_seq(self) -> int:
+        """The position of the newest change in this replica's log; 0 if it is empty."""
+        return self._db.value("SELECT max(seq) FROM changes") or 0
+
+    def count_own(self, after: int) -> int:
+        """How many changes this replica has made since that position."""
+        query = "SELECT count(*) FROM changes WHERE seq > ? AND replica = ?"
+        return int(self._db.value(query, (after, self.replica)))
+
+    def subjects_after(self, subject: str, limit: int) -> list[str]:
+        query = "SELECT DISTINCT subject FROM changes WHERE subject > ? ORDER BY subject LIMIT ?"
+        return self._db.column(query, (subject, limit))
+
+    def rows_between(self, after: int, last: int, replica: str | None, limit: int) -> list[Row]:
+        """One replica's changes or all, by position: seq, signature, statement, and a `Change`'s fields."""
+        return self._db.rows(
+            f"""SELECT seq, signature, statement, {_COLUMNS}
+                FROM changes LEFT JOIN warrants ON warrants.key = warrant
+                WHERE seq > ?1 AND seq <= ?2 AND (?3 IS NULL OR replica = ?3) ORDER BY seq LIMIT ?4""",
+            (after, last, replica, limit),
+        )
+
     def erase(self, subjects: list[str]) -> None:
         erased = f"DELETE FROM changes WHERE subject {IN_LIST} RETURNING warrant"
         for warrant in set(self._db.column(erased, (as_list(subjects),))) - {None}:

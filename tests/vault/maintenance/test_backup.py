@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from app.admin import control, restoring
 from tests.support import START, RunningVault, _keys, covers, wait_for
+from tests.vault.maintenance.support import problems_in
 from vault import engine
 from vault.errors import Conflict, Damaged, Denied, Invalid, Unavailable, VaultError
 from vault.maintenance.backup import file, taking
 from vault.maintenance.backup.file import BackupReader, Manifest, encode
-from vault.maintenance.check.checking import problems_in
 from vault.storage import LATEST_FORMAT
 from vault.storage.migrations import STEPS
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.credentials import github_token
 from tests.support import wait_for
+from tests.vault.maintenance.support import problems_in
 from vault.errors import VaultError
-from vault.maintenance.check.checking import problems_in
 
 PAGE = 4096
 

@@ -10,10 +10,6 @@ from vault.model.vocabulary import NodeType
 from vault.operations.ingest import ORIGIN as PARSED
 
 _FIRST_MENTIONS = 3
-_RELATIONS = """
-    SELECT DISTINCT source = ?1, edges.type, json_extract(other.body, '$.text')
-    FROM edges JOIN nodes AS other ON other.key = iif(source = ?1, target, source)
-    WHERE (source = ?1 OR target = ?1) AND origin NOT IN (?2, ?3) AND other.name IS NOT NULL"""
 
 
 def rescan(classifier: Classifier, graph: Graph, node: Node) -> Screened:
@@ -22,7 +18,7 @@ def rescan(classifier: Classifier, graph: Graph, node: Node) -> Screened:
     screened = classifier.rescreen(node, space)
     if not _is_name_in_store(graph, node) or screened.secret is not None or node.sealed:
         return screened
-    for is_source, relation, other in graph.db.rows(_RELATIONS, (node.key, AUTOMATIC, PARSED)):
+    for is_source, relation, other in graph.edges.to_names(node.key, (AUTOMATIC, PARSED)):
         source, target = (node.text, other) if is_source else (other, node.text)
         credential = named_credential(classifier.detector, source, relation, target)
         if credential is not None and credential.text == node.text:

@@ -6,13 +6,14 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
+from vault.graph import index_rows
 from vault.indexes.catalog import Keys, Mask
 from vault.indexes.links import NOBODY
 from vault.indexes.vectors import VectorIndex
 from vault.indexes.vectors.matrix import with_room
 from vault.model.graph import FOLLOWS
 from vault.model.times import parse_time
-from vault.storage.database import Database, as_list
+from vault.storage.database import Database
 
 Ties = NDArray[np.int32]
 """Rows of two keys and a weight."""
@@ -30,8 +31,6 @@ _SOURCES_PER_STEP = 48
 _EDGE = 0.6
 _IN_SESSION = 0.1
 _UNDAMPED_DEGREE = 4
-_EDGES = """SELECT source, target, edges.type, strength, valid_from, valid_to
-    FROM json_each(?) AS here CROSS JOIN edges ON source = here.value WHERE NOT removed"""
 
 
 def edge_ties(db: Database, now: datetime, inside: Mask) -> Generator[None, None, Ties]:
@@ -39,7 +38,7 @@ def edge_ties(db: Database, now: datetime, inside: Mask) -> Generator[None, None
     keys, batches = np.flatnonzero(inside), [np.zeros((0, 3), np.int32)]
     for start in range(0, len(keys), _SOURCES_PER_STEP):
         with db.transaction(durable=False):
-            rows = db.rows(_EDGES, (as_list(keys[start : start + _SOURCES_PER_STEP].tolist()),))
+            rows = index_rows.edges_from(db, keys[start : start + _SOURCES_PER_STEP].tolist())
         held = [
             (source, target, FULL_WEIGHT * (_IN_SESSION if kind == FOLLOWS else _EDGE) * (0.5 + strength))
             for source, target, kind, strength, since, until in rows

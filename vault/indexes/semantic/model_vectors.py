@@ -6,10 +6,10 @@ from itertools import chain, islice
 
 from vault.background import Background
 from vault.errors import Unavailable
+from vault.graph import index_rows
 from vault.indexes.corpus import Corpus
 from vault.indexes.embedding.embedder import Embedder
 from vault.indexes.vectors import VectorIndex, pack
-from vault.storage.database import IN_LIST, as_list
 
 _BATCH = 8
 
@@ -27,12 +27,8 @@ class ModelVectors:
         self.embedder: Embedder | None = None
         self.vectors: VectorIndex | None = None
         self.is_retired = False
-        stores = as_list(space.id for space in self._corpus.graph.spaces if space.kind == "store")
-        missing = self._db.column(
-            f"""SELECT key FROM nodes WHERE recallable AND space {IN_LIST}
-                AND NOT EXISTS (SELECT 1 FROM vectors WHERE node = key AND model = ?) ORDER BY key""",
-            (stores, name),
-        )
+        stores = (space.id for space in self._corpus.graph.spaces if space.kind == "store")
+        missing = index_rows.keys_without_vector(self._db, stores, name)
         self.waiting: dict[int, None] = dict.fromkeys(missing)
         self.failed: dict[int, str] = {}
         """Set aside, with the kind of error, so that they hold up no other."""

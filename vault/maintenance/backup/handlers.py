@@ -12,26 +12,18 @@ from vault.model.backup import BACKUP_SUFFIX, Backup
 from vault.operations.backup import BACKUP, BackupRequest
 from vault.storage.reserve import room_to_audit
 
-_PROBLEM = "backup record"
+_UNRECORDED = "the last backup is whole, but not recorded: "
 
 
 def backup(backups: Backups, call: Call, request: BackupRequest) -> Backup:
-    services = call.services
     name = f"lockleaf-{call.now:%Y-%m-%d}"
     path = destination(call, request.output_path, name, BACKUP_SUFFIX, request.overwrite)
     _make_folder(path.parent)
-    with services.background.not_serving():
+    with call.background.not_serving():
         made = backups.take(path, call.now, overwrite=request.overwrite)
-    try:
-        with room_to_audit(services.home, services.db):
-            backups.note(call, made)
-    except Unavailable as error:
-        # The file is ciphertext, and on a full disk it matters more than its record.
-        services.background.problems[_PROBLEM] = (
-            f"the last backup is whole, but not recorded: {error.message}"
-        )
-    else:
-        services.background.problems.pop(_PROBLEM, None)
+    # The file is ciphertext, and on a full disk it matters more than its record.
+    with call.background.reporting("backup record", _UNRECORDED), room_to_audit(call.services.home, call.db):
+        backups.note(call, made)
     return made
 
 

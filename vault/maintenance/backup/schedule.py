@@ -95,11 +95,8 @@ class Backups:
             call.publish(EventType.BACKED_UP, None)
 
     def _step(self) -> bool:
-        rules, now, problems = (
-            self._services.policy.backup,
-            self._services.clock(),
-            self._services.background.problems,
-        )
+        rules, now = self._services.policy.backup, self._services.clock()
+        problems = self._services.background.problems
         if self._failed and self._failed[0] == rules and _is_within(self._failed[1], now, _RETRY):
             return False
         self._failed = None

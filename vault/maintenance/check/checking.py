@@ -12,7 +12,7 @@ from vault.errors import Damaged
 from vault.features.audit.verifying import verify
 from vault.maintenance.check import state
 from vault.maintenance.check.files import header_problems
-from vault.maintenance.check.indexes import IndexFaults, index_faults, rebuild_facets
+from vault.maintenance.check.indexes import IndexFaults, index_faults
 from vault.maintenance.check.pages import page_problems, structure_problems
 from vault.model.backup import CheckReport, Part, Problem
 from vault.model.caller import KEEPER
@@ -27,7 +27,7 @@ _MOST_ROUNDS = 4
 
 
 @dataclass
-class _Survey:
+class Survey:
     checked: list[Part] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     subjects: list[state.Subject] = field(default_factory=list)
@@ -43,39 +43,34 @@ class _Survey:
         self.note(part, [Problem(part=part, message=message, count=count, ids=ids or [])] if count else [])
 
 
-def problems_in(services: Services) -> list[Problem]:
-    """Everything that `check` would report. Outside any transaction."""
-    return _survey(services).problems
-
-
 def check(key: EverydayKey, call: Call, request: CheckRequest) -> CheckReport:
     services = call.services
     mended: dict[str, Problem] = {}
     with services.background.not_serving():
-        survey = _survey(services)
+        survey = take_survey(services)
         for _ in range(_MOST_ROUNDS if request.repair else 0):
             if not (repairable := [problem for problem in survey.problems if problem.repairable]):
                 break
             _repair(services, key, survey, {problem.part for problem in repairable})
             mended = {problem.message: problem for problem in repairable} | mended
-            survey = _survey(services)
+            survey = take_survey(services)
     left = {problem.message for problem in survey.problems}
     repaired = [problem for message, problem in mended.items() if message not in left]
     if repaired:
         call.audit_later("repaired", None, parts=sorted({problem.part for problem in repaired}))
-    if survey.problems:
-        parts = ", ".join(dict.fromkeys(problem.part for problem in survey.problems))
-        services.background.problems["check"] = f"found damage ({parts}); run `lockleaf check` for the remedy"
-    else:
-        services.background.problems.pop("check", None)
+    parts = ", ".join(dict.fromkeys(problem.part for problem in survey.problems))
+    services.background.report(
+        "check", parts and f"found damage ({parts}); run `lockleaf check` for the remedy"
+    )
     if not call.caller.is_reviewer:
         for problem in (*survey.problems, *repaired):
             problem.ids = []
     return CheckReport(ok=not left, checked=survey.checked, problems=survey.problems, repaired=repaired)
 
 
-def _survey(services: Services) -> _Survey:
-    survey, pause = _Survey(), partial(services.background.give_way, if_locking=_LOCKED)
+def take_survey(services: Services) -> Survey:
+    """Checks every part of the vault, and changes nothing. Call it outside any transaction."""
+    survey, pause = Survey(), partial(services.background.give_way, if_locking=_LOCKED)
     survey.note("header", header_problems(services.home))
     try:
         with services.db.frozen() as db:
@@ -108,7 +103,7 @@ def _survey(services: Services) -> _Survey:
     return survey
 
 
-def _repair(services: Services, key: EverydayKey, survey: _Survey, parts: set[Part]) -> None:
+def _repair(services: Services, key: EverydayKey, survey: Survey, parts: set[Part]) -> None:
     if "header" in parts:
         read_header(services.home).verified_public_keys(key)
         mend_header(services.home)
@@ -135,7 +130,7 @@ def _repair_indexes(services: Services, faults: IndexFaults) -> None:
     for start in range(0, len(keys), _KEYS_A_STEP):
         step = set(keys[start : start + _KEYS_A_STEP])
         with services.db.transaction():
-            rebuild_facets(services, sorted(step & faults.facets))
+            services.graph.nodes.rebuild_facets(sorted(step & faults.facets))
             services.indexes.keywords.index_again(sorted(step & faults.keywords))
             for key in step & faults.vectors:
                 services.indexes.semantic.embed_again(key)

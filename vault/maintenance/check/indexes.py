@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from vault.access.services import Services
+from vault.graph import index_rows, stored_rows
 from vault.graph.nodes import Nodes, facets_of
 from vault.model.graph import Node
-from vault.storage.database import IN_LIST, Database, as_list
+from vault.storage.database import Database
 
 _NODES_A_STEP = 100
 _FACETS_A_STEP = 5000
-_STRAY = "SELECT {0} FROM {1} WHERE {0} NOT IN (SELECT key FROM nodes)"
 
 
 @dataclass
@@ -23,26 +23,23 @@ class IndexFaults:
 
 
 def index_faults(services: Services, db: Database, pause: Callable[[], None]) -> IndexFaults:
+    corpus, keywords = services.indexes.corpus, services.indexes.keywords
     faults = IndexFaults(
-        keywords=set(db.column(_STRAY.format("rowid", "node_terms"))),
-        vectors=set(db.column(_STRAY.format("node", "vectors"))) | _odd_sized(db),
+        keywords=stored_rows.orphaned_keys(db, "node_terms", "rowid"),
+        vectors=stored_rows.orphaned_keys(db, "vectors", "node") | _odd_sized(db),
     )
     # Facets can't be looked up by node, so each side adds up their hashes.
     balance: Counter[int] = Counter()
     for node in _nodes(db, pause):
         balance[node.key] += sum(map(hash, set(facets_of(node))))
-        is_indexed = services.graph.spaces.get(
-            node.space
-        ) is not None and services.indexes.corpus.is_searchable(node)
+        is_indexed = services.graph.spaces.get(node.space) is not None and corpus.is_searchable(node)
         terms = db.value("SELECT terms FROM node_terms WHERE rowid = ?", (node.key,))
-        if (terms is not None) != is_indexed or (
-            is_indexed and not services.indexes.keywords.fits(node, terms)
-        ):
+        if (terms is not None) != is_indexed or (is_indexed and not keywords.fits(node, terms)):
             faults.keywords.add(node.key)
         models = db.column("SELECT model FROM vectors WHERE node = ?", (node.key,))
         if (models and not is_indexed) or (is_indexed and not models and _is_overlooked(services, node.key)):
             faults.vectors.add(node.key)
-    for number, facet in enumerate(db.stream("SELECT name, value, space, node FROM facets")):
+    for number, facet in enumerate(stored_rows.facets(db)):
         balance[facet[-1]] -= hash(facet)
         if not number % _FACETS_A_STEP:
             pause()
@@ -52,10 +49,10 @@ def index_faults(services: Services, db: Database, pause: Callable[[], None]) ->
 
 def _nodes(db: Database, pause: Callable[[], None]) -> Iterator[Node]:
     nodes = Nodes(db)
-    for number, (key,) in enumerate(db.stream("SELECT key FROM nodes")):
+    for number, key in enumerate(index_rows.node_keys(db)):
         # One that can't be read is reported as disagreeing with the log.
         with suppress(ValueError):
-            yield from nodes.where("key = ?", (key,))
+            yield from nodes.by_keys([key])
         if not number % _NODES_A_STEP:
             pause()
 
@@ -78,13 +75,5 @@ def _is_overlooked(services: Services, key: int) -> bool:
             key not in serving.waiting
             and key not in serving.failed
             and not services.db.value("SELECT 1 FROM vectors WHERE node = ?", (key,))
-            and any(
-                services.indexes.corpus.is_searchable(node) for node in services.graph.nodes.by_keys([key])
-            )
+            and any(map(services.indexes.corpus.is_searchable, services.graph.nodes.by_keys([key])))
         )
-
-
-def rebuild_facets(services: Services, keys: list[int]) -> None:
-    services.db.execute(f"DELETE FROM facets WHERE node {IN_LIST}", (as_list(keys),))
-    rows = {facet for node in services.graph.nodes.by_keys(keys) for facet in facets_of(node)}
-    services.db.execute_many("INSERT INTO facets VALUES (?, ?, ?, ?)", rows)

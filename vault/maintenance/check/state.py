@@ -6,6 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from vault.access.call import Call
+from vault.graph import stored_rows
 from vault.graph.edges import Edges
 from vault.graph.kinds import KINDS
 from vault.graph.merge import fields_of, fold
@@ -14,20 +15,15 @@ from vault.maintenance.sync.state import bring_up_to_date
 from vault.model.graph import Node
 from vault.storage.changes import Change, ChangeLog, Fields, Kind
 from vault.storage.database import Database
-from vault.storage.term_traces import erasing_term_traces
 
 _SUBJECTS_A_STEP = 100
 _ONLY_LOGGED = ("expiry", "policy")
-_UNLOGGED = """SELECT kind, id FROM (
-        SELECT 'node' AS kind, id FROM nodes UNION ALL SELECT 'edge', id FROM edges
-        UNION ALL SELECT kind, id FROM records)
-    WHERE NOT EXISTS (SELECT 1 FROM changes WHERE subject = id)"""
 
 Subject = tuple[Kind, str]
 
 
 def disagreements(db: Database, pause: Callable[[], None]) -> list[Subject]:
-    found: list[Subject] = db.rows(_UNLOGGED)
+    found = stored_rows.unlogged_subjects(db)
     waiting = set(db.column("SELECT subject FROM sync_waiting"))
     for history in _histories(db, pause):
         kind, subject = history[0].kind, history[0].subject
@@ -38,8 +34,7 @@ def disagreements(db: Database, pause: Callable[[], None]) -> list[Subject]:
 
 def _histories(db: Database, pause: Callable[[], None]) -> Iterator[list[Change]]:
     log, last = ChangeLog(db), ""
-    following = "SELECT DISTINCT subject FROM changes WHERE subject > ? ORDER BY subject LIMIT ?"
-    while subjects := db.column(following, (last, _SUBJECTS_A_STEP)):
+    while subjects := log.subjects_after(last, _SUBJECTS_A_STEP):
         changes = sorted(log.of(subjects), key=attrgetter("subject"))
         yield from (list(history) for _, history in groupby(changes, attrgetter("subject")))
         last = subjects[-1]
@@ -51,7 +46,7 @@ def _agrees(db: Database, kind: Kind, subject: str, history: list[Change]) -> bo
         logged, stored = fold(history), _stored(db, kind, subject)
         if kind == "node":
             nodes = Nodes(db)
-            if nodes.was_purged(subject) != _is_purged(history) or not nodes.repeats_its_body(subject):
+            if nodes.was_purged(subject) != _is_purged(history) or not nodes.columns_match_body(subject):
                 return False
         return stored == (logged and _spelled(kind, logged))
     except ValueError:
@@ -70,11 +65,9 @@ def _spelled(kind: Kind, fields: Fields) -> Fields:
 
 def _stored(db: Database, kind: Kind, subject: str) -> Fields | None:
     if kind == "edge":
-        return next((fields_of(edge) for edge in Edges(db).where("id = ?", (subject,))), None)
-    if kind == "node":
-        body = db.value("SELECT body FROM nodes WHERE id = ?", (subject,))
-    else:
-        body = db.value("SELECT body FROM records WHERE kind = ? AND id = ?", (kind, subject))
+        edge = Edges(db).get(subject)
+        return fields_of(edge) if edge else None
+    body = stored_rows.body_of(db, kind, subject)
     return None if body is None else _spelled(kind, json.loads(body))
 
 
@@ -84,26 +77,13 @@ def rebuild(call: Call, kind: Kind, subject: str) -> None:
     history = graph.log.of([subject])
     logged = fold(history)
     if kind == "node" and logged is None and (_is_purged(history) or graph.nodes.was_purged(subject)):
-        _finish_purge(call, subject)
+        call.write.finish_purge(subject)
     elif logged is None:
         if stored := _stored(db, kind, subject):
             graph.log.append(call.author, kind, subject, "add", stored)
     else:
         if kind == "node":
-            body = Node.model_validate(logged).model_dump_json(exclude_defaults=True)
-            db.execute("UPDATE nodes SET body = ? WHERE id = ?", (body, subject))
-            db.execute("DELETE FROM tombstones WHERE id = ?", (subject,))
+            call.write.repair_row(Node.model_validate(logged))
         bring_up_to_date(call, kind, subject, history)
         if kind == "node" and (node := graph.nodes.get(subject)):
             call.indexes.semantic.embed_again(node.key)
-
-
-def _finish_purge(call: Call, node_id: str) -> None:
-    graph = call.graph
-    if node := graph.nodes.get(node_id):
-        graph.log.erase([edge.id for edge in graph.edges.delete_touching(node.key)])
-        graph.nodes.delete(node, call.now)
-        with erasing_term_traces(call.db, node.key):
-            graph.announce(node, None)
-        call.db.scrub_on_commit()
-    graph.nodes.add_tombstone(node_id, call.now)

@@ -3,17 +3,12 @@
 from datetime import timedelta
 
 from vault.maintenance.gc.gc_pass import Run, Steps
-from vault.model.label import Label
-from vault.model.vocabulary import Level, Tier
 
 RELEVANCE_FLOOR = 0.25
 # Spares the vault a write for every stale fact in every run.
 _SMALLEST_FALL = 0.02
 _KEYS_A_STEP = 200
 _WRITES_A_STEP = 20
-_STALE = """SELECT key, used_at, sole_user, relevance, space, read_level, tier, author FROM nodes NOT INDEXED
-    WHERE key > ? AND key <= ? AND used_at <= ? AND type = 'fact' AND NOT hidden
-    AND (fate = 'dormant' OR expires_at IS NULL OR expires_at > ?) ORDER BY key"""
 
 
 def decay(run: Run) -> Steps:
@@ -29,12 +24,10 @@ def _step(run: Run, place: int) -> int:
     call, gate, rules = run.as_keeper(), run.as_caller().gate, run.services.policy.gc
     stale_since = (call.now - timedelta(days=rules.stale_after_days)).timestamp()
     half_life = timedelta(days=rules.decay_half_life_days).total_seconds()
-    rows = call.db.rows(_STALE, (place, place + _KEYS_A_STEP, stale_since, call.now.timestamp()))
+    stale = call.graph.nodes.stale_facts(place, place + _KEYS_A_STEP, stale_since, call.now.timestamp())
     writes = 0
-    for key, used_at, sole_user, relevance, space, level, tier, author in rows:
-        if call.graph.spaces[space].kind != "store":
-            continue
-        if not gate.may_read_label(Label(space, Level(level), Tier(tier), author)):
+    for key, used_at, sole_user, relevance, label in stale:
+        if call.graph.spaces[label.space].kind != "store" or not gate.may_read_label(label):
             continue
         run.report.stale += 1
         target = max(RELEVANCE_FLOOR, 0.5 ** ((stale_since - used_at) / half_life))
@@ -45,5 +38,5 @@ def _step(run: Run, place: int) -> int:
         if not run.report.dry_run:
             call.write.set_local(nodes, relevance=target)
         if (writes := writes + 1) == _WRITES_A_STEP:
-            return int(key)
+            return key
     return place + _KEYS_A_STEP

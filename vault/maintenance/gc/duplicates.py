@@ -49,7 +49,7 @@ class Duplicates:
     def _read_more(self, run: Run) -> bool:
         graph = run.services.graph
         with run.services.db.transaction(durable=False):
-            nodes = graph.nodes.where("key > ? ORDER BY key LIMIT ?", (self._read_up_to, _READ_A_STEP))
+            nodes = graph.nodes.after(self._read_up_to, _READ_A_STEP)
         for node in nodes:
             if run.services.indexes.catalog.is_fact[node.key] and not node.sealed:
                 digest = hash((gist(node.text), _occasion(node)))

@@ -33,7 +33,7 @@ def _review(call: Call, space: Space, dry_run: bool) -> str | None:
     lifetimes, clock = call.governance.lifetimes, call.governance.countdown.uptime
     lifetimes.refresh_hold(space)
     uptime = clock.at(call.now) if dry_run else clock.advance(call.now)
-    nodes = call.db.value("SELECT count(*) FROM nodes WHERE space = ?", (space.id,))
+    nodes = call.graph.nodes.count_in(space.id)
     period = _warning_period(call, space)
     end = _end(call, space, nodes, period)
     if end is None or call.now < end.at - period:
@@ -69,6 +69,5 @@ def _end(call: Call, space: Space, nodes: int, period: timedelta) -> End | None:
 
 def _warning_period(call: Call, space: Space) -> timedelta:
     """The longest that any of its nodes is owed."""
-    held = call.db.column("SELECT DISTINCT read_level FROM nodes WHERE space = ?", (space.id,))
-    rules = [call.policy.retention(Level(level)) for level in held or [Level.NORMAL]]
+    rules = map(call.policy.retention, call.graph.nodes.read_levels_in(space.id) or [Level.NORMAL])
     return timedelta(days=max(rule.warn_before_purge_days for rule in rules))

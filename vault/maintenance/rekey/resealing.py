@@ -7,15 +7,10 @@ from vault.crypto.keys import Keyring, Purpose
 from vault.crypto.signatures import sign, verify
 from vault.errors import Denied, Rejected
 from vault.features.approvals.held_writes import reseal_held
+from vault.graph.stored_rows import replace_envelopes
 from vault.maintenance.rekey.job import Order
 from vault.model.approvals import SealedSecret
 from vault.storage.database import Database
-
-# Each table whose bodies hold envelopes: its key, its memory's id, and the rows that have one.
-_SEALED_ROWS = {
-    "nodes": ("key", "id", "sealed"),
-    "changes": ("seq", "subject", "kind = 'node' AND json_extract(body, '$.envelope') IS NOT NULL"),
-}
 
 
 class Resealer:
@@ -30,15 +25,7 @@ class Resealer:
         self.unopened: set[str] = set()
 
     def reseal_secrets(self) -> None:
-        for table, (key, memory, is_sealed) in _SEALED_ROWS.items():
-            for row in self._db.column(f"SELECT {key} FROM {table} WHERE {is_sealed}"):
-                [(node_id, body)] = self._db.rows(
-                    f"SELECT {memory}, body FROM {table} WHERE {key} = ?", (row,)
-                )
-                self._db.execute(
-                    f"UPDATE {table} SET body = json_set(body, '$.envelope', ?) WHERE {key} = ?",
-                    (self._envelope_for(node_id, body), row),
-                )
+        replace_envelopes(self._db, self._envelope_for)
         reseal_held(self._db, self._resealed)
 
     def sign_warrants(self) -> int:

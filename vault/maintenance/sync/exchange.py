@@ -178,11 +178,10 @@ class Exchange:
             )
             if is_checkpoint:
                 self._ledger.count_expiries_as_erasure()
-            erasures, last = self._ledger.erasures, self._db.value("SELECT max(seq) FROM changes") or 0
-            unsent = self._ledger.count_unsent(replica)
-            used: dict[str, float] = dict(
-                self._db.rows("SELECT id, used_at FROM sync_uses JOIN nodes ON key = node")
-            )
+            erasures, last = self._ledger.erasures, services.graph.log.last_seq()
+            unsent = services.graph.log.count_own(after=sent)
+            uses = services.graph.nodes.last_uses_by_key(self._db.column("SELECT node FROM sync_uses"))
+            used = {node_id: used_at for _, node_id, used_at in uses}
             graphs = graph_uses.of_open_graphs(services, untold_only=True)
         if is_checkpoint or unsent or used or graphs:
             # Nothing is published that a power cut could still take from this replica.
@@ -198,10 +197,9 @@ class Exchange:
                 self._ledger.note_file(name, KnownFile(version, manifest, erasures, self._now))
                 self._ledger.sent = last
                 graph_uses.note_told(services, graphs)
-                self._db.execute_many(
-                    "DELETE FROM sync_uses WHERE node = (SELECT key FROM nodes WHERE id = ? AND used_at = ?)",
-                    used.items(),
-                )
+                # A node that was used again meanwhile stays listed.
+                unchanged = set(uses) & set(services.graph.nodes.last_uses_by_key(key for key, *_ in uses))
+                self._db.execute_many("DELETE FROM sync_uses WHERE node = ?", (use[:1] for use in unchanged))
             self.sent, stored = unsent, stored | Coverage.of([manifest])
         self._delete([*(files if is_checkpoint else ()), *self._mended(stored)])
 

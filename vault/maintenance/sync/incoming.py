@@ -11,7 +11,7 @@ from vault.access.services import Services
 from vault.errors import VaultError
 from vault.maintenance.sync import state
 from vault.maintenance.sync.erasure import SPREADING, Standing, nodes_in, standing_of
-from vault.maintenance.sync.remote import give_way
+from vault.maintenance.sync.remote import LOCKED
 from vault.maintenance.sync.segment import Entry, Frame
 from vault.maintenance.sync.tracker import Tracker
 from vault.maintenance.sync.versions import is_understood
@@ -43,7 +43,7 @@ class Intake:
         for frame in frames:
             orders = _orders(self.services, frame)
             for start in range(0, len(frame.changes), _CHANGES_A_STEP):
-                give_way(self.services.background)
+                self.services.background.give_way(if_locking=LOCKED)
                 with self.services.db.transaction(durable=False):
                     self._take_changes(frame.changes[start : start + _CHANGES_A_STEP], orders, frame.uses)
             with self.services.db.transaction(durable=False):
@@ -136,7 +136,7 @@ class Intake:
             if node is not None or not graph.nodes.was_purged(change.subject):
                 graph.log.erase([change.subject])
                 history.clear()
-            graph.nodes.add_tombstone(change.subject, call.now)
+            call.write.finish_purge(change.subject)
             graph.log.receive(change, order.warrant if is_ordered else None)
             history.append(change)
             self.received += 1

@@ -12,6 +12,7 @@ from vault.maintenance.sync.coverage import Coverage
 from vault.maintenance.sync.invitation import Invitation
 from vault.maintenance.sync.segment import Manifest
 from vault.model.sync import Destination
+from vault.storage.changes import ChangeLog
 from vault.storage.database import Database
 
 EVERYTHING = -1
@@ -60,10 +61,6 @@ class Ledger:
     @sent.setter
     def sent(self, seq: int) -> None:
         self._db.set_local("sync:sent", seq)
-
-    def count_unsent(self, replica: str) -> int:
-        count = "SELECT count(*) FROM changes WHERE seq > ? AND replica = ?"
-        return int(self._db.value(count, (self.sent, replica)))
 
     @property
     def erasures(self) -> int:
@@ -143,7 +140,7 @@ def settle_identity(db: Database, home: Home, key: EverydayKey) -> None:
             db.set_local("replica", random_id())
             ledger.sent = EVERYTHING
     if invitation := Invitation.find(home, key):
-        is_empty = db.value("SELECT 1 FROM changes LIMIT 1") is None
+        is_empty = not ChangeLog(db).last_seq()
         db.set_local("id_key", invitation.id_key)
         db.set_local(GENERATION, invitation.generation)
         ledger.move_to(invitation.destination, 0 if is_empty else EVERYTHING)

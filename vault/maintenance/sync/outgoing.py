@@ -6,32 +6,26 @@ from itertools import islice
 
 from vault.access.services import Services
 from vault.maintenance.sync.erasure import Standing, as_it_travels, nodes_in, standing_of
-from vault.maintenance.sync.remote import give_way
+from vault.maintenance.sync.remote import LOCKED
 from vault.maintenance.sync.segment import Entry, Frame, Segment
 from vault.maintenance.sync.versions import needed_by
-from vault.storage.database import IN_LIST, as_list
 
 _CHANGES_A_FRAME = 200
 _USES_A_FRAME = 2000
 _FIELDS = ("stamp", "replica", "at", "agent", "kind", "subject", "action")
-_CHANGES = f"""SELECT seq, body, signature, statement, {", ".join(_FIELDS)}
-    FROM changes LEFT JOIN warrants ON warrants.key = warrant
-    WHERE seq > ?1 AND seq <= ?2 AND (?3 IS NULL OR replica = ?3) ORDER BY seq LIMIT {_CHANGES_A_FRAME}"""
 
 
 def logged(services: Services, after: int, last: int, replica: str | None) -> Iterator[Frame]:
     """One replica's changes, or all. A node comes with its last use, so that it never arrives overdue."""
     while True:
-        give_way(services.background)
+        services.background.give_way(if_locking=LOCKED)
         with services.db.transaction(durable=False):
-            rows = services.db.rows(_CHANGES, (after, last, replica))
-            added = as_list(row[-2] for row in rows if (row[-3], row[-1]) == ("node", "add"))
-            frame = Frame(
-                uses=dict(services.db.rows(f"SELECT id, used_at FROM nodes WHERE id {IN_LIST}", (added,)))
-            )
+            rows = services.graph.log.rows_between(after, last, replica, _CHANGES_A_FRAME)
+            added = [subject for *_, kind, subject, action, _ in rows if (kind, action) == ("node", "add")]
+            frame = Frame(uses=services.graph.nodes.last_uses(added))
         if not rows:
             return
-        for _, body, signature, statement, *values in rows:
+        for _, signature, statement, *values, body in rows:
             fields = dict(zip(_FIELDS, values, strict=True))
             entry = as_it_travels(
                 Entry(**fields, body=json.loads(body), warrant=signature and signature.hex())
@@ -55,7 +49,7 @@ def kept_for_others(services: Services, segments: Iterable[Segment], replicas: i
     seen: set[tuple[str, int]] = set()
     edges: set[str] = set()
     for frame in (frame for segment in segments for frame in segment.frames()):
-        give_way(services.background)
+        services.background.give_way(if_locking=LOCKED)
         kept = []
         with services.db.transaction(durable=False):
             for entry in frame.changes:

@@ -12,29 +12,18 @@ from typing import Any, TypeVar
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
-from vault.background import Background
+from vault.background import Interrupted
 from vault.errors import Invalid, Unavailable
 from vault.files import flush_to_disk, sync_folder
 from vault.model.sync import Destination
 
+LOCKED = "the vault was locked during the sync; the next one goes on from there"
 _ROOT = "lockleaf-sync"
 _LARGEST_BYTES = 1 << 30
 _LOOK_UP_SECONDS = 0.1
 _environment_turn = threading.Lock()
 
 ResultT = TypeVar("ResultT")
-
-
-class Interrupted(Unavailable):
-    def __init__(self) -> None:
-        super().__init__("the vault was locked during the sync; the next one goes on from there")
-
-
-def give_way(background: Background) -> None:
-    """Between the steps of an exchange: to callers, and to `lock`."""
-    background.give_way()
-    if background.stopping.is_set():
-        raise Interrupted
 
 
 class Store:
@@ -89,7 +78,7 @@ class Store:
         threading.Thread(target=send, name="store", daemon=True).start()
         while not wait([outcome], _LOOK_UP_SECONDS).done:
             if self._stopping.is_set():
-                raise Interrupted
+                raise Interrupted(LOCKED)
         return outcome.result()
 
     @contextmanager

@@ -10,7 +10,6 @@ from vault.maintenance.sync import consequences, graph_uses
 from vault.model.events import EventType
 from vault.model.graph import Edge, Node
 from vault.storage.changes import Change, Fields, Kind
-from vault.storage.database import IN_LIST, as_list
 
 _NOT_THEIRS = {name: field.default for name, field in Node.model_fields.items() if field.exclude}
 """This replica's own fields, which no change may set."""
@@ -30,9 +29,8 @@ def bring_up_to_date(
     call: Call, kind: Kind, subject: str, history: list[Change], used_at: float | None = None
 ) -> None:
     """What needs something that has not arrived yet waits for `settle_waiting`."""
-    services = call.services
     if kind == "policy":
-        services.governance.policies.reload()
+        call.governance.policies.reload()
         call.audit("policy_changed", None, replica=history[-1].replica)
         call.publish(EventType.POLICY_CHANGED, None)
         return
@@ -42,18 +40,18 @@ def bring_up_to_date(
     if kind == "node":
         is_ready = _put_node(call, fields, used_at or max(change.at for change in history).timestamp())
     elif kind == "edge":
-        is_ready = _put_edge(call, fields)
+        is_ready = call.write.apply_replicated_edge(Edge.model_validate(fields))
     elif kind == "space":
         is_ready = _put_space(call, fields)
     elif kind == "project":
-        services.graph.projects.save(subject, fields)
+        call.graph.projects.save(subject, fields)
     elif kind == "decision":
-        decision = services.graph.decisions.save(subject, fields)
+        decision = call.graph.decisions.save(subject, fields)
         terms = decision.model_dump(include={"project", "other", "name"}, exclude_none=True)
         call.audit(decision.event, None, **terms, replica=history[-1].replica)
         call.publish(EventType.GRAPH_CHANGED, None)
     elif kind == "clearance":
-        services.governance.clearances.records.save(subject, fields)
+        call.governance.clearances.records.save(subject, fields)
     if not is_ready:
         call.db.execute("INSERT OR IGNORE INTO sync_waiting VALUES (?, ?)", (kind, subject))
 
@@ -71,14 +69,13 @@ def settle_waiting(call: Call) -> None:
 
 def apply_uses(call: Call, uses: dict[str, float]) -> list[str]:
     """Returns the ids that are not here."""
-    here: dict[str, float] = dict(
-        call.db.rows(f"SELECT id, used_at FROM nodes WHERE id {IN_LIST}", (as_list(uses),))
-    )
+    here = call.graph.nodes.last_uses(uses)
     for node_id, used_at in here.items():
         if (moment := _not_after_now(call, uses[node_id])).timestamp() > used_at + 1:
             # It was in use there, so whatever its idleness brought about here is undone.
             afresh = {"archived_at": None, "expires_at": None, "sole_user": None, "relevance": 1.0}
-            call.write.set_local(call.graph.nodes.where("id = ?", (node_id,)), used_at=moment, **afresh)
+            if node := call.graph.nodes.get(node_id):
+                call.write.set_local([node], used_at=moment, **afresh)
     graphs = list(filter(None, map(call.graph.spaces.get, uses)))
     for space in graphs:
         graph_uses.take(call.services, space, _not_after_now(call, uses[space.id]))
@@ -93,8 +90,7 @@ def last_known(call: Call, node_id: str) -> Fields | None:
 
 def revive(call: Call, node_id: str) -> None:
     """Lets a memory that expired here be read from the store again."""
-    call.graph.log.erase([node_id])
-    call.db.execute("DELETE FROM tombstones WHERE id = ?", (node_id,))
+    call.write.undo_expiry(node_id)
     call.db.execute("DELETE FROM sync_files")
 
 
@@ -105,31 +101,11 @@ def _put_node(call: Call, fields: Fields, used_at: float) -> bool:
     old = graph.nodes.get(fields["id"])
     local = old.local_fields() if old else {"used_at": _not_after_now(call, used_at)}
     node = Node.model_validate(fields | _NOT_THEIRS | local)
-    call.governance.countdown.set(node, call.now)
-    graph.nodes.save(old, node)
-    graph.announce(old, node)
-    call.publish(EventType.FACT_CHANGED if old else EventType.FACT_STORED, node)
+    call.write.apply_replicated(old, node)
     if old is None or old.content_fields() != node.content_fields():
         # It may have been written under an older policy.
         call.governance.sweep.go_back_to(node.key)
     consequences.follow(call, old, node)
-    return True
-
-
-def _put_edge(call: Call, fields: Fields) -> bool:
-    graph = call.graph
-    edge = Edge.model_validate(fields)
-    keys: dict[str, int] = dict(
-        call.db.rows("SELECT id, key FROM nodes WHERE id IN (?, ?)", (edge.source, edge.target))
-    )
-    if graph.nodes.was_purged(edge.source) or graph.nodes.was_purged(edge.target):
-        graph.log.erase([edge.id])
-        return True
-    if edge.source not in keys or edge.target not in keys:
-        return False
-    edge.source_key, edge.target_key = keys[edge.source], keys[edge.target]
-    edge.key = call.db.value("SELECT key FROM edges WHERE id = ?", (edge.id,)) or 0
-    graph.edges.save(edge)
     return True
 
 

@@ -4,13 +4,13 @@ import threading
 from contextlib import suppress
 
 from vault.access.services import Services
-from vault.background import describe_failure
+from vault.background import Interrupted, describe_failure
 from vault.crypto.keys import EverydayKey
 from vault.errors import VaultError
 from vault.maintenance.sync.exchange import Exchange
 from vault.maintenance.sync.key_files import vault_tag
 from vault.maintenance.sync.ledger import Ledger
-from vault.maintenance.sync.remote import Interrupted, Store
+from vault.maintenance.sync.remote import Store
 from vault.maintenance.sync.tracker import Tracker
 from vault.model.events import Event, EventType
 from vault.model.sync import Destination, SyncState
@@ -42,15 +42,14 @@ class Syncer:
 
     def state(self) -> SyncState:
         """Inside a transaction."""
+        log = self._services.graph.log
         here = SyncState(
             url=self.tracker.destination and self.tracker.destination.url,
             vault=vault_tag(self._services.graph.ids),
-            replica=self._services.graph.log.replica,
+            replica=log.replica,
             replicas=1,
             last_at=None,
-            unsent=self._ledger.count_unsent(self._services.graph.log.replica)
-            if self.tracker.destination
-            else 0,
+            unsent=log.count_own(after=self._ledger.sent) if self.tracker.destination else 0,
         )
         held, needs = self._ledger.held_back()
         state = here if self._last is None or self._last.url != here.url else self._last
@@ -79,7 +78,7 @@ class Syncer:
                     self._db.set_local("sync:last", None)
                     self._services.governance.policies.release()
             self.tracker.destination = destination
-            self._services.background.problems.pop(_PROBLEM, None)
+            self._services.background.report(_PROBLEM, None)
 
     def exchange(self) -> None:
         if self.tracker.destination is not None:
@@ -115,10 +114,7 @@ class Syncer:
         return False
 
     def _record(self, problems: list[str], **figures: object) -> None:
-        if problems:
-            self._services.background.problems[_PROBLEM] = problems[0]
-        else:
-            self._services.background.problems.pop(_PROBLEM, None)
+        self._services.background.report(_PROBLEM, problems[0] if problems else None)
         with self._db.transaction(durable=False):
             self._last = self.state().model_copy(update={"problems": problems, **figures})
             self._db.set_local("sync:last", self._last.model_dump_json())

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.vault.maintenance.support import problems_in
 from vault.access.call import Call
 from vault.crypto.keys import Key
 from vault.errors import Conflict, Denied, Invalid, NotFound
-from vault.maintenance.check.checking import problems_in
 from vault.maintenance.sync.segment import Entry, Frame, Manifest, Segment, Unreadable, pack
 from vault.model.caller import KEEPER
 from vault.model.vocabulary import Level

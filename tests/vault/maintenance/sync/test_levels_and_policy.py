@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.vault.maintenance.support import problems_in
 from vault.errors import Conflict
-from vault.maintenance.check.checking import problems_in
 from vault.operations.policy import SET_POLICY
 
 DENY = "supervisor: {rules: [{agent: guest, action: deny}]}"

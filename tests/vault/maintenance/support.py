@@ -1,0 +1,5 @@
+from vault.maintenance.check.checking import take_survey
+
+
+def problems_in(services):
+    return take_survey(services).problems
