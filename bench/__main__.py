@@ -1,4 +1,4 @@
-"""`make bench`: measures Lockleaf, beside a peer where there is one. See docs/benchmarks.md."""
+"""`make bench`: measures Lockleaf, beside a peer where there is one. See docs/reference/benchmarks.md."""
 
 import argparse
 import os

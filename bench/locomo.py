@@ -22,7 +22,9 @@ def load(path: Path) -> list[Corpus]:
     except OSError as error:
         raise SystemExit(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError) as error:
-        raise SystemExit(f"{path} is not shaped as docs/benchmarks.md describes: {error!r}") from None
+        raise SystemExit(
+            f"{path} is not shaped as docs/reference/benchmarks.md describes: {error!r}"
+        ) from None
     if not any(corpus.questions for corpus in corpora):
         raise SystemExit(f"{path} holds no question that has an answer.")
     return corpora

@@ -11,7 +11,7 @@ from bench.report import Report, row, table
 from bench.sandbox import sandbox
 from bench.stdio import StdioServer
 
-# What docs/benchmarks.md states. LoCoMo's holds for the conversations named there.
+# What docs/reference/benchmarks.md states. LoCoMo's holds for the conversations named there.
 RECORDED = {"LoCoMo": 0.834, "developers' notes": 0.9}
 
 _MERGED = "and communities (the default)"

@@ -29,7 +29,7 @@ COMMANDS = dict(commands())
 def test_a_command_has_help_and_a_place_in_the_manual(path):
     assert COMMANDS[path].help
     assert path in COMMANDS[path].example
-    assert re.search(rf"`{path}[ `]", (ROOT / "docs/commands.md").read_text(encoding="utf-8"))
+    assert re.search(rf"`{path}[ `]", (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("path", COMMANDS)
@@ -45,6 +45,8 @@ def test_a_commands_examples_use_its_real_flags(path):
 def test_each_dependency_has_its_licence_noted():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     names = {re.match(r"[\w.-]+", requirement)[0].lower() for requirement in project["dependencies"]}
-    rows = re.findall(r"^\| (`.*?) \|", (ROOT / "docs/licences.md").read_text(encoding="utf-8"), re.M)
+    rows = re.findall(
+        r"^\| (`.*?) \|", (ROOT / "docs/internals/development.md").read_text(encoding="utf-8"), re.M
+    )
     noted = re.findall(r"[\w.-]+", " ".join(rows))
     assert names - set(noted) == set()

@@ -15,7 +15,7 @@ from vault.model.events import EventType
 from vault.model.policy import Policy
 
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -85,11 +85,11 @@ def test_examples_use_real_commands_and_flags(page):
         ("policy.md", list(Policy.model_fields)),
         ("tools.md", SET_NAMES),
         ("tools.md", [error.code for error in VaultError.__subclasses__()]),
-        ("audit.md", [event.value for event in EventType]),
+        ("security.md", [event.value for event in EventType]),
     ],
     ids=["policy sections", "tool sets", "error codes", "events"],
 )
 def test_a_table_lists_them_all(page, names):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    text = (ROOT / "docs/reference" / page).read_text(encoding="utf-8")
     first_cells = " ".join(re.findall(r"^\| (.*?) \|", text, re.M))
     assert [name for name in names if f"`{name}`" not in first_cells] == []

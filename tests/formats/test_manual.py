@@ -1,4 +1,4 @@
-"""A reader written from docs/format.md alone, with none of the product's code."""
+"""A reader written from docs/internals/format.md alone, with none of the product's code."""
 
 import gzip
 import json

@@ -90,7 +90,7 @@ def test_an_unknown_name_lists_the_known_ones():
 
 
 def test_the_manual_covers_every_tool_and_argument():
-    manual = (ROOT / "docs/tools.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/tools.md").read_text(encoding="utf-8")
     for tool in tools_of(["memory"]):
         for name in (tool.name, *tool.input_schema()["properties"]):
             assert f"`{name}`" in manual

@@ -118,7 +118,7 @@ async def test_a_crash_prints_no_data(vault, token, capsys, monkeypatch):
 
 
 def test_every_action_is_in_the_manual():
-    manual = (Path(__file__).parents[3] / "docs" / "app.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/guide/app.md").read_text(encoding="utf-8")
     for owner in (Workspace, *SECTIONS):
         for action in owner.ACTIONS:
             for key in action.spelled_keys.split():

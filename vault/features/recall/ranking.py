@@ -1,6 +1,6 @@
 """Merges the modes. Each adds a part to a candidate's score, and a candidate needs enough of them to count.
 
-The constants were fitted on both benchmarks together; docs/recall.md says what they stand for.
+The constants were fitted on both benchmarks together; docs/guide/recall.md says what they stand for.
 """
 
 from collections.abc import Collection

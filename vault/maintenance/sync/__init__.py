@@ -1,1 +1,1 @@
-"""Replicas exchange their change logs as encrypted files in a folder or bucket. See docs/sync.md."""
+"""Replicas exchange their change logs as encrypted files in a folder or bucket. See docs/guide/sync.md."""
