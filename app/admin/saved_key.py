@@ -4,7 +4,6 @@ A lock pauses the note and takes the key out, so nothing is left for an agent to
 passphrase puts it back. The key authenticates the note, so nobody else can opt the person in.
 """
 
-import fcntl
 import hmac
 import json
 import os
@@ -20,6 +19,7 @@ from vault.crypto.keys import EverydayKey, Purpose, canonical, random_id
 from vault.errors import Damaged, Unavailable
 from vault.files import make_private_folder, sync_folder, write_atomically
 from vault.home import Home
+from vault.swapping import locked_folder
 
 Warn = Callable[[str], None]
 
@@ -34,12 +34,8 @@ _STALE = "the remembered key no longer fits this vault, whose keys have changed"
 def turn(home: Home) -> Iterator[None]:
     """Keeps a start on demand from overtaking a lock."""
     make_private_folder(home.run)
-    folder = os.open(home.run, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
+    with locked_folder(home.run):
         yield
-    finally:
-        os.close(folder)
 
 
 def is_chosen(home: Home) -> bool:

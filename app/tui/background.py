@@ -71,3 +71,8 @@ class Job:
                     report(self._node, error)
         finally:
             self._running = False
+
+
+def if_confirmed(node: DOMNode, work: Callable[[], Awaitable[None]]) -> Callable[[bool | None], None]:
+    """A dialog's callback that starts `work` on a yes."""
+    return lambda yes: Job(node, work).start() if yes else None

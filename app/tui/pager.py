@@ -1,4 +1,4 @@
-"""Fills a table from a paged operation."""
+"""Loads a list from a paged operation, as far as the person has scrolled."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic
@@ -11,21 +11,19 @@ from widgets.line_table import ItemT, LineTable
 
 PAGE = 50
 
+Fetch = Callable[[int, str | None], Awaitable[tuple[Sequence[ItemT], str | None]]]
+"""Takes a page's limit and cursor, and gives its items and the next cursor."""
+
 
 class Pager(Generic[ItemT]):
-    """`fetch` takes a page's limit and cursor, and gives its items and the next cursor."""
+    """The items loaded so far. `show` follows each load, and is told whether the subject is a new one."""
 
     def __init__(
-        self,
-        owner: DOMNode,
-        table: LineTable[ItemT],
-        fetch: Callable[[int, str | None], Awaitable[tuple[Sequence[ItemT], str | None]]],
-        loaded: Callable[[], None],
+        self, owner: DOMNode, fetch: Fetch[ItemT], key: Callable[[ItemT], str], show: Callable[[bool], None]
     ) -> None:
-        self.table = table
-        self._fetch = fetch
-        self._loaded = loaded
-        self._cursor: str | None = None
+        self.items: dict[str, ItemT] = {}
+        self.cursor: str | None = None
+        self._fetch, self._key, self._show = fetch, key, show
         self._subject: object = None
         self._shown: object = None
         self._stale = False
@@ -33,35 +31,48 @@ class Pager(Generic[ItemT]):
 
     @property
     def is_current(self) -> bool:
-        """False while the rows are still those of an earlier subject."""
+        """False while the items are still those of an earlier subject."""
         return self._shown == self._subject
 
-    def reload(self, subject: object) -> None:
-        """For the same `subject`, such as a filter, it keeps its length and place."""
+    def reload(self, subject: object = None) -> None:
+        """Loads from the top. For the same `subject`, such as a filter, the list keeps its length."""
         self._subject, self._stale = subject, True
         self._job.start()
 
     def more(self) -> None:
-        if self._cursor is not None:
+        if self.cursor is not None:
             self._job.start()
 
     async def _load(self) -> None:
         afresh, self._stale, subject = self._stale, False, self._subject
-        is_new, key = subject != self._shown, self.table.key
-        if not afresh and (self._cursor is None or is_new):
+        is_new = subject != self._shown
+        if not afresh and (self.cursor is None or is_new):
             return
-        items = {} if afresh else {key(item): item for item in self.table.items}
-        wanted = PAGE if is_new else max(PAGE, len(self.table.items) + (0 if afresh else PAGE))
-        cursor = None if afresh else self._cursor
+        items = {} if afresh else dict(self.items)
+        wanted = PAGE if is_new else max(PAGE, len(self.items) + (0 if afresh else PAGE))
+        cursor = None if afresh else self.cursor
         while True:
             page, cursor = await self._fetch(min(wanted - len(items), LONGEST_PAGE), cursor)
             if subject != self._subject:
                 return
-            items |= {key(item): item for item in page}
+            items |= {self._key(item): item for item in page}
             if cursor is None or len(items) >= wanted:
                 break
-        self._cursor, self._shown = cursor, subject
-        if is_new:
-            self.table.marked.clear()
-        self.table.show(list(items.values()), from_top=is_new)
-        self._loaded()
+        self.items, self.cursor, self._shown = items, cursor, subject
+        self._show(is_new)
+
+
+class TablePager(Pager[ItemT]):
+    """A pager that fills a table, and then calls `loaded`."""
+
+    def __init__(
+        self, owner: DOMNode, table: LineTable[ItemT], fetch: Fetch[ItemT], loaded: Callable[[], None]
+    ) -> None:
+        def show(is_new: bool) -> None:
+            if is_new:
+                table.marked.clear()
+            table.show(list(self.items.values()), from_top=is_new)
+            loaded()
+
+        super().__init__(owner, fetch, table.key, show)
+        self.table = table

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from app.tui.background import Job
+from app.tui.background import Job, if_confirmed
+from app.tui.panes import OfferedKeys
 from app.tui.section import Section
 from app.tui.session import Session
 from vault.errors import Conflict
@@ -12,10 +13,43 @@ from vault.operations.base import Nothing
 from vault.operations.runs.graphs import GraphRequest
 from vault.operations.runs.lifecycle import END_RUN, KEEP_GRAPH, EndRunRequest
 from vault.operations.runs.review import LIST_GRAPHS
-from widgets.findings.graphs import named
+from widgets.empty import Empty
+from widgets.findings.graphs import graph_table, named
 from widgets.retention.dialogs import DestroyDialog
 from widgets.text import line
 from widgets.times import relative
+from widgets.view_strip import ViewStrip
+
+
+class RunGraphSection(Section):
+    """A section with a strip of views and a table of run graphs, which can be kept or ended."""
+
+    FIRST_FOCUS = ".-main"
+
+    def __init__(self, session: Session, views: dict[str, str], *, ticking: bool) -> None:
+        super().__init__(session)
+        self._graphs = graph_table(session.clock, ticking=ticking)
+        self._keys = OfferedKeys(self)
+        self._strip = ViewStrip(views)
+        self._empty = Empty(classes="pane -main")
+        self._empty.can_focus = True
+
+    def on_view_strip_picked(self, event: ViewStrip.Picked) -> None:
+        self._open(event.view)
+
+    def action_view(self, step: int) -> None:
+        self._open(self._strip.neighbour(step))
+
+    def action_keep(self) -> None:
+        if graph := self._graphs.current:
+            Job(self, partial(_keep, self, graph)).start()
+
+    def action_end_run(self) -> None:
+        if graph := self._graphs.current:
+            Job(self, partial(_ask_to_end, self, graph)).start()
+
+    def _open(self, view: str) -> None:
+        raise NotImplementedError
 
 
 async def graphs_in_space(session: Session) -> list[ListedGraph]:
@@ -26,7 +60,7 @@ async def graphs_in_space(session: Session) -> list[ListedGraph]:
     return [g for g in graphs if (g.space == space.id if space.kind == "run" else g.project == space.project)]
 
 
-async def keep(section: Section, graph: ListedGraph) -> None:
+async def _keep(section: Section, graph: ListedGraph) -> None:
     kept = await section.session.call(KEEP_GRAPH, GraphRequest(graph_id=graph.space))
     if kept.state == "expired":
         raise Conflict(
@@ -37,7 +71,7 @@ async def keep(section: Section, graph: ListedGraph) -> None:
     section.notify(printable(f"Kept {kept.graph_id}. It {end}.", one_line=True), markup=False)
 
 
-async def ask_to_end(section: Section, graph: ListedGraph) -> None:
+async def _ask_to_end(section: Section, graph: ListedGraph) -> None:
     """Names every graph of the run, even those that the space switcher hides."""
     graphs = (await section.session.call(LIST_GRAPHS, Nothing())).graphs
     of_run = [each for each in graphs if (each.project_id, each.run_id) == (graph.project_id, graph.run_id)]
@@ -46,13 +80,9 @@ async def ask_to_end(section: Section, graph: ListedGraph) -> None:
         "Its graphs are deleted for good. One stays if it was made with persist, "
         "has a node that you pinned or extended, or is shared with other runs."
     )
-
-    def answered(yes: bool | None) -> None:
-        if yes:
-            Job(section, partial(_end, section, graph)).start()
-
+    end = if_confirmed(section, partial(_end, section, graph))
     if section.screen.is_active:
-        section.app.push_screen(DestroyDialog("End this run?", lines, warning, "End the run"), answered)
+        section.app.push_screen(DestroyDialog("End this run?", lines, warning, "End the run"), end)
 
 
 async def _end(section: Section, graph: ListedGraph) -> None:

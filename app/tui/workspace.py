@@ -12,7 +12,7 @@ from app.tui.actions import GENERAL, MOVES, Action, bindings
 from app.tui.background import Job
 from app.tui.section import OpenSection, Section
 from app.tui.sections import SECTIONS
-from app.tui.sections.approvals import Approvals
+from app.tui.sections.approvals.section import Approvals
 from app.tui.session import Session
 from app.tui.textual_internals import is_being_removed
 from app.tui.vault_commands import VAULT_COMMANDS

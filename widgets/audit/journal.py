@@ -10,7 +10,6 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Static
-from textual.widgets.option_list import Option
 
 from widgets.empty import Empty
 from widgets.row_list import RowList
@@ -40,11 +39,6 @@ class JournalEntry:
     details: Mapping[str, Any]
 
 
-class _Lines(RowList):
-    def extend(self, rows: Mapping[str, Content]) -> None:
-        self.add_options([Option(row, id=key) for key, row in rows.items()])
-
-
 class Journal(Vertical):
     DEFAULT_CSS = """
     Journal {
@@ -59,7 +53,7 @@ class Journal(Vertical):
     def __init__(self, title: str, placeholder: str) -> None:
         super().__init__()
         self.filter = Input(placeholder=placeholder, max_length=_LONGEST_FILTER)
-        self.rows = _Lines()
+        self.rows = RowList(ruled=False)
         heading = f"{'When (UTC)':<{_WHEN}}{'  What':<{_WHAT}}{'Who':<{_WHO}}Details"
         self._heading = Static(heading, classes="heading")
         self._empty = Empty()

@@ -1,13 +1,13 @@
 """The sections of the workspace, one module each. Their order here gives their tabs and number keys."""
 
 from app.tui.section import Section
-from app.tui.sections.approvals import Approvals
-from app.tui.sections.audit import Audit
-from app.tui.sections.findings import Findings
-from app.tui.sections.graph import Graph
-from app.tui.sections.memories import Memories
+from app.tui.sections.approvals.section import Approvals
+from app.tui.sections.audit.section import Audit
+from app.tui.sections.findings.section import Findings
+from app.tui.sections.graph.section import Graph
+from app.tui.sections.memories.section import Memories
 from app.tui.sections.overview import Overview
-from app.tui.sections.retention import Retention
+from app.tui.sections.retention.section import Retention
 
 SECTIONS: tuple[type[Section], ...] = (
     Overview,

@@ -1,6 +1,6 @@
 from textual.events import Key
 
-from app.tui.sections.memories.search import PAGE
+from app.tui.pager import PAGE
 from tests.app.tui.driving import running, screen_text, see, settle, until
 from widgets.memories.detail import DetailPane
 

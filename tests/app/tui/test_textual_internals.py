@@ -3,8 +3,11 @@ import asyncio
 import pytest
 from textual.css.query import NoMatches
 from textual.events import Key
+from textual.widgets import Static
+from textual.worker import WorkerFailed
 
 from app.tui.sections import SECTIONS
+from app.tui.textual_internals import GuardedApp, is_being_removed
 from app.tui.workspace import Workspace
 from tests.app.tui.driving import ask, opened, running, see
 
@@ -42,3 +45,42 @@ async def test_a_missing_widget_is_otherwise_still_a_bug(vault, monkeypatch):
     with pytest.raises(NoMatches):
         async with running(vault, "question_mark"):
             pass
+
+
+async def test_a_widget_is_known_to_be_going_and_its_workers_are_cancelled_at_once():
+    app, widget = GuardedApp(), Static()
+    async with app.run_test():
+        await app.mount(widget)
+        worker = widget.run_worker(asyncio.Event().wait)
+        await asyncio.sleep(0)
+        assert not is_being_removed(widget)
+        removal = widget.remove()
+        assert is_being_removed(widget)
+        assert worker.is_cancelled
+        await removal
+
+
+async def test_the_apps_copy_of_the_clipboard_is_cleared():
+    app = GuardedApp()
+    async with app.run_test():
+        app.copy_to_clipboard("copied")
+        assert app.clipboard == "copied"
+        app.clear_clipboard()
+        assert app.clipboard == ""
+
+
+@pytest.mark.parametrize("in_worker", [False, True])
+async def test_a_crash_shows_its_kind_but_no_message_or_locals(capsys, in_worker):
+    hidden = "-".join(["a", "stored", "value"])
+
+    async def crash():
+        raise KeyError(hidden)
+
+    app = GuardedApp()
+    with pytest.raises(WorkerFailed if in_worker else KeyError):
+        async with app.run_test() as pilot:
+            (app.run_worker if in_worker else app.call_later)(crash)
+            await pilot.pause()
+    printed = " ".join("".join(capsys.readouterr()).split())
+    assert "Lockleaf stopped on a bug (" in printed
+    assert hidden not in printed

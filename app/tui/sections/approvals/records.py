@@ -1,11 +1,7 @@
 """The two lists under the queue: grants that stand, and requests that have ended."""
 
-from collections.abc import Mapping
-
-from textual.content import Content
-from textual.widgets.option_list import Option
-
-from app.tui.background import Job
+from app.tui.background import Job, if_confirmed
+from app.tui.pager import Pager
 from app.tui.session import Session
 from vault.model.approvals import Grant, PastRequest
 from vault.operations.approvals import HISTORY, LIST_GRANTS, REVOKE, HistoryRequest, OneApproval
@@ -14,18 +10,8 @@ from widgets.approvals.records import grant_row, past_row
 from widgets.memories.dialogs import ConfirmDialog
 from widgets.row_list import RowList
 
-PAGE = 50
-_MOST_AT_ONCE = 1000
 
-
-class _Lines(RowList):
-    """Rows of one line need no rule between them."""
-
-    def extend(self, rows: Mapping[str, Content]) -> None:
-        self.add_options(Option(row, id=key) for key, row in rows.items())
-
-
-class Grants(_Lines):
+class Grants(RowList):
     BORDER_TITLE = "Standing grants"
     ONE = "Grant"
     IF_NONE = (
@@ -34,7 +20,7 @@ class Grants(_Lines):
     )
 
     def __init__(self, session: Session) -> None:
-        super().__init__(id="grants", classes="pane")
+        super().__init__(ruled=False, id="grants", classes="pane")
         self._session = session
         self._grants: dict[str, Grant] = {}
         self.reading = Job(self, self._load)
@@ -59,7 +45,7 @@ class Grants(_Lines):
 
         subject, effect = f"{grant.agent}: {grant.title}", "The agent has to ask you again."
         dialog = ConfirmDialog("Revoke this grant?", subject, effect, "Revoke")
-        self.app.push_screen(dialog, lambda sure: Job(self, work).start() if sure else None)
+        self.app.push_screen(dialog, if_confirmed(self, work))
 
     async def _load(self) -> None:
         grants = (await self._session.call(LIST_GRANTS, Nothing())).grants
@@ -67,37 +53,30 @@ class Grants(_Lines):
         self.draw()
 
 
-class Past(_Lines):
+class PastRequests(RowList):
     BORDER_TITLE = "Past requests"
     ONE = "Past request"
     IF_NONE = ("No request has ended yet", "What you approve or deny, and what lapses, is listed here.")
 
     def __init__(self, session: Session) -> None:
-        super().__init__(id="past", classes="pane")
+        super().__init__(ruled=False, id="past", classes="pane")
         self._session = session
-        self._requests: dict[str, PastRequest] = {}
-        self._wanted = PAGE
-        self._next: int | None = None
-        self.reading = Job(self, self._load)
+        self.pager = Pager(self, self._fetch, lambda past: past.id, self._draw)
 
     @property
     def selected(self) -> PastRequest | None:
-        return self._requests.get(self.current_id or "")
+        return self.pager.items.get(self.current_id or "")
 
     def on_row_list_near_end(self) -> None:
-        if self._next:
-            self._wanted = len(self._requests) + PAGE
-            self.reading.start()
+        self.pager.more()
 
-    async def _load(self) -> None:
-        """From the top, since an outcome can change: a grant is approved first and revoked later."""
-        requests: dict[str, PastRequest] = {}
-        before = None
-        while (limit := min(self._wanted - len(requests), _MOST_AT_ONCE)) > 0:
-            page = await self._session.call(HISTORY, HistoryRequest(limit=limit, before=before))
-            requests |= {past.id: past for past in page.requests}
-            if (before := page.next_before) is None:
-                break
-        self._requests, self._next = requests, before
+    async def _fetch(self, limit: int, cursor: str | None) -> tuple[list[PastRequest], str | None]:
+        page = await self._session.call(
+            HISTORY, HistoryRequest(limit=limit, before=int(cursor) if cursor else None)
+        )
+        return page.requests, None if page.next_before is None else str(page.next_before)
+
+    def _draw(self, _is_new: bool) -> None:
+        requests = self.pager.items
         self.show({key: past_row(past) for key, past in requests.items()})
-        self.border_subtitle = f"{len(requests):,}{'+' if before else ''}" if requests else "none"
+        self.border_subtitle = f"{len(requests):,}{'+' if self.pager.cursor else ''}" if requests else "none"

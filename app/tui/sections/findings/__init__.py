@@ -1,5 +1,1 @@
 """The Findings section."""
-
-from app.tui.sections.findings.section import Findings
-
-__all__ = ["Findings"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from textual.content import Content
 
 from app.tui.background import Job, in_thread
-from app.tui.pager import Pager
+from app.tui.pager import TablePager
 from app.tui.section import Section
 from vault.model.display import counted
 from vault.model.review import CoveredFile, Finding, ListedGraph
@@ -19,8 +19,8 @@ from widgets.text import dotted, line
 class Contents:
     def __init__(self, section: Section, loaded: Callable[[], None]) -> None:
         self._session = section.session
-        self.findings = Pager(section, findings_table(), self._fetch_findings, loaded)
-        self.files = Pager(section, coverage_table(), self._fetch_files, loaded)
+        self.findings = TablePager(section, findings_table(), self._fetch_findings, loaded)
+        self.files = TablePager(section, coverage_table(), self._fetch_files, loaded)
         self.synthesis = SynthesisPane(id="synthesis")
         self.space = ""
         self.group: str | None = None

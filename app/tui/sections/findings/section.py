@@ -4,11 +4,12 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from app.tui import editor, run_graphs
+from app.tui import editor
 from app.tui.actions import bindings
 from app.tui.background import Job
-from app.tui.panes import OfferedKeys, show_only
-from app.tui.section import OpenSection, Section
+from app.tui.panes import show_only
+from app.tui.run_graphs import RunGraphSection, graphs_in_space
+from app.tui.section import OpenSection
 from app.tui.sections.findings import keys
 from app.tui.sections.findings.contents import Contents
 from app.tui.sections.findings.exporting import export_form
@@ -16,14 +17,11 @@ from app.tui.session import Session
 from vault.model.events import EventType
 from vault.model.review import Finding
 from vault.operations.memory import UNDO, OneOrMore
-from widgets.empty import Empty
 from widgets.findings.detail import described
-from widgets.findings.graphs import graph_table
 from widgets.findings.tables import group_counts
 from widgets.form_dialog import Entry, FormDialog, Values
 from widgets.line_table import LineTable
 from widgets.note_pane import NotePane
-from widgets.view_strip import ViewStrip
 
 _VIEWS = {"list": "Findings", "coverage": "Coverage", "synthesis": "Synthesis"}
 _NO_GRAPHS = (
@@ -33,7 +31,7 @@ _NO_GRAPHS = (
 _WIDE = 110
 
 
-class Findings(Section):
+class Findings(RunGraphSection):
     DEFAULT_CSS = """
     Findings {
         #graphs { height: auto; max-height: 24%; }
@@ -46,7 +44,6 @@ class Findings(Section):
     ABOUT = "What agents found in each run graph, the most severe first. Looking keeps no graph alive."
     ACTIONS = keys.ACTIONS
     BINDINGS = bindings(ACTIONS)
-    FIRST_FOCUS = ".-main"
     RELOAD_ON = frozenset(
         {
             EventType.GRAPH_CHANGED,
@@ -57,15 +54,10 @@ class Findings(Section):
     )
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._graphs = graph_table(session.clock, ticking=False)
+        super().__init__(session, _VIEWS, ticking=False)
         self._graphs.border_title = "Run graphs"
-        self._keys = OfferedKeys(self)
-        self._strip = ViewStrip(_VIEWS)
         self._contents = Contents(self, self._draw)
         self._detail = NotePane(id="detail")
-        self._empty = Empty(classes="pane -main")
-        self._empty.can_focus = True
         self._wanted: str | None = None
         self._listing = Job(self, self._load_graphs)
 
@@ -94,9 +86,6 @@ class Findings(Section):
     def on_resize(self) -> None:
         self._draw_counts()
 
-    def on_view_strip_picked(self, event: ViewStrip.Picked) -> None:
-        self._open(event.view)
-
     def on_line_table_moved(self, event: LineTable.Moved) -> None:
         if (graph := self._graphs.current) and graph.space != self._contents.space:
             self._load_view()
@@ -119,9 +108,6 @@ class Findings(Section):
             "separate": finding and finding.merged,
         }
         return bool(self._graphs.current and needs.get(action, True))
-
-    def action_view(self, step: int) -> None:
-        self._open(self._strip.neighbour(step))
 
     def action_next_graph(self) -> None:
         is_last = self._graphs.current is self._graphs.items[-1]
@@ -163,14 +149,6 @@ class Findings(Section):
             note = "It becomes a finding of its own again."
             self.app.push_screen(FormDialog("Undo a merge", [entry], "Separate", submit=separate, note=note))
 
-    def action_keep(self) -> None:
-        if graph := self._graphs.current:
-            Job(self, partial(run_graphs.keep, self, graph)).start()
-
-    def action_end_run(self) -> None:
-        if graph := self._graphs.current:
-            Job(self, partial(run_graphs.ask_to_end, self, graph)).start()
-
     @property
     def _finding(self) -> Finding | None:
         is_listed = self._strip.current == "list" and self._contents.findings.is_current
@@ -201,7 +179,7 @@ class Findings(Section):
             self._contents.load(graph, self._strip.current)
 
     async def _load_graphs(self) -> None:
-        self._graphs.show(await run_graphs.graphs_in_space(self.session))
+        self._graphs.show(await graphs_in_space(self.session))
         self._graphs.border_subtitle = f"{len(self._graphs.items):,}"
         if self._wanted:
             self._graphs.point_at(self._wanted)

@@ -9,15 +9,17 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from app.tui.background import Job
+from app.tui.pager import Pager
 from app.tui.section import Section
 from app.tui.sections.memories.filters import Filters
 from app.tui.sections.memories.matching import matched_words
-from app.tui.sections.memories.search import Listing, Search
+from app.tui.sections.memories.search import Search
 from app.tui.session import Session
 from vault.errors import NotFound
 from vault.model.approvals import SecretContent
-from vault.model.views import MemoryDetail, SpaceSummary
+from vault.model.views import Memory, MemoryDetail, SpaceSummary
 from vault.operations.memory import SHOW, OneMemory
+from vault.operations.recall import RECALL
 from widgets.memories.detail import DetailPane
 from widgets.memories.facts import Match
 from widgets.memories.rows import memory_row
@@ -49,14 +51,14 @@ class Browser(Section):
         self._list = RowList(classes="pane")
         self._detail = DetailPane(classes="pane")
         self._filters = Filters()
-        self._listed = Listing(session)
-        self._stale = True
+        self._asked = self._listed = Search("", self._filters, None)
+        self._pager = Pager(self, self._fetch, lambda memory: memory.id, self._draw_list)
+        self._degraded = self._is_reloaded = False
         self._visited: str | None = None
         """What is on show although the list does not have it. The list then has no cursor."""
         self._trail: list[str] = []
         self._match: Match | None = None
         self._unmasked: _Unmasked | None = None
-        self._listing = Job(self, self._load_list)
         self._reading = Job(self, self._load_detail)
         self._unmasking = Job(self, self._load_secret)
 
@@ -75,8 +77,8 @@ class Browser(Section):
             yield self._detail
 
     def reload(self) -> None:
-        self._stale = True
-        self._listing.start()
+        self._asked = Search(self._search.value.strip(), self._filters, self._space)
+        self._pager.reload(self._asked)
 
     def point_at(self, subject: str) -> None:
         if self._subject not in (None, subject):
@@ -101,7 +103,7 @@ class Browser(Section):
         self._list.focus()
 
     def on_row_list_near_end(self) -> None:
-        self._listing.start()
+        self._pager.more()
 
     def on_option_list_option_highlighted(self) -> None:
         if self._list.current_id:
@@ -117,36 +119,41 @@ class Browser(Section):
         self._reading.start()
 
     def _place_cursor(self) -> None:
-        if self._visited in self._listed.memories:
+        if self._visited in self._pager.items:
             self._list.highlighted, self._visited = self._list.get_option_index(self._visited), None
         elif self._visited:
             self._list.highlighted = None
         elif self._list.highlighted is None and self._list.option_count:
             self._list.highlighted = 0
 
-    async def _load_list(self) -> None:
-        """Loads the list afresh if it is stale, and otherwise its next page."""
-        afresh, self._stale = self._stale, False
-        listed, now = self._listed, self.session.clock()
-        if afresh:
-            before = listed.search
-            await listed.start(Search(self._search.value.strip(), self._filters, self._space))
-            rows = {memory.id: memory_row(memory, now) for memory in listed.memories.values()}
-            self._list.show(rows, from_top=listed.search != before)
+    async def _fetch(self, limit: int, cursor: str | None) -> tuple[list[Memory], str | None]:
+        self._is_reloaded |= cursor is None
+        if self._asked.is_in_run_graph:
+            self._degraded = False
+            return [], None
+        reply = await self.session.call(RECALL, self._asked.request(limit, cursor))
+        self._degraded = reply.degraded
+        return reply.results, reply.next_cursor
+
+    def _draw_list(self, is_new: bool) -> None:
+        self._listed, now = self._asked, self.session.clock()
+        self._list.show(
+            {key: memory_row(each, now) for key, each in self._pager.items.items()}, from_top=is_new
+        )
+        if self._is_reloaded:
+            self._is_reloaded = False
             self._place_cursor()
             self._reading.start()
-        else:
-            self._list.extend({memory.id: memory_row(memory, now) for memory in await listed.more()})
-        self._list.border_title = "Best matches" if listed.search.query else "Newest"
-        self._list.border_subtitle = f"{self._list.option_count:,}{'+' if listed.cursor else ''}"
+        self._list.border_title = "Best matches" if self._listed.query else "Newest"
+        self._list.border_subtitle = f"{self._list.option_count:,}{'+' if self._pager.cursor else ''}"
         self._search.border_title = line(f"Only {self._filters}" if self._filters else "", "$primary")
-        degraded = "search by meaning is off or catching up" if listed.degraded else ""
+        degraded = "search by meaning is off or catching up" if self._degraded else ""
         self._search.border_subtitle = line(degraded, "$warning")
 
     async def _load_detail(self) -> None:
-        subject, query = self._subject, self._listed.search.query
+        subject, query = self._subject, self._listed.query
         if subject is None:
-            self._show_nothing(*self._listed.search.advice())
+            self._show_nothing(*self._listed.advice())
             return
         try:
             memory = await self.session.call(SHOW, OneMemory(id=subject))
@@ -154,7 +161,7 @@ class Browser(Section):
             self._show_nothing("This memory is gone", "It was forgotten, or its time ran out.")
             return
         match = None
-        if query and (hit := self._listed.memories.get(subject)):
+        if query and (hit := self._pager.items.get(subject)):
             match = Match(hit.modes, await self.session.run(matched_words, query, hit), hit.score)
         if subject == self._subject:
             self._match = match

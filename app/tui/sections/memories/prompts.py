@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from app.tui.background import Job
+from app.tui.background import Job, if_confirmed
 from app.tui.section import Section
 from vault.model.display import printable
 from vault.model.views import Memory
@@ -34,9 +34,7 @@ class MemoryActions:
     ) -> None:
         if self._may_open():
             dialog = ConfirmDialog(question, memory if isinstance(memory, str) else memory.text, effect, yes)
-            self.section.app.push_screen(
-                dialog, lambda sure: Job(self.section, work).start() if sure else None
-            )
+            self.section.app.push_screen(dialog, if_confirmed(self.section, work))
 
     def choose(self, dialog: MemoryPicker, work: Callable[[str], Awaitable[None]]) -> None:
         if self._may_open():

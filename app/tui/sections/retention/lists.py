@@ -5,7 +5,7 @@ from typing import get_args
 
 from textual.widgets import Input
 
-from app.tui.pager import Pager
+from app.tui.pager import TablePager
 from app.tui.section import Section
 from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Level
@@ -32,8 +32,8 @@ class MemoryLists:
         self._section, self._session = section, section.session
         clock = section.session.clock
         self.pagers = {
-            "countdowns": Pager(section, memories.countdown_table(clock), self._fetch_running, loaded),
-            "archive": Pager(section, memories.archive_table(clock), self._fetch_archived, loaded),
+            "countdowns": TablePager(section, memories.countdown_table(clock), self._fetch_running, loaded),
+            "archive": TablePager(section, memories.archive_table(clock), self._fetch_archived, loaded),
         }
         self.search = Input(placeholder="Search the archive", max_length=_LONGEST_QUERY)
         self.filter: Values = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from app.admin.archive_export import check_target, export_archive
-from app.tui.background import Job
+from app.tui.background import Job, if_confirmed
 from app.tui.section import Section
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Passphrase
@@ -69,15 +69,10 @@ class Overrides:
         Job(self._section, restore).start()
 
     def purge(self) -> None:
-        def answered(yes: bool | None) -> None:
-            if yes:
-                Job(self._section, partial(self._apply, PURGE, "Purged")).start()
-
+        purge = if_confirmed(self._section, partial(self._apply, PURGE, "Purged"))
         warning = "A purge erases text, history and links for good. There is no undo."
         texts = [line(memory.text) for memory in self._memories]
-        self._section.app.push_screen(
-            DestroyDialog(f"Purge {self._amount}?", texts, warning, "Purge"), answered
-        )
+        self._section.app.push_screen(DestroyDialog(f"Purge {self._amount}?", texts, warning, "Purge"), purge)
 
     async def _apply(self, operation: Operation[SomeMemories, Any], verb: str) -> None:
         await self._section.session.call(operation, SomeMemories.parse({"ids": self._ids}))

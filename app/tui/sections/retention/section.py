@@ -1,7 +1,6 @@
 """Countdowns, graph expiry, the archive and garbage collection. Only the view on show is loaded."""
 
 from datetime import UTC, datetime
-from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
@@ -9,11 +8,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from app.tui import run_graphs
 from app.tui.actions import bindings
 from app.tui.background import Job
-from app.tui.panes import OfferedKeys, show_only
-from app.tui.section import OpenSection, Section
+from app.tui.panes import show_only
+from app.tui.run_graphs import RunGraphSection, graphs_in_space
+from app.tui.section import OpenSection
 from app.tui.sections.retention import keys
 from app.tui.sections.retention.collecting import Collecting
 from app.tui.sections.retention.lists import MemoryLists
@@ -21,43 +20,35 @@ from app.tui.sections.retention.overrides import SET_ASIDE, Overrides, archive_e
 from app.tui.session import Session
 from vault.model.events import EventType
 from vault.model.views import Retained
-from widgets.empty import Empty
 from widgets.findings import graphs
 from widgets.line_table import LineTable
 from widgets.note_pane import NotePane
 from widgets.retention import memories
 from widgets.retention.collection import collection_page, schedule
-from widgets.view_strip import ViewStrip
 
 _VIEWS = {"countdowns": "Countdowns", "graphs": "Graphs", "archive": "Archive", "collection": "Collection"}
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-class Retention(Section):
+class Retention(RunGraphSection):
     DEFAULT_CSS = "Retention #detail { height: 6; }"
     NAME = "retention"
     TITLE = "Retention"
     ABOUT = "What will happen to each memory and run graph, soonest first. Looking restarts no countdown."
     ACTIONS = keys.ACTIONS
     BINDINGS = bindings(ACTIONS)
-    FIRST_FOCUS = ".-main"
     RELOAD_ON = frozenset(
         {kind for kind in EventType if kind.startswith("FACT_")}
         | {EventType.GRAPH_CHANGED, EventType.RETENTION_WARNING, EventType.POLICY_CHANGED, EventType.GC_RUN}
     )
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._keys = OfferedKeys(self)
-        self._strip = ViewStrip(_VIEWS)
+        super().__init__(session, _VIEWS, ticking=True)
         self._lists = MemoryLists(self, self._draw_page)
-        self._graphs = graphs.graph_table(session.clock, ticking=True)
         self._graphs.border_title = "Run graphs, soonest first"
         self._collection = NotePane(id="collection")
         self._collection.border_title = "Garbage collection"
         self._detail = NotePane(id="detail")
-        self._empty = Empty(classes="pane -main")
-        self._empty.can_focus = True
         self._wanted: dict[str, str] = {}
         self._loaded_at = session.clock()
         self._listing_graphs = Job(self, self._load_graphs)
@@ -99,9 +90,6 @@ class Retention(Section):
     def on_resize(self) -> None:
         self._draw_words()
 
-    def on_view_strip_picked(self, event: ViewStrip.Picked) -> None:
-        self._open(event.view)
-
     def on_input_submitted(self) -> None:
         self.query_one(self.FIRST_FOCUS).focus()
 
@@ -130,9 +118,6 @@ class Retention(Section):
             "clear": self._table is not None,
         }
         return needs.get(action, True)
-
-    def action_view(self, step: int) -> None:
-        self._open(self._strip.neighbour(step))
 
     def action_mark(self) -> None:
         if (table := self._table) and table.current:
@@ -163,14 +148,6 @@ class Retention(Section):
 
     def action_export(self) -> None:
         self.app.push_screen(archive_export_form(self))
-
-    def action_keep(self) -> None:
-        if graph := self._graphs.current:
-            Job(self, partial(run_graphs.keep, self, graph)).start()
-
-    def action_end_run(self) -> None:
-        if graph := self._graphs.current:
-            Job(self, partial(run_graphs.ask_to_end, self, graph)).start()
 
     def action_preview(self) -> None:
         self._gc.previewing.start()
@@ -233,7 +210,7 @@ class Retention(Section):
         self._draw()
 
     async def _load_graphs(self) -> None:
-        listed = await run_graphs.graphs_in_space(self.session)
+        listed = await graphs_in_space(self.session)
         self._graphs.show(sorted(listed, key=lambda graph: graph.expires_at or _NEVER))
         self._graphs.border_subtitle = f"{len(listed):,}"
         if self._graphs.point_at(self._wanted.pop("graphs", "")):
