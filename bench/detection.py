@@ -16,7 +16,7 @@ from pathlib import Path
 from tests.vault.text.detection.cases import ORDINARY, is_covered, load
 from vault.features.importing.screening import content_of
 from vault.formats.markdown_notes import Document
-from vault.governance.classification.found import Found
+from vault.governance.classification.scan_result import ScanResult
 from vault.model.graph import Content
 from vault.operations.importing import NoteEntry
 from vault.text.detection import Detector
@@ -92,7 +92,7 @@ def imported_facts(detector: Detector, folders: list[Path]) -> list[tuple[str, C
 def report_imported(detector: Detector, folders: list[Path], show: bool) -> None:
     """Whether a hit is wrong takes a reader, so `--show` lists them all."""
     facts = imported_facts(detector, folders)
-    scans = [(place, content, Found(detector, content, lambda _: False)) for place, content in facts]
+    scans = [(place, content, ScanResult(detector, content, lambda _: False)) for place, content in facts]
     sealed = [scan for scan in scans if scan[2].has("credential")]
     sensitive = [scan for scan in scans if scan[2].values and not scan[2].has("credential")]
     print(f"imported Markdown: {len(facts)} facts, {len(sealed)} sealed, {len(sensitive)} sensitive")

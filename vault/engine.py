@@ -25,7 +25,7 @@ from vault.home import Home
 from vault.indexes.catalog import Catalog
 from vault.indexes.corpus import Corpus
 from vault.indexes.indexes import Indexes
-from vault.indexes.semantic.index import LoadEmbedder, SemanticIndex
+from vault.indexes.semantic.index import LoadEmbedder
 from vault.indexes.semantic.snapshot import VectorSnapshot
 from vault.maintenance.backup import handlers as backup
 from vault.maintenance.backup.file import is_backup_of
@@ -54,7 +54,7 @@ class Engine:
         db = crash_log.open_database(home.database, key.derive(Purpose.DATABASE), home.opened_mark)
         try:
             if crash_log.has_lost_writes(db, frames):
-                background.problems[crash_log.PROBLEM] = crash_log.LOST_WRITES
+                background.report(crash_log.PROBLEM, crash_log.LOST_WRITES)
                 log.error("%s: %s", crash_log.PROBLEM, crash_log.LOST_WRITES)
             migrate(db, STEPS, lambda: back_up_before_migration(db, home, key, clock()))
             make_private_folder(home.run)
@@ -65,7 +65,6 @@ class Engine:
                 governance = Governance(db, graph, clock)
                 corpus = Corpus(db, graph, Catalog(db), governance)
                 snapshot = VectorSnapshot(home.vector_snapshot, key.derive(Purpose.INDEX_SNAPSHOT))
-                semantic = SemanticIndex(corpus, background, events, clock, snapshot, load_embedder)
                 self.services = services = Services(
                     home=home,
                     db=db,
@@ -73,7 +72,7 @@ class Engine:
                     checkouts=Checkouts(db, graph),
                     audit=AuditLog(db),
                     governance=governance,
-                    indexes=Indexes(corpus, semantic, background, events, clock),
+                    indexes=Indexes(corpus, snapshot, load_embedder, background, events, clock),
                     quota=Quota(db, home, governance.policies),
                     presence=Presence(events, clock),
                     events=events,

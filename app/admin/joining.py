@@ -7,24 +7,24 @@ from vault.crypto.keys import Keyring
 from vault.errors import Unavailable
 from vault.files import make_private_folder
 from vault.home import Home
-from vault.maintenance.rekey.job import Outcome
+from vault.maintenance.rekey.job import RekeyResult
 from vault.maintenance.sync.invitation import Invitation
-from vault.maintenance.sync.key_files import Opened
+from vault.maintenance.sync.key_files import OpenedKeyFile
 from vault.model.sync import Destination
 
 
-def has_other_keys(home: Home, opened: Opened) -> bool:
+def has_other_keys(home: Home, opened: OpenedKeyFile) -> bool:
     return home.has_vault() and read_header(home).public != opened.header.public
 
 
 def rejoin(
-    home: Home, destination: Destination, opened: Opened, old: Keyring, warn: saved_key.Warn
-) -> Outcome:
+    home: Home, destination: Destination, opened: OpenedKeyFile, old: Keyring, warn: saved_key.Warn
+) -> RekeyResult:
     """For a vault that `has_other_keys`. It is refused unless it is an earlier state of the same vault."""
     return move_to_keys(home, old, opened.keyring, opened.header, warn, _invitation(destination, opened))
 
 
-def join(home: Home, destination: Destination, opened: Opened) -> None:
+def join(home: Home, destination: Destination, opened: OpenedKeyFile) -> None:
     """For an empty folder, or a vault with these keys. Leaves it unlocked, and about to sync."""
     is_new = not home.has_vault()
     if not is_new:
@@ -39,5 +39,5 @@ def join(home: Home, destination: Destination, opened: Opened) -> None:
     control.start_keeper(home, opened.keyring.everyday)
 
 
-def _invitation(destination: Destination, opened: Opened) -> Invitation:
+def _invitation(destination: Destination, opened: OpenedKeyFile) -> Invitation:
     return Invitation(id_key=opened.ids.raw, generation=opened.name.generation, destination=destination)

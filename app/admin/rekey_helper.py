@@ -14,7 +14,7 @@ from vault.clock import system_clock
 from vault.errors import VaultError
 from vault.home import Home
 from vault.maintenance.rekey.copying import write_copy
-from vault.maintenance.rekey.job import Order
+from vault.maintenance.rekey.job import RekeyJob
 
 
 def main() -> None:
@@ -24,7 +24,7 @@ def main() -> None:
     try:
         forbid_core_dumps()
         forbid_debuggers()
-        order = Order.model_validate_json(sys.stdin.buffer.read())
+        order = RekeyJob.model_validate_json(sys.stdin.buffer.read())
         print(write_copy(home, order, system_clock()).model_dump_json())
     except Exception as error:
         code = error.code if isinstance(error, VaultError) else VaultError.code

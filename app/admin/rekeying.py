@@ -17,7 +17,7 @@ from vault.crypto.header_file import read_header, replace_header
 from vault.crypto.keys import Keyring
 from vault.errors import Conflict, Unavailable, VaultError, error_for
 from vault.home import HOME_VARIABLE, Home
-from vault.maintenance.rekey.job import Order, Outcome
+from vault.maintenance.rekey.job import RekeyJob, RekeyResult
 from vault.maintenance.sync.invitation import Invitation
 from vault.storage.key_switch import journals_of, settle_keys
 
@@ -31,10 +31,10 @@ def move_to_keys(
     header: Header,
     warn: saved_key.Warn,
     invitation: Invitation | None = None,
-) -> Outcome:
+) -> RekeyResult:
     """Leaves the vault unlocked. `header` wraps `new`."""
     before = read_header(home)
-    order = Order(
+    order = RekeyJob(
         old_keyring=old.raw,
         old_public=before.verified_public_keys(old.everyday),
         new_keyring=new.raw,
@@ -109,7 +109,7 @@ def _keeper_lock(home: Home) -> Iterator[int]:
         os.close(lock)
 
 
-def _copy(home: Home, order: Order, lock: int) -> Outcome:
+def _copy(home: Home, order: RekeyJob, lock: int) -> RekeyResult:
     # The helper shares the lock, so no keeper starts beside it even if this process is killed.
     helper = subprocess.run(
         [sys.executable, "-P", lockleaf_launcher.__file__, lockleaf_launcher.REKEY_FLAG],
@@ -123,4 +123,4 @@ def _copy(home: Home, order: Order, lock: int) -> Outcome:
         raise Unavailable("the process that encrypts the vault again was stopped; try again")
     if failure := json.loads(helper.stdout).get("error"):
         raise error_for(failure["code"], failure["message"])
-    return Outcome.model_validate_json(helper.stdout)
+    return RekeyResult.model_validate_json(helper.stdout)

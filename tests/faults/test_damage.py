@@ -12,7 +12,7 @@ from vault.crypto.header_file import open_keyring
 from vault.crypto.keys import Passphrase
 from vault.errors import Damaged, Locked, WrongPassphrase
 from vault.maintenance.sync.key_files import open_newest
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 
 NOTES = [f"Worker {number:02} reads from the queue" for number in range(30)]
 
@@ -100,7 +100,7 @@ def test_a_damaged_key_file_stops_a_join_until_its_replica_syncs(replicas, damag
     (file,) = replicas.shared.rglob("keys/*.json")
     damage(file)
     with pytest.raises((Damaged, WrongPassphrase), match="damaged"):
-        open_newest(Store(replicas.destination), "the folder", Passphrase(PASSPHRASE))
+        open_newest(Remote(replicas.destination), "the folder", Passphrase(PASSPHRASE))
     laptop.coder.remember(NOTES[0])
     laptop.sync()
     assert replicas.add().texts() == NOTES[:1]

@@ -17,7 +17,7 @@ from vault.crypto.keys import Passphrase, Purpose, canonical
 from vault.errors import VaultError
 from vault.formats.archive_file import ArchiveFile
 from vault.maintenance.sync.key_files import open_newest
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 from vault.model.approvals import SealedSecret
 from vault.model.sync import Destination
 from vault.storage import LATEST_FORMAT
@@ -55,7 +55,7 @@ def place_vault(shop, files):
 
 
 def join(shop, files):
-    opened = open_newest(Store(Destination(url=str(files / "sync"))), "there", WORDS)
+    opened = open_newest(Remote(Destination(url=str(files / "sync"))), "there", WORDS)
     write_header(shop.home, opened.header)
     shop.start_joined(opened.ids.raw, files / "sync")
     return shop.agent().do("sync")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from vault import files
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 from vault.model.sync import Destination
 
 FULL_SYNC = 51
@@ -36,7 +36,7 @@ def macos(monkeypatch):
 
 def test_headers_backups_and_segments_get_a_full_flush(macos, vault, tmp_path):
     backup = Path(vault.agent().do("backup", output_path=str(tmp_path / "one.backup"))["path"])
-    Store(Destination(url=str(tmp_path))).write("segment", b"data")
+    Remote(Destination(url=str(tmp_path))).write("segment", b"data")
     for path in (vault.home.header, backup, tmp_path / "lockleaf-sync" / "segment"):
         assert {path.stat().st_ino, path.parent.stat().st_ino} <= macos.full
     assert not macos.plain

@@ -27,7 +27,7 @@ class Audience:
         return self._caller.project_ids or (None,)
 
     def concerns(self, event: Event) -> bool:
-        """Asked as the event is published, while its request is still in the queue. It must be quick."""
+        """Whether an event is for this subscriber. It runs as the event is published, so must be quick."""
         if event.type in PRESENCE:
             return self._presence
         if self._caller.is_reviewer:
@@ -41,7 +41,7 @@ class Audience:
         return approval_id in self._own_approvals
 
     def told(self, events: list[Event]) -> list[Event]:
-        """Asked on the subscriber's own thread, before it sends them."""
+        """The events as the subscriber may see them. It runs on the subscriber's own thread."""
         if self._caller.is_reviewer:
             return events
         self._caller = place_caller(self._services, self._caller)

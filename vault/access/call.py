@@ -57,7 +57,7 @@ class Call:
         return self.caller.zone.rules()
 
     def refresh(self) -> None:
-        """After a wait, neither the time nor the gate's earlier verdicts hold."""
+        """Takes the time and a gate anew, since after a wait the earlier verdicts may not hold."""
         self.now = self.services.clock()
         self.gate = Gate(self)
 
@@ -70,7 +70,7 @@ class Call:
             yield
 
     def require_same_rules(self) -> None:
-        """Before a write: whatever the call has made of its content rests on the rules that it began with."""
+        """Raises `StaleScreening` if the rules have changed since the call screened its content."""
         policy, clearances = self._current_rules()
         if policy is not self._rules[0] or clearances != self._rules[1]:
             raise StaleScreening(
@@ -103,12 +103,12 @@ class Call:
                 raise Rejected(f"{name}: looks like a credential or personal data; choose another")
 
     def audit(self, event: str, node: Node | None = None, **details: Any) -> None:
-        """Written in the current transaction, so it stands or falls with the change."""
+        """Writes an audit entry in the current transaction, so it stands or falls with the change."""
         memory, space = _subject(node, details)
         self.services.audit.append(self.now, event, self.caller.agent, memory, space, details)
 
     def audit_later(self, event: str, node: Node | None = None, **details: Any) -> None:
-        """For reads and refusals: written before the reply leaves, even if the call fails."""
+        """Audits a read or a refusal before the reply leaves, even if the call fails."""
         key = (event, node.id if node else None, repr(details))
         window = self.caller.window if self.caller.is_reviewer and event in REPEATED else None
         if window and self.governance.seen_reads.has_shown(window, key):
@@ -122,7 +122,7 @@ class Call:
         self._owed_audit[key] = write_entry
 
     def publish(self, event_type: EventType, node: Node | None = None, **details: Any) -> None:
-        """Sent when the current transaction commits."""
+        """Sends an event when the current transaction commits."""
         memory, space = _subject(node, details)
         tally(self.db, event_type, self.now, space)
         if self.services.events.has_subscribers:
@@ -137,7 +137,7 @@ class Call:
             self.db.on_commit(partial(self.services.events.publish, event))
 
     def record_reads(self) -> None:
-        """If this fails, so does the call: nothing is disclosed unaudited."""
+        """Writes the audit entries still owed. If this fails, so does the call: nothing goes unaudited."""
         if self._owed_audit:
             with self.db.transaction():
                 for write_entry in self._owed_audit.values():

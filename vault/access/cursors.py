@@ -8,7 +8,7 @@ _LARGEST = 10**15
 
 
 def cursor_at(*place: float, kind: str = "") -> str:
-    """`kind` tells apart the cursors that one argument takes."""
+    """The cursor for a position. `kind` tells apart the cursors that one argument takes."""
     return ":".join([*filter(None, [kind]), *map(repr, place)])
 
 

@@ -68,7 +68,7 @@ class Gate:
         return self.verdict_on_label(label).effect == "allow"
 
     def verdict(self, node: Node, *, unsealed: bool = False) -> Verdict:
-        """On what the node holds in the clear or, with `unsealed`, on all of it."""
+        """The supervisor's verdict on what a node holds in the clear or, with `unsealed`, on all of it."""
         if node.is_gone(self._call.now):
             return Verdict("deny", "it was forgotten or has expired")
         if node.state(self._call.now) is State.ARCHIVED and not self._caller.is_reviewer:
@@ -91,7 +91,7 @@ class Gate:
         return self.may_read(node) and self.redacted(node) is node
 
     def visible(self, nodes: Iterable[Node]) -> list[Node]:
-        """For a filter or a regex to look at. What goes on into a reply must still be admitted."""
+        """What the caller may see, for a filter or a regex. What enters a reply must still be admitted."""
         return [self.redacted(node) for node in nodes if self.may_read(node)]
 
     def redacted(self, node: Node) -> Node:
@@ -100,7 +100,7 @@ class Gate:
         return node
 
     def check_tier(self, tier: Tier) -> None:
-        """For a write, or a read that names a tier."""
+        """Refuses a tier that the caller may not use, in a write or in a read that names it."""
         if not self._caller.is_reviewer and tier not in self._policy.agent(self._caller.agent).allowed_tiers:
             reason = f"the policy does not allow this agent the {tier} tier"
             self._call.audit_later("denied", None, by="supervisor", reason=reason)

@@ -17,7 +17,7 @@ _GATHERED = ("tags", "sessions", "metadata")
 
 
 def merge(call: Call, duplicate: Node, survivor: Node) -> None:
-    """`call` is the keeper's, whose changes restart no countdown."""
+    """Folds a duplicate into its survivor. `call` is the keeper's, whose changes restart no countdown."""
     edges = call.graph.edges
     had = {edge.id for edge in edges.touching([survivor.key])}
     call.write.move_edges(duplicate, survivor)

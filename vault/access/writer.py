@@ -233,7 +233,7 @@ class Writer(EdgeWriter):
     def _sealed_successor(
         self, space: Space, old_id: str | None, screened: Screened
     ) -> tuple[str, Node | None]:
-        """Replicas that each seal one node agree on the new id. With the stub in it, either envelope fits."""
+        """The id, and any node, of a node's sealed form. Replicas that each seal it agree on that id."""
         node_id = self._graph.ids.id_for(
             "node", space.id, "seals", old_id, screened.visible.model_dump_json()
         )
@@ -255,7 +255,7 @@ class Writer(EdgeWriter):
         )
 
     def _touched(self, node: Node) -> Node:
-        """The keeper's own upkeep must not keep a memory alive."""
+        """A copy that counts as used now, unless the caller is the keeper: upkeep keeps no memory alive."""
         if self._call.caller is KEEPER:
             return node.model_copy()
         local: Fields = {"used_at": max(node.used_at, self._call.now)}

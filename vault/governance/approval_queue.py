@@ -64,7 +64,7 @@ class Entry:
     """As last announced."""
 
     def is_answered_at(self, now: datetime) -> bool:
-        """A clock that was set back must not keep a secret open for years."""
+        """Whether the answer holds then. A clock that was set back must not keep a secret open."""
         began = self.approval.requested_at - _CLOCK_CORRECTION
         return self.answer is not None and began <= now < self.answer.until
 

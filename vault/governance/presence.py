@@ -52,7 +52,7 @@ class Presence:
             return any(caller.connection_id in each.values() for each in self._connections.values())
 
     def seen(self) -> list[tuple[Claim, int, datetime]]:
-        """Each with its number of sessions, and the time of its last call."""
+        """The agents seen, each with its number of sessions and the time of its last call."""
         with self._lock:
             return [
                 (claim, len(set(self._connections.get(claim, {}).values())), at)

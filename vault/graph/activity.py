@@ -1,4 +1,4 @@
-"""Activity is counted by the hour as it happens, so that a chart never reads the logs."""
+"""Hourly counts of activity, kept as it happens, so that a chart never reads the logs."""
 
 from datetime import datetime
 

@@ -1,4 +1,4 @@
-"""Each entry's hash covers the one before it. Entries hold ids and reasons, never content."""
+"""The audit log: a hash chain of entries that hold ids and reasons, never content."""
 
 import json
 from collections.abc import Mapping

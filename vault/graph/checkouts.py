@@ -64,7 +64,7 @@ class Sighting(NamedTuple):
 
 
 class Checkouts:
-    """Use it inside a transaction."""
+    """The `checkouts` table: which folders belong to which project. Use it inside a transaction."""
 
     def __init__(self, db: Database, graph: Graph) -> None:
         self._db = db
@@ -92,7 +92,7 @@ class Checkouts:
         return max(found, key=_smallness, default=None)
 
     def detached_around(self, folder: str) -> Checkout | None:
-        """For a caller in no repository and under no marker."""
+        """The nearest detached plain folder, for a caller in no repository and under no marker."""
         plain = (seen.path for seen in self.sightings() if seen.detached and seen.mark is None)
         path = max(filter(PurePath(folder).is_relative_to, plain), key=len, default=None)
         return Checkout(path=path, name=PurePath(path).name[:200] or "root") if path else None

@@ -8,7 +8,7 @@ from vault.crypto.keys import IdKey
 from vault.graph.edges import Edges
 from vault.graph.identity import Identity
 from vault.graph.nodes import Nodes
-from vault.graph.projects import Directory
+from vault.graph.projects import ProjectDirectory
 from vault.graph.records import Records
 from vault.model.graph import Node, Project, ProjectDecision, Space
 from vault.storage.changes import ChangeLog
@@ -30,13 +30,13 @@ class Graph:
         self.decisions = Records(db, self.log, "decision", ProjectDecision)
         self.spaces = Records(db, self.log, "space", Space)
         self.watchers: list[Watcher] = []
-        self._directory: tuple[object, Directory] = (None, Directory([], []))
+        self._directory: tuple[object, ProjectDirectory] = (None, ProjectDirectory([], []))
 
     @property
-    def directory(self) -> Directory:
+    def directory(self) -> ProjectDirectory:
         versions, (made_for, directory) = (self.projects.version, self.decisions.version), self._directory
         if made_for != versions:
-            directory = Directory(self.projects, self.decisions)
+            directory = ProjectDirectory(self.projects, self.decisions)
             self._directory = (versions, directory)
         return directory
 

@@ -12,7 +12,7 @@ def named(name: str) -> Identity:
 
 
 def identity_of(node: Node) -> Identity:
-    """A fact's words are another memory when said of something else, or of another time."""
+    """A node's identity. A fact's includes its subjects, tier and time, as well as its words."""
     if node.slot:
         return ("slot", node.slot.namespace, node.slot.key, node.slot.version, repr(node.metadata))
     if node.type is not NodeType.FACT:

@@ -55,7 +55,7 @@ def states(changes: Iterable[Change]) -> Iterator[tuple[Change, Fields | None]]:
 
 
 def is_raise(change: Change) -> bool:
-    """Format 1 wrote a raise as a `set`. The keeper's own were never anything else."""
+    """Whether a change raises a level. Format 1 wrote the keeper's raises as a `set`."""
     is_sweep = change.action == "set" and change.agent == "keeper"
     return (change.action == "raise" or is_sweep) and change.body.keys() in ({"level"}, {"stub_level"})
 

@@ -95,7 +95,7 @@ class Nodes:
         )
 
     def derived_from(self, node_id: str) -> list[Node]:
-        """In any space, since a run may infer from the graph that it inherits."""
+        """The nodes derived from this one, in any space: a run may infer from a graph that it inherits."""
         keys = "SELECT node FROM facets WHERE name = 'derived_from' AND value = ?"
         return self.where(f"key IN ({keys})", (node_id.casefold(),))
 
@@ -114,7 +114,7 @@ class Nodes:
         return bool(self._db.value("SELECT 1 FROM tombstones WHERE id = ?", (node_id,)))
 
     def id_was_used(self, node_id: str) -> bool:
-        """Purged here or expired on another replica, which would refuse a new node with that id."""
+        """Whether the id was purged here or expired on another replica, which would refuse it anew."""
         spent = """SELECT 1 FROM tombstones WHERE id = ?1
             UNION ALL SELECT 1 FROM changes WHERE subject = 'expiry:' || ?1 LIMIT 1"""
         return bool(self._db.value(spent, (node_id,)))

@@ -18,7 +18,7 @@ def decision_of(ids: IdKey, action: str, arguments: Mapping[str, Any]) -> Projec
     return ProjectDecision.model_validate({"id": ids.id_for("decision", terms), **terms})
 
 
-class Directory:
+class ProjectDirectory:
     def __init__(self, projects: Iterable[Project], decisions: Iterable[ProjectDecision]) -> None:
         self._projects = {project.id: project for project in projects}
         # A decision may arrive before its projects. Of two that were made at once, an unlink counts.
@@ -48,7 +48,7 @@ class Directory:
         return tuple(dict.fromkeys(member for project in projects for member in self._members[project]))
 
     def name(self, project: str) -> str:
-        """No other project's looks like it."""
+        """The project's display name, made distinct from every other project's."""
         return self._names[self.head(project)]
 
     def plain_name(self, project: str) -> str:
@@ -78,7 +78,7 @@ class Directory:
         return pair[0] == pair[1] or pair in self._links
 
     def _merged(self) -> dict[str, list[str]]:
-        """Each project's fellows, the head first. A merge of two that are one already changes nothing."""
+        """Each project's members, the head first. A merge of two that are one already changes nothing."""
         members = {project: [project] for project in self._projects}
         for decision in self._decisions:
             if (

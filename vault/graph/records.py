@@ -46,7 +46,7 @@ class Records(Generic[RecordT]):
         return self.save(record_id, self[record_id].model_dump(mode="json") | changed)
 
     def save(self, record_id: str, state: Fields) -> RecordT:
-        """What its changes in the log add up to."""
+        """Stores the state that a record's changes add up to. It logs nothing."""
         record = self._model.model_validate(state)
         row = (self._kind, record_id, record.model_dump_json())
         self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", row)

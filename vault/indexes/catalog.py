@@ -74,7 +74,7 @@ class Catalog:
         self.label[~self.mask_of(list(index_rows.node_keys(self._db)))] = _NO_LABEL
 
     def where_label(self, accept: Callable[[Label], bool]) -> Mask:
-        """Forgotten and purged nodes have no label, so they are never among these."""
+        """The nodes whose label is accepted. Forgotten and purged nodes have none."""
         return np.array([False, *map(accept, self._labels)]).take(self.label)
 
     def by_label(self, value: Callable[[Label], float]) -> NDArray[np.float64]:

@@ -13,7 +13,7 @@ from vault.model.graph import Node
 
 
 class Corrections:
-    """It only ever notes candidates, and checks each against the database, so a rollback can't mislead it."""
+    """An index of candidates. Each is checked against the database, so a rollback can't mislead it."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus

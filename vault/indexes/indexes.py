@@ -7,20 +7,27 @@ from vault.indexes.corpus import Corpus
 from vault.indexes.corrections import Corrections
 from vault.indexes.keywords import KeywordIndex
 from vault.indexes.links import Links
-from vault.indexes.semantic.index import SemanticIndex
+from vault.indexes.semantic.index import LoadEmbedder, SemanticIndex
+from vault.indexes.semantic.snapshot import VectorSnapshot
 from vault.model.event_bus import EventBus
 
 
 class Indexes:
     def __init__(
-        self, corpus: Corpus, semantic: SemanticIndex, background: Background, events: EventBus, clock: Clock
+        self,
+        corpus: Corpus,
+        snapshot: VectorSnapshot,
+        load_embedder: LoadEmbedder,
+        background: Background,
+        events: EventBus,
+        clock: Clock,
     ) -> None:
         self.corpus = corpus
         self.catalog = corpus.catalog
+        self.semantic = semantic = SemanticIndex(corpus, background, events, clock, snapshot, load_embedder)
         self.corrections = Corrections(corpus)
         self.links = Links(corpus.db)
         self.keywords = KeywordIndex(corpus)
-        self.semantic = semantic
         self.communities = Communities(corpus, semantic, background, events, clock)
         corpus.graph.edges.watchers += [self.links.watch, self.communities.watch_edge]
         corpus.graph.watchers += [

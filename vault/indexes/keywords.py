@@ -81,7 +81,7 @@ class KeywordIndex:
         self._db.set_local("terms_version", TERMS_VERSION)
 
     def fits(self, node: Node, stored: str) -> bool:
-        """Which terms count as personal depends on the policy of the day, so those need only be there."""
+        """Whether stored terms match the node. Which of them count as personal varies with the policy."""
         if node.read_level is not Level.SENSITIVE:
             return stored == " ".join(_terms_of(node))
         return set(_terms_of(node)) <= {term.removeprefix(_PERSONAL) for term in stored.split(" ")}

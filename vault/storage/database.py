@@ -16,6 +16,7 @@ from sqlcipher3 import dbapi2
 from vault.background import describe_failure
 from vault.crypto.keys import Key
 from vault.errors import Damaged, DamagedDatabase, Unavailable, VaultError
+from vault.storage import local_keys
 
 Row = tuple[Any, ...]
 Parameters = Sequence[Any]
@@ -190,6 +191,8 @@ class Database:
         return self.value("SELECT value FROM local WHERE name = ?", (name,))
 
     def set_local(self, name: str, value: object) -> None:
+        if name not in local_keys.KEYS and not name.startswith(local_keys.PREFIXES):
+            raise RuntimeError("the key is not listed in vault.storage.local_keys")
         self.execute("INSERT OR REPLACE INTO local VALUES (?, ?)", (name, value))
 
     def size_bytes(self) -> int:

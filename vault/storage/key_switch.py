@@ -1,4 +1,4 @@
-"""The copy under new keys is named after them, so the header alone says whether it is the vault or rubbish.
+"""Finishes or discards a rekey's copy. It is named after its keys, so the header alone says which.
 
 Nothing here needs a key, and every step can be repeated. The caller holds the keeper's lock.
 """

@@ -3,6 +3,8 @@
 FTS5 takes a deleted term out of its pages, but `node_terms_idx` still finds each page by a prefix of
 the term that once came first on it, and that can be the whole word. Any key from the old one up to
 the next live term leads to the same page, so such a key is moved on to a prefix of that live term.
+
+Only this module touches FTS5's shadow tables. `test_library_internals.py` pins what it assumes.
 """
 
 import re

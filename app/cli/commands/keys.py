@@ -21,7 +21,7 @@ from vault.operations.base import Nothing
 from vault.operations.sync import SYNC, SYNC_STATE
 
 if TYPE_CHECKING:
-    from vault.maintenance.rekey.job import Outcome
+    from vault.maintenance.rekey.job import RekeyResult
 
 _NEW_FILE = "--new-passphrase-file"
 _new_file_option = click.option(
@@ -87,7 +87,7 @@ def rekey(session: Session, asks: bool, new_passphrase_file: Path | None, new_re
     session.print(result, "\n".join(told))
 
 
-def warn_of_damage(outcome: "Outcome") -> None:
+def warn_of_damage(outcome: "RekeyResult") -> None:
     if outcome.unopened:
         ids = layout.one_line(", ".join(outcome.unopened))
         streams.warn(f"These secrets were damaged already, and stay closed: {ids}. Look in an older backup.")

@@ -58,10 +58,10 @@ def join(session: Session, url: str, old_passphrase_file: Path | None) -> None:
     """
     from app.admin import joining
     from vault.maintenance.sync.key_files import open_newest
-    from vault.maintenance.sync.remote import Store
+    from vault.maintenance.sync.remote import Remote
 
     destination = destination_at(url, session.home)
-    store = Store(destination)
+    store = Remote(destination)
     opened = open_newest(store, destination.url, session.passphrase)
     fetch_or_warn()
     if joining.has_other_keys(session.home, opened):

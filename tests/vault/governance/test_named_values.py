@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.credentials import HEX, api_key, chars
 from vault.errors import Rejected
 from vault.formats.markdown_notes import Document
-from vault.governance.classification.found import Found, sealed_mark
+from vault.governance.classification.scan_result import ScanResult, sealed_mark
 from vault.model.graph import Content
 from vault.text.detection import Detector
 
@@ -19,7 +19,7 @@ PW, KEY = "Walnut" + chars(4, "123456789", RNG) + "!x", api_key(RNG)
 
 
 def found_in(**fields):
-    return Found(DETECTOR, Content(**fields), lambda _: False)
+    return ScanResult(DETECTOR, Content(**fields), lambda _: False)
 
 
 LABELS = [

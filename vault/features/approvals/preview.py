@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from vault.governance.classification.classifier import Classifier
-from vault.governance.classification.found import sealed_mark
+from vault.governance.classification.scan_result import sealed_mark
 from vault.model.base import Request
 from vault.model.graph import Content
 from vault.model.vocabulary import Level

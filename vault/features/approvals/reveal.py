@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vault.access.call import Call
 from vault.errors import Invalid
 from vault.features.approvals.asking import ApprovalRequest, ask
-from vault.governance.classification.found import redacted_mark
+from vault.governance.classification.scan_result import redacted_mark
 from vault.model.approvals import ApprovalKind, SealedSecret, SecretContent
 from vault.model.graph import Content, Node
 from vault.operations.approvals import Revealed, RevealRequest

@@ -5,7 +5,7 @@ from dataclasses import replace
 from vault.access.call import Call
 from vault.errors import Invalid
 from vault.features.exposures import drop_exposure, note_exposure
-from vault.governance.classification.found import Found
+from vault.governance.classification.scan_result import ScanResult
 from vault.governance.classification.screening import Screened
 from vault.model.graph import Content, Node
 from vault.model.vocabulary import Level
@@ -34,7 +34,7 @@ def reclassify(call: Call, request: ReclassifyRequest) -> Reclassified:
 
 
 def _update_clearances(call: Call, node: Node, content: Content, level: Level) -> None:
-    everything = Found(call.classifier.detector, content, lambda _: False)
+    everything = ScanResult(call.classifier.detector, content, lambda _: False)
     needs = {"credential": Level.SECRET, "personal": Level.SENSITIVE}
     clearances = call.governance.clearances
     for value, hit in everything.values.items():

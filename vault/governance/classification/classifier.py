@@ -8,9 +8,9 @@ from hashlib import sha256
 from vault.crypto.keys import IdKey
 from vault.errors import Invalid, Rejected
 from vault.governance.classification.clearances import Clearances
-from vault.governance.classification.found import SHORTEST_ECHO, Found, redacted_mark, sealed_mark
 from vault.governance.classification.rules import Categories, detector_for, level_by_rules
 from vault.governance.classification.run_filter import HASH, RunFilter
+from vault.governance.classification.scan_result import SHORTEST_ECHO, ScanResult, redacted_mark, sealed_mark
 from vault.governance.classification.screening import Screened
 from vault.governance.classification.strings import Place, rewrite_strings
 from vault.model.graph import Content, Node, Space
@@ -42,12 +42,12 @@ class Classifier:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when something that was stored might now be classified more strictly."""
+        """A version of the rules. It changes when stored content might be classified more strictly."""
         rules = (self.detector.fingerprint, self._settings.classification_rules, self._filters("persist"))
         return sha256(repr(rules).encode()).hexdigest()
 
     def screen(self, content: Content, in_run: bool, declared: Level | None, node_type: NodeType) -> Screened:
-        """For a write. Raises `Rejected` for what may not be stored."""
+        """Classifies content for a write. Raises `Rejected` for what may not be stored."""
         found = self.scan(content)
         if declared is Level.SECRET and not in_run:
             return self.declared_secret(content)
@@ -60,7 +60,7 @@ class Classifier:
         return self._categorised(self._sealed_if_need_be(content, found, level), node_type)
 
     def rescreen(self, node: Node, space: Space, stage: FilterStage = "persist") -> Screened:
-        """For what is stored already, so nothing is refused: it is sealed or redacted instead."""
+        """Classifies stored content again. Nothing is refused: it is sealed or redacted instead."""
         content = Content(**node.content_fields())
         level = self._by_rules(content, node.type, node.read_level) or node.read_level
         found = self.scan(content)
@@ -68,11 +68,11 @@ class Classifier:
             return self._filtered(content, found, level, stage)
         return self._sealed_if_need_be(content, found, level, is_stub=node.sealed)
 
-    def scan(self, content: Content) -> Found:
-        return Found(self.detector, content, self._clearances.covers)
+    def scan(self, content: Content) -> ScanResult:
+        return ScanResult(self.detector, content, self._clearances.covers)
 
     def masked(self, text: str) -> str:
-        """For words that are shown or logged but never sealed, such as an agent's reason."""
+        """The text with its credentials masked, for words that are shown or logged but never sealed."""
         return mask(text, self.detector.scan(text))
 
     def without_personal_data(self, node: Node) -> Node:
@@ -99,7 +99,7 @@ class Classifier:
             visible, Level.SECRET, secret=content, credentials=found.credentials(), warnings=warnings
         )
 
-    def _refuse(self, found: Found, in_run: bool) -> None:
+    def _refuse(self, found: ScanResult, in_run: bool) -> None:
         refused: Iterable[str] = [rule for rule in found.rules if rule in _NEVER_STORED_UNASKED]
         if in_run and self._filters("persist"):
             refused = {
@@ -129,7 +129,7 @@ class Classifier:
         return self._settings.default_classification or Level.NORMAL
 
     def _sealed_if_need_be(
-        self, content: Content, found: Found, level: Level, is_stub: bool = False
+        self, content: Content, found: ScanResult, level: Level, is_stub: bool = False
     ) -> Screened:
         actions = {
             hit.rule: "sealed" if hit.kind == "credential" else "restricted" for hit in found.values.values()
@@ -172,7 +172,7 @@ class Classifier:
     def _filters(self, stage: FilterStage) -> bool:
         return self.policy.pii_secret_filter.enabled and stage in self.policy.pii_secret_filter.apply_on
 
-    def _filtered(self, content: Content, found: Found, level: Level, stage: FilterStage) -> Screened:
+    def _filtered(self, content: Content, found: ScanResult, level: Level, stage: FilterStage) -> Screened:
         if not (found.values and self._filters(stage)):
             return Screened(content, level)
         actions = {

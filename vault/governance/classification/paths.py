@@ -1,4 +1,4 @@
-"""Paths and URLs come back in `status`, errors and the audit log, and may hold a credential."""
+"""Masks credentials in paths and URLs, which come back in `status`, errors and the audit log."""
 
 import re
 from typing import TypeVar

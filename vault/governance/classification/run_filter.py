@@ -1,7 +1,7 @@
-"""In a run graph nothing is sealed for later: what is found is redacted, hashed or refused."""
+"""A run graph's filter: what is found is redacted, hashed or refused, and never sealed for later."""
 
 from vault.crypto.keys import IdKey
-from vault.governance.classification.found import Found
+from vault.governance.classification.scan_result import ScanResult
 from vault.model.graph import Content
 from vault.model.policy.classification import FilterAction, PiiSecretFilter
 from vault.text.detection import Hit
@@ -17,10 +17,10 @@ class RunFilter:
             entry.name: entry.action for entry in (*settings.secret_patterns, *settings.pii_patterns)
         }
 
-    def actions(self, found: Found) -> dict[str, FilterAction]:
+    def actions(self, found: ScanResult) -> dict[str, FilterAction]:
         return {hit.rule: self._action(hit) for hit in found.values.values()}
 
-    def apply(self, found: Found) -> Content:
+    def apply(self, found: ScanResult) -> Content:
         filtered = found.replaced(self._replacement)
         return filtered if self._config.preserve_metadata else filtered.model_copy(update={"metadata": {}})
 

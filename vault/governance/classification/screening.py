@@ -31,5 +31,5 @@ class Screened:
         return self.level if self.secret is None else self.stub_level
 
     def stub_only(self) -> "Screened":
-        """For a name, whose credential is sealed with the memory that names it."""
+        """This without its secret, for a name: the credential is sealed with the memory that names it."""
         return replace(self, secret=None, level=self.read_level, actions={})

@@ -59,7 +59,7 @@ class Lifetimes:
             db.set_local(_ACCESSED + space.id, now.timestamp())
 
     def ends(self, space: Space) -> list[End]:
-        """Soonest first. Its size ends a graph only once a collection has warned of it."""
+        """A graph's possible ends, soonest first. Size counts only once a collection has warned of it."""
         retention = self._policies.current.temporal_retention
         if space.kind != "run" or not retention.enabled:
             return []
@@ -74,7 +74,7 @@ class Lifetimes:
         return self.put_off(space, ends)
 
     def put_off(self, space: Space, ends: list[End]) -> list[End]:
-        """A graph lasts as long as any node that the reviewer pinned or extended."""
+        """These ends, delayed for as long as any of its nodes is pinned or extended."""
         hold = self._holds.get(space.id)
         if hold == _FOREVER:
             return []
@@ -84,7 +84,7 @@ class Lifetimes:
         return self._holds.get(space.id, now) > now
 
     def refresh_hold(self, space: Space) -> None:
-        """After a pin or an extension changes, and before anything is deleted."""
+        """Works out again how long pins and extensions keep a graph. Call it before any deletion."""
         self._db.on_rollback(partial(self._load_hold, space))
         self._load_hold(space)
 

@@ -17,7 +17,7 @@ def whole_policy(settings: Fields) -> Policy:
 
 
 def follows_from(request: SetPolicyRequest, change: Change, history: list[Change]) -> bool:
-    """The reviewer signed a file, so the policy must be that file merged over one that came before."""
+    """Whether a policy is the file that the reviewer signed, merged over an earlier policy."""
     claimed, defaults = whole_policy(change.body["settings"]), whole_policy({})
     earlier = [past for past in reversed(history) if past.action == "add" and past.stamp < change.stamp]
     for old in [*(whole_policy(past.body["settings"]) for past in earlier), defaults]:

@@ -17,7 +17,7 @@ def proposed(
     check: Callable[[Policy, YamlDocument], None] = lambda *_: None,
     defaults: Policy | None = None,
 ) -> Policy:
-    """`check` sees the result after each of the file's documents."""
+    """The policy after the request. `check` sees the result after each of the file's documents."""
     documents = read_yaml(request.text, request.name)
     if not documents and not request.replace:
         raise Invalid(f"{request.name}: holds no keys; `lockleaf policy show` prints them all")

@@ -40,7 +40,7 @@ class PolicyStore:
         self.reload()
 
     def reload(self) -> None:
-        """Takes effect when the transaction commits."""
+        """Reads the policy from the log again. It takes effect when the transaction commits."""
         self._db.on_commit(self._load)
 
     def hold_back(self, change: ChangeId) -> None:

@@ -76,7 +76,7 @@ class Communities:
         return any(space in self._changes or space == self._under_way for space in space_ids)
 
     def catch_up(self, space_ids: Collection[str]) -> None:
-        """Waits for those of the stores that are small. Outside any transaction."""
+        """Waits until the small stores' communities are current. Call it outside any transaction."""
         if not self.is_behind(space_ids):
             return
         self._semantic.catch_up()

@@ -42,7 +42,7 @@ class Partition:
 
 
 def partition_of(ties: Ties, stopping: threading.Event) -> Partition | None:
-    """None if nothing is tied to anything, or the keeper is stopping."""
+    """Finds the communities. None if nothing is tied to anything, or the keeper is stopping."""
     if not len(ties):
         return None
     is_tied = np.zeros(int(ties[:, :2].max()) + 1, np.bool_)

@@ -1,4 +1,4 @@
-"""One face for both lines of the tokenizers library: the sentence-transformers extra holds it below 1.0."""
+"""One interface to tokenizers before and after 1.0: the sentence-transformers extra needs the older."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -101,7 +101,7 @@ class SemanticIndex:
         return _count_lacking(self.serving, among)
 
     def count_to_reembed(self, among: Mask) -> int | None:
-        """None until the policy's new model has loaded."""
+        """How many memories lack a vector of the policy's new model; None until that has loaded."""
         coming = self.change.coming
         return _count_lacking(coming, among) if coming and coming.source == self.change.wanted else None
 

@@ -48,7 +48,7 @@ class ModelVectors:
             self.vectors.remove(key)
 
     def embed_newest(self) -> None:
-        """Outside any transaction."""
+        """Embeds a batch of the newest waiting memories. Call it outside any transaction."""
         with self._db.transaction(durable=False):
             texts = self._texts(list(islice(reversed(self.waiting), _BATCH)))
         self._embed(texts)

@@ -39,7 +39,7 @@ class VectorSnapshot:
                 self._unsaved = 0
 
     def restore(self, model: str, vectors: VectorIndex) -> str | None:
-        """Says why, if the graph must be built again."""
+        """Loads the saved graph. Returns the reason if it must be built again."""
         if not self._path.exists():
             return "its snapshot was missing" if len(vectors) else None
         try:

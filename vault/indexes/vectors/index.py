@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from vault.indexes.vectors import snapshot
 from vault.indexes.vectors.fair_lock import FairLock
-from vault.indexes.vectors.graph import Graph
+from vault.indexes.vectors.hnsw import HnswGraph
 from vault.indexes.vectors.matrix import (
     NO_KEY,
     Floats,
@@ -162,7 +162,7 @@ class VectorIndex:
         return self._graph.node_count - self._graph.removed
 
     def _drop_graph(self) -> None:
-        self._graph = Graph(self.dimensions)
+        self._graph = HnswGraph(self.dimensions)
         self._linked = np.zeros(self._matrix.row_count, dtype=np.bool_)
         self._link_cursor = 0  # Every row before it is linked, removed or a surplus copy.
 

@@ -2,6 +2,8 @@
 
 A snapshot is a header, the arrays of `_Links` in order, and a SHA-256 of both. It names each node by key,
 chunk and a checksum of its vector, so a node whose vector has gone or changed is restored as removed.
+
+Only this module knows hnswlib's private state. `test_library_internals.py` pins what it assumes.
 """
 
 import hashlib
@@ -10,10 +12,11 @@ import zlib
 from dataclasses import dataclass
 from typing import Any
 
+import hnswlib
 import numpy as np
 from numpy.typing import NDArray
 
-from vault.indexes.vectors.graph import Graph
+from vault.indexes.vectors.hnsw import HnswGraph
 from vault.indexes.vectors.matrix import NO_KEY, Integers, Matrix
 
 _MAGIC = b"LLHNSW01"
@@ -38,8 +41,13 @@ class _Links:
     upper_layers: NDArray[np.int8]
 
 
-def save(graph: Graph, matrix: Matrix) -> bytes:
-    state = graph.state()
+def state_of(graph: HnswGraph) -> dict[str, Any]:
+    """A copy of everything that hnswlib holds, vectors included."""
+    return dict(graph.index.__getstate__()[0])
+
+
+def save(graph: HnswGraph, matrix: Matrix) -> bytes:
+    state = state_of(graph)
     count = graph.node_count
     records = state.pop("data_level0").reshape(count, state["size_data_per_element"])
     lowest_layer = records[:, : state["offset_data"]].copy()
@@ -64,13 +72,13 @@ def save(graph: Graph, matrix: Matrix) -> bytes:
     return b"".join([*parts, digest.digest()])
 
 
-def load(data: bytes, matrix: Matrix) -> tuple[Graph, Integers] | None:
+def load(data: bytes, matrix: Matrix) -> tuple[HnswGraph, Integers] | None:
     """The graph and the rows that it links, or None if the snapshot is damaged or of other vectors."""
     body = memoryview(data)[:-_DIGEST_SIZE]
     if len(body) < _HEADER.size or hashlib.sha256(body).digest() != data[-_DIGEST_SIZE:]:
         return None
-    empty = Graph(matrix.dimensions)
-    state = empty.state()
+    empty = HnswGraph(matrix.dimensions)
+    state = state_of(empty)
     *kind, count, entry = _HEADER.unpack_from(body)
     if kind != [_MAGIC, state["ser_version"], matrix.dimensions, state["M"]]:
         return None
@@ -85,7 +93,7 @@ def load(data: bytes, matrix: Matrix) -> tuple[Graph, Integers] | None:
         return None
     _fill(state, links, rows, matrix)
     state.update(enterpoint_node=entry, max_level=int(links.nodes["level"][entry]))
-    return Graph(matrix.dimensions, state, removed=count - int(live.sum())), rows[live]
+    return HnswGraph(matrix.dimensions, hnswlib.Index(state), removed=count - int(live.sum())), rows[live]
 
 
 def _read_links(body: memoryview, count: int, state: dict[str, Any]) -> _Links | None:

@@ -71,7 +71,7 @@ class BackupReader:
         self._refuse_if(is_newer=self.header.format > HEADER_FORMAT)
 
     def open(self, key: EverydayKey) -> tuple[Manifest, Iterator[bytes]]:
-        """The database is whole only once its chunks have run out without an error."""
+        """Decrypts the backup. The database is whole only once its chunks have run out without an error."""
         try:
             manifest = Manifest.model_validate_json(self._frame(key, 0))
         except ValueError:

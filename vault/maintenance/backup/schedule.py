@@ -27,7 +27,7 @@ _RETRY = timedelta(minutes=5)
 _KEPT_BEFORE_MIGRATIONS = 3
 
 
-class Series:
+class BackupSeries:
     """Numbered files in a folder, so that a clock that jumps can't make the newest look old."""
 
     def __init__(self, folder: Path, prefix: str) -> None:
@@ -50,8 +50,8 @@ class Series:
 
 
 def back_up_before_migration(db: Database, home: Home, key: EverydayKey, now: datetime) -> None:
-    """If this fails, nothing is migrated."""
-    series = Series(home.backups, "before-migration")
+    """Takes a backup into the vault's own folder. If this fails, nothing is migrated."""
+    series = BackupSeries(home.backups, "before-migration")
     make_private_folder(home.backups)
     made = take_backup(db, home, key, series.next_path(now), now)
     series.prune(_KEPT_BEFORE_MIGRATIONS)
@@ -71,7 +71,7 @@ class Backups:
         self._services.background.start("backing up", self._step, idle_seconds=1)
 
     def state(self, caller: Caller) -> BackupState:
-        """Inside a transaction."""
+        """What `status` tells this caller of backups. Call it inside a transaction."""
         latest, asked_in = self._stored(_LATEST), self._services.db.local(_ASKED_IN)
         if latest and asked_in and not caller.is_reviewer and asked_in not in caller.project_ids:
             # Its folder may well be named after that project.
@@ -116,7 +116,7 @@ class Backups:
         interval = timedelta(hours=rules.interval_hours)
         if last and Path(last.path).parent == folder and _is_within(last.at, now, interval):
             return
-        series = Series(folder, f"lockleaf-{services.graph.log.replica}")
+        series = BackupSeries(folder, f"lockleaf-{services.graph.log.replica}")
         try:
             # Not its parents: they may be a disk that is not mounted, or another machine's.
             folder.mkdir(mode=0o700, exist_ok=True)

@@ -26,7 +26,7 @@ _COPY_PREFIX = ".lockleaf-copy-"
 def take_backup(
     db: Database, home: Home, key: EverydayKey, path: Path, now: datetime, *, overwrite: bool = False
 ) -> Backup:
-    """Outside any transaction."""
+    """Writes and verifies one backup. Call it outside any transaction."""
     try:
         with db.frozen() as frozen:
             if page_problems(frozen) or structure_problems(frozen):

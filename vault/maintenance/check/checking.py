@@ -1,4 +1,4 @@
-"""Looks at a frozen picture of the vault, so that agents go on writing, and repairs in short steps."""
+"""`check`: inspects a frozen snapshot, so that agents go on writing, and repairs in short steps."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field

@@ -18,7 +18,7 @@ def header_problems(home: Home) -> list[Problem]:
 
 
 def file_problems(home: Home) -> list[Problem]:
-    """For a locked vault."""
+    """The damage that shows in a locked vault's files."""
     problems = header_problems(home)
     size = home.database.stat().st_size if home.database.exists() else 0
     if not size or size % _PAGE_BYTES:
@@ -31,7 +31,7 @@ def file_problems(home: Home) -> list[Problem]:
 
 
 def note_unopenable(home: Home) -> None:
-    """So that `check`, which has no key, can tell this vault from one that is merely locked."""
+    """Marks a vault that failed to open, so that `check` can tell it from a locked one."""
     # The damage itself is on its way to the caller, and matters more than this note.
     with suppress(OSError):
         home.unopenable_mark.write_bytes(_version_of(home))

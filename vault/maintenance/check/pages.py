@@ -9,7 +9,7 @@ _IN_AN_INDEX = re.compile(r"missing from index|entries in index|(?i:fts5)")
 
 
 def page_problems(frozen: Database) -> list[Problem]:
-    """Reads the file itself, past every cache."""
+    """The pages that fail SQLCipher's check. It reads the file itself, past every cache."""
     if failures := frozen.column("PRAGMA cipher_integrity_check"):
         message = "pages of the database fail their authentication"
         return [Problem(part="pages", message=message, count=len(failures), repairable=False)]

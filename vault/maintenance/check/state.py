@@ -72,7 +72,7 @@ def _stored(db: Database, kind: Kind, subject: str) -> Fields | None:
 
 
 def rebuild(call: Call, kind: Kind, subject: str) -> None:
-    """Inside a transaction. What the log knows nothing of is put into it, so that a repair loses nothing."""
+    """Makes a subject's row agree with the log. A row that the log lacks is logged, so none is lost."""
     graph, db = call.graph, call.db
     history = graph.log.of([subject])
     logged = fold(history)

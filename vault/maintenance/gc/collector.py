@@ -17,7 +17,7 @@ from vault.maintenance.gc.compaction import compact
 from vault.maintenance.gc.consolidation import Consolidation
 from vault.maintenance.gc.decay import decay
 from vault.maintenance.gc.duplicates import Duplicates
-from vault.maintenance.gc.gc_pass import Run, Steps
+from vault.maintenance.gc.gc_pass import GcPass, Steps
 from vault.maintenance.gc.graphs import expire_graphs
 from vault.model.caller import KEEPER, Caller
 from vault.model.events import EventType
@@ -62,29 +62,29 @@ class Collector:
         return False
 
     def run(self, caller: Caller, *, dry_run: bool = False) -> GcReport:
-        """An agent's run covers only what it may read, so it doesn't stand in for a scheduled one."""
+        """Makes one pass. An agent's covers only what it may read, so the scheduled one stays due."""
         background = self._services.background
         with self._running:
             report = GcReport(at=self._services.clock(), dry_run=dry_run, automatic=caller is KEEPER)
-            run = Run(self._services, caller, report)
-            expiry = chain(_expire(run), expire_graphs(run))
-            tidying = chain(self._duplicates.merge_all(run), self._consolidation.reflect_all(run))
-            for _ in chain(expiry, tidying, decay(run), compact(run)):
+            gc_pass = GcPass(self._services, caller, report)
+            expiry = chain(_expire(gc_pass), expire_graphs(gc_pass))
+            tidying = chain(self._duplicates.merge_all(gc_pass), self._consolidation.reflect_all(gc_pass))
+            for _ in chain(expiry, tidying, decay(gc_pass), compact(gc_pass)):
                 background.give_way(
                     if_locking="the vault is being locked; the next collection does what is left"
                 )
             if not dry_run:
-                self._record(run)
+                self._record(gc_pass)
         return report
 
     @property
     def _interval(self) -> timedelta:
         return timedelta(minutes=self._services.policy.gc.interval_minutes)
 
-    def _record(self, run: Run) -> None:
-        call, report = run.as_caller(), run.report
+    def _record(self, gc_pass: GcPass) -> None:
+        call, report = gc_pass.as_caller(), gc_pass.report
         with call.db.transaction():
-            if run.caller.is_reviewer:
+            if gc_pass.caller.is_reviewer:
                 call.db.set_local(_LAST_REPORT, report.model_dump_json())
                 call.db.set_local(_COUNTED_FROM, call.now.isoformat())
                 call.db.on_commit(lambda: self._remember(report, call.now))
@@ -95,15 +95,17 @@ class Collector:
         self.last_report, self._counted_from = report, finished_at
 
 
-def _expire(run: Run) -> Steps:
-    space_ids = None if run.caller.is_reviewer else [space.id for space in run.as_caller().gate.spaces()]
+def _expire(gc_pass: GcPass) -> Steps:
+    space_ids = (
+        None if gc_pass.caller.is_reviewer else [space.id for space in gc_pass.as_caller().gate.spaces()]
+    )
     tally: Counter[str] = Counter()
-    if run.report.dry_run:
-        tally = preview_expiry(run.as_keeper(), space_ids)
+    if gc_pass.report.dry_run:
+        tally = preview_expiry(gc_pass.as_keeper(), space_ids)
     else:
-        while expire_step(run.as_keeper(), tally, limit=_EXPIRED_A_STEP, space_ids=space_ids):
+        while expire_step(gc_pass.as_keeper(), tally, limit=_EXPIRED_A_STEP, space_ids=space_ids):
             yield
-    run.report.expired = dict(sorted((+tally).items()))
+    gc_pass.report.expired = dict(sorted((+tally).items()))
 
 
 def collect(collector: Collector, call: Call, request: GcRequest) -> GcReport:

@@ -2,32 +2,34 @@
 
 import numpy as np
 
-from vault.maintenance.gc.gc_pass import Run, Steps
+from vault.maintenance.gc.gc_pass import GcPass, Steps
 from vault.storage.database import Database
 
 _DELETIONS_SEEN = "gc:compacted_deletions"
 _PAGES_A_STEP = 32
 
 
-def compact(run: Run) -> Steps:
-    services, db = run.services, run.services.db
+def compact(gc_pass: GcPass) -> Steps:
+    services, db = gc_pass.services, gc_pass.services.db
     with db.transaction(durable=False):
         deletions = db.value("SELECT count(*) FROM tombstones")
         fresh = deletions - (db.local(_DELETIONS_SEEN) or 0)
-        if run.report.dry_run:
-            fresh += run.report.expired.get("deleted", 0)
+        if gc_pass.report.dry_run:
+            fresh += gc_pass.report.expired.get("deleted", 0)
         share = fresh / max(fresh + int(np.count_nonzero(services.indexes.catalog.label)), 1)
         is_cramped = services.quota.used() + db.free_bytes() > services.quota.limit
-        run.report.compacted = share >= services.policy.gc.compact_after_share or (fresh > 0 and is_cramped)
+        gc_pass.report.compacted = share >= services.policy.gc.compact_after_share or (
+            fresh > 0 and is_cramped
+        )
         before = db.size_bytes()
-    if run.report.dry_run or not run.report.compacted:
+    if gc_pass.report.dry_run or not gc_pass.report.compacted:
         return
     yield from _merge_keyword_segments(db)
     yield from _vacuum(db)
     services.indexes.semantic.rebuild()
     with db.transaction(durable=False):
         db.set_local(_DELETIONS_SEEN, deletions)
-        run.report.freed_bytes = max(before - db.size_bytes(), 0)
+        gc_pass.report.freed_bytes = max(before - db.size_bytes(), 0)
         db.scrub_on_commit()
 
 

@@ -13,7 +13,7 @@ from vault.features.learning import current
 from vault.governance.classification.screening import Screened
 from vault.graph.identity import Identity
 from vault.indexes.catalog import Mask
-from vault.maintenance.gc.gc_pass import Run, Steps
+from vault.maintenance.gc.gc_pass import GcPass, Steps
 from vault.model.graph import DERIVED_FROM, Node, Space
 from vault.model.vocabulary import State, Tier, strictest
 from vault.text.reflections import reflection_on
@@ -32,15 +32,15 @@ class Consolidation:
         """Episodes that had too little company. They start no more searches, but a later one finds them."""
         self._rules: object = None
 
-    def reflect_all(self, run: Run) -> Steps:
-        if self._rules is not run.services.policy:
-            self._lonely, self._rules = set(), run.services.policy
-        for space in run.as_caller().gate.spaces():
+    def reflect_all(self, gc_pass: GcPass) -> Steps:
+        if self._rules is not gc_pass.services.policy:
+            self._lonely, self._rules = set(), gc_pass.services.policy
+        for space in gc_pass.as_caller().gate.spaces():
             if space.kind == "store":
-                yield from self._reflect_in(run, space)
+                yield from self._reflect_in(gc_pass, space)
 
-    def _reflect_in(self, run: Run, space: Space) -> Steps:
-        services, rules, call = run.services, run.services.policy.gc, run.as_caller()
+    def _reflect_in(self, gc_pass: GcPass, space: Space) -> Steps:
+        services, rules, call = gc_pass.services, gc_pass.services.policy.gc, gc_pass.as_caller()
         with services.db.transaction(durable=False):
             catalog = services.indexes.catalog
             old = catalog.at <= (call.now - timedelta(days=rules.consolidate_after_days)).timestamp()
@@ -49,33 +49,33 @@ class Consolidation:
             reflections = services.graph.nodes.keys_with("reflection", "derived", [space.id])
         for key in reflections:
             with services.db.transaction(durable=False):
-                free[[source for source in _sources_kept(run, key) if source < len(free)]] = False
+                free[[source for source in _sources_kept(gc_pass, key) if source < len(free)]] = False
             yield
         for key in np.flatnonzero(free).tolist() if rules.consolidate else ():
             if free[key] and key not in self._lonely:
                 with services.db.transaction(durable=False):
-                    self._reflect_around(run, space, key, free)
+                    self._reflect_around(gc_pass, space, key, free)
                 yield
 
-    def _reflect_around(self, run: Run, space: Space, key: int, free: Mask) -> None:
-        services = run.services
-        episodes = _related(run.as_caller(), key, free)
+    def _reflect_around(self, gc_pass: GcPass, space: Space, key: int, free: Mask) -> None:
+        services = gc_pass.services
+        episodes = _related(gc_pass.as_caller(), key, free)
         if len(episodes) < services.policy.gc.consolidate_min_episodes:
-            if episodes and run.caller.is_reviewer and not run.report.dry_run:
+            if episodes and gc_pass.caller.is_reviewer and not gc_pass.report.dry_run:
                 self._lonely.add(key)
             return
         keys = [node.key for node in episodes]
         free[keys] = False
         self._lonely.difference_update(keys)
-        call, ids = run.as_keeper(), sorted(node.id for node in episodes)
+        call, ids = gc_pass.as_keeper(), sorted(node.id for node in episodes)
         identity = ("reflection", ids)
         if _was_dismissed(call, space, identity) or services.quota.used() > _FULL * services.quota.limit:
             return
         if (screened := _screened(call, space, episodes)) is None:
             return
-        run.report.reflections += 1
-        run.report.consolidated += len(episodes)
-        if run.report.dry_run:
+        gc_pass.report.reflections += 1
+        gc_pass.report.consolidated += len(episodes)
+        if gc_pass.report.dry_run:
             return
         reflection, _ = call.write.add(
             space,
@@ -91,14 +91,14 @@ class Consolidation:
             call.write.link(reflection, episode, DERIVED_FROM)
 
 
-def _sources_kept(run: Run, key: int) -> list[int]:
+def _sources_kept(gc_pass: GcPass, key: int) -> list[int]:
     """The episodes that a reflection covers. One that has outlived an episode is erased, and covers none."""
-    call, nodes = run.as_keeper(), run.services.graph.nodes
+    call, nodes = gc_pass.as_keeper(), gc_pass.services.graph.nodes
     for reflection in nodes.by_keys([key]):
         sources = nodes.sources_of(reflection)
         if all(_is_live(call, node) and node.level.rank <= reflection.level.rank for node in sources):
             return [node.key for node in sources]
-        if not run.report.dry_run:
+        if not gc_pass.report.dry_run:
             call.write.purge(reflection, OUTDATED)
     return []
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from vault.access.call import Call
 from vault.access.merging import merge, was_unmerged
-from vault.maintenance.gc.gc_pass import Run, Steps
+from vault.maintenance.gc.gc_pass import GcPass, Steps
 from vault.model.graph import Node
 from vault.model.vocabulary import State, Tier
 from vault.operations.gc import Merge
@@ -31,27 +31,29 @@ class Duplicates:
         self._first_with: dict[int, int] = {}
         self._repeats: defaultdict[int, list[int]] = defaultdict(list)
 
-    def merge_all(self, run: Run) -> Steps:
-        if not run.services.policy.gc.deduplicate:
+    def merge_all(self, gc_pass: GcPass) -> Steps:
+        if not gc_pass.services.policy.gc.deduplicate:
             return
-        while self._read_more(run):
+        while self._read_more(gc_pass):
             yield
         for digest, repeats in self._repeats.items():
             keys = [
-                key for key in (self._first_with[digest], *repeats) if run.services.indexes.catalog.label[key]
+                key
+                for key in (self._first_with[digest], *repeats)
+                if gc_pass.services.indexes.catalog.label[key]
             ]
             rivals: list[int] = []
             for key in keys if len(keys) > 1 else ():
-                with run.services.db.transaction(durable=False):
-                    rivals = _settle(run, key, rivals)[-_MOST_RIVALS:]
+                with gc_pass.services.db.transaction(durable=False):
+                    rivals = _settle(gc_pass, key, rivals)[-_MOST_RIVALS:]
                 yield
 
-    def _read_more(self, run: Run) -> bool:
-        graph = run.services.graph
-        with run.services.db.transaction(durable=False):
+    def _read_more(self, gc_pass: GcPass) -> bool:
+        graph = gc_pass.services.graph
+        with gc_pass.services.db.transaction(durable=False):
             nodes = graph.nodes.after(self._read_up_to, _READ_A_STEP)
         for node in nodes:
-            if run.services.indexes.catalog.is_fact[node.key] and not node.sealed:
+            if gc_pass.services.indexes.catalog.is_fact[node.key] and not node.sealed:
                 digest = hash((gist(node.text), _occasion(node)))
                 if self._first_with.setdefault(digest, node.key) != node.key:
                     self._repeats[digest].append(node.key)
@@ -59,20 +61,20 @@ class Duplicates:
         return len(nodes) == _READ_A_STEP
 
 
-def _settle(run: Run, key: int, rivals: list[int]) -> list[int]:
+def _settle(gc_pass: GcPass, key: int, rivals: list[int]) -> list[int]:
     """Merges a fact with the first of its older rivals that it repeats. Returns those that remain."""
-    call, nodes = run.as_caller(), run.services.graph.nodes
+    call, nodes = gc_pass.as_caller(), gc_pass.services.graph.nodes
     node = next((node for node in nodes.by_keys([key]) if _may_merge(call, node)), None)
     if node is None:
         return rivals
     for rival in nodes.by_keys(rivals):
         if _agree(rival, node) and _are_similar(call, rival, node) and _may_merge(call, rival):
             survivor, duplicate = (node, rival) if _lifespan(node) > _lifespan(rival) else (rival, node)
-            if not run.report.dry_run:
-                merge(run.as_keeper(), duplicate, survivor)
-            run.report.merged += 1
-            if len(run.report.merges) < _MOST_LISTED:
-                run.report.merges.append(Merge(id=duplicate.id, into=survivor.id))
+            if not gc_pass.report.dry_run:
+                merge(gc_pass.as_keeper(), duplicate, survivor)
+            gc_pass.report.merged += 1
+            if len(gc_pass.report.merges) < _MOST_LISTED:
+                gc_pass.report.merges.append(Merge(id=duplicate.id, into=survivor.id))
             return [survivor.key if other == rival.key else other for other in rivals]
     return [*rivals, key]
 

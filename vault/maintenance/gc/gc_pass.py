@@ -1,4 +1,4 @@
-"""One collection. Each of its parts is a generator that yields between steps, outside any transaction."""
+"""One pass of garbage collection. Each stage is a generator that yields between transactions."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,15 +12,15 @@ Steps = Iterator[None]
 
 
 @dataclass(frozen=True)
-class Run:
+class GcPass:
     services: Services
     caller: Caller
     report: GcReport
 
     def as_caller(self) -> Call:
-        """Its gate says what this run may look at."""
+        """A call as whoever asked for the pass. Its gate says what the pass may look at."""
         return Call(self.services, self.caller)
 
     def as_keeper(self) -> Call:
-        """Makes the changes, which are the policy's doing whoever asked for the run."""
+        """A call that makes the changes, which are the policy's doing whoever asked for the pass."""
         return Call(self.services, KEEPER)

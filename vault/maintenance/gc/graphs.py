@@ -1,4 +1,4 @@
-"""Expires run graphs. One is deleted only when its warning has stood, by the time the vault has run."""
+"""Expires run graphs. Each is deleted only after its warning period has passed in the vault's uptime."""
 
 from collections import Counter
 from datetime import timedelta
@@ -7,26 +7,26 @@ from vault.access.call import Call
 from vault.features.runs.erasing import close, erase
 from vault.features.runs.listing import run_graphs
 from vault.governance.lifetimes.run_graphs import End, Notice
-from vault.maintenance.gc.gc_pass import Run, Steps
+from vault.maintenance.gc.gc_pass import GcPass, Steps
 from vault.model.events import EventType
 from vault.model.graph import Space
 from vault.model.times import format_time
 from vault.model.vocabulary import Level
 
 
-def expire_graphs(run: Run) -> Steps:
+def expire_graphs(gc_pass: GcPass) -> Steps:
     tally: Counter[str] = Counter()
-    for listed in run_graphs(run.as_caller()):
-        call = run.as_keeper()
+    for listed in run_graphs(gc_pass.as_caller()):
+        call = gc_pass.as_keeper()
         with call.db.transaction(durable=listed.closed_at is None):
             space = call.graph.spaces[listed.id]
-            if space.closed_at is None and (outcome := _review(call, space, run.report.dry_run)):
+            if space.closed_at is None and (outcome := _review(call, space, gc_pass.report.dry_run)):
                 tally[outcome] += 1
-        if call.graph.spaces[space.id].closed_at and not run.report.dry_run:
+        if call.graph.spaces[space.id].closed_at and not gc_pass.report.dry_run:
             yield from erase(call, space)
         if listed.closed_at is None:
             yield
-    run.report.expired = dict(sorted((run.report.expired | tally).items()))
+    gc_pass.report.expired = dict(sorted((gc_pass.report.expired | tally).items()))
 
 
 def _review(call: Call, space: Space, dry_run: bool) -> str | None:

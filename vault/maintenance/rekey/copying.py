@@ -8,7 +8,7 @@ from vault.errors import Conflict, Unavailable
 from vault.files import sync_folder
 from vault.graph.audit_log import AuditLog
 from vault.home import Home
-from vault.maintenance.rekey.job import Order, Outcome
+from vault.maintenance.rekey.job import RekeyJob, RekeyResult
 from vault.maintenance.rekey.resealing import Resealer
 from vault.maintenance.sync.key_files import key_tag
 from vault.maintenance.sync.ledger import EVERYTHING, GENERATION, Ledger, place_of, settle_identity
@@ -17,21 +17,21 @@ from vault.storage.key_switch import copy_path, journals_of
 from vault.storage.migrations import STEPS, migrate
 
 
-def write_copy(home: Home, order: Order, now: datetime) -> Outcome:
-    """The caller holds the keeper's lock."""
-    old, new = Keyring(order.old_keyring).everyday, Keyring(order.new_keyring).everyday
-    path = copy_path(home, order.new_public)
+def write_copy(home: Home, job: RekeyJob, now: datetime) -> RekeyResult:
+    """Writes the copy and reseals its secrets. The caller holds the keeper's lock."""
+    old, new = Keyring(job.old_keyring).everyday, Keyring(job.new_keyring).everyday
+    path = copy_path(home, job.new_public)
     with closing(Database(home.database, old.derive(Purpose.DATABASE))) as source:
         _require_current_format(source)
         with source.transaction():
             settle_identity(source, home, old)
-            generation = _next_generation(home, source, order)
+            generation = _next_generation(home, source, job)
         with closing(Database(path, new.derive(Purpose.DATABASE))) as copy:
             source.copy_into(copy)
             with copy.transaction():
                 # Otherwise the new file would be taken for a copied vault, and become another replica.
                 copy.set_local("place", place_of(home, path))
-                outcome = _convert(copy, order, generation, now)
+                outcome = _convert(copy, job, generation, now)
     if journals_of(path)[0].exists():
         raise Unavailable(f"cannot finish writing {path}; free some disk space, then try again")
     sync_folder(home.root)
@@ -46,13 +46,13 @@ def _require_current_format(db: Database) -> None:
     migrate(db)
 
 
-def _next_generation(home: Home, db: Database, order: Order) -> int:
+def _next_generation(home: Home, db: Database, job: RekeyJob) -> int:
     generation = Ledger(db).generation
-    if (invitation := order.invitation) is None:
+    if (invitation := job.invitation) is None:
         return generation + 1
     if db.local("id_key") != invitation.id_key:
         raise Conflict(f"there is another vault in {home.root}; name an empty folder as LOCKLEAF_HOME")
-    ours, theirs = (key_tag(Keyring(raw).everyday) for raw in (order.old_keyring, order.new_keyring))
+    ours, theirs = (key_tag(Keyring(raw).everyday) for raw in (job.old_keyring, job.new_keyring))
     if (generation, ours) > (invitation.generation, theirs):
         raise Conflict(
             "this machine has the newer keys, and keeps them. Run `lockleaf sync URL` here, and "
@@ -61,23 +61,23 @@ def _next_generation(home: Home, db: Database, order: Order) -> int:
     return invitation.generation
 
 
-def _convert(db: Database, order: Order, generation: int, now: datetime) -> Outcome:
-    resealer, ledger = Resealer(db, order), Ledger(db)
+def _convert(db: Database, job: RekeyJob, generation: int, now: datetime) -> RekeyResult:
+    resealer, ledger = Resealer(db, job), Ledger(db)
     resealer.reseal_secrets()
-    outcome = Outcome(
+    outcome = RekeyResult(
         generation=generation,
         secrets=len(resealer.resealed),
         unopened=sorted(resealer.unopened),
         unverified=resealer.sign_warrants(),
     )
     db.set_local(GENERATION, generation)
-    if order.invitation:
-        ledger.move_to(order.invitation.destination)
+    if job.invitation:
+        ledger.move_to(job.invitation.destination)
     ledger.sent = EVERYTHING
     details = {
         **outcome.model_dump(),
-        "joined": order.invitation is not None,
-        "new_recovery_key": order.new_public.recovery != order.old_public.recovery,
+        "joined": job.invitation is not None,
+        "new_recovery_key": job.new_public.recovery != job.old_public.recovery,
     }
-    AuditLog(db).append(now, "rekeyed", order.agent, None, None, details)
+    AuditLog(db).append(now, "rekeyed", job.agent, None, None, details)
     return outcome

@@ -7,7 +7,7 @@ from vault.maintenance.sync.invitation import Invitation
 from vault.model.base import Model
 
 
-class Order(Model):
+class RekeyJob(Model):
     old_keyring: bytes
     old_public: PublicKeys
     new_keyring: bytes
@@ -20,7 +20,7 @@ class Order(Model):
         return []
 
 
-class Outcome(Model):
+class RekeyResult(Model):
     generation: int
     secrets: int
     """How many were sealed again."""

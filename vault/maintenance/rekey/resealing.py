@@ -1,4 +1,4 @@
-"""Makes again all that the reviewer's keys sealed or signed. Use it inside a transaction."""
+"""Reseals every secret, and signs every warrant again, under new keys. Use it inside a transaction."""
 
 import json
 
@@ -8,17 +8,17 @@ from vault.crypto.signatures import sign, verify
 from vault.errors import Denied, Rejected
 from vault.features.approvals.held_writes import reseal_held
 from vault.graph.stored_rows import replace_envelopes
-from vault.maintenance.rekey.job import Order
+from vault.maintenance.rekey.job import RekeyJob
 from vault.model.approvals import SealedSecret
 from vault.storage.database import Database
 
 
 class Resealer:
-    def __init__(self, db: Database, order: Order) -> None:
+    def __init__(self, db: Database, job: RekeyJob) -> None:
         self._db = db
-        self._order = order
-        self._old = Keyring(order.old_keyring).reviewer
-        self._new = Keyring(order.new_keyring).reviewer
+        self._job = job
+        self._old = Keyring(job.old_keyring).reviewer
+        self._new = Keyring(job.new_keyring).reviewer
         # A node must go on equalling its changes, so one old envelope becomes one new one.
         self._done: dict[str, SealedSecret] = {}
         self.resealed: set[str] = set()
@@ -36,7 +36,7 @@ class Resealer:
                 "SELECT statement, signature FROM warrants WHERE key = ?", (key,)
             )
             try:
-                verify(self._order.old_public.verifying, Purpose.WARRANT, statement, signature)
+                verify(self._job.old_public.verifying, Purpose.WARRANT, statement, signature)
             except Denied:
                 refused += 1
                 continue
@@ -60,7 +60,7 @@ class Resealer:
                 self.unopened.add(sealed.id)
                 return sealed
             envelope = seal(
-                self._order.new_public.sealing, content, id=sealed.id, space=sealed.space, stub=sealed.stub
+                self._job.new_public.sealing, content, id=sealed.id, space=sealed.space, stub=sealed.stub
             )
             self._done[known] = sealed.model_copy(update={"envelope": envelope})
             self.resealed.add(sealed.id)

@@ -38,6 +38,6 @@ class Coverage:
         return self.bits.get(replica, 0).bit_length()
 
     def gaps(self) -> dict[str, int]:
-        """How many are missing below each replica's last."""
+        """How many segments are missing below each replica's last."""
         counts = {replica: bits.bit_length() - bits.bit_count() for replica, bits in self.bits.items()}
         return {replica: count for replica, count in counts.items() if count}

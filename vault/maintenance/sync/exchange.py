@@ -1,4 +1,4 @@
-"""One exchange with the store: read what is new, write what is ours, and replace what must go.
+"""One exchange with the remote: read what is new, write what is ours, and replace what must go.
 
 A file is deleted only by a replica that has read it, once a checkpoint with all that it held is written.
 One with a change that is held back is never deleted here.
@@ -16,11 +16,11 @@ from vault.crypto.keys import EverydayKey, Purpose, random_id
 from vault.errors import Conflict
 from vault.maintenance.sync import graph_uses, outgoing, state
 from vault.maintenance.sync.coverage import Coverage
-from vault.maintenance.sync.incoming import Intake
+from vault.maintenance.sync.incoming import SegmentImporter
 from vault.maintenance.sync.key_files import FORMAT, KeyFile, KeyName, key_names, key_tag, vault_tag
 from vault.maintenance.sync.ledger import EVERYTHING, KnownFile, Ledger
-from vault.maintenance.sync.remote import Store
-from vault.maintenance.sync.segment import Frame, Manifest, Segment, Unreadable, pack
+from vault.maintenance.sync.remote import Remote
+from vault.maintenance.sync.segment import Frame, Manifest, Segment, UnreadableSegment, pack
 from vault.maintenance.sync.tracker import Tracker
 from vault.model.caller import KEEPER
 
@@ -33,12 +33,12 @@ _MOST_ROUNDS = 8
 
 
 class Exchange:
-    def __init__(self, services: Services, key: EverydayKey, tracker: Tracker, store: Store) -> None:
+    def __init__(self, services: Services, key: EverydayKey, tracker: Tracker, remote: Remote) -> None:
         self._services = services
         self._db = services.db
         self._everyday = key
         self._tracker = tracker
-        self._store = store
+        self._remote = remote
         self._ledger = Ledger(services.db)
         self._key = key.derive(Purpose.SYNC)
         self._now = services.clock().timestamp()
@@ -46,7 +46,7 @@ class Exchange:
             tags = vault_tag(services.graph.ids), self._ledger.generation, key_tag(key)
         self._name = KeyName(*tags, services.graph.log.replica)
         self._folder = f"{self._name.key}/"
-        self._versions = store.versions()
+        self._versions = remote.versions()
         self._unreadable: dict[str, str] = {}
         self._early_uses: dict[str, float] = {}
         self.replicas = len({self._name.replica, *(name.replica for name in key_names(self._versions))})
@@ -66,7 +66,7 @@ class Exchange:
             )
 
     def run(self) -> list[str]:
-        """Returns what is wrong in the store."""
+        """Returns what is wrong in the remote."""
         self.check_vault()
         self._offer_keys()
         self._read()
@@ -75,27 +75,27 @@ class Exchange:
 
     def _offer_keys(self) -> None:
         header, name = read_header(self._services.home), self._name
-        offered = KeyFile.parse(self._store.read(str(name))) if str(name) in self._versions else None
+        offered = KeyFile.parse(self._remote.read(str(name))) if str(name) in self._versions else None
         is_current = offered and offered.header == header and offered.ids(name, self._everyday)
         if not (offered and is_current and offered.format == FORMAT):
             file = KeyFile.holding(name, header, self._everyday, self._services.graph.ids)
-            self._store.write(str(name), file.encoded())
+            self._remote.write(str(name), file.encoded())
         for other in key_names(self._versions):
             # After `passwd`, the same header under an earlier replica's name would take the old passphrase.
             is_outdated = offered and not is_current and other != name and self._is_like(other, offered)
             if other.age < name.age or is_outdated:
-                self._store.delete(str(other))
+                self._remote.delete(str(other))
             elif other != name:
                 self._stop_format_1(other)
 
     def _stop_format_1(self, name: KeyName) -> None:
         """A replica of format 1 can't hold a change back. It stops when its own key file is newer."""
-        file = KeyFile.parse(self._store.read(str(name)))
+        file = KeyFile.parse(self._remote.read(str(name)))
         if file and file.format < FORMAT:
-            self._store.write(str(name), file.model_copy(update={"format": FORMAT}).encoded())
+            self._remote.write(str(name), file.model_copy(update={"format": FORMAT}).encoded())
 
     def _is_like(self, other: KeyName, offered: KeyFile) -> bool:
-        theirs = KeyFile.parse(self._store.read(str(other)))
+        theirs = KeyFile.parse(self._remote.read(str(other)))
         return theirs is not None and theirs.header == offered.header
 
     def _read(self) -> None:
@@ -107,13 +107,13 @@ class Exchange:
                     self._ledger.forget_file(name)
             self._unreadable.clear()
             ours = sorted(n for n in self._versions if n.startswith(self._folder) and n.endswith(_SUFFIX))
-            intakes = []
+            importers = []
             for name in ours:
-                if intake := self._read_file(name, known.get(name)):
-                    intakes.append(intake)
-                    known = {} if intake.has_revived else known
-            self.received += (received := sum(intake.received for intake in intakes))
-            if not any(intake.has_revived or (intake.refused and received) for intake in intakes):
+                if importer := self._read_file(name, known.get(name)):
+                    importers.append(importer)
+                    known = {} if importer.has_revived else known
+            self.received += (received := sum(importer.received for importer in importers))
+            if not any(importer.has_revived or (importer.refused and received) for importer in importers):
                 break
         call = Call(self._services, KEEPER)
         state.settle_waiting(call)
@@ -122,11 +122,11 @@ class Exchange:
             if self.received:
                 call.audit("synced", None, received=self.received)
 
-    def _read_file(self, name: str, known: KnownFile | None) -> Intake | None:
+    def _read_file(self, name: str, known: KnownFile | None) -> SegmentImporter | None:
         version = self._versions[name]
         if known and known.version == version and abs(self._now - known.checked_at) < _RECHECK_SECONDS:
             return None
-        intake = None
+        importer = None
         try:
             if (segment := self._open(name)) is None:
                 del self._versions[name]
@@ -134,28 +134,30 @@ class Exchange:
                 self._note(name, replace(known, version=version, checked_at=self._now))
                 return None
             else:
-                intake = Intake(self._services, self._tracker, max(self.replicas, 2), self._early_uses)
+                importer = SegmentImporter(
+                    self._services, self._tracker, max(self.replicas, 2), self._early_uses
+                )
                 with self._tracker.receiving() as erasures:
-                    intake.take(segment.frames())
-                if intake.refused:
-                    raise Unreadable(
-                        f"holds {intake.refused} changes that lack the reviewer's signature or make no "
+                    importer.take(segment.frames())
+                if importer.refused:
+                    raise UnreadableSegment(
+                        f"holds {importer.refused} changes that lack the reviewer's signature or make no "
                         "sense. They were ignored. If this lasts, run `lockleaf rekey`"
                     )
-                clean_at = EVERYTHING if intake.holds_erased else erasures()
+                clean_at = EVERYTHING if importer.holds_erased else erasures()
                 # Otherwise it is read again, for what it held of that memory before.
-                if not intake.has_revived:
-                    figures = (clean_at, self._now, intake.held, intake.needs)
+                if not importer.has_revived:
+                    figures = (clean_at, self._now, importer.held, importer.needs)
                     self._note(name, KnownFile(version, segment.manifest, *figures))
-                return intake
-        except Unreadable as error:
+                return importer
+        except UnreadableSegment as error:
             self._unreadable[name] = str(error)
         with self._db.transaction(durable=False):
             self._ledger.forget_file(name)
-        return intake
+        return importer
 
     def _open(self, name: str) -> Segment | None:
-        data = self._store.read(name)
+        data = self._remote.read(name)
         return None if data is None else Segment(self._key, data)
 
     def _note(self, name: str, file: KnownFile) -> None:
@@ -192,7 +194,7 @@ class Exchange:
             own = chain(outgoing.logged(services, sent, last, replica), outgoing.uses(used | graphs))
             data = pack(self._key, manifest, self._everything(last, usable) if is_checkpoint else own)
             name = f"{self._folder}{replica}-{manifest.number:08}-{random_id()}{_SUFFIX}"
-            version = self._store.write(name, data)
+            version = self._remote.write(name, data)
             with self._db.transaction():
                 self._ledger.note_file(name, KnownFile(version, manifest, erasures, self._now))
                 self._ledger.sent = last
@@ -216,7 +218,7 @@ class Exchange:
         for name in names:
             try:
                 yield from filter(None, [self._open(name)])
-            except Unreadable:
+            except UnreadableSegment:
                 continue  # All else that it held is in this replica's log.
 
     def _mended(self, stored: Coverage) -> list[str]:
@@ -226,7 +228,7 @@ class Exchange:
 
     def _delete(self, names: list[str]) -> None:
         for name in names:
-            self._store.delete(name)
+            self._remote.delete(name)
             self._unreadable.pop(name, None)
             with self._db.transaction(durable=False):
                 self._ledger.forget_file(name)

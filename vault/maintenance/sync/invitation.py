@@ -19,7 +19,7 @@ class Invitation(Model):
 
     @classmethod
     def find(cls, home: Home, key: EverydayKey) -> "Invitation | None":
-        """One for other keys is from a `join` that was cut short before the vault took those keys."""
+        """The invitation for this key, if any. One for other keys is left from an unfinished `join`."""
         try:
             data = decrypt(key.derive(Purpose.SYNC), Purpose.INVITATION, home.invitation.read_bytes())
         except (FileNotFoundError, NotAuthentic):

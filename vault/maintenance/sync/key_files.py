@@ -1,4 +1,4 @@
-"""Each replica's header in the store, from which another machine can join with the passphrase.
+"""Each replica's header in the remote, from which another machine can join with the passphrase.
 
 Its name is `keys/VAULT-GENERATION-KEY-REPLICA.json`. VAULT and KEY are tags derived from the id key and the
 everyday key, and GENERATION counts rekeys.
@@ -12,7 +12,7 @@ from vault.crypto.ciphers import NotAuthentic, decrypt, encrypt
 from vault.crypto.header import Header
 from vault.crypto.keys import EverydayKey, IdKey, Keyring, Passphrase, Purpose, canonical
 from vault.errors import Conflict, Damaged, NotFound, Unavailable, WrongPassphrase
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 from vault.model.base import Model
 
 FORMAT = 2
@@ -31,7 +31,7 @@ class KeyName(NamedTuple):
 
     @property
     def age(self) -> tuple[int, str]:
-        """Of two rekeys at once, every replica takes the same for the later."""
+        """Orders keys by recency. Every replica breaks a tie between two rekeys the same way."""
         return self.generation, self.key
 
 
@@ -71,7 +71,7 @@ class KeyFile(_Versioned):
             return None
 
 
-class Opened(NamedTuple):
+class OpenedKeyFile(NamedTuple):
     name: KeyName
     header: Header
     keyring: Keyring
@@ -91,9 +91,9 @@ def key_names(names: Iterable[str]) -> list[KeyName]:
     return [KeyName(name[1], int(name[2]), name[3], name[4]) for name in found]
 
 
-def open_newest(store: Store, url: str, passphrase: Passphrase) -> Opened:
-    """Each replica has a passphrase of its own, and any of them will do."""
-    names = key_names(store.versions())
+def open_newest(remote: Remote, url: str, passphrase: Passphrase) -> OpenedKeyFile:
+    """Opens a key file of the newest keys. Any replica's passphrase will do."""
+    names = key_names(remote.versions())
     if not names:
         raise NotFound(
             f"no vault syncs to {url}. Run `lockleaf sync URL` on the first machine, and let it arrive"
@@ -101,7 +101,7 @@ def open_newest(store: Store, url: str, passphrase: Passphrase) -> Opened:
     if len({name.vault for name in names}) > 1:
         raise Conflict(f"more than one vault syncs to {url}; give each a folder of its own")
     newest = max(name.age for name in names)
-    files = [(name, KeyFile.parse(store.read(str(name)))) for name in names if name.age == newest]
+    files = [(name, KeyFile.parse(remote.read(str(name)))) for name in names if name.age == newest]
     distinct = {file.header.passphrase_wrap: (name, file) for name, file in files if file}
     refusal: Exception = Damaged(f"the keys in {url} are damaged; run `lockleaf sync` on another machine")
     for name, file in list(distinct.values())[:_MOST_TRIED]:
@@ -115,5 +115,5 @@ def open_newest(store: Store, url: str, passphrase: Passphrase) -> Opened:
             continue
         if ids := file.ids(name, keyring.everyday):
             file.header.verified_public_keys(keyring.everyday)
-            return Opened(name, file.header, keyring, ids)
+            return OpenedKeyFile(name, file.header, keyring, ids)
     raise refusal

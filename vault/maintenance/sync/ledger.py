@@ -1,4 +1,4 @@
-"""What this replica remembers of the store. Use it inside a transaction."""
+"""What this replica remembers of the remote. Use it inside a transaction."""
 
 import json
 import platform
@@ -55,7 +55,7 @@ class Ledger:
 
     @property
     def sent(self) -> int:
-        """The place in the change log up to which this replica's own changes are in the store."""
+        """The place in the change log up to which this replica's own changes are in the remote."""
         return int(self._db.local("sync:sent") or 0)
 
     @sent.setter
@@ -71,7 +71,7 @@ class Ledger:
 
     @property
     def first_expiry(self) -> float | None:
-        """When the oldest expiry happened whose content may still be in the store."""
+        """When the oldest expiry happened whose content may still be in the remote."""
         moment: float | None = self._db.local("sync:first_expiry")
         return moment
 
@@ -123,7 +123,7 @@ class Ledger:
 
 
 def place_of(home: Home, file: Path) -> str:
-    """Tells the vault from a copy of it. `file` is its database, or is about to be renamed to that."""
+    """A fingerprint of where the database `file` is, or is about to be, which tells it from a copy."""
     return sha256(canonical([platform.node(), str(home.database), file.stat().st_ino])).hexdigest()
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from vault.access.services import Services
-from vault.maintenance.sync.erasure import Standing, as_it_travels, nodes_in, standing_of
+from vault.maintenance.sync.erasure import ErasureState, erasure_state, for_sending, nodes_in
 from vault.maintenance.sync.remote import LOCKED
-from vault.maintenance.sync.segment import Entry, Frame, Segment
+from vault.maintenance.sync.segment import Frame, Segment, WireChange
 from vault.maintenance.sync.versions import needed_by
 
 _CHANGES_A_FRAME = 200
@@ -16,7 +16,7 @@ _FIELDS = ("stamp", "replica", "at", "agent", "kind", "subject", "action")
 
 
 def logged(services: Services, after: int, last: int, replica: str | None) -> Iterator[Frame]:
-    """One replica's changes, or all. A node comes with its last use, so that it never arrives overdue."""
+    """Frames of one replica's changes, or all. Nodes bring their last use, so none arrives overdue."""
     while True:
         services.background.give_way(if_locking=LOCKED)
         with services.db.transaction(durable=False):
@@ -27,8 +27,8 @@ def logged(services: Services, after: int, last: int, replica: str | None) -> It
             return
         for _, signature, statement, *values, body in rows:
             fields = dict(zip(_FIELDS, values, strict=True))
-            entry = as_it_travels(
-                Entry(**fields, body=json.loads(body), warrant=signature and signature.hex())
+            entry = for_sending(
+                WireChange(**fields, body=json.loads(body), warrant=signature and signature.hex())
             )
             if entry is not None:
                 entry.needs = needed_by(entry)
@@ -45,7 +45,7 @@ def uses(used_at: dict[str, float]) -> Iterator[Frame]:
 
 
 def kept_for_others(services: Services, segments: Iterable[Segment], replicas: int) -> Iterator[Frame]:
-    """What has expired here alone is no longer in this log, and must outlive the files that hold it."""
+    """Frames of what has expired here alone, copied from old segments, since this log has lost it."""
     seen: set[tuple[str, int]] = set()
     edges: set[str] = set()
     for frame in (frame for segment in segments for frame in segment.frames()):
@@ -53,11 +53,11 @@ def kept_for_others(services: Services, segments: Iterable[Segment], replicas: i
         kept = []
         with services.db.transaction(durable=False):
             for entry in frame.changes:
-                standings = {standing_of(services, node_id, replicas) for node_id in nodes_in(entry)}
-                is_wanted = Standing.EXPIRED_HERE in standings or entry.subject in edges
+                states = {erasure_state(services, node_id, replicas) for node_id in nodes_in(entry)}
+                is_wanted = ErasureState.EXPIRED_HERE in states or entry.subject in edges
                 if (
                     is_wanted
-                    and standings <= {Standing.KEPT, Standing.EXPIRED_HERE}
+                    and states <= {ErasureState.KEPT, ErasureState.EXPIRED_HERE}
                     and (entry.replica, entry.stamp) not in seen
                 ):
                     seen.add((entry.replica, entry.stamp))

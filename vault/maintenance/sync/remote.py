@@ -26,7 +26,7 @@ _environment_turn = threading.Lock()
 ResultT = TypeVar("ResultT")
 
 
-class Store:
+class Remote:
     def __init__(self, destination: Destination, stopping: threading.Event | None = None) -> None:
         self._stopping = stopping or threading.Event()
         self._url = destination.url
@@ -66,7 +66,7 @@ class Store:
             self._awaited(lambda: self._store.delete(f"{_ROOT}/{name}"))
 
     def _awaited(self, request: Callable[[], ResultT]) -> ResultT:
-        """A store may hang for minutes, and `lock` must not wait for it."""
+        """A remote may hang for minutes, and `lock` must not wait for it."""
         outcome: Future[ResultT] = Future()
 
         def send() -> None:

@@ -31,7 +31,7 @@ Seconds = Annotated[float, Field(ge=0, lt=2**37)]
 ModelT = TypeVar("ModelT", bound=Model)
 
 
-class Unreadable(Exception):
+class UnreadableSegment(Exception):
     """Says what is wrong with the file."""
 
 
@@ -42,7 +42,7 @@ class Manifest(Model):
     """In a checkpoint: for each replica, the numbers of the segments that it includes, as bits."""
 
 
-class Entry(Model):
+class WireChange(Model):
     """A change, as it travels. Its kind and action may be a later release's."""
 
     stamp: Annotated[int, Field(ge=0, lt=2**62)]
@@ -60,13 +60,13 @@ class Entry(Model):
 
 
 class Frame(Model):
-    changes: list[Entry] = []
+    changes: list[WireChange] = []
     warrants: dict[str, bytes] = {}
     """The reviewer's statements, by their signatures in hexadecimal."""
     uses: dict[Word, Seconds] = {}
     """When memories were last used."""
 
-    def only(self, changes: list[Entry]) -> "Frame":
+    def only(self, changes: list[WireChange]) -> "Frame":
         """These changes, with their warrants and uses."""
         signatures, subjects = {entry.warrant for entry in changes}, {entry.subject for entry in changes}
         return Frame(
@@ -112,7 +112,9 @@ class Segment:
     def __init__(self, key: Key, unverified: bytes) -> None:
         first = _FIRST_LINE.match(unverified)
         if first and int(first[1]) > VERSION:
-            raise Unreadable("was written by a newer Lockleaf, and is left untouched; upgrade Lockleaf")
+            raise UnreadableSegment(
+                "was written by a newer Lockleaf, and is left untouched; upgrade Lockleaf"
+            )
         place = (first.end() if first else 0) + _ID_BYTES
         start = unverified[:place]
         self._packed: list[bytes] = []
@@ -123,7 +125,7 @@ class Segment:
                 bound = _binding(start, len(self._packed), place == len(unverified))
                 self._packed.append(decrypt(key, Purpose.SYNC, unverified[body:place], bound))
         except NotAuthentic:
-            raise Unreadable(
+            raise UnreadableSegment(
                 "is incomplete or was altered; a replica that has it will write it again"
             ) from None
         self.manifest = _parsed(Manifest, self._packed[0])
@@ -140,4 +142,4 @@ def _parsed(model: type[ModelT], packed: bytes) -> ModelT:
     try:
         return model.model_validate_json(zlib.decompressobj().decompress(packed, _LARGEST_FRAME))
     except (zlib.error, ValueError):
-        raise Unreadable("holds something that this Lockleaf can't read; upgrade Lockleaf") from None
+        raise UnreadableSegment("holds something that this Lockleaf can't read; upgrade Lockleaf") from None

@@ -6,7 +6,8 @@ from vault.access.call import Call
 from vault.governance.policy.store import SUBJECT as POLICY
 from vault.graph.kinds import KINDS
 from vault.graph.merge import fold
-from vault.maintenance.sync import consequences, graph_uses
+from vault.maintenance.sync import cascades as cascades
+from vault.maintenance.sync import graph_uses
 from vault.model.events import EventType
 from vault.model.graph import Edge, Node
 from vault.storage.changes import Change, Fields, Kind
@@ -28,7 +29,7 @@ def validate(kind: Kind, subject: str, history: list[Change]) -> None:
 def bring_up_to_date(
     call: Call, kind: Kind, subject: str, history: list[Change], used_at: float | None = None
 ) -> None:
-    """What needs something that has not arrived yet waits for `settle_waiting`."""
+    """Saves what a subject's changes add up to. If it needs another subject, `settle_waiting` does."""
     if kind == "policy":
         call.governance.policies.reload()
         call.audit("policy_changed", None, replica=history[-1].replica)
@@ -68,7 +69,7 @@ def settle_waiting(call: Call) -> None:
 
 
 def apply_uses(call: Call, uses: dict[str, float]) -> list[str]:
-    """Returns the ids that are not here."""
+    """Takes over other replicas' last uses. Returns the ids that are not here."""
     here = call.graph.nodes.last_uses(uses)
     for node_id, used_at in here.items():
         if (moment := _not_after_now(call, uses[node_id])).timestamp() > used_at + 1:
@@ -82,14 +83,14 @@ def apply_uses(call: Call, uses: dict[str, float]) -> list[str]:
     return list(uses.keys() - here.keys() - {space.id for space in graphs})
 
 
-def last_known(call: Call, node_id: str) -> Fields | None:
+def expiry_record(call: Call, node_id: str) -> Fields | None:
     """What the purge noted of a memory whose countdown ended here. None if anyone chose its end."""
     purges = [change.body for change in call.graph.log.of([node_id]) if change.action == "purge"]
     return purges[0] if purges and all("stamps" in purge for purge in purges) else None
 
 
 def revive(call: Call, node_id: str) -> None:
-    """Lets a memory that expired here be read from the store again."""
+    """Lets a memory that expired here be read from the remote again."""
     call.write.undo_expiry(node_id)
     call.db.execute("DELETE FROM sync_files")
 
@@ -105,7 +106,7 @@ def _put_node(call: Call, fields: Fields, used_at: float) -> bool:
     if old is None or old.content_fields() != node.content_fields():
         # It may have been written under an older policy.
         call.governance.sweep.go_back_to(node.key)
-    consequences.follow(call, old, node)
+    cascades.apply_cascades(call, old, node)
     return True
 
 

@@ -1,4 +1,4 @@
-"""Keeps a vault in step with its store: in the background, and at once when asked."""
+"""Keeps a vault in step with its remote: in the background, and at once when asked."""
 
 import threading
 from contextlib import suppress
@@ -10,7 +10,7 @@ from vault.errors import VaultError
 from vault.maintenance.sync.exchange import Exchange
 from vault.maintenance.sync.key_files import vault_tag
 from vault.maintenance.sync.ledger import Ledger
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 from vault.maintenance.sync.tracker import Tracker
 from vault.model.events import Event, EventType
 from vault.model.sync import Destination, SyncState
@@ -41,7 +41,7 @@ class Syncer:
         self._services.background.start("syncing", self._step, idle_seconds=INTERVAL_SECONDS)
 
     def state(self) -> SyncState:
-        """Inside a transaction."""
+        """What `sync` reports. Call it inside a transaction."""
         log = self._services.graph.log
         here = SyncState(
             url=self.tracker.destination and self.tracker.destination.url,
@@ -64,7 +64,7 @@ class Syncer:
         )
 
     def problems(self) -> list[str]:
-        """Those that outlast an exchange, for `status`. Inside a transaction."""
+        """The problems that outlast an exchange, for `status`. Call it inside a transaction."""
         lasting = [*_held_back(*self._ledger.held_back()), *self._services.governance.policies.problems()]
         return [f"{_PROBLEM}: {problem}" for problem in lasting]
 
@@ -104,7 +104,7 @@ class Syncer:
 
     def _exchange_with(self, destination: Destination) -> Exchange:
         return Exchange(
-            self._services, self._key, self.tracker, Store(destination, self._services.background.stopping)
+            self._services, self._key, self.tracker, Remote(destination, self._services.background.stopping)
         )
 
     def _step(self) -> bool:

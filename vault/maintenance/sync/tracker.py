@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from vault.access.services import Services
-from vault.maintenance.sync.erasure import Standing, standing_of
+from vault.maintenance.sync.erasure import ErasureState, erasure_state
 from vault.maintenance.sync.graph_uses import RESOLUTION_SECONDS
 from vault.maintenance.sync.ledger import Ledger
 from vault.model.graph import Node
@@ -25,7 +25,7 @@ class Tracker:
             return
         if new is None:
             self._db.execute("DELETE FROM sync_uses WHERE node = ?", (old.key,))
-            if standing_of(self._services, old.id, replicas=1) is Standing.ERASED:
+            if erasure_state(self._services, old.id, replicas=1) is ErasureState.ERASED:
                 self.note_erasure()
             else:
                 self.note_expiry()
@@ -33,7 +33,7 @@ class Tracker:
             self._db.execute("INSERT OR IGNORE INTO sync_uses VALUES (?)", (new.key,))
 
     def note_erasure(self) -> None:
-        """From now on, any file in the store may hold what should be gone."""
+        """Records an erasure: any file now in the remote may hold what should be gone."""
         self._ledger.note_erasure()
         self._erased_by_receiver += self._receiver == threading.get_ident()
 
@@ -43,7 +43,7 @@ class Tracker:
 
     @contextmanager
     def receiving(self) -> Iterator[Callable[[], int]]:
-        """While a file is read. Gives the count of erasures that it is known to be clean of: its own too."""
+        """Wraps the import of a file. Yields a function: how many erasures that file is clean of."""
         with self._db.transaction(durable=False):
             before = self._ledger.erasures
         self._receiver, self._erased_by_receiver = threading.get_ident(), 0

@@ -10,7 +10,7 @@ from functools import cache
 from vault.governance.policy.edits import with_edits, without_row_names
 from vault.governance.policy.store import PolicyEdits
 from vault.graph.kinds import KINDS
-from vault.maintenance.sync.segment import Entry
+from vault.maintenance.sync.segment import WireChange
 from vault.model.policy import Policy
 from vault.storage import LATEST_FORMAT
 
@@ -21,12 +21,12 @@ INTRODUCED: dict[str, int] = {}
 """The later format that brought a term, such as `node.colour`, `node.tier=new` or `policy.gc.pace`."""
 
 
-def needed_by(entry: Entry) -> int:
+def needed_by(entry: WireChange) -> int:
     return max(INTRODUCED.get(term, FIRST_FORMAT) for term in _terms(entry))
 
 
-def is_understood(entry: Entry) -> bool:
-    """It does not rest on `needs` alone, so that a term that nobody listed is held back all the same."""
+def is_understood(entry: WireChange) -> bool:
+    """Whether this release knows every term of a change, whatever its `needs` claims."""
     if entry.needs > LATEST_FORMAT or f"{entry.kind}:{entry.action}" not in known_terms():
         return False
     if (entry.kind, entry.action) == ("policy", "set"):
@@ -40,13 +40,13 @@ def is_understood(entry: Entry) -> bool:
 
 @cache
 def known_terms() -> frozenset[str]:
-    """But for the policy's keys and the values of fields, which their models check."""
+    """The terms that a change may use, apart from policy keys and field values, which models check."""
     actions = (f"{name}:{action}" for name, kind in KINDS.items() for action in kind.actions)
     fields = (f"{name}.{field}" for name, kind in KINDS.items() for field in kind.fields)
     return frozenset([*actions, *fields])
 
 
-def _terms(entry: Entry) -> Iterator[str]:
+def _terms(entry: WireChange) -> Iterator[str]:
     yield f"{entry.kind}:{entry.action}"
     yield from _terms_in(entry.kind, entry.body)
     if (entry.kind, entry.action) == ("policy", "set"):

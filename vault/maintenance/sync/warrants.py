@@ -24,8 +24,8 @@ _MAY_SET = {
 }
 
 
-class Order:
-    """What a warrant says, if its signature holds."""
+class VerifiedWarrant:
+    """What a warrant permits. One that is missing or wrongly signed permits only what an agent may do."""
 
     def __init__(self, services: Services, warrant: Warrant | None) -> None:
         self._services = services
@@ -63,7 +63,7 @@ class Order:
         )
 
     def without_overrides(self, body: dict[str, Any]) -> dict[str, Any]:
-        """A node that takes another's place inherits its pin only if the reviewer replaced it."""
+        """A new node's fields without pins or extensions, unless the reviewer ordered the replacement."""
         if self._operation == "reclassify":
             return body
         return {name: value for name, value in body.items() if name not in OVERRIDES}

@@ -1,6 +1,7 @@
 import numpy as np
 
 from vault.indexes.vectors import VectorIndex, pack
+from vault.indexes.vectors.snapshot import state_of
 
 DIMENSIONS = 32
 
@@ -30,7 +31,7 @@ def agreement(index, allowed, queries=None):
 
 
 def held_by_hnswlib(index):
-    return index._graph.state()["data_level0"].tobytes()
+    return state_of(index._graph)["data_level0"].tobytes()
 
 
 def as_hnswlib_holds(index, key):

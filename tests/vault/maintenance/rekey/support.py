@@ -10,7 +10,7 @@ from vault.crypto.header_file import read_header
 from vault.crypto.keys import Keyring, Passphrase
 from vault.maintenance.rekey.copying import write_copy
 from vault.maintenance.sync.key_files import open_newest
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 
 NEW = Passphrase("an entirely new phrase")
 
@@ -41,7 +41,7 @@ def rekey(vault):
 
 
 def rejoin(vault, destination, passphrase=NEW):
-    opened = open_newest(Store(destination), "", passphrase)
+    opened = open_newest(Remote(destination), "", passphrase)
     try:
         _moved(
             vault,

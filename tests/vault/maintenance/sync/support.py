@@ -5,7 +5,7 @@ from vault.crypto.keys import Passphrase, Purpose
 from vault.features.policy.sweep import sweep_step
 from vault.maintenance.sync.invitation import Invitation
 from vault.maintenance.sync.key_files import open_newest
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 from vault.maintenance.sync.segment import Segment
 from vault.model.sync import Destination
 
@@ -47,7 +47,7 @@ class Replicas:
     def add(self):
         replica = Replica(self._folder / f"replica{len(self.all)}")
         if self.all:
-            opened = open_newest(Store(self.destination), "", Passphrase(PASSPHRASE))
+            opened = open_newest(Remote(self.destination), "", Passphrase(PASSPHRASE))
             Invitation(id_key=opened.ids.raw, generation=0, destination=self.destination).leave(
                 replica.home, opened.keyring.everyday
             )

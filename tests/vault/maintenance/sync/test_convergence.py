@@ -10,7 +10,7 @@ from tests.vault.maintenance.support import problems_in
 from vault.access.call import Call
 from vault.crypto.keys import Key
 from vault.errors import Conflict, Denied, Invalid, NotFound
-from vault.maintenance.sync.segment import Entry, Frame, Manifest, Segment, Unreadable, pack
+from vault.maintenance.sync.segment import Frame, Manifest, Segment, UnreadableSegment, WireChange, pack
 from vault.model.caller import KEEPER
 from vault.model.vocabulary import Level
 
@@ -127,14 +127,16 @@ def test_a_pair_merged_each_way_on_two_replicas_leaves_one(replicas, pair):
 
 
 KEY = Key(bytes(32))
-CHANGE = Entry(stamp=1, replica="r", at=0, agent="a", kind="node", subject="n", action="set", body={"a": 1})
+CHANGE = WireChange(
+    stamp=1, replica="r", at=0, agent="a", kind="node", subject="n", action="set", body={"a": 1}
+)
 SEGMENT = pack(KEY, Manifest(replica="r", number=0), [Frame(changes=[CHANGE]), Frame(uses={"n": 5})])
 
 
 def test_a_segment_reads_back_and_no_cut_of_it_does():
     assert list(Segment(KEY, SEGMENT).frames()) == [Frame(changes=[CHANGE]), Frame(uses={"n": 5})]
     for length in range(len(SEGMENT)):
-        with pytest.raises(Unreadable):
+        with pytest.raises(UnreadableSegment):
             Segment(KEY, SEGMENT[:length])
 
 
@@ -142,5 +144,5 @@ def test_a_segment_reads_back_and_no_cut_of_it_does():
 def test_any_other_bytes_are_refused_cleanly(place, removed, added):
     changed = SEGMENT[:place] + added + SEGMENT[place + removed :]
     if changed != SEGMENT:
-        with pytest.raises(Unreadable):
+        with pytest.raises(UnreadableSegment):
             Segment(KEY, changed)

@@ -6,7 +6,7 @@ from tests.credentials import github_token
 from tests.support import RunningVault, wait_for
 from tests.vault.maintenance.sync.support import Replica
 from vault.errors import Conflict, Denied, Invalid, Unavailable
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 
 
 def test_memories_edges_and_secrets_arrive_and_the_store_learns_nothing(replicas, pair):
@@ -155,7 +155,7 @@ def test_frames_are_cut_by_their_size(replicas, pair, monkeypatch):
 def test_what_is_published_was_flushed_first(replicas, monkeypatch):
     """SQLite flushes only at the commit of a durable transaction that wrote something."""
     replica, steps = replicas.add(), []
-    db, write = replica.services.db, Store.write
+    db, write = replica.services.db, Remote.write
     begin = db._begin
 
     def note_flush(durable):
@@ -166,6 +166,6 @@ def test_what_is_published_was_flushed_first(replicas, monkeypatch):
 
     replica.coder.remember("The port is 80")
     monkeypatch.setattr(db, "_begin", note_flush)
-    monkeypatch.setattr(Store, "write", lambda *given: steps.append("published") or write(*given))
+    monkeypatch.setattr(Remote, "write", lambda *given: steps.append("published") or write(*given))
     replica.engine.sync.exchange()
     assert steps[:2] == ["flushed", "published"]

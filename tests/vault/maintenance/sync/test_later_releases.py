@@ -7,7 +7,7 @@ from vault.crypto.keys import Purpose
 from vault.errors import Denied
 from vault.maintenance.sync import versions
 from vault.maintenance.sync.key_files import key_tag
-from vault.maintenance.sync.segment import Entry, Frame, Manifest, pack
+from vault.maintenance.sync.segment import Frame, Manifest, WireChange, pack
 
 LATER = "l" * 16
 NEW_KEY = {"edits": [{"path": ["gc", "pace"], "was": 1, "value": 2}]}
@@ -16,7 +16,7 @@ NEW_KEY = {"edits": [{"path": ["gc", "pace"], "was": 1, "value": 2}]}
 def entry(kind, subject, action, body, needs=2, number=0):
     stamp = (round(START.timestamp() * 1000) + 1000 + number) << 16
     origin = {"stamp": stamp, "replica": LATER, "at": START.timestamp(), "agent": "coder"}
-    return Entry(**origin, kind=kind, subject=subject, action=action, body=body, needs=needs)
+    return WireChange(**origin, kind=kind, subject=subject, action=action, body=body, needs=needs)
 
 
 def publish(replicas, *entries, number=0):

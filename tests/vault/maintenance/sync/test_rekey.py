@@ -8,8 +8,8 @@ from tests.vault.maintenance.rekey.support import rejoin, rekey, revealed
 from vault.crypto.keys import Passphrase, Purpose
 from vault.errors import Conflict, WrongPassphrase
 from vault.maintenance.sync.key_files import open_newest
-from vault.maintenance.sync.remote import Store
-from vault.maintenance.sync.segment import Segment, Unreadable
+from vault.maintenance.sync.remote import Remote
+from vault.maintenance.sync.segment import Segment, UnreadableSegment
 
 
 def test_three_replicas_move_to_the_new_keys_with_all_that_they_had(replicas, pair):
@@ -43,11 +43,11 @@ def test_three_replicas_move_to_the_new_keys_with_all_that_they_had(replicas, pa
         assert (policy.global_writes, policy.gc.interval_minutes) == ("deny", 5)
     assert "salaries" not in replicas.decrypted() + laptop.dump()
     for path in replicas.segments():
-        with pytest.raises(Unreadable):
+        with pytest.raises(UnreadableSegment):
             Segment(old.everyday.derive(Purpose.SYNC), path.read_bytes())
     assert len(list(replicas.shared.rglob("keys/*"))) == 3
     with pytest.raises(WrongPassphrase):
-        open_newest(Store(replicas.destination), "", Passphrase(PASSPHRASE))
+        open_newest(Remote(replicas.destination), "", Passphrase(PASSPHRASE))
 
 
 def rekey_after(replica, meanwhile):

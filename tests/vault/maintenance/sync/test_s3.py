@@ -13,7 +13,7 @@ import pytest
 from tests.support import wait_for
 from tests.vault.maintenance.sync.support import Replicas
 from vault.errors import Invalid, Unavailable
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 from vault.model.sync import Destination
 
 PORTS = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
@@ -30,7 +30,7 @@ def is_ready(filer_port, destination):
         filer = HTTPConnection("127.0.0.1", filer_port, timeout=5)
         filer.request("POST", "/buckets/memory/")
         filer.getresponse().close()
-        return Store(destination).write("ready", b"1")
+        return Remote(destination).write("ready", b"1")
 
 
 @pytest.fixture
@@ -81,11 +81,11 @@ def test_two_replicas_converge_through_s3(bucket, tmp_path, model):
         laptop.coder.remember("From the laptop")
         desktop.coder.remember("From the desktop")
         replicas.settle()
-        before = {name for name in Store(bucket).versions() if name.endswith(".segment")}
+        before = {name for name in Remote(bucket).versions() if name.endswith(".segment")}
         desktop.reviewer().do("purge", ids=[doomed])
         assert [state["problems"] for state in replicas.settle()] == [[], []]
         assert laptop.texts() == desktop.texts() == ["From the desktop", "From the laptop"]
-        assert before and not before & Store(bucket).versions().keys()
+        assert before and not before & Remote(bucket).versions().keys()
         assert bucket.access["secret_access_key"] not in str(laptop.reviewer().do("status"))
         wrong = {"url": bucket.url, "access": bucket.access | {"secret_access_key": "wrong"}}
         with pytest.raises(Unavailable, match="check the network, the bucket and its keys"):
@@ -97,4 +97,4 @@ def test_two_replicas_converge_through_s3(bucket, tmp_path, model):
 
 def test_without_keys_s3_is_refused_before_any_request():
     with pytest.raises(Invalid, match="AWS_ACCESS_KEY_ID"):
-        Store(Destination(url="s3://memory", access={"endpoint": "http://127.0.0.1:1"}))
+        Remote(Destination(url="s3://memory", access={"endpoint": "http://127.0.0.1:1"}))

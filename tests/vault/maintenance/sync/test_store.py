@@ -5,7 +5,7 @@ import secrets
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from vault.maintenance.sync.remote import Store
+from vault.maintenance.sync.remote import Remote
 from vault.model.sync import Destination
 
 
@@ -33,7 +33,7 @@ def test_only_the_saved_settings_count(monkeypatch):
             monkeypatch.setenv(name, value)
         access = {"access_key_id": "saved", "secret_access_key": secrets.token_hex(), "endpoint": address}
         try:
-            Store(Destination(url="s3://memory/vault", access=access)).write("segment", b"1")
+            Remote(Destination(url="s3://memory/vault", access=access)).write("segment", b"1")
         finally:
             server.shutdown()
     [(path, headers)] = requests

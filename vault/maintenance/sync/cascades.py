@@ -1,13 +1,13 @@
-"""What follows here from a node that changed elsewhere, given what that replica could not know."""
+"""Cascades of a replicated change: what it means for other nodes here, which its author could not see."""
 
 from vault.access.call import Call
 from vault.access.writer import OUTDATED
 from vault.features.retention.corrections import keep_corrected
-from vault.maintenance.sync.erasure import SPREADING
+from vault.maintenance.sync.erasure import DELIBERATE_CAUSES
 from vault.model.graph import Node
 
 
-def follow(call: Call, old: Node | None, node: Node) -> None:
+def apply_cascades(call: Call, old: Node | None, node: Node) -> None:
     graph = call.graph
     if node.pinned or node.kept_until or (old and old.pinned):
         call.governance.lifetimes.refresh_hold(graph.spaces[node.space])
@@ -20,7 +20,7 @@ def follow(call: Call, old: Node | None, node: Node) -> None:
     cause = _cause_to_purge(call, node)
     if cause and old is None:
         call.write.purge(node, cause)
-    elif cause in SPREADING and node.forgotten_at is None:
+    elif cause in DELIBERATE_CAUSES and node.forgotten_at is None:
         # No signature stands behind the change, so it may not erase what was here.
         call.write.update(node, "forgotten", forgotten_at=call.now)
     elif old is not None:
@@ -30,7 +30,7 @@ def follow(call: Call, old: Node | None, node: Node) -> None:
 
 
 def _cause_to_purge(call: Call, node: Node) -> str | None:
-    """It quotes or repeats other nodes, and goes the way that they went."""
+    """Why a node must go along with one that it quotes or was merged into; None if it may stay."""
     graph = call.graph
     for source_id in filter(None, [*node.derived_from, node.merged_into]):
         source = graph.nodes.get(source_id)
@@ -47,7 +47,7 @@ def _is_outdated(derived: Node, source: Node) -> bool:
 
 
 def _break_cycle(call: Call, node: Node, pointer: str, event: str, **also: None) -> None:
-    """Two replicas may each put one of a pair in the other's place, which would hide both."""
+    """Ends a cycle of merges or corrections, made on two replicas at once, which would hide all of it."""
     chain = {node.id: node}
     while (next_id := getattr(node, pointer)) and next_id not in chain:
         if (successor := call.graph.nodes.get(next_id)) is None:

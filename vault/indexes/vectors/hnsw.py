@@ -1,7 +1,5 @@
 """The HNSW graph over the matrix's rows. hnswlib labels each node with its row. Not thread-safe."""
 
-from typing import Any
-
 import hnswlib
 import numpy as np
 
@@ -15,45 +13,39 @@ _MAX_COPIES = 4
 _COPY_COSINE = 0.998
 
 
-class Graph:
-    def __init__(self, dimensions: int, state: dict[str, Any] | None = None, removed: int = 0) -> None:
+class HnswGraph:
+    def __init__(self, dimensions: int, restored: hnswlib.Index | None = None, removed: int = 0) -> None:
         self.removed = removed
         self._blank = np.zeros((1, dimensions), dtype=np.float32)
-        if state is None:
-            self._index = hnswlib.Index("ip", dimensions)
-            self._index.init_index(1, M=LINKS_PER_NODE, ef_construction=_CONSTRUCTION_BREADTH)
-        else:
-            self._index = hnswlib.Index(state)
+        self.index = hnswlib.Index("ip", dimensions) if restored is None else restored
+        if restored is None:
+            self.index.init_index(1, M=LINKS_PER_NODE, ef_construction=_CONSTRUCTION_BREADTH)
 
     @property
     def node_count(self) -> int:
         """Removed nodes count too."""
-        return int(self._index.element_count)
-
-    def state(self) -> dict[str, Any]:
-        """A copy of everything that hnswlib holds, vectors included."""
-        return dict(self._index.__getstate__()[0])
+        return int(self.index.element_count)
 
     def link(self, row: int, vector: Floats) -> bool:
         """Adds a node, unless the graph has enough copies of that vector."""
         nearest = self.nearest(vector, _MAX_COPIES)
         if nearest and nearest[1].min() > _COPY_COSINE:
             return False
-        if self.node_count == self._index.max_elements:
-            self._index.resize_index(self.node_count + _GROWTH_NODES)
-        self._index.add_items(vector, [row], num_threads=1)
+        if self.node_count == self.index.max_elements:
+            self.index.resize_index(self.node_count + _GROWTH_NODES)
+        self.index.add_items(vector, [row], num_threads=1)
         return True
 
     def erase(self, row: int) -> None:
         # Marking alone would keep the vector. Overwriting it also links its neighbours to each other.
-        self._index.add_items(self._blank, [row], num_threads=1)
-        self._index.mark_deleted(row)
+        self.index.add_items(self._blank, [row], num_threads=1)
+        self.index.mark_deleted(row)
         self.removed += 1
 
     def nearest(self, query: Floats, count: int) -> tuple[Integers, Floats] | None:
         """Rows and their cosines, or None if the graph doesn't lead to that many."""
         try:
-            rows, distances = self._index.knn_query(query, k=count, num_threads=1)
+            rows, distances = self.index.knn_query(query, k=count, num_threads=1)
         except RuntimeError:
             return None
         return rows[0].astype(np.int64), 1 - distances[0]

@@ -17,7 +17,7 @@ _KEPT = re.compile(r"(\[(?:SEALED|REDACTED|HASHED):[a-z_]{1,40}\]|\b[a-z][a-z0-9
 Replace = Callable[[Hit, str], str]
 
 
-class Found:
+class ScanResult:
     def __init__(self, detector: Detector, content: Content, is_cleared: Callable[[str], bool]) -> None:
         self._content = content
         self._hits: dict[tuple[Place, str], list[Hit]] = {}
