@@ -6,31 +6,23 @@ Comments and spare commas are blanked in a copy of the same length, which `json`
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import reduce
 from typing import Any
+
+from vault.formats.json_spans import JsonContainer, JsonMember
 
 Keys = Sequence[str | int]
 
 _STRING = r'"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*[\s\S]*?\*/)")
 _SPARE_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
-_GAP = re.compile(r"[\s,:]*")
 _COMMA = re.compile(r"\s*,")
 _REST_OF_LINE = re.compile(r"[ \t]*[\r\n]")
 _INDENT = re.compile(r"[ \t]*")
-_DECODER = json.JSONDecoder()
-
-
-@dataclass(frozen=True)
-class _Member:
-    key: str | int
-    start: int
-    value_start: int
-    end: int
 
 
 def parse(text: str) -> Any:
-    strict = _blanked(_SPARE_COMMA, _blanked(_COMMENT, text))
+    strict = _strict(text)
     try:
         return json.loads(strict) if strict.strip() else {}
     except json.JSONDecodeError as error:
@@ -46,8 +38,9 @@ def put(text: str, keys: Keys, value: Any, newline: str) -> str:
     if not _blanked(_COMMENT, text).strip():
         separator = newline if text and not text.endswith(("\n", "\r")) else ""
         text += separator + "{}" + newline
-    parent = _Container(text, keys[:-1])
-    indented = re.search(r'[\r\n]([ \t]+)"', parent.bare)
+    parent = _container(text, keys[:-1])
+    is_one_line = not re.search(r"[\r\n]", text[parent.open : parent.close])
+    indented = re.search(r'[\r\n]([ \t]+)"', _blanked(_COMMENT, text))
     unit = indented[1] if indented else "  "
 
     def written(indent: str | None) -> str:
@@ -55,8 +48,8 @@ def put(text: str, keys: Keys, value: Any, newline: str) -> str:
             return json.dumps(value, ensure_ascii=False)
         return json.dumps(value, ensure_ascii=False, indent=unit).replace("\n", newline + indent)
 
-    if old := parent.find(keys[-1]):
-        indent = None if parent.is_one_line else _indent_at(text, old.start)
+    if old := parent.by_key.get(keys[-1]):
+        indent = None if is_one_line else _indent_at(text, old.start)
         return text[: old.value_start] + written(indent) + text[old.end :]
     label = f"{json.dumps(keys[-1], ensure_ascii=False)}: " if isinstance(keys[-1], str) else ""
     # After any comments, which belong to what was there before.
@@ -64,24 +57,24 @@ def put(text: str, keys: Keys, value: Any, newline: str) -> str:
     if not parent.members:
         outer = _indent_at(text, parent.open)
         added = newline + outer + unit + label + written(outer + unit)
-        return text[:spot] + added + (newline + outer if parent.is_one_line else "") + text[spot:]
+        return text[:spot] + added + (newline + outer if is_one_line else "") + text[spot:]
     last = parent.members[-1]
-    indent = None if parent.is_one_line else _indent_at(text, last.start)
+    indent = None if is_one_line else _indent_at(text, last.start)
     added = (" " if indent is None else newline + indent) + label + written(indent)
-    if parent.comma_after(last) is not None:
+    if _comma_after(text, last) is not None:
         return text[:spot] + added + "," + text[spot:]
     return text[: last.end] + "," + text[last.end : spot] + added + text[spot:]
 
 
 def drop(text: str, keys: Keys) -> str:
-    parent = _Container(text, keys[:-1])
-    member = parent.find(keys[-1])
+    parent = _container(text, keys[:-1])
+    member = parent.by_key.get(keys[-1])
     if member is None:
         return text
     head, tail = text[: member.start], text[member.end :]
-    if (comma := parent.comma_after(member)) is not None:
+    if (comma := _comma_after(text, member)) is not None:
         tail = text[member.end : comma] + text[comma + 1 :]
-    elif len(parent.members) > 1 and (comma := parent.comma_after(parent.members[-2])) is not None:
+    elif len(parent.members) > 1 and (comma := _comma_after(text, parent.members[-2])) is not None:
         head = head[:comma] + head[comma + 1 :]
     if len(head.rstrip()) == parent.open + 1 and tail.lstrip().startswith(("}", "]")):
         return head.rstrip() + tail.lstrip()
@@ -93,46 +86,21 @@ def drop(text: str, keys: Keys) -> str:
 
 def is_blank(text: str, keys: Keys) -> bool:
     """Whether an object or list holds nothing, not even a comment."""
-    container = _Container(text, keys)
+    container = _container(text, keys)
     return not text[container.open + 1 : container.close].strip()
 
 
-class _Container:
-    def __init__(self, text: str, keys: Keys) -> None:
-        self.bare = _blanked(_COMMENT, text)
-        self._strict = _blanked(_SPARE_COMMA, self.bare)
-        self._enter(self._past_gap(0))
-        for key in keys:
-            member = self.find(key)
-            assert member
-            self._enter(member.value_start)
-        self.is_one_line = not re.search(r"[\r\n]", text[self.open : self.close])
+def _container(text: str, keys: Keys) -> JsonContainer:
+    return reduce(JsonContainer.child, keys, JsonContainer(_strict(text)))
 
-    def find(self, key: str | int) -> _Member | None:
-        """Of two with one name, the last counts."""
-        return next((member for member in reversed(self.members) if member.key == key), None)
 
-    def comma_after(self, member: _Member) -> int | None:
-        found = _COMMA.match(self.bare, member.end)
-        return found.end() - 1 if found else None
+def _comma_after(text: str, member: JsonMember) -> int | None:
+    found = _COMMA.match(_blanked(_COMMENT, text), member.end)
+    return found.end() - 1 if found else None
 
-    def _enter(self, start: int) -> None:
-        self.open = start
-        self.members: list[_Member] = []
-        position = self._past_gap(start + 1)
-        while self._strict[position] not in "]}":
-            key, value_start = len(self.members), position
-            if self._strict[start] == "{":
-                key, key_end = _DECODER.raw_decode(self._strict, position)
-                value_start = self._past_gap(key_end)
-            end = _DECODER.raw_decode(self._strict, value_start)[1]
-            self.members.append(_Member(key, position, value_start, end))
-            position = self._past_gap(end)
-        self.close = position
 
-    def _past_gap(self, position: int) -> int:
-        gap = _GAP.match(self._strict, position)
-        return gap.end() if gap else position
+def _strict(text: str) -> str:
+    return _blanked(_SPARE_COMMA, _blanked(_COMMENT, text))
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:

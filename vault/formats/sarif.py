@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
@@ -15,7 +16,7 @@ from pydantic import ValidationError
 
 from vault.errors import Invalid, Limit, NotFound
 from vault.formats import sarif_schema as schema
-from vault.formats.json_places import ArrayLines
+from vault.formats.json_spans import JsonContainer
 from vault.model.base import describe_problem
 from vault.model.vocabulary import Severity
 from vault.operations.importing import Problem
@@ -66,11 +67,15 @@ class Report:
             raise Invalid(f"{path} is not SARIF 2.1: {_first_problem(error)}; {_REMEDY}") from None
         except (RecursionError, ValueError):
             raise Limit(f"{path} nests too deeply, or holds too long a number; write it again") from None
-        self._lines = ArrayLines(text)
+        self._text = text
+
+    @cached_property
+    def _runs(self) -> JsonContainer:
+        return JsonContainer(self._text).child("runs")
 
     def entries(self) -> Iterator[Finding | Problem]:
         for number, run in enumerate(self._log.runs):
-            lines = self._lines.of("runs", number, "results") if run.results else []
+            lines = self._runs.child(number).child("results").lines() if run.results else []
             rules = {rule.id: rule for tool in (*run.tool.extensions, run.tool.driver) for rule in tool.rules}
             for place, (line, raw) in enumerate(zip(lines, run.results, strict=True)):
                 where = f"runs[{number}].results[{place}]"

@@ -5,11 +5,13 @@ from itertools import count
 from typing import Protocol
 
 from vault.crypto.keys import IdKey
+from vault.graph.contents import SpaceContents
 from vault.graph.edges import Edges
 from vault.graph.identity import Identity
 from vault.graph.nodes import Nodes
 from vault.graph.projects import ProjectDirectory
 from vault.graph.records import Records
+from vault.graph.windows import Windows
 from vault.model.graph import Node, Project, ProjectDecision, Space
 from vault.storage.changes import ChangeLog
 from vault.storage.database import Database
@@ -26,6 +28,8 @@ class Graph:
         self.log = ChangeLog(db)
         self.nodes = Nodes(db)
         self.edges = Edges(db)
+        self.contents = SpaceContents(db, self.edges)
+        self.windows = Windows(db)
         self.projects = Records(db, self.log, "project", Project)
         self.decisions = Records(db, self.log, "decision", ProjectDecision)
         self.spaces = Records(db, self.log, "space", Space)

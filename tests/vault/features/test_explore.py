@@ -12,7 +12,7 @@ def names(side):
 
 
 def test_a_hub_is_counted_in_part_and_its_pages_give_every_edge_once(vault, monkeypatch):
-    monkeypatch.setattr("vault.features.explore.windows.WINDOW", 7)
+    monkeypatch.setattr("vault.graph.windows.WINDOW", 7)
     callers = [f"caller{number}" for number in range(20)]
     link(vault.agent(), ("app", "imports", "log"), *((name, "calls", "log") for name in callers))
     reviewer = vault.reviewer()

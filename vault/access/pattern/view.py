@@ -5,17 +5,14 @@ A node that goes on into a reply must still be admitted by the gate.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from vault import limits
+from vault.access.call import Call
 from vault.errors import Limit
 from vault.graph.edges import Direction
 from vault.model.graph import Edge, Node
 from vault.model.vocabulary import NodeType
-from vault.storage.database import IN_LIST, as_list
-
-if TYPE_CHECKING:
-    from vault.access.call import Call
 
 _BATCH = 500
 
@@ -52,7 +49,7 @@ class Budget:
 def steps_along(
     view: GraphView, node: Node, types: Collection[str], direction: Direction, budget: Budget
 ) -> list[Step]:
-    """No types means any."""
+    """The steps from a node along edges of these types, or of any if none is given."""
     steps = view.steps(node, direction)
     budget.spend(1 + len(steps))
     return [step for step in steps if not types or step.edge.type.lower() in types]
@@ -61,7 +58,7 @@ def steps_along(
 class StoredView:
     """Stores or run graphs, read as far as a match needs, in short transactions."""
 
-    def __init__(self, call: "Call", space_ids: Collection[str], valid_at: datetime | None = None) -> None:
+    def __init__(self, call: Call, space_ids: Collection[str], valid_at: datetime | None = None) -> None:
         self._call = call
         self._graph = call.graph
         self._space_ids = space_ids
@@ -70,14 +67,11 @@ class StoredView:
         self._steps: dict[tuple[int, Direction], list[Step]] = {}
 
     def nodes(self, node_type: NodeType | None = None, label: str | None = None) -> Iterator[Node]:
-        wanted = [f"space {IN_LIST} AND NOT hidden"]
-        values = [as_list(self._space_ids)]
-        if label is not None and node_type is not NodeType.FACT:
-            wanted, values = [f"+space {IN_LIST} AND name = ?"], [*values, label.casefold()]
-        elif node_type is not None:
-            wanted, values = [*wanted, "type = ?"], [*values, node_type.value]
         with self._call.db.transaction(durable=False):
-            keys = sorted(self._call.db.column(f"SELECT key FROM nodes WHERE {' AND '.join(wanted)}", values))
+            if label is not None and node_type is not NodeType.FACT:
+                keys = self._graph.contents.keys_named(self._space_ids, label)
+            else:
+                keys = self._graph.contents.keys(self._space_ids, node_type)
         return (node for node in self.by_keys(keys) if _is_wanted(node, node_type, label))
 
     def by_keys(self, keys: Sequence[int]) -> Iterator[Node]:

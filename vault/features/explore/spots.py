@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.model.graph import Node
 from vault.model.neighbourhood import Spot
 from vault.model.vocabulary import Severity
@@ -11,11 +12,11 @@ _LONGEST = 300
 
 
 def spots(call: Call, nodes: Iterable[Node]) -> dict[int, Spot]:
-    """By key, those that pass the gate."""
+    """The nodes that pass the gate, by key."""
     return {node.key: _spot(call, node) for node in call.gate.admit(nodes, as_use=False)}
 
 
-def _spot(call: Call, node: Node) -> Spot:
+def _spot(call: Call, node: Admitted) -> Spot:
     space = call.graph.spaces[node.space]
     severity = str(node.metadata.get("severity")).lower()
     return Spot(

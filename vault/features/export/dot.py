@@ -19,8 +19,8 @@ _ESCAPES = str.maketrans(
 
 def as_dot(picture: Picture) -> str:
     lines = [f"digraph {_quoted(picture.name)} {{"]
-    if services := _ENGINES.get(picture.layout.get("algorithm", "")):
-        lines.append(f"  graph [layout={services}, overlap=scale];")
+    if engine := _ENGINES.get(picture.layout.get("algorithm", "")):
+        lines.append(f"  graph [layout={engine}, overlap=scale];")
     clusters: dict[str | None, list[Vertex]] = defaultdict(list)
     for node in picture.nodes:
         clusters[node.cluster].append(node)

@@ -8,23 +8,17 @@ from pathlib import Path
 from vault.access.call import Call
 from vault.access.scope import stores_to_read
 from vault.errors import Conflict, Denied, NotFound, VaultError
-from vault.features.export.clusters import assign_clusters, collapse
+from vault.features.export.assembly import dry_run_size, for_export
 from vault.features.export.destination import destination, write_file
 from vault.features.export.formats import FORMATS
-from vault.features.export.gathering import Gathered, gather, is_restricted, release
+from vault.features.export.gathering import gather, release
 from vault.features.export.permission import obtain_approval, terms_of
-from vault.features.export.picture import Picture, links, note_sealing, placeholders, strip_agents, vertex
 from vault.features.export.replacing import note_export
 from vault.features.export.selection import Selection, select
 from vault.features.runs.findings.opening import RunGraph, open_graph
 from vault.features.runs.findings.reading import classification
 from vault.model.graph import Space
-from vault.operations.export import (
-    Exported,
-    ExportGraphRequest,
-    ExportOptions,
-    ExportStoreRequest,
-)
+from vault.operations.export import Exported, ExportGraphRequest, ExportOptions, ExportStoreRequest
 
 _STANDARD_OUTPUT = "standard output"
 
@@ -69,31 +63,18 @@ def _export(call: Call, request: ExportOptions, name: str, graphs: list[RunGraph
     spaces = [call.graph.spaces[space_id] for graph in graphs for space_id in graph.space_ids]
     find_path = partial(_place, call, request, name, form.suffix)
     path = find_path()
-    gathered = gather(call, graphs, "export")
-    selection = select(call, gathered, request)
-    approval = None
-    if not request.dry_run:
-        approval = obtain_approval(call, request, spaces, selection, path)
-        if approval and request.wait_seconds:
-            approved, gathered = terms_of(selection), gather(call, graphs, "export")
-            selection = select(call, gathered, request)
-            if terms_of(selection) != approved or (request.output_path and find_path() != path):
-                raise Conflict("the graph or the destination changed while the request waited; ask again")
-        selection.nodes = release(call, gathered, selection.nodes)
-    picture = _picture(call, name, gathered, selection, request)
-    if form.narrow:
-        form.narrow(picture, call.now)
-    reply = Exported(
-        output_path=str(path),
-        format=request.format,
-        node_count=len(picture.nodes),
-        edge_count=len(picture.edges),
-        withheld=len(selection.withheld),
-        sealed=[node.id for node in selection.nodes if node.sealed],
-        dry_run=request.dry_run,
-    )
+    selection = select(call, gather(call, graphs, "export"), request)
     if request.dry_run:
-        return reply
+        return _reply(request, path, selection, *dry_run_size(call, selection, request))
+    approval = obtain_approval(call, request, spaces, selection, path)
+    if approval and request.wait_seconds:
+        approved, selection = terms_of(selection), select(call, gather(call, graphs, "export"), request)
+        if terms_of(selection) != approved or (request.output_path and find_path() != path):
+            raise Conflict("the graph or the destination changed while the request waited; ask again")
+    admitted = release(call, selection.source, selection.nodes)
+    selection.nodes = [*admitted]
+    picture = for_export(call, name, admitted, selection, request)
+    reply = _reply(request, path, selection, len(picture.nodes), len(picture.edges))
     if request.layout.algorithm:
         from vault.features.export.layouts import lay_out  # networkx is slow to load.
 
@@ -117,37 +98,22 @@ def _place(call: Call, request: ExportOptions, name: str, suffix: str) -> Path:
     return destination(call, request.output_path, name, suffix, request.overwrite)
 
 
-def _picture(
-    call: Call, name: str, gathered: Gathered, selection: Selection, request: ExportOptions
-) -> Picture:
-    graph, rules, layout = call.graph, call.policy.export_policy, request.layout
-    stores = {space.id: graph.label(space) for space in call.gate.spaces() if space.kind == "store"}
-    nodes = [vertex(node, gathered.superseded, stores.get(node.space)) for node in selection.nodes]
-    for node, shown in zip(selection.nodes, nodes, strict=True):
-        if node.id in request.opened and not node.sealed:
-            note_sealing(shown, gathered.stored[node.key], request.opened[node.id])
-    if rules.public_data.auto_redact_restricted:
-        nodes += placeholders(node for node in selection.withheld if is_restricted(node.read_level))
-    picture = Picture(
-        name=name,
-        nodes=nodes,
-        edges=links(selection.edges, selection.nodes),
-        layout=layout.model_dump(exclude_none=True),
+def _reply(request: ExportOptions, path: Path, selection: Selection, nodes: int, edges: int) -> Exported:
+    return Exported(
+        output_path=str(path),
+        format=request.format,
+        node_count=nodes,
+        edge_count=edges,
+        withheld=len(selection.withheld),
+        sealed=[node.id for node in selection.nodes if node.sealed],
+        dry_run=request.dry_run,
     )
-    if layout.cluster_by or layout.collapse_threshold:
-        assign_clusters(picture, layout.cluster_by or "node_type", rules.internal_data.strip_agent_ids)
-    if rules.internal_data.strip_agent_ids:
-        agents = {agent for n in gathered.readable for agent in (n.author, *n.agents, *n.reporters)}
-        strip_agents(picture, agents)
-    if layout.collapse_threshold:
-        collapse(picture, layout.collapse_threshold)
-    return picture
 
 
 def _record(
     call: Call, spaces: list[Space], selection: Selection, reply: Exported, approval: str | None
 ) -> None:
-    """Before the file is written, so that nothing leaves unaudited."""
+    """Audits the export before the file is written, so that nothing leaves unaudited."""
     for space in spaces:
         levels = Counter(
             classification(node.read_level) for node in selection.nodes if node.space == space.id

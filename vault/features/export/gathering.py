@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
+from vault.features.runs.findings.lookup import all_nodes
 from vault.features.runs.findings.opening import RunGraph
-from vault.features.runs.findings.reading import all_edges, all_nodes, superseded_keys
+from vault.features.runs.findings.reading import superseded_keys
 from vault.model.graph import Edge, Node, Space
 from vault.model.policy.classification import FilterStage
 from vault.model.vocabulary import Level, State, strictest
@@ -38,7 +40,8 @@ def gather(call: Call, graphs: Sequence[RunGraph], stage: FilterStage) -> Gather
                     # A shared value is no memory: `shared_context` alone serves it.
                     if not node.slot:
                         _sort_in(call, gathered, node, stage)
-        gathered.edges += all_edges(call, graph)
+        with call.db.transaction(durable=False):
+            gathered.edges += call.graph.contents.edges(graph.space_ids)
     present = {node.key for node in (*gathered.readable, *gathered.refused)}
     gathered.readable = _without_leftover_names(call, gathered, present)
     gathered.superseded = superseded_keys(edge for edge in gathered.edges if edge.source_key in present)
@@ -46,17 +49,20 @@ def gather(call: Call, graphs: Sequence[RunGraph], stage: FilterStage) -> Gather
     return gathered
 
 
-def release(call: Call, gathered: Gathered, nodes: Sequence[Node]) -> list[Node]:
-    """Admits them, which audits each restricted one. Reading everything keeps nothing alive."""
-    admitted: set[int] = set()
+def release(call: Call, gathered: Gathered, nodes: Sequence[Node]) -> list[Admitted]:
+    """Admits the nodes, which audits each restricted one but restarts no countdown.
+
+    The gate judges what is stored. What goes out has the content that was filtered or opened since.
+    """
+    released = []
     for start in range(0, len(nodes), _BATCH):
-        stored = [gathered.stored[node.key] for node in nodes[start : start + _BATCH]]
+        batch = {node.key: node for node in nodes[start : start + _BATCH]}
         with call.db.transaction(durable=False):
-            for node in call.gate.admit(stored, as_use=False):
-                admitted.add(node.key)
+            for node in call.gate.admit((gathered.stored[key] for key in batch), as_use=False):
+                released.append(node.model_copy(update=vars(batch[node.key])))
                 for rule, action in gathered.filter_actions.get(node.key, {}).items():
                     call.audit_later(action, node, rule=rule)
-    return [node for node in nodes if node.key in admitted]
+    return released
 
 
 def _without_leftover_names(call: Call, gathered: Gathered, present: set[int]) -> list[Node]:
@@ -87,7 +93,6 @@ def _sort_in(call: Call, gathered: Gathered, node: Node, stage: FilterStage) -> 
 
 
 def _may_be_unfiltered(call: Call, space: Space) -> bool:
-    """Scanning is most of an export's time, and what today's rules have screened needs no second scan."""
-    services = call.services
-    is_screened_on_write = space.kind == "store" or "persist" in services.policy.pii_secret_filter.apply_on
-    return not (is_screened_on_write and services.governance.sweep.is_done(services.classifier.fingerprint))
+    """Whether the space may hold what today's filter has not seen. Scanning is most of an export's time."""
+    is_screened_on_write = space.kind == "store" or "persist" in call.policy.pii_secret_filter.apply_on
+    return not (is_screened_on_write and call.governance.sweep.is_done(call.classifier.fingerprint))

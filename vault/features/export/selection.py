@@ -15,6 +15,7 @@ from vault.operations.export import ExportFilters, ExportOptions
 
 @dataclass
 class Selection:
+    source: Gathered
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     withheld: list[Node] = field(default_factory=list)
@@ -23,7 +24,7 @@ class Selection:
 
 
 def select(call: Call, gathered: Gathered, request: ExportOptions) -> Selection:
-    policy, filters, selection = call.policy, request.filters, Selection()
+    policy, filters, selection = call.policy, request.filters, Selection(gathered)
     for node in gathered.readable:
         if not _is_picked(node, filters):
             continue

@@ -4,11 +4,12 @@ import posixpath
 from collections import Counter, defaultdict
 
 from vault.access.call import Call
+from vault.features.export.assembly import for_report
 from vault.features.export.gathering import gather, is_restricted, release
 from vault.features.export.graphml import as_graphml
 from vault.features.export.insights import insights
 from vault.features.export.markdown import as_markdown
-from vault.features.export.picture import PLACEHOLDER, Picture, Vertex, links, placeholders, vertex
+from vault.features.export.picture import PLACEHOLDER, Picture, Vertex
 from vault.features.runs.findings.coverage import files_skipped
 from vault.features.runs.findings.opening import RunGraph, open_graph
 from vault.features.runs.findings.reading import reporters, severity_of
@@ -30,11 +31,7 @@ def synthesize(call: Call, request: SynthesizeRequest) -> Synthesis:
     hidden = {node.key for node in redacted}
     shown = release(call, gathered, [node for node in current if node.key not in hidden])
     unreadable = [n for n in gathered.refused if is_restricted(n.level) and n.key not in gathered.superseded]
-    picture = Picture(
-        name=graph.space.name,
-        nodes=[*map(vertex, shown), *placeholders([*redacted, *unreadable])],
-        edges=links(gathered.edges, shown),
-    )
+    picture = for_report(graph.space.name, shown, [*redacted, *unreadable], gathered.edges)
     _locate_findings(picture)
     report = Synthesis(
         graph_stats=_stats(picture, current),

@@ -8,8 +8,6 @@ from vault.model.events import EventType
 from vault.model.graph import Space
 
 _STEP_SECONDS = 0.02
-# Newest first, so that a file has lost its findings, and with them its edges, before its own turn.
-_NEWEST_FIRST = "SELECT key FROM nodes WHERE space = ? ORDER BY key DESC"
 
 
 def close(call: Call, space: Space, cause: str) -> None:
@@ -22,9 +20,10 @@ def close(call: Call, space: Space, cause: str) -> None:
 
 
 def erase(call: Call, space: Space, cause: str = "graph_deleted") -> Iterator[None]:
-    """Of a closed graph. It yields between transactions; if it is cut short, a collection goes on."""
+    """Purges the nodes of a closed graph, yielding between transactions. If cut short, gc finishes it."""
     with call.db.transaction(durable=False):
-        keys = call.db.column(_NEWEST_FIRST, (space.id,))[::-1]
+        keys = call.graph.contents.keys_with_hidden(space.id)
+    # Newest first, so that a file has lost its findings, and with them its edges, before its own turn.
     while keys:
         with call.db.transaction():
             call.refresh()

@@ -1,6 +1,6 @@
 """How long a run graph and its nodes have left. Asking is no use of the graph, and keeps nothing alive."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from vault.access.call import Call
 from vault.features.runs.census import readable_nodes
@@ -21,10 +21,10 @@ def retention_status(call: Call, request: RetentionStatusRequest) -> RetentionSt
     period_ends = space.created_at + timedelta(days=policy.retention(level).max_retention_days)
     # Any use puts off an idle graph's end, so that one is not counted against its nodes.
     fixed = [end.at for end in lifetimes.ends(space) if end.cause != "idle"]
-    ends = [
-        (node.level, min([*fixed, *filter(None, [node.expires_at])], default=None))
-        for node in readable_nodes(call, space)
-    ]
+    ends = []
+    for node in readable_nodes(call, space):
+        own = [] if node.expires_at is None else [datetime.fromtimestamp(node.expires_at, UTC)]
+        ends.append((node.label.level, min([*fixed, *own], default=None)))
     restricted = [at for node_level, at in ends if node_level.rank >= Level.SENSITIVE.rank]
     days, end = request.expiry_horizon_days, lifetimes.end(space)
     soon = sum(at is not None and at <= call.now + timedelta(days=days) for _, at in ends)

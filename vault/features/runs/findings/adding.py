@@ -1,6 +1,6 @@
 """Adding nodes and edges to a run graph, all or none."""
 
-from typing import Any
+from typing import Any, Literal
 
 from vault.access.call import Call
 from vault.errors import Invalid, Limit, Rejected
@@ -64,14 +64,13 @@ def add(call: Call, request: AddRequest) -> Added:
 
 
 def check_caps(call: Call, graph: RunGraph, *, nodes: bool = True, edges: bool = True) -> None:
-    """After writing, in the same transaction, so that a batch that does not fit is rolled back whole."""
-    caps = [
-        (nodes, "nodes", "hidden", graph.settings.max_nodes),
-        (edges, "edges", "removed", graph.settings.max_edges),
+    """Refuses a graph over its caps. Call it after writing, so that the whole batch is rolled back."""
+    caps: list[tuple[bool, Literal["nodes", "edges"], int]] = [
+        (nodes, "nodes", graph.settings.max_nodes),
+        (edges, "edges", graph.settings.max_edges),
     ]
-    for has_grown, table, gone, most in caps:
-        count = f"SELECT count(*) FROM {table} WHERE space = ? AND NOT {gone}"
-        if has_grown and call.db.value(count, (graph.space.id,)) > most:
+    for has_grown, table, most in caps:
+        if has_grown and call.graph.contents.count(graph.space.id, table) > most:
             raise Limit(
                 f"{table}: the graph would exceed its max_{table} of {most}, so nothing was stored. "
                 f"Add fewer, or create a graph with a higher max_{table}"
@@ -115,7 +114,7 @@ def _tags(node_type: NodeType, metadata: dict[str, Any]) -> list[str]:
 
 
 def _outcome(node: Node, screened: Screened, is_new: bool) -> AddedNode:
-    """With the caller's own wording, so that the reply is no read."""
+    """What became of one given node. It echoes the caller's own wording, so the reply is no read."""
     return AddedNode(
         id=node.id,
         type=node.type,

@@ -4,26 +4,17 @@ A file is covered by a reviewed mark, by a finding whose `file` it is, or by one
 What the caller may not read covers nothing, or the answer would give it away.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from vault.access.call import Call
-from vault.features.runs.findings.lookup import in_file, labelled, superseded_among
+from vault.access.gate import Admitted
+from vault.features.runs.findings.lookup import in_file, keys_found_in, labelled, superseded_among
 from vault.features.runs.findings.opening import RunGraph, open_graph
 from vault.features.runs.findings.paths import Paths
-from vault.features.runs.findings.reading import (
-    FOCUS,
-    FOUND_IN,
-    REVIEWED_BY,
-    file_of,
-    reporters,
-    superseded_keys,
-    tagged,
-)
+from vault.features.runs.findings.reading import FOCUS, FOUND_IN, REVIEWED_BY, file_of, reporters, tagged
 from vault.model.graph import Edge, Node
 from vault.model.vocabulary import NodeType
 from vault.operations.runs.reads import CheckCoveredRequest, Covered, FileCoverage
-from vault.storage.database import IN_LIST, as_list
 
 _FILES_A_STEP = 100
 
@@ -52,12 +43,9 @@ def _answer(call: Call, graph: RunGraph, file: str, request: CheckCoveredRequest
 
 
 def coverage_of(call: Call, graph: RunGraph, file: str) -> FileCoverage:
-    """Of one normalised path, through indexes. Inside a transaction."""
-    tables, entities = call.graph, labelled(call, graph.space_ids, file)
-    edges = tables.edges.where(
-        f"target {IN_LIST} AND type = ? AND NOT removed", (as_list(n.key for n in entities), FOUND_IN)
-    )
-    linked = call.gate.visible(tables.nodes.by_keys(e.source_key for e in edges if e.is_valid(call.now)))
+    """The coverage of one normalised path, read through indexes. Call it inside a transaction."""
+    entities = labelled(call, graph.space_ids, file)
+    linked = call.gate.visible(call.graph.nodes.by_keys(keys_found_in(call, entities)))
     near = {node.key: node for node in (*in_file(call, graph.space_ids, file), *linked)}
     evidence = [node for node in near.values() if node.type is NodeType.FINDING]
     superseded = superseded_among(call, [node.key for node in evidence]) if evidence else set()
@@ -65,22 +53,16 @@ def coverage_of(call: Call, graph: RunGraph, file: str) -> FileCoverage:
     return _summary(call.gate.admit(evidence, as_use=False), superseded)
 
 
-def coverage_by_file(nodes: Iterable[Node], edges: Iterable[Edge]) -> dict[str, FileCoverage]:
-    """Of every covered file, from a whole graph's nodes that have passed the gate, and its edges."""
-    by_key = {node.key: node for node in nodes}
-    shown = [edge for edge in edges if edge.source_key in by_key and edge.target_key in by_key]
-    evidence: defaultdict[str, dict[int, Node]] = defaultdict(dict)
-    for key, node in by_key.items():
-        file = file_of(node) if node.type is NodeType.FINDING else _is_mark(node) and node.text
-        if file:
-            evidence[file][key] = node
-    for edge in shown:
-        source, target = by_key[edge.source_key], by_key[edge.target_key]
+def covered_files(nodes: dict[int, Node], edges: Iterable[Edge]) -> set[str]:
+    """Every covered file, given a whole graph as `visible_graph` returns it."""
+    files = {file_of(node) for node in nodes.values() if node.type is NodeType.FINDING}
+    covered = set(filter(None, files | {node.text for node in nodes.values() if _is_mark(node)}))
+    for edge in edges:
+        source, target = nodes[edge.source_key], nodes[edge.target_key]
         is_file = file_of(target) in (None, target.text) and not target.text.endswith(")")
         if edge.type == FOUND_IN and source.type is NodeType.FINDING and is_file:
-            evidence[target.text][source.key] = source
-    superseded = superseded_keys(shown)
-    return {file: _summary(list(evidence[file].values()), superseded) for file in sorted(evidence)}
+            covered.add(target.text)
+    return covered
 
 
 def files_skipped(call: Call, graph: RunGraph) -> int:
@@ -91,14 +73,15 @@ def files_skipped(call: Call, graph: RunGraph) -> int:
 
 
 def note_analysed(call: Call, graph: RunGraph, nodes: Iterable[Node]) -> None:
-    """The caller has reported these, so it did not skip their files after all."""
+    """Drops the caller's skip notes for the files of these nodes, which it has now reported on."""
     files = {node.text if _is_mark(node) else file_of(node) for node in nodes}
     notes = [(_skip_note(call, graph, file),) for file in files if file]
     call.db.execute_many("DELETE FROM local WHERE name = ?", notes)
 
 
 def _skip_note(call: Call, graph: RunGraph, file: str) -> str:
-    """Keyed hashes, so that a purge has no name to erase here."""
+    """The name of the local note that an agent skipped a file. It holds keyed hashes,
+    so that a purge has no name to erase here."""
     ids = call.graph.ids
     return f"skipped:{graph.space.id}:{ids.id_for('file', file)}:{ids.id_for('agent', call.caller.agent)}"
 
@@ -107,7 +90,7 @@ def _is_mark(node: Node) -> bool:
     return node.type is NodeType.ENTITY and bool(tagged(node, REVIEWED_BY))
 
 
-def _summary(evidence: list[Node], superseded: set[int]) -> FileCoverage:
+def _summary(evidence: list[Admitted], superseded: set[int]) -> FileCoverage:
     return FileCoverage(
         covered=bool(evidence),
         agents=sorted({name for node in evidence for name in tagged(node, REVIEWED_BY) or reporters(node)}),

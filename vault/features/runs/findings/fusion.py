@@ -124,12 +124,8 @@ class Fusion:
         return rivals[scores.index(best)] if best > 0 and best >= least else None
 
     def _newest(self, place: Facet, letters: Facet | None = None) -> list[Node]:
-        also = "AND EXISTS (SELECT 1 FROM facets WHERE (name, value, space, node) = (?5, ?6, ?3, f.node))"
-        keys = self._call.db.column(
-            f"""SELECT node FROM facets AS f WHERE name = ?1 AND value = ?2 AND space = ?3
-                {also if letters else ""} ORDER BY node DESC LIMIT ?4""",
-            (*place, self.space.id, self._policy.merge_rules.max_merge_candidates, *(letters or ())),
-        )
+        most = self._policy.merge_rules.max_merge_candidates
+        keys = self._call.graph.contents.newest_keys(self.space.id, place, letters, most)
         return [node for node in self._nodes.by_keys(keys) if self._call.gate.may_match(node)]
 
     def _fuse(self, old: Node, new: Node) -> Node:

@@ -1,9 +1,14 @@
-"""Finding a run graph's nodes through indexes, so that the cost follows the answer and not the graph."""
+"""Finds a run graph's nodes: by label, file or edge through indexes, or all of them in batches."""
+
+from collections.abc import Iterable, Iterator
 
 from vault.access.call import Call
+from vault.features.runs.findings.opening import RunGraph
+from vault.features.runs.findings.reading import FOUND_IN
 from vault.graph.facets import metadata_facet
-from vault.model.graph import SUPERSEDES, Node
-from vault.storage.database import IN_LIST, as_list
+from vault.model.graph import SUPERSEDES, Edge, Node
+
+_BATCH = 500
 
 
 def survivor_of(call: Call, node: Node) -> Node:
@@ -47,9 +52,35 @@ def in_file(call: Call, space_ids: list[str], file: str) -> list[Node]:
     return [node for node in call.gate.visible(found) if node.metadata.get("file") == file]
 
 
+def keys_found_in(call: Call, files: Iterable[Node]) -> list[int]:
+    """The keys of the nodes that have a `found_in` edge to one of these today."""
+    edges = call.graph.contents.edges_at("target", (file.key for file in files), FOUND_IN)
+    return [edge.source_key for edge in edges if edge.is_valid(call.now)]
+
+
 def superseded_among(call: Call, keys: list[int]) -> set[int]:
-    """Only by a node that the caller may read, or else its existence would show."""
-    graph = call.graph
-    edges = graph.edges.where(f"target {IN_LIST} AND type = ? AND NOT removed", (as_list(keys), SUPERSEDES))
-    newer = {node.key for node in call.gate.visible(graph.nodes.by_keys({e.source_key for e in edges}))}
+    """The keys that are superseded by a node that the caller may read; another's existence must not show."""
+    edges = call.graph.contents.edges_at("target", keys, SUPERSEDES)
+    newer = {node.key for node in call.gate.visible(call.graph.nodes.by_keys({e.source_key for e in edges}))}
     return {edge.target_key for edge in edges if edge.source_key in newer and edge.is_valid(call.now)}
+
+
+def all_nodes(call: Call, graph: RunGraph) -> Iterator[list[Node]]:
+    """The graph's nodes in batches, oldest first and not gated. Others get their turn between batches."""
+    with call.db.transaction(durable=False):
+        keys = call.graph.contents.keys(graph.space_ids)
+    for start in range(0, len(keys), _BATCH):
+        with call.db.transaction(durable=False):
+            batch = call.graph.nodes.by_keys(keys[start : start + _BATCH])
+        yield [node for node in batch if not node.is_gone(call.now)]
+
+
+def visible_graph(call: Call, graph: RunGraph) -> tuple[dict[int, Node], list[Edge]]:
+    """The nodes that the caller may read, by key and not yet admitted, and the edges between them."""
+    nodes: dict[int, Node] = {}
+    for batch in all_nodes(call, graph):
+        with call.db.transaction(durable=False):
+            nodes |= {node.key: node for node in call.gate.visible(batch)}
+    with call.db.transaction(durable=False):
+        edges = call.graph.contents.edges(graph.space_ids)
+    return nodes, [edge for edge in edges if edge.source_key in nodes and edge.target_key in nodes]

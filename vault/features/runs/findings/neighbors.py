@@ -37,12 +37,11 @@ def _walk(
     call: Call, graph: RunGraph, starts: list[Node], request: NeighborsRequest, most: int
 ) -> tuple[list[tuple[Node, int]], list[Edge]]:
     """Breadth first, until it has `most` nodes. Also gives the edges that it met between them."""
-    tables = call.graph
     reached = {node.key: (node, 0) for node in starts}
     met: dict[int, Edge] = {}
     frontier = list(reached)
     for depth in range(1, request.depth + 1):
-        touching = tables.edges.touching(frontier, request.direction)
+        touching = call.graph.edges.touching(frontier, request.direction)
         edges = [edge for edge in touching if edge.space in graph.space_ids and edge.is_valid(call.now)]
         met |= {edge.key: edge for edge in edges}
         ends = (key for edge in edges for key in (edge.source_key, edge.target_key))
@@ -50,7 +49,7 @@ def _walk(
         for start in range(0, len(keys), _BATCH):
             if len(reached) >= most:
                 break
-            nodes = call.gate.visible(tables.nodes.by_keys(keys[start : start + _BATCH]))
+            nodes = call.gate.visible(call.graph.nodes.by_keys(keys[start : start + _BATCH]))
             for node in nodes[: most - len(reached)]:
                 reached[node.key] = (node, depth)
                 frontier.append(node.key)

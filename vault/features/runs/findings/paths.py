@@ -5,7 +5,6 @@ from functools import cached_property
 
 from vault.access.call import Call
 from vault.features.runs.findings.reading import normal_path
-from vault.storage.database import IN_LIST, as_list
 
 _PATH = re.compile(r"\.{1,2}[/\\].*|[^\s()]*[/\\][^\s()]*|.*[/\\].*\.\w{1,10}")
 
@@ -29,8 +28,6 @@ class Paths:
     @cached_property
     def roots(self) -> list[str]:
         with self._call.db.transaction(durable=False):
-            folders = self._call.db.column(
-                f"SELECT path FROM checkouts WHERE project {IN_LIST}",
-                (as_list(self._call.caller.project_ids),),
-            )
+            known = self._call.services.checkouts.sightings()
+        folders = [seen.path for seen in known if seen.project in self._call.caller.project_ids]
         return sorted((f"{normal_path(folder)}/" for folder in folders), key=len, reverse=True)

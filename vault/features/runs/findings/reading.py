@@ -13,21 +13,18 @@ over. The served node has a copy of each edge; the hidden one's own fall away wi
 """
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from vault.access.call import Call
-from vault.features.runs.findings.opening import RunGraph
+from vault.access.gate import Admitted
 from vault.model.findings import GraphEdge, GraphNode
 from vault.model.graph import SUPERSEDES, Content, Edge, Node
 from vault.model.vocabulary import Level, Severity
-from vault.storage.database import IN_LIST, as_list
 
 FOUND_IN = "found_in"
 FOCUS = "focus:"
 REVIEWED_BY = "reviewed-by:"
 
 _CLASSIFICATIONS = {Level.NORMAL: "internal", Level.SENSITIVE: "restricted"}
-_BATCH = 500
 
 
 def normal_path(path: str) -> str:
@@ -60,31 +57,11 @@ def reporters(node: Node) -> list[str]:
     return node.reporters or [node.author]
 
 
-def all_nodes(call: Call, graph: RunGraph) -> Iterator[list[Node]]:
-    """Batches that have not passed the gate, oldest first. Others get their turn between them."""
-    with call.db.transaction(durable=False):
-        keys = call.db.column(
-            f"SELECT key FROM nodes WHERE space {IN_LIST} AND NOT hidden ORDER BY key",
-            (as_list(graph.space_ids),),
-        )
-    for start in range(0, len(keys), _BATCH):
-        with call.db.transaction(durable=False):
-            batch = call.graph.nodes.by_keys(keys[start : start + _BATCH])
-        yield [node for node in batch if not node.is_gone(call.now)]
-
-
-def all_edges(call: Call, graph: RunGraph) -> list[Edge]:
-    """Not yet gated: keep only those whose two ends the caller may read."""
-    with call.db.transaction(durable=False):
-        return call.graph.edges.where(f"space {IN_LIST} AND NOT removed", (as_list(graph.space_ids),))
-
-
 def superseded_keys(edges: Iterable[Edge]) -> set[int]:
     return {edge.target_key for edge in edges if edge.type == SUPERSEDES}
 
 
-def node_view(node: Node) -> GraphNode:
-    """Of a node that the gate has admitted."""
+def node_view(node: Admitted) -> GraphNode:
     return GraphNode(
         id=node.id,
         type=node.type,
@@ -97,8 +74,7 @@ def node_view(node: Node) -> GraphNode:
     )
 
 
-def edge_view(edge: Edge, source: Node, target: Node) -> GraphEdge:
-    """Of ends that the gate has admitted."""
+def edge_view(edge: Edge, source: Admitted, target: Admitted) -> GraphEdge:
     return GraphEdge(
         type=edge.type, source=source.text, target=target.text, source_id=source.id, target_id=target.id
     )

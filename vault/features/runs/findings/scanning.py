@@ -1,18 +1,18 @@
 """Runs the filter for credentials and personal data over what a run graph already holds."""
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.features.runs.findings.filter_config import classifier_for
+from vault.features.runs.findings.lookup import all_nodes
 from vault.features.runs.findings.opening import open_graph
-from vault.features.runs.findings.reading import all_nodes
 from vault.governance.classification.classifier import Classifier
 from vault.governance.classification.screening import Screened
 from vault.model.events import EventType
-from vault.model.graph import Node
 from vault.operations.runs.reads import FilteredNode, Scanned, ScanRequest
 
 
 def scan(call: Call, request: ScanRequest) -> Scanned:
-    """Only over what the caller may read: a pattern of its own would otherwise probe the rest."""
+    """Scans only what the caller may read: a pattern of its own would otherwise probe the rest."""
     with call.db.transaction(durable=False):
         graph = open_graph(call, request.graph_id, write=not request.dry_run)
     policy = call.policy
@@ -48,8 +48,10 @@ def scan(call: Call, request: ScanRequest) -> Scanned:
     return report
 
 
-def _rewrite(call: Call, classifier: Classifier, scanned: Node, screened: Screened) -> tuple[str, Screened]:
-    """The old node is purged with its history, so the node has a new id."""
+def _rewrite(
+    call: Call, classifier: Classifier, scanned: Admitted, screened: Screened
+) -> tuple[str, Screened]:
+    """Replaces the node with its filtered form, under a new id: the old one is purged with its history."""
     node = call.graph.nodes.get(scanned.id)
     if node is None or not call.gate.may_match(node):
         return scanned.id, screened

@@ -13,6 +13,7 @@ from vault.features.runs.findings.paths import Paths
 from vault.features.runs.findings.reading import node_view, reporters
 from vault.graph.facets import Facet, is_indexed, metadata_facet
 from vault.model.graph import Node
+from vault.model.vocabulary import NodeType
 from vault.operations.runs.reads import (
     FindRequest,
     FoundNode,
@@ -22,10 +23,7 @@ from vault.operations.runs.reads import (
     SearchRequest,
 )
 from vault.patterns import compile_pattern
-from vault.storage.database import IN_LIST, as_list
 
-_WITH_FACET = "SELECT node FROM facets WHERE space = ? AND name = ? AND value = ? AND node > ? ORDER BY node"
-_OF_TYPE = "SELECT key FROM nodes WHERE space = ? AND type = ? AND hidden = 0 AND key > ? ORDER BY key"
 _BATCH = 200
 _COMMON = 500
 """A facet with this many nodes is counted no further."""
@@ -67,7 +65,7 @@ def search(call: Call, request: SearchRequest) -> FoundNodes:
         raise Invalid(f"pattern: {error}") from None
     with call.db.transaction(durable=False):
         graph = open_graph(call, request.graph_id)
-        keys = _every_key(call, graph, _position(call, graph, request.cursor))
+        keys = call.graph.contents.keys(graph.space_ids, after=_position(call, graph, request.cursor))
     return _page(call, request, _batches(call, keys, _BATCH), lambda node: bool(pattern.search(node.text)))
 
 
@@ -107,22 +105,17 @@ def _candidates(
     call: Call, graph: RunGraph, query: NodeFilter, wanted: dict[str, object], after: int
 ) -> Iterable[int]:
     """Keys in order, from the index that leaves the fewest."""
-    facets: list[Facet] = [metadata_facet(*item) for item in wanted.items() if is_indexed(*item)]
-    facets += [("reporter", query.agent.casefold())] if query.agent else []
-    indexes: list[tuple[str, tuple[str, ...]]] = [(_WITH_FACET, facet) for facet in facets]
-    indexes += [(_OF_TYPE, (query.type,))] if query.type else []
+    indexes: list[Facet | NodeType] = [metadata_facet(*item) for item in wanted.items() if is_indexed(*item)]
+    indexes += [("reporter", query.agent.casefold())] if query.agent else []
+    indexes += [NodeType(query.type)] if query.type else []
     if not indexes:
-        return _every_key(call, graph, after)
+        return call.graph.contents.keys(graph.space_ids, after=after)
 
-    def first_keys(index: tuple[str, tuple[str, ...]], start: int) -> list[int]:
+    def first_keys(index: Facet | NodeType, start: int) -> list[int]:
         with call.db.transaction(durable=False):
-            found = (
-                call.db.column(f"{index[0]} LIMIT {_COMMON}", (space, *index[1], start))
-                for space in graph.space_ids
-            )
-            return sorted(key for keys in found for key in keys)[:_COMMON]
+            return call.graph.contents.key_page(graph.space_ids, index, start, _COMMON)
 
-    def all_keys(index: tuple[str, tuple[str, ...]], keys: list[int]) -> Iterator[int]:
+    def all_keys(index: Facet | NodeType, keys: list[int]) -> Iterator[int]:
         while keys:
             yield from keys
             keys = first_keys(index, keys[-1]) if len(keys) == _COMMON else []
@@ -132,15 +125,8 @@ def _candidates(
     return all_keys(*min(starts, key=lambda start: (len(start[1]), -max(start[1], default=0))))
 
 
-def _every_key(call: Call, graph: RunGraph, after: int) -> list[int]:
-    return call.db.column(
-        f"SELECT key FROM nodes WHERE space {IN_LIST} AND NOT hidden AND +key > ? ORDER BY +key",
-        (as_list(graph.space_ids), after),
-    )
-
-
 def _batches(call: Call, keys: Iterable[int], first_size: int) -> Iterator[list[Node]]:
-    """As the caller may see them. Others get their turn between batches."""
+    """The readable nodes among these keys, in growing batches. Others get their turn between batches."""
     remaining, size = iter(keys), min(first_size, _BATCH)
     while some := list(islice(remaining, size)):
         with call.db.transaction(durable=False):

@@ -4,6 +4,7 @@ from typing import Any
 
 from vault import limits
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.access.pattern.matcher import Match
 from vault.errors import Limit
 from vault.features.runs.findings.opening import RunGraph
@@ -44,7 +45,7 @@ class Conclusions:
         )
 
     def draw_edges(self, rule: ParsedRule, matches: list[Match]) -> str | None:
-        """Returns their type, if any is new."""
+        """Stores the edges that a rule implies. Returns their type, if any is new."""
         if (wanted := rule.then.create_edge) is None:
             return None
         count = len(self._edges)
@@ -59,17 +60,9 @@ class Conclusions:
             if any(not edge.removed for edge in periods):
                 existing.add(key)
                 continue
-            self._admit(match)
-            origin = _source_finding(match)
-            shown = InferredEdge(
-                type=wanted.type,
-                source=source.text,
-                target=target.text,
-                source_id=source.id,
-                target_id=target.id,
-                rule=rule.name,
-                source_finding=origin.text if origin else None,
-            )
+            admitted, origin = self._admit(match), _source_finding(match)
+            cause = admitted[origin.id] if origin else None
+            shown = _edge_view(rule.name, wanted.type, admitted[source.id], admitted[target.id], cause)
             if obstacle := self._obstacle(match, source, target):
                 self._unstored.setdefault(key, (shown, obstacle))
             else:
@@ -80,7 +73,7 @@ class Conclusions:
         return wanted.type if len(self._edges) > count else None
 
     def draw_findings(self, rule: ParsedRule, matches: list[Match]) -> bool:
-        """One for each source and binding of the variables, by its least restricted and shortest match."""
+        """Stores a finding for each source and binding, from its least restricted and shortest match."""
         if (wanted := rule.then.create_finding) is None:
             return False
         count = len(self._findings)
@@ -120,7 +113,7 @@ class Conclusions:
         return metadata | {"path_length": _path_length(match), "rule": rule.name, "matched": matched}
 
     def _obstacle(self, match: Match, source: Node, target: Node) -> str | None:
-        """An edge has no level of its own, so its ends must guard all that it gives away."""
+        """Why the edge may not be stored. It has no level, so its ends must guard all that it gives away."""
 
         def guards(nodes: list[Node]) -> set[tuple[str, str]]:
             return {(n.space, n.author) for n in nodes if self._level(n).rank >= Level.SENSITIVE.rank}
@@ -133,20 +126,18 @@ class Conclusions:
         return strictest(*map(self._level, match.evidence))
 
     def _level(self, node: Node) -> Level:
-        """By today's rules, which the sweep may not have applied yet."""
-        services = self._call.services
+        """The node's level by today's rules, which the sweep may not have applied yet."""
+        call = self._call
         if node.id not in self._levels:
-            is_swept = services.governance.sweep.is_done(services.classifier.fingerprint)
-            today = (
-                node if is_swept else services.classifier.rescreen(node, services.graph.spaces[node.space])
-            )
+            is_swept = call.governance.sweep.is_done(call.classifier.fingerprint)
+            today = node if is_swept else call.classifier.rescreen(node, call.graph.spaces[node.space])
             self._levels[node.id] = min(
                 strictest(node.level, today.level), Level.SENSITIVE, key=lambda level: level.rank
             )
         return self._levels[node.id]
 
-    def _admit(self, match: Match) -> None:
-        self._call.gate.admit(match.evidence, as_use=False)
+    def _admit(self, match: Match) -> dict[str, Admitted]:
+        return {node.id: self._call.gate.require(node, as_use=False) for node in match.evidence}
 
     def _check_count(self, expected: int = 0) -> None:
         if max(expected, len(self._edges) + len(self._findings) + len(self._unstored)) > limits.REQUEST_ITEMS:
@@ -154,6 +145,13 @@ class Conclusions:
                 f"rules: they infer more than the limit of {limits.REQUEST_ITEMS:,} edges and findings, so "
                 "nothing was stored. Narrow the patterns, or add conditions"
             )
+
+
+def _edge_view(
+    rule: str, kind: str, source: Admitted, target: Admitted, cause: Admitted | None
+) -> InferredEdge:
+    ends = {"source": source.text, "target": target.text, "source_id": source.id, "target_id": target.id}
+    return InferredEdge(type=kind, **ends, rule=rule, source_finding=cause.text if cause else None)
 
 
 def _source_finding(match: Match) -> Node | None:

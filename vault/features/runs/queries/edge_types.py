@@ -5,7 +5,6 @@ from collections.abc import Collection
 from vault.access.call import Call
 from vault.features.runs.findings.opening import RunGraph
 from vault.operations.runs.findings import EDGE_TYPES
-from vault.storage.database import IN_LIST, as_list
 
 # The last is only ever inferred, but asking for it before any rule has run is no mistake.
 _STANDARD = (*EDGE_TYPES, "risk_propagation")
@@ -21,8 +20,5 @@ def check_edge_types(call: Call, graph: RunGraph, names: Collection[str], also: 
 
 def _is_in_use(call: Call, graph: RunGraph, name: str) -> bool:
     with call.db.transaction(durable=False):
-        pairs = call.db.rows(
-            f"SELECT source, target FROM edges WHERE space {IN_LIST} AND type = ? AND NOT removed",
-            (as_list(graph.space_ids), name),
-        )
+        pairs = call.graph.contents.edge_ends(graph.space_ids, name)
         return any(all(map(call.gate.may_read, call.graph.nodes.by_keys(ends))) for ends in pairs)

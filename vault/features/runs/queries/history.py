@@ -11,13 +11,12 @@ from datetime import datetime
 from typing import Generic, TypeVar
 
 from vault.access.call import Call
+from vault.features.runs.findings.lookup import all_nodes
 from vault.features.runs.findings.opening import RunGraph
-from vault.features.runs.findings.reading import all_nodes
 from vault.graph.merge import states
 from vault.model.graph import Edge, Node
 from vault.model.vocabulary import strictest
 from vault.storage.changes import Change, Fields
-from vault.storage.database import IN_LIST, as_list
 
 _BATCH = 500
 
@@ -40,7 +39,7 @@ class History:
             with call.db.transaction(durable=False):
                 self._read_nodes([node for node in batch if call.gate.may_read(node)])
         with call.db.transaction(durable=False):
-            ids = call.db.column(f"SELECT id FROM edges WHERE space {IN_LIST}", (as_list(graph.space_ids),))
+            ids = call.graph.contents.edge_ids_with_removed(graph.space_ids)
         for start in range(0, len(ids), _BATCH):
             with call.db.transaction(durable=False):
                 self._read_edges(ids[start : start + _BATCH])
@@ -49,7 +48,7 @@ class History:
         return _state_at(self.nodes.get(node_id, []), moment)
 
     def at(self, moment: datetime | None) -> tuple[dict[str, Node], dict[str, Edge]]:
-        """None is the time before the graph began."""
+        """The nodes and edges at that moment, by id. None is the time before the graph began."""
         nodes = {node_id: node for node_id in self.nodes if (node := self.node_at(node_id, moment))}
         states = [edge for versions in self.edges.values() if (edge := _state_at(versions, moment))]
         held = [edge for edge in states if moment and not edge.removed and edge.is_valid(moment)]
@@ -63,11 +62,11 @@ class History:
             self.nodes[today.id] = [*past, Version(latest, self._call.gate.redacted(today))]
 
     def _gated(self, fields: Fields, today: Node) -> Node | None:
-        services, then = self._call.services, Node.model_validate(fields)
+        then = Node.model_validate(fields)
         as_today = {"level": strictest(then.level, today.level), "author": today.author}
         then = then.model_copy(update=today.local_fields() | as_today)
         # The sweep that follows a change of policy reaches only what nodes hold now.
-        screened = services.classifier.rescreen(then, services.graph.spaces[then.space])
+        screened = self._call.classifier.rescreen(then, self._call.graph.spaces[then.space])
         level = strictest(then.level, screened.read_level)
         then = then.model_copy(update=screened.visible.content_fields() | {"level": level})
         return next(iter(self._call.gate.visible([then])), None)

@@ -1,6 +1,7 @@
 """Takes what a query chose through the gate, once for each state of a node."""
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.features.runs.findings.reading import edge_view
 from vault.model.findings import GraphEdge
 from vault.model.graph import Edge, Node
@@ -9,9 +10,9 @@ from vault.model.graph import Edge, Node
 class Serving:
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._admitted: dict[int, tuple[Node, Node]] = {}
+        self._admitted: dict[int, tuple[Node, Admitted]] = {}
 
-    def admit(self, node: Node) -> Node:
+    def admit(self, node: Node) -> Admitted:
         if id(node) not in self._admitted:
             with self._call.db.transaction(durable=False):
                 # In a run graph the countdown runs from creation, so there is no use to record.

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.access.pattern.conditions import metadata_of
 from vault.errors import Invalid
 from vault.features.runs.findings.reading import node_view, reporters
@@ -71,7 +72,7 @@ class PastReader:
         found = list(filter(self._wanted, nodes.values()))
         added = [node for node in found if _is_new(old_nodes.get(node.id), node)]
         kept = [(old_nodes[node.id], node) for node in found if not _is_new(old_nodes.get(node.id), node)]
-        modified = [(old, new) for old, new in kept if _changes(old, new)]
+        modified = [(old, new) for old, new in kept if _differing(old, new)]
         superseded = [node for node in found if successors[node.id]]
         linked, unlinked = self._touching(new_edges, nodes), self._touching(ended, old_nodes)
         return self._answer(
@@ -108,7 +109,7 @@ class PastReader:
                 if (node := version.state) and self._wanted(node):
                     if before is None or _is_new(before, node):
                         yield _Happening(version.change, "added", node)
-                    elif _changes(before, node):
+                    elif _differing(before, node):
                         yield _Happening(version.change, "modified", node, before)
                     before = node
 
@@ -168,10 +169,14 @@ def _successors(edges: Iterable[Edge], nodes: dict[str, Node]) -> defaultdict[st
     return successors
 
 
-def _changes(old: Node, new: Node) -> dict[str, dict[str, Any]]:
+def _differing(old: Node, new: Node) -> list[str]:
     before, after = _fields(old), _fields(new)
-    differing = [name for name in before | after if before.get(name) != after.get(name)]
-    return {name: {"from": before.get(name), "to": after.get(name)} for name in differing}
+    return [name for name in before | after if before.get(name) != after.get(name)]
+
+
+def _changes(old: Admitted, new: Admitted) -> dict[str, dict[str, Any]]:
+    before, after = _fields(old), _fields(new)
+    return {name: {"from": before.get(name), "to": after.get(name)} for name in _differing(old, new)}
 
 
 def _fields(node: Node) -> dict[str, Any]:

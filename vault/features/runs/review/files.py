@@ -1,16 +1,10 @@
 """Coverage by file. Like `stats`, it reads through the graph in short steps."""
 
 from vault.access.call import Call
-from vault.features.runs.findings.coverage import coverage_by_file, coverage_of, files_skipped
+from vault.features.runs.findings.coverage import coverage_of, covered_files, files_skipped
+from vault.features.runs.findings.lookup import visible_graph
 from vault.features.runs.findings.opening import RunGraph, find_graph
-from vault.features.runs.findings.reading import (
-    FOUND_IN,
-    all_edges,
-    all_nodes,
-    file_of,
-    severity_of,
-    superseded_keys,
-)
+from vault.features.runs.findings.reading import FOUND_IN, file_of, severity_of, superseded_keys
 from vault.model.graph import Edge, Node
 from vault.model.review import CoveredFile
 from vault.model.vocabulary import NodeType, Severity
@@ -20,12 +14,8 @@ from vault.operations.runs.review import CoveragePage, GraphPage
 def list_files(call: Call, request: GraphPage) -> CoveragePage:
     with call.db.transaction(durable=False):
         graph = RunGraph(find_graph(call, request.space))
-    nodes: dict[int, Node] = {}
-    for batch in all_nodes(call, graph):
-        with call.db.transaction(durable=False):
-            nodes |= {node.key: node for node in call.gate.visible(batch)}
-    edges = [edge for edge in all_edges(call, graph) if edge.source_key in nodes and edge.target_key in nodes]
-    covered = coverage_by_file(nodes.values(), edges)
+    nodes, edges = visible_graph(call, graph)
+    covered = covered_files(nodes, edges)
     named = {file: node for node in nodes.values() if (file := file_of(node)) and file not in covered}
     files = sorted([*covered, *named])
     later = [file for file in files if request.cursor is None or file > request.cursor]

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.features.retention.rows import page
-from vault.features.runs.findings.lookup import labelled
+from vault.features.runs.findings.lookup import keys_found_in, labelled
 from vault.features.runs.findings.opening import find_graph
 from vault.features.runs.findings.reading import FOUND_IN, file_of, reporters, severity_of
 from vault.features.runs.review.graphs import finding_keys
@@ -16,7 +17,6 @@ from vault.model.review import GROUPS, SUPERSEDED, UNRATED, Finding, Related
 from vault.model.vocabulary import Fate, Severity
 from vault.operations.retention import Paged
 from vault.operations.runs.review import FindingsPage, FindingsRequest
-from vault.storage.database import IN_LIST, as_list
 
 _MOST_RELATED = 20
 
@@ -25,7 +25,8 @@ def list_findings(call: Call, request: FindingsRequest) -> FindingsPage:
     space, catalog, nodes = find_graph(call, request.space), call.indexes.catalog, call.graph.nodes
     live = catalog.in_spaces([space.id]) & ~catalog.due(call.now, Fate.DELETED)
     listed = live & catalog.mask_of(finding_keys(call, space))
-    replacements = [edge for edge in _edges(call, SUPERSEDES, "space = ?", space.id) if live[edge.source_key]]
+    edges = call.graph.contents.edges([space.id], SUPERSEDES)
+    replacements = [edge for edge in edges if edge.is_valid(call.now) and live[edge.source_key]]
     group = np.full(len(catalog), GROUPS.index(UNRATED), np.float64)
     for severity in Severity:
         keys = nodes.keys_with(*metadata_facet("severity", severity.value), [space.id])
@@ -46,18 +47,12 @@ def list_findings(call: Call, request: FindingsRequest) -> FindingsPage:
     )
 
 
-def _edges(call: Call, kind: str, condition: str, value: object) -> list[Edge]:
-    edges = call.graph.edges.where(f"{condition} AND type = ? AND NOT removed", (value, kind))
-    return [edge for edge in edges if edge.is_valid(call.now)]
-
-
 def _keys_in_file(call: Call, space: Space, file: str) -> list[int]:
-    entities = as_list(node.key for node in labelled(call, [space.id], file))
-    linked = [edge.source_key for edge in _edges(call, FOUND_IN, f"target {IN_LIST}", entities)]
+    linked = keys_found_in(call, labelled(call, [space.id], file))
     return linked + call.graph.nodes.keys_with(*metadata_facet("file", file), [space.id])
 
 
-def _finding(call: Call, node: Node, replacements: list[Edge]) -> Finding:
+def _finding(call: Call, node: Admitted, replacements: list[Edge]) -> Finding:
     nodes, line = call.graph.nodes, node.metadata.get("line")
 
     def by_keys(keys: list[int]) -> list[Related]:
@@ -97,12 +92,13 @@ def _wordings(call: Call, node: Node) -> list[Node]:
 
 
 def _linked_file(call: Call, node: Node) -> str | None:
-    keys = [edge.target_key for edge in _edges(call, FOUND_IN, "source = ?", node.key)]
+    edges = call.graph.contents.edges_at("source", [node.key], FOUND_IN)
+    keys = [edge.target_key for edge in edges if edge.is_valid(call.now)]
     places = call.gate.admit(call.graph.nodes.by_keys(keys[:1]), as_use=False)
     return next((file_of(place) or place.text for place in places), None)
 
 
 def _folders(call: Call, space: Space) -> list[str]:
-    folders: list[str] = call.db.column("SELECT path FROM checkouts WHERE project = ?", (space.project,))
+    folders = [seen.path for seen in call.services.checkouts.sightings() if seen.project == space.project]
     here = f"{call.caller.folder}/"
     return sorted(folders, key=lambda folder: (not here.startswith(f"{folder}/"), folder))

@@ -7,7 +7,7 @@ from vault.features.runs.listing import run_graphs, summary
 from vault.indexes.catalog import Keys
 from vault.model.graph import Space
 from vault.model.review import ListedGraph
-from vault.model.vocabulary import Fate
+from vault.model.vocabulary import Fate, NodeType
 from vault.operations.base import Nothing
 from vault.operations.runs.review import ListedGraphs
 
@@ -31,6 +31,5 @@ def list_graphs(call: Call, request: Nothing) -> ListedGraphs:
 
 
 def finding_keys(call: Call, space: Space) -> Keys:
-    """Those that await deletion are among them."""
-    query = "SELECT key FROM nodes WHERE space = ? AND type = 'finding' AND hidden = 0"
-    return np.array(call.db.column(query, (space.id,)), np.int64)
+    """The keys of a graph's findings, including those that await deletion."""
+    return np.array(call.graph.contents.keys([space.id], NodeType.FINDING), np.int64)

@@ -1,0 +1,167 @@
+"""Turns admitted nodes into the graph that a format writes. A dry run gets only its size."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from vault.access.call import Call
+from vault.access.gate import Admitted
+from vault.features.export.clusters import assign_clusters, collapse
+from vault.features.export.formats import FORMATS
+from vault.features.export.gathering import is_restricted
+from vault.features.export.picture import PLACEHOLDER, Link, Picture, Vertex
+from vault.features.export.selection import Selection
+from vault.features.runs.findings.reading import (
+    REVIEWED_BY,
+    classification,
+    normal_path,
+    reporters,
+    severity_of,
+)
+from vault.model.approvals import SecretContent
+from vault.model.graph import Edge, Node
+from vault.model.vocabulary import NodeType
+from vault.operations.export import ExportOptions
+
+_PATH = re.compile(r"[^\s()]*/[^\s()]*|[\w.-]+\.[a-z]{1,5}")
+_AGENT_KEYS = {"agent", "agents", "agent_id", "agent_ids"}
+_OF_A_MEMORY = (
+    *("updated_at", "at", "ttl_at", "superseded_at", "kept_until", "importance", "sessions"),
+    *("derived_from", "successes", "failures", "pinned", "placeholder"),
+)
+
+
+def for_report(name: str, nodes: Sequence[Admitted], withheld: Iterable[Node], edges: list[Edge]) -> Picture:
+    return Picture(
+        name=name, nodes=[*map(_vertex, nodes), *_placeholders(withheld)], edges=_links(edges, nodes)
+    )
+
+
+def for_export(
+    call: Call, name: str, nodes: Sequence[Admitted], selection: Selection, request: ExportOptions
+) -> Picture:
+    return _assemble(call, name, nodes, selection, request)
+
+
+def dry_run_size(call: Call, selection: Selection, request: ExportOptions) -> tuple[int, int]:
+    """How many nodes and edges the export would have. Nothing is admitted, so no content is returned."""
+    picture = _assemble(call, "", selection.nodes, selection, request)
+    return len(picture.nodes), len(picture.edges)
+
+
+def _assemble(
+    call: Call, name: str, nodes: Sequence[Node], selection: Selection, request: ExportOptions
+) -> Picture:
+    gathered, rules, layout = selection.source, call.policy.export_policy, request.layout
+    stores = {space.id: call.graph.label(space) for space in call.gate.spaces() if space.kind == "store"}
+    shown = [_vertex(node, gathered.superseded, stores.get(node.space)) for node in nodes]
+    for node, written in zip(nodes, shown, strict=True):
+        if node.id in request.opened and not node.sealed:
+            _note_sealing(written, gathered.stored[node.key], request.opened[node.id])
+    if rules.public_data.auto_redact_restricted:
+        shown += _placeholders(node for node in selection.withheld if is_restricted(node.read_level))
+    picture = Picture(
+        name=name,
+        nodes=shown,
+        edges=_links(selection.edges, nodes),
+        layout=layout.model_dump(exclude_none=True),
+    )
+    if layout.cluster_by or layout.collapse_threshold:
+        assign_clusters(picture, layout.cluster_by or "node_type", rules.internal_data.strip_agent_ids)
+    if rules.internal_data.strip_agent_ids:
+        _strip_agents(
+            picture, {name for n in gathered.readable for name in (n.author, *n.agents, *n.reporters)}
+        )
+    if layout.collapse_threshold:
+        collapse(picture, layout.collapse_threshold)
+    if narrow := FORMATS[request.format].narrow:
+        narrow(picture, call.now)
+    return picture
+
+
+def _place_of(node: Node) -> str | None:
+    """The file that a node is in, or that an entity is."""
+    if isinstance(file := node.metadata.get("file"), str) and file.strip():
+        return normal_path(file)
+    is_file = node.type is NodeType.ENTITY and _PATH.fullmatch(node.text)
+    return normal_path(node.text) if is_file else None
+
+
+def _vertex(node: Node, superseded: Collection[int] = (), store: str | None = None) -> Vertex:
+    return Vertex(
+        id=node.id,
+        type=node.type.value,
+        label=node.text,
+        classification=classification(node.level),
+        severity=severity_of(node),
+        file=_place_of(node),
+        metadata=node.metadata,
+        agents=reporters(node),
+        title=node.title,
+        kind=node.kind,
+        about=node.about,
+        tags=node.tags,
+        tier=node.tier.value if store else None,
+        store=store,
+        created_at=node.created_at,
+        superseded=node.key in superseded,
+        sealed=node.sealed,
+        **{name: getattr(node, name) for name in _OF_A_MEMORY if store},
+    )
+
+
+def _note_sealing(shown: Vertex, stored: Node, opened: SecretContent) -> None:
+    """Adds what an import needs to seal an opened secret again in the same way."""
+    shown.stub_level = classification(stored.stub_level)
+    shown.declared, shown.verbatim = stored.title == stored.text, not opened.credentials
+
+
+def _placeholders(nodes: Iterable[Node]) -> list[Vertex]:
+    """Stand-ins for withheld nodes. They have no edges, which would say what each is about."""
+    return [
+        Vertex(
+            id=f"redacted-{number}",
+            type=node_type,
+            label=PLACEHOLDER.format(node_type),
+            classification="restricted",
+            redacted=True,
+        )
+        for number, node_type in enumerate(sorted(node.type.value for node in nodes), 1)
+    ]
+
+
+def _links(edges: Iterable[Edge], nodes: Sequence[Node]) -> list[Link]:
+    """The edges whose two ends are among the nodes."""
+    ids = {node.key: node.id for node in nodes}
+    return [
+        Link(
+            **edge.model_dump(include={"id", "type", "strength", "origin", "valid_from", "valid_to"}),
+            source=ids[edge.source_key],
+            target=ids[edge.target_key],
+        )
+        for edge in edges
+        if edge.source_key in ids and edge.target_key in ids
+    ]
+
+
+def _strip_agents(picture: Picture, names: Collection[str]) -> None:
+    def is_name(value: object) -> bool:
+        return isinstance(value, str) and value in names
+
+    def stripped(value: Any) -> Any:
+        if isinstance(value, list):
+            return [stripped(inner) for inner in value if not is_name(inner)]
+        if isinstance(value, dict):
+            return {
+                key: stripped(inner)
+                for key, inner in value.items()
+                if not (key.lower() in _AGENT_KEYS or is_name(key) or is_name(inner))
+            }
+        return value
+
+    for node in picture.nodes:
+        node.agents, node.metadata = [], stripped(node.metadata)
+        node.sessions = stripped(node.sessions)
+        node.tags = [tag for tag in node.tags if not (tag.startswith(REVIEWED_BY) or is_name(tag))]
+    for edge in picture.edges:
+        edge.origin = None if is_name(edge.origin) else edge.origin
