@@ -49,7 +49,9 @@ class Answer:
 
 
 @dataclass
-class Entry:
+class QueuedRequest:
+    """A request for approval, from when it is asked until its answer is collected."""
+
     approval: Approval
     claim: Claim
     space: str | None
@@ -71,8 +73,8 @@ class Entry:
 
 class ApprovalQueue:
     def __init__(self) -> None:
-        self.entries: dict[str, Entry] = {}
-        self.grants: dict[Claim, Entry] = {}
+        self.entries: dict[str, QueuedRequest] = {}
+        self.grants: dict[Claim, QueuedRequest] = {}
         self.denied_at: dict[tuple[str, str, str | None], datetime] = {}
         """By subject and asker, so that neither a new ticket nor another command escapes it."""
         self.checked_against: Policy | None = None
@@ -83,35 +85,35 @@ class ApprovalQueue:
         self._changed = threading.Condition()
         self.version = 0
 
-    def pending(self) -> list[Entry]:
+    def pending(self) -> list[QueuedRequest]:
         return [entry for entry in self.entries.values() if entry.answer is None]
 
-    def entry_for(self, claim: Claim, ticket: str) -> Entry | None:
+    def entry_for(self, claim: Claim, ticket: str) -> QueuedRequest | None:
         return next((e for e in self.entries.values() if (e.claim, e.ticket) == (claim, ticket)), None)
 
     def granted(self, claim: Claim, now: datetime) -> Answer | None:
         grant = self.grants.get(claim)
         return grant.answer if grant and grant.is_answered_at(now) else None
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: QueuedRequest) -> None:
         self.entries[entry.approval.id] = entry
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: QueuedRequest) -> None:
         if self.entries.get(entry.approval.id) is entry:
             del self.entries[entry.approval.id]
         if self.grants.get(entry.claim) is entry:
             del self.grants[entry.claim]
         self._wake()
 
-    def answer(self, entry: Entry, answer: Answer) -> None:
+    def answer(self, entry: QueuedRequest, answer: Answer) -> None:
         entry.answer = answer
         self._wake()
 
-    def deny(self, entry: Entry, answer: Answer, now: datetime) -> None:
+    def deny(self, entry: QueuedRequest, answer: Answer, now: datetime) -> None:
         self.denied_at[entry.claim.subject, *entry.claim.asker] = now
         self.answer(entry, answer)
 
-    def grant(self, entry: Entry, claim: Claim, answer: Answer) -> None:
+    def grant(self, entry: QueuedRequest, claim: Claim, answer: Answer) -> None:
         """Also settles every request that the grant covers."""
         self.grants[claim] = replace(entry, claim=claim, answer=answer)
         for waiting in self.pending():

@@ -12,7 +12,7 @@ from tests.vault.maintenance.support import problems_in
 from vault import engine
 from vault.errors import Conflict, Damaged, Denied, Invalid, Unavailable, VaultError
 from vault.maintenance.backup import file, taking
-from vault.maintenance.backup.file import BackupReader, Manifest, encode
+from vault.maintenance.backup.file import BackupManifest, BackupReader, encode
 from vault.storage import LATEST_FORMAT
 from vault.storage.migrations import STEPS
 
@@ -160,7 +160,7 @@ def test_a_migration_is_preceded_by_a_backup(vault, tmp_path, monkeypatch, resto
 
 
 def pieces(database_format=1):
-    manifest = Manifest(at=START, database_format=database_format, database_bytes=6)
+    manifest = BackupManifest(at=START, database_format=database_format, database_bytes=6)
     keyring, header = _keys()
     return list(encode(header, keyring.everyday, manifest, [b"one", b"two"]))
 

@@ -12,7 +12,7 @@ from vault.errors import ApprovalPending, Denied, Locked
 from vault.features.approvals.expiry import expire_requests
 from vault.features.approvals.preview import masked_command
 from vault.features.approvals.rate_limit import check_room
-from vault.governance.approval_queue import Answer, Claim, Entry
+from vault.governance.approval_queue import Answer, Claim, QueuedRequest
 from vault.model.approvals import Approval, ApprovalKind
 from vault.model.events import EventType
 
@@ -96,7 +96,7 @@ def project_name(call: Call) -> str | None:
     return call.graph.directory.name(project) if project else None
 
 
-def announce(call: Call, entry: Entry) -> Entry:
+def announce(call: Call, entry: QueuedRequest) -> QueuedRequest:
     """Audits a new request, and queues it when that is committed."""
     approval = entry.approval
     about = {"memory": approval.memory, "space": entry.space, "approval": approval.id, "kind": approval.kind}
@@ -106,7 +106,7 @@ def announce(call: Call, entry: Entry) -> Entry:
     return entry
 
 
-def _open_request(call: Call, question: ApprovalRequest, claim: Claim) -> Entry:
+def _open_request(call: Call, question: ApprovalRequest, claim: Claim) -> QueuedRequest:
     check_room(call, claim, question.memory, question.space)
     approval = Approval(
         id=random_id(),
@@ -121,4 +121,4 @@ def _open_request(call: Call, question: ApprovalRequest, claim: Claim) -> Entry:
         requested_at=call.now,
         expires_at=call.now + timedelta(minutes=call.policy.supervisor.request_timeout_minutes),
     )
-    return announce(call, Entry(approval, claim, question.space, call.caller.ticket))
+    return announce(call, QueuedRequest(approval, claim, question.space, call.caller.ticket))

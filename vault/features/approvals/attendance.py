@@ -3,19 +3,19 @@
 from functools import partial
 
 from vault.access.call import Call
-from vault.governance.approval_queue import Entry
+from vault.governance.approval_queue import QueuedRequest
 from vault.model.events import EventType
 from vault.operations.base import Done, Nothing
 
 
-def is_gone(call: Call, entry: Entry) -> bool:
+def is_gone(call: Call, entry: QueuedRequest) -> bool:
     """A held write is carried out whoever is there."""
     if entry.asker is None or entry.is_expected_back:
         return False
     return not (entry.asker.is_connected() or call.services.presence.is_connected(entry.asker))
 
 
-def announce_changes(call: Call, entry: Entry) -> None:
+def announce_changes(call: Call, entry: QueuedRequest) -> None:
     if (gone := is_gone(call, entry)) != entry.was_gone:
         call.db.on_commit(partial(setattr, entry, "was_gone", gone))
         call.publish(

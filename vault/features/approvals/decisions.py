@@ -10,7 +10,7 @@ from vault.features.approvals.expiry import record_outcome
 from vault.features.approvals.held_writes import HeldCall, discard, envelope_of
 from vault.features.approvals.pending import as_seen_by, visible_requests
 from vault.features.approvals.release import carry_out, opened
-from vault.governance.approval_queue import COLLECTION_PERIOD, Answer, Claim, Entry, global_writes_by
+from vault.governance.approval_queue import COLLECTION_PERIOD, Answer, Claim, QueuedRequest, global_writes_by
 from vault.model.approvals import SealedSecret
 from vault.model.events import EventType
 from vault.model.times import format_duration
@@ -52,7 +52,7 @@ def deny(call: Call, request: DenyRequest) -> Done:
     return Done()
 
 
-def _approve_read(call: Call, entry: Entry, request: ApproveRequest) -> None:
+def _approve_read(call: Call, entry: QueuedRequest, request: ApproveRequest) -> None:
     if request.duration is None:
         answer = Answer(True, call.now + COLLECTION_PERIOD, request.id, request.content)
         call.db.on_commit(partial(call.governance.approvals.answer, entry, answer))
@@ -60,7 +60,7 @@ def _approve_read(call: Call, entry: Entry, request: ApproveRequest) -> None:
 
 
 def _approve_write(
-    writes: Handlers, call: Call, entry: Entry, request: ApproveRequest, held: HeldCall
+    writes: Handlers, call: Call, entry: QueuedRequest, request: ApproveRequest, held: HeldCall
 ) -> None:
     queue = call.governance.approvals
     try:
@@ -85,7 +85,7 @@ def _approve_write(
         ) from None
 
 
-def _record_approval(call: Call, entry: Entry, request: ApproveRequest, covered: Claim) -> None:
+def _record_approval(call: Call, entry: QueuedRequest, request: ApproveRequest, covered: Claim) -> None:
     if request.duration:
         content = None if covered.kind == "write" else request.content
         answer = Answer(True, call.now + request.duration, request.id, content)
@@ -94,14 +94,14 @@ def _record_approval(call: Call, entry: Entry, request: ApproveRequest, covered:
     record_outcome(call, entry, "approved", EventType.APPROVAL_GRANTED, period=period)
 
 
-def _pending(call: Call, approval_id: str) -> Entry:
+def _pending(call: Call, approval_id: str) -> QueuedRequest:
     for entry in visible_requests(call):
         if entry.approval.id == approval_id:
             return entry
     raise NotFound("no such request is waiting; it was decided, or it expired. See `lockleaf approvals list`")
 
 
-def _sealed(call: Call, entry: Entry) -> SealedSecret | None:
+def _sealed(call: Call, entry: QueuedRequest) -> SealedSecret | None:
     if entry.claim.kind == "write":
         return envelope_of(call, entry)
     node = call.gate.find(entry.approval.memory) if entry.approval.memory else None

@@ -5,7 +5,7 @@ from functools import partial
 
 from vault.access.call import Call
 from vault.features.approvals.attendance import announce_changes
-from vault.governance.approval_queue import Entry
+from vault.governance.approval_queue import QueuedRequest
 from vault.model.events import EventType
 
 
@@ -25,7 +25,9 @@ def expire_requests(call: Call) -> None:
             announce_changes(call, entry)
 
 
-def record_outcome(call: Call, entry: Entry, event: str, event_type: EventType, **details: object) -> None:
+def record_outcome(
+    call: Call, entry: QueuedRequest, event: str, event_type: EventType, **details: object
+) -> None:
     approval = entry.approval
     about = {
         "memory": approval.memory,

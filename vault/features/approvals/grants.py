@@ -6,7 +6,7 @@ from vault.access.call import Call
 from vault.errors import NotFound
 from vault.features.approvals.expiry import record_outcome
 from vault.features.approvals.pending import named_as_today
-from vault.governance.approval_queue import Entry
+from vault.governance.approval_queue import QueuedRequest
 from vault.model.approvals import Grant
 from vault.model.events import EventType
 from vault.operations.approvals import Grants, OneApproval
@@ -26,7 +26,7 @@ def revoke(call: Call, request: OneApproval) -> Done:
     raise NotFound("no such grant stands; it was revoked, or it ended. See `lockleaf approvals grants`")
 
 
-def _standing(call: Call) -> list[tuple[Grant, Entry]]:
+def _standing(call: Call) -> list[tuple[Grant, QueuedRequest]]:
     queue, standing = call.governance.approvals, []
     for claim, entry in queue.grants.items():
         if answer := queue.granted(claim, call.now):

@@ -19,7 +19,7 @@ from vault.features.approvals.asking import announce, project_name, refusal_by_p
 from vault.features.approvals.expiry import expire_requests
 from vault.features.approvals.preview import preview_of
 from vault.features.approvals.rate_limit import check_room
-from vault.governance.approval_queue import Claim, Entry
+from vault.governance.approval_queue import Claim, QueuedRequest
 from vault.limits import REQUEST_BYTES
 from vault.model.approvals import NEVER, Approval, SealedSecret, SecretContent
 from vault.model.base import Model, Request
@@ -52,9 +52,9 @@ class _Stored(Model):
     project: str | None
     sealed: SealedSecret
 
-    def entry(self) -> Entry:
+    def entry(self) -> QueuedRequest:
         claim = Claim("write", self.fingerprint, self.approval.agent, self.project)
-        return Entry(self.approval, claim, None, "")
+        return QueuedRequest(self.approval, claim, None, "")
 
 
 def hold(call: Call, operation: str, arguments: object, request: Request, write: WriteNeedsApproval) -> Model:
@@ -93,13 +93,13 @@ def hold(call: Call, operation: str, arguments: object, request: Request, write:
     return answer.receipt
 
 
-def held_entries(call: Call) -> list[Entry]:
+def held_entries(call: Call) -> list[QueuedRequest]:
     rows = call.db.column("SELECT value FROM local WHERE name GLOB ?", (f"{_PREFIX}*",))
     entries = [_Stored.model_validate_json(row).entry() for row in rows]
     return sorted(entries, key=lambda entry: entry.approval.requested_at)
 
 
-def envelope_of(call: Call, entry: Entry) -> SealedSecret:
+def envelope_of(call: Call, entry: QueuedRequest) -> SealedSecret:
     return _Stored.model_validate_json(call.db.local(_PREFIX + entry.approval.id)).sealed
 
 
@@ -110,14 +110,16 @@ def reseal_held(db: Database, reseal: Callable[[SealedSecret], SealedSecret]) ->
         db.set_local(name, stored.model_dump_json())
 
 
-def discard(call: Call, entry: Entry) -> None:
+def discard(call: Call, entry: QueuedRequest) -> None:
     """Erases what is stored of a request, if it is a held write."""
     if entry.claim.kind == "write":
         call.db.execute("DELETE FROM local WHERE name = ?", (_PREFIX + entry.approval.id,))
         call.db.scrub_on_commit()
 
 
-def _store(call: Call, held: HeldCall, claim: Claim, write: WriteNeedsApproval, preview: list[str]) -> Entry:
+def _store(
+    call: Call, held: HeldCall, claim: Claim, write: WriteNeedsApproval, preview: list[str]
+) -> QueuedRequest:
     content = SecretContent(text=held.model_dump_json(), store=write.store)
     if len(content.text.encode()) > _LARGEST:
         raise Limit("this write needs a person's approval, and is too large to hold; send it in parts")

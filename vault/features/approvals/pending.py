@@ -2,7 +2,7 @@
 
 from vault.access.call import Call
 from vault.features.approvals.attendance import is_gone
-from vault.governance.approval_queue import Entry
+from vault.governance.approval_queue import QueuedRequest
 from vault.model.approvals import Approval
 from vault.operations.approvals import Approvals
 from vault.operations.base import Nothing
@@ -15,7 +15,7 @@ def list_pending(call: Call, request: Nothing) -> Approvals:
     return Approvals(approvals=[as_seen_by(call, entry) for entry in visible_requests(call)])
 
 
-def visible_requests(call: Call) -> list[Entry]:
+def visible_requests(call: Call) -> list[QueuedRequest]:
     return [
         entry
         for entry in call.governance.approvals.pending()
@@ -23,23 +23,23 @@ def visible_requests(call: Call) -> list[Entry]:
     ]
 
 
-def _may_enter(call: Call, entry: Entry) -> bool:
+def _may_enter(call: Call, entry: QueuedRequest) -> bool:
     return entry.space is None or call.gate.may_enter(call.graph.spaces[entry.space])
 
 
-def _is_of_project(call: Call, entry: Entry) -> bool:
+def _is_of_project(call: Call, entry: QueuedRequest) -> bool:
     """A person's terminal is in no agent's run, yet must show that the run waits for an answer."""
     space = call.graph.spaces[entry.space] if entry.space else None
     return space is not None and space.project in (call.caller.project_ids or [None])
 
 
-def named_as_today(call: Call, entry: Entry) -> Approval:
+def named_as_today(call: Call, entry: QueuedRequest) -> Approval:
     """Its project may have been renamed, or have gained a namesake, since it was asked."""
     project = entry.claim.project
     return entry.approval.model_copy(update={"project": project and call.graph.directory.name(project)})
 
 
-def as_seen_by(call: Call, entry: Entry) -> Approval:
+def as_seen_by(call: Call, entry: QueuedRequest) -> Approval:
     """An agent sees nothing that is said about what it may not read, or said in another project."""
     approval = named_as_today(call, entry).model_copy(update={"gone": is_gone(call, entry)})
     node = call.graph.nodes.get(approval.memory) if approval.memory else None

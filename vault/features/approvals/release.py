@@ -9,14 +9,14 @@ from vault.access.call import Call
 from vault.access.handler import Handlers
 from vault.errors import Conflict, Invalid
 from vault.features.approvals.held_writes import HeldCall
-from vault.governance.approval_queue import Entry
+from vault.governance.approval_queue import QueuedRequest
 from vault.model.approvals import SecretContent
 from vault.model.base import Model
 from vault.model.caller import Caller
 from vault.operations.registry import all_operations
 
 
-def opened(entry: Entry, content: SecretContent) -> HeldCall:
+def opened(entry: QueuedRequest, content: SecretContent) -> HeldCall:
     try:
         held = HeldCall.model_validate_json(content.text)
     except ValidationError:
@@ -26,7 +26,7 @@ def opened(entry: Entry, content: SecretContent) -> HeldCall:
     return held
 
 
-def carry_out(writes: Handlers, call: Call, entry: Entry, held: HeldCall) -> Model:
+def carry_out(writes: Handlers, call: Call, entry: QueuedRequest, held: HeldCall) -> Model:
     """Call it inside the transaction that records the approval, so that both happen or neither."""
     operation = all_operations().get(held.operation)
     if operation is None or operation.name not in writes or operation.reviewer_only:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from vault.access.call import Call
 from vault.errors import ApprovalPending, Locked
 from vault.features.approvals.reveal import disclose
-from vault.governance.approval_queue import COLLECTION_PERIOD, Entry
+from vault.governance.approval_queue import COLLECTION_PERIOD, QueuedRequest
 from vault.model.graph import Content, Node
 
 _POLL_SECONDS = 0.25
@@ -73,7 +73,7 @@ def _check_each(call: Call, wanted: list[str]) -> None:
             raise call.gate.refusal(node, verdict)
 
 
-def _own_entries(call: Call, wanted: list[str], command: tuple[str, ...]) -> dict[str, Entry]:
+def _own_entries(call: Call, wanted: list[str], command: tuple[str, ...]) -> dict[str, QueuedRequest]:
     """An answer lapses only for want of a collector, so this renews those that the caller is here for."""
     caller = call.caller
     own = (caller.ticket, caller.agent, caller.project_id, command)

@@ -7,7 +7,7 @@ from vault.access.callers import place_caller
 from vault.access.services import Services
 from vault.features.approvals.expiry import record_outcome
 from vault.features.approvals.held_writes import discard, held_entries
-from vault.governance.approval_queue import Entry
+from vault.governance.approval_queue import QueuedRequest
 from vault.model.caller import KEEPER
 from vault.model.events import EventType
 from vault.model.graph import Node
@@ -39,7 +39,7 @@ def apply_policy(services: Services) -> None:
         services.db.on_commit(partial(setattr, queue, "checked_against", services.policy))
 
 
-def _denial(services: Services, entry: Entry) -> str | None:
+def _denial(services: Services, entry: QueuedRequest) -> str | None:
     claim = entry.claim
     if claim.kind == "write":
         return "the policy denies global writes" if services.policy.global_writes == "deny" else None
@@ -50,7 +50,7 @@ def _denial(services: Services, entry: Entry) -> str | None:
     return verdict.reason if verdict.effect == "deny" else None
 
 
-def _end(call: Call, entry: Entry, reason: str) -> None:
+def _end(call: Call, entry: QueuedRequest, reason: str) -> None:
     if entry.answer is None:
         discard(call, entry)
         record_outcome(call, entry, "denied", EventType.APPROVAL_DENIED, by="supervisor", reason=reason)

@@ -28,7 +28,7 @@ _LONGEST_LINE = 64 * 1024
 _LONGEST_FRAME = CHUNK_BYTES + 64
 
 
-class Manifest(Model):
+class BackupManifest(Model):
     at: datetime
     database_format: int
     database_bytes: int
@@ -40,7 +40,9 @@ class _Opening(Model):
     header: Header
 
 
-def encode(header: Header, key: EverydayKey, manifest: Manifest, chunks: Iterable[bytes]) -> Iterator[bytes]:
+def encode(
+    header: Header, key: EverydayKey, manifest: BackupManifest, chunks: Iterable[bytes]
+) -> Iterator[bytes]:
     opening = _Opening(id=secrets.token_hex(16), header=header)
     lines = f"lockleaf backup {BACKUP_FORMAT}\n{opening.model_dump_json()}\n".encode()
     digest, backup_key = sha256(lines).digest(), key.derive(Purpose.BACKUP)
@@ -70,10 +72,10 @@ class BackupReader:
             raise self._damaged() from None
         self._refuse_if(is_newer=self.header.format > HEADER_FORMAT)
 
-    def open(self, key: EverydayKey) -> tuple[Manifest, Iterator[bytes]]:
+    def open(self, key: EverydayKey) -> tuple[BackupManifest, Iterator[bytes]]:
         """Decrypts the backup. The database is whole only once its chunks have run out without an error."""
         try:
-            manifest = Manifest.model_validate_json(self._frame(key, 0))
+            manifest = BackupManifest.model_validate_json(self._frame(key, 0))
         except ValueError:
             raise self._damaged() from None
         self._refuse_if(is_newer=manifest.database_format > LATEST_FORMAT)

@@ -14,7 +14,7 @@ from vault.crypto.keys import EverydayKey
 from vault.errors import Conflict, Damaged, Unavailable
 from vault.files import flush_to_disk, sync_folder
 from vault.home import Home
-from vault.maintenance.backup.file import CHUNK_BYTES, BackupReader, Manifest, encode
+from vault.maintenance.backup.file import CHUNK_BYTES, BackupManifest, BackupReader, encode
 from vault.maintenance.check.pages import page_problems, structure_problems
 from vault.model.backup import Backup
 from vault.storage.database import Database
@@ -62,7 +62,7 @@ def _write(
 ) -> Backup:
     header = read_header(home)
     header.verified_public_keys(key)
-    manifest = Manifest(
+    manifest = BackupManifest(
         at=now, database_format=frozen.value("PRAGMA user_version"), database_bytes=frozen.size_bytes()
     )
     prefix = f".{path.name[:56]}."
@@ -86,7 +86,7 @@ def _write(
     return Backup(path=str(path), at=now, size_bytes=size)
 
 
-def _verify(written: Path, db: Database, key: EverydayKey, manifest: Manifest) -> None:
+def _verify(written: Path, db: Database, key: EverydayKey, manifest: BackupManifest) -> None:
     with written.open("rb") as file:
         if hasattr(os, "posix_fadvise"):
             # So that it is read from the disk, not from the system's cache.
