@@ -4,7 +4,7 @@ Whatever searches, filters or counts must first drop what `may_read` (or, over t
 `may_read_label`) refuses, so that a caller can't probe it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NewType
 
 from vault.errors import Denied, NotFound
@@ -12,6 +12,7 @@ from vault.governance.classification.rescan import must_be_masked, rescan
 from vault.governance.isolation import is_inherited, may_read_run
 from vault.governance.policy.store import HELD_BACK
 from vault.governance.supervisor import ALLOWED, Verdict
+from vault.model.base import Model
 from vault.model.graph import Node, Space
 from vault.model.label import Label
 from vault.model.vocabulary import Level, State, Tier
@@ -117,6 +118,10 @@ class Gate:
         """Like `admit`, but a refusal is an error."""
         self.check(node)
         return self._serve(node, as_use)
+
+    def size_of(self, nodes: Iterable[Node], build: Callable[[list[Admitted]], Model]) -> int:
+        """The bytes of JSON that a reply about these nodes would take. Nothing is served or audited."""
+        return len(build([Admitted(node) for node in self.visible(nodes)]).model_dump_json().encode())
 
     def check(self, node: Node) -> None:
         """Refuses, without serving anything. Nobody may change what they may not read."""

@@ -3,13 +3,13 @@
 from typing import Any
 
 from vault.access.call import Call
-from vault.model.graph import Node
+from vault.access.gate import Admitted
 from vault.model.skills import record_of, steps_of
 from vault.model.views import Memory
 from vault.model.vocabulary import State
 
 
-def memory_fields(call: Call, node: Node) -> dict[str, Any]:
+def memory_fields(call: Call, node: Admitted) -> dict[str, Any]:
     space = call.graph.spaces[node.space]
     # An agent is spared the name of its own project.
     is_named = call.caller.is_reviewer or call.gate.is_linked(space)
@@ -38,5 +38,5 @@ def memory_fields(call: Call, node: Node) -> dict[str, Any]:
     }
 
 
-def memory_view(call: Call, node: Node, **ranking: Any) -> Memory:
+def memory_view(call: Call, node: Admitted, **ranking: Any) -> Memory:
     return Memory(**memory_fields(call, node), **ranking)

@@ -162,7 +162,7 @@ class _Update:
             self._writes += is_new
 
     def _unlink(self, edge_id: str, unless_into: Container[str | None] = ()) -> None:
-        for edge in self._graph.edges.where("id = ? AND NOT removed", (edge_id,)):
+        if (edge := self._graph.relations.get(edge_id)) and not edge.removed:
             ends = self._graph.nodes.by_keys([edge.source_key, edge.target_key])
             if all(map(self._call.gate.may_read, ends)) and ends[1].import_key not in unless_into:
                 self._call.write.update_edge(edge, "unlinked", removed=True)

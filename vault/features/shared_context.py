@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.access.handler import bind
 from vault.access.scope import own_stores, store_to_write, stores_written_to
 from vault.errors import Conflict, NotFound
@@ -30,7 +31,6 @@ from vault.operations.shared_context import (
     SetRequest,
     SharedValue,
 )
-from vault.storage.database import IN_LIST, as_list
 
 _SEALED = "It was sealed: get shows a stub, and reveal asks a person for the value by its id."
 _NO_VALUE = "key: has no value in this namespace; the list action shows those that do"
@@ -64,9 +64,9 @@ def set_value(call: Call, request: SetRequest) -> SharedValue:
         )
         for earlier in latest:
             call.write.update(earlier, "superseded", superseded_at=call.now)
-        return _view(
-            call, node, [*([_SEALED] if node.sealed else screened.warnings), *write_notes(call, request)]
-        )
+        warnings = [*([_SEALED] if node.sealed else screened.warnings), *write_notes(call, request)]
+        # The writer is given back only what it sent, so this is no read.
+        return _with_value(call, node, screened.visible.metadata, warnings)
 
 
 def get(call: Call, request: OneKey) -> SharedValue:
@@ -82,12 +82,11 @@ def history(call: Call, request: HistoryRequest) -> History:
 
 
 def list_values(call: Call, request: ListRequest) -> Entries:
-    latest = f"key IN (SELECT node FROM facets WHERE name = 'slot_latest' AND space {IN_LIST})"
     graph = call.graph
     stores = {space.id: min(graph.one_store(space)) for space in own_stores(call, request)}
     nodes = [
         node
-        for node in graph.nodes.where(latest, (as_list(stores),))
+        for node in graph.stores.latest_shared_values(stores)
         if request.namespace in (None, _slot(node).namespace) and not node.is_gone(call.now)
     ]
     # Two replicas may each have set a key without knowing of the other.
@@ -138,12 +137,16 @@ def _page(call: Call, request: Paged, nodes: list[Node]) -> tuple[list[SharedVal
     return page, {"withheld": len(nodes) - len(readable), "next_cursor": end if end < len(readable) else None}
 
 
-def _view(call: Call, node: Node, warnings: list[str] | None = None) -> SharedValue:
+def _view(call: Call, node: Admitted) -> SharedValue:
+    return _with_value(call, node, node.metadata, [])
+
+
+def _with_value(call: Call, node: Node, metadata: dict[str, Any], warnings: list[str]) -> SharedValue:
     space = call.graph.spaces[node.space]
     return SharedValue(
         **dict(_slot(node)),
         id=node.id,
-        value=next(iter(node.metadata.values()), "[SEALED:secret]"),
+        value=next(iter(metadata.values()), "[SEALED:secret]"),
         level=node.level,
         sealed=node.sealed,
         agent=node.author,
@@ -152,7 +155,7 @@ def _view(call: Call, node: Node, warnings: list[str] | None = None) -> SharedVa
         expires_at=node.expires_at,
         location=space.location,
         context=space.name,
-        warnings=warnings or [],
+        warnings=warnings,
     )
 
 

@@ -11,6 +11,9 @@ from vault.graph.identity import Identity
 from vault.graph.nodes import Nodes
 from vault.graph.projects import ProjectDirectory
 from vault.graph.records import Records
+from vault.graph.relations import Relations
+from vault.graph.retention import Retention
+from vault.graph.stores import Stores
 from vault.graph.windows import Windows
 from vault.model.graph import Node, Project, ProjectDecision, Space
 from vault.storage.changes import ChangeLog
@@ -30,6 +33,9 @@ class Graph:
         self.edges = Edges(db)
         self.contents = SpaceContents(db, self.edges)
         self.windows = Windows(db)
+        self.stores = Stores(db, self.nodes)
+        self.relations = Relations(db, self.edges)
+        self.retention = Retention(db)
         self.projects = Records(db, self.log, "project", Project)
         self.decisions = Records(db, self.log, "decision", ProjectDecision)
         self.spaces = Records(db, self.log, "space", Space)

@@ -39,10 +39,7 @@ def briefing(call: Call, request: BriefingRequest) -> Briefing:
             "expiring": source.expiring(),
         }
         sections |= {"changed": source.stored_after(last.last_key)} if last else {"recent": source.recent()}
-        fill(reply, sections, budget)
-        shown = {node.key for section in sections.values() for entry in section.shown for node in entry.nodes}
-        # Were this use, a start-up hook would keep every stale fact alive.
-        call.gate.admit(call.graph.nodes.by_keys(shown), as_use=False)
+        fill(call, reply, sections, budget)
     note_visit(call, request, visit)
     return reply
 

@@ -2,17 +2,20 @@
 
 from itertools import chain
 from math import inf
+from typing import Any
 
-from vault.features.briefing.sections import Section, SectionEntry
-from vault.operations.briefing import Briefing, Fact
+from vault.access.call import Call
+from vault.features.briefing.sections import Draft, Section, SectionEntry
+from vault.model.base import Model
+from vault.operations.briefing import Briefing, Current
 
 BYTES_PER_TOKEN = 4
 _SHARES = {"blockers": 0.3, "current": 0.4}
 _OTHER_SHARE = 0.06
 
 
-def fill(briefing: Briefing, sections: dict[str, Section], budget_tokens: int) -> None:
-    """In the order given: first one entry of each section, then each one's share, then whatever fits."""
+def fill(call: Call, briefing: Briefing, sections: dict[str, Section], budget_tokens: int) -> None:
+    """Adds one entry of each section in the order given, then each one's share, then whatever fits."""
     briefing.left_out = {name: section.total for name, section in sections.items() if section.total}
     budget = budget_tokens * BYTES_PER_TOKEN
     if _size(briefing) > budget:
@@ -29,29 +32,39 @@ def fill(briefing: Briefing, sections: dict[str, Section], budget_tokens: int) -
                     break
                 room -= cost
                 spent[name] += cost
-                _show(briefing, name, section, entry)
+                section.shown.append(entry)
+    _show(call, briefing, sections)
     missing = {name: section.total - len(section.shown) for name, section in sections.items()}
     briefing.left_out = {name: count for name, count in missing.items() if count}
     briefing.truncated = bool(briefing.left_out)
 
 
-def _size(briefing: Briefing) -> int:
-    return len(briefing.model_dump_json().encode())
+def _size(part: Draft[Any] | Model) -> int:
+    return part.size if isinstance(part, Draft) else len(part.model_dump_json().encode())
 
 
 def _cost(name: str, section: Section, entry: SectionEntry) -> int:
-    parts = [entry.value, None if entry.under is None or entry.under.facts else entry.under]
+    has_heading = entry.under and any(shown.under is entry.under for shown in section.shown)
+    parts = [entry.value, None if has_heading else entry.under]
     is_keyless = not section.shown and Briefing.model_fields[name].exclude_if is not None
     key = len(f'"{name}":[],') if is_keyless else 0
-    return key + sum(len(part.model_dump_json().encode()) + 1 for part in parts if part)
+    return key + sum(_size(part) + 1 for part in parts if part)
 
 
-def _show(briefing: Briefing, name: str, section: Section, entry: SectionEntry) -> None:
-    section.shown.append(entry)
-    if entry.under is None:
-        getattr(briefing, name).append(entry.value)
-        return
-    if not entry.under.facts:
-        briefing.current.append(entry.under)
-    if isinstance(entry.value, Fact):
-        entry.under.facts.append(entry.value)
+def _show(call: Call, briefing: Briefing, sections: dict[str, Section]) -> None:
+    entries = [(name, entry) for name, section in sections.items() for entry in section.shown]
+    keys = {
+        part.key for _, entry in entries for part in (entry.under, entry.value) if isinstance(part, Draft)
+    }
+    # Were this use, a start-up hook would keep every stale fact alive.
+    admitted = {node.key: node for node in call.gate.admit(call.graph.nodes.by_keys(keys), as_use=False)}
+    headings: dict[int, Current] = {}
+    for name, entry in entries:
+        values, value = getattr(briefing, name), entry.value
+        if under := entry.under:
+            if under.key not in headings:
+                headings[under.key] = under.build(admitted[under.key])
+                values.append(headings[under.key])
+            values = headings[under.key].facts
+        if value is not None:
+            values.append(value.build(admitted[value.key]) if isinstance(value, Draft) else value)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.access.scope import own_stores
 from vault.features.learning import current
 from vault.features.memory.durability import CURRENT_SUFFIX, WHAT, is_history, transient
@@ -15,11 +16,10 @@ from vault.operations.briefing import AgainstGit, Fact
 from vault.text.cues.git_claims import contradiction
 
 LONGEST_TEXT = 600
-_CURRENT_NAMES = "SELECT key FROM nodes INDEXED BY nodes_by_name WHERE name IS NOT NULL AND name GLOB ?"
 
 
 class CurrentMemories:
-    """Its nodes have passed `gate.visible`. Those that go into a reply must still be admitted."""
+    """The memories that the caller may read now. Those that go into a reply must still be admitted."""
 
     def __init__(self, call: Call, request: AgainstGit) -> None:
         self.call = call
@@ -46,10 +46,9 @@ class CurrentMemories:
         return keys[np.lexsort((-keys, -catalog.at[keys], -catalog.importance[keys]))]
 
     def current_entities(self) -> list[Node]:
-        """The project's before the global store's."""
-        entities = self.nodes(
-            self.among_allowed(self.call.db.column(_CURRENT_NAMES, (f"*{CURRENT_SUFFIX}",)))
-        )
+        """The `*_Current` entities, the project's before the global store's."""
+        named = self.call.graph.stores.keys_named_like(f"*{CURRENT_SUFFIX}")
+        entities = self.nodes(self.among_allowed(named))
         distinct = {(entity.space, entity.text.casefold()): entity for entity in entities}
         return sorted(distinct.values(), key=lambda e: (self.spaces[e.space].project is None, e.key))
 
@@ -61,13 +60,13 @@ class CurrentMemories:
         return {"location": self.spaces[node.space].location, "context": self.spaces[node.space].name}
 
     def contradicted(self, node: Node) -> str | None:
-        """Another store's `main` may be another repository's."""
+        """What git says against a memory of this project. Another store's `main` may be another one."""
         is_ours = self.spaces[node.space].project in self.call.caller.project_ids
         if self._git is None or not is_ours or is_history(node):
             return None
         return contradiction(node.text, self._git, self._refs)
 
-    def fact(self, node: Node, longest: int = LONGEST_TEXT, **fields: Any) -> Fact:
+    def fact(self, node: Admitted, longest: int = LONGEST_TEXT, **fields: Any) -> Fact:
         reason = transient(self.call, node)
         text = node.text.encode()[:longest].decode(errors="ignore")
         usual = {

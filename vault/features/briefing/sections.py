@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import zip_longest
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from vault.features import learning as listing
+from vault.access.gate import Admitted
+from vault.features import learning
 from vault.features.briefing.memories import CurrentMemories
-from vault.features.memory.durability import MOST_CHARACTERS, MOST_FACTS
+from vault.features.memory.durability import MOST_CHARACTERS, MOST_FACTS, transient
 from vault.indexes.catalog import Keys
 from vault.model.base import Model
 from vault.model.graph import Node
-from vault.operations.briefing import Current, Stated, Term
+from vault.operations.briefing import Current, Fact, Stated, Term
 from vault.text.cues.blockers import says_resolved
 from vault.text.traits import BLOCKS, DEFINES, MAY_GO_STALE, PREFERS
 
@@ -22,13 +23,22 @@ SOON = timedelta(days=7)
 _BATCH = 16
 _MOST_EXAMINED = 300
 
+Built = TypeVar("Built", bound=Model)
+
+
+@dataclass(frozen=True)
+class Draft(Generic[Built]):
+    """A part of the briefing whose size is known. It is built, if it fits, once its node is admitted."""
+
+    key: int
+    size: int
+    build: Callable[[Admitted], Built]
+
 
 @dataclass(frozen=True)
 class SectionEntry:
-    value: Model | None
-    nodes: tuple[Node, ...] = ()
-    """To be admitted if it is shown."""
-    under: Current | None = None
+    value: Draft[Fact] | Model | None
+    under: Draft[Current] | None = None
 
 
 @dataclass
@@ -47,7 +57,7 @@ class Sections:
         self._listed: set[int] = set()
 
     def blockers(self) -> Section:
-        """An entity whose type is blocker stands for its facts, until the newest says that it is resolved."""
+        """Open blockers. An entity of that type stands for its facts, until the newest says "resolved"."""
         memories, marked = self._memories, self._memories.with_trait(BLOCKS)
         keys = set(marked[self._catalog.is_fact[marked]].tolist())
         for entity in memories.nodes(marked[~self._catalog.is_fact[marked]][-_MOST_EXAMINED:]):
@@ -60,7 +70,7 @@ class Sections:
         return self._facts(memories.by_importance(np.fromiter(keys, np.int64)))
 
     def current(self) -> Section:
-        """The entities take turns, so that an overgrown one can't crowd out the rest."""
+        """The facts of `*_Current` entities, by turns, so that a large one can't crowd out the rest."""
         total, turns = 0, []
         for entity in self._memories.current_entities():
             keys = self._memories.by_importance(self._memories.facts_about(entity))
@@ -72,23 +82,21 @@ class Sections:
         return Section(total, (entry for turn in zip_longest(*turns) for entry in turn if entry))
 
     def stale(self) -> Section:
-        """The newest are examined. What `current` holds is marked there."""
-        keys = [
-            key for key in self._memories.with_trait(MAY_GO_STALE).tolist() if key not in self._in_current
-        ]
-        nodes = self._memories.nodes(reversed(keys[-_MOST_EXAMINED:]))
-        facts = [(self._memories.fact(node, self._longest), node) for node in nodes]
-        marked = [(fact, node) for fact, node in facts if fact.contradicted or fact.transient]
-        marked.sort(key=lambda pair: not pair[0].contradicted)
-        self._listed.update(node.key for _, node in marked)
-        return Section(len(marked), (SectionEntry(fact, (node,)) for fact, node in marked))
+        """The newest facts that git contradicts, then those that are transient. `current` marks its own."""
+        memories = self._memories
+        keys = [key for key in memories.with_trait(MAY_GO_STALE).tolist() if key not in self._in_current]
+        nodes = memories.nodes(reversed(keys[-_MOST_EXAMINED:]))
+        stale = [node.key for node in nodes if memories.contradicted(node)]
+        stale += [node.key for node in nodes if node.key not in stale and transient(memories.call, node)]
+        self._listed.update(stale)
+        return self._facts(np.array(stale, np.int64))
 
     def preferences(self, limit: int) -> Section:
-        found = listing.preferences(self._memories.call, self._memories.spaces, limit)
+        found = learning.preferences(self._memories.call, self._memories.spaces, limit)
         return self._learned(PREFERS, [Stated(id=one.memories[0], text=one.text) for one in found], limit)
 
     def glossary(self, limit: int) -> Section:
-        found = listing.glossary(self._memories.call, self._memories.spaces, limit)
+        found = learning.glossary(self._memories.call, self._memories.spaces, limit)
         terms: list[Model] = [
             Term(id=one.memories[0], term=one.term, definition=one.definition)
             for one in sorted(found, key=lambda one: -one.evidence)
@@ -106,25 +114,33 @@ class Sections:
         return self._facts(self._memories.by_importance(keys[keys > key]), lambda node: {"by": node.author})
 
     def recent(self) -> Section:
-        """Less the blockers, current facts and stale facts, so call it after those."""
+        """The facts that are not blockers, current or stale, so call it after those."""
         others = self._memories.allowed & self._catalog.is_fact & ~self._catalog.mask_of(self._listed)
         return self._facts(self._memories.by_importance(np.flatnonzero(others)))
 
     def _entity(self, entity: Node, keys: Keys) -> Iterator[SectionEntry]:
         overgrown = len(keys) > MOST_FACTS or bool(self._catalog.size[keys].sum() > MOST_CHARACTERS)
-        under = Current(name=entity.text, overgrown=overgrown, **self._memories.place(entity))
+        place = self._memories.place(entity)
+        under = self._draft(entity, lambda shown: Current(name=shown.text, overgrown=overgrown, **place))
         if not len(keys):
-            yield SectionEntry(None, (entity,), under)
+            yield SectionEntry(None, under)
         for entry in self._facts(keys, lambda _: {"location": None, "context": None, "about": []}).entries:
-            yield SectionEntry(entry.value, (entity, *entry.nodes), under)
+            yield SectionEntry(entry.value, under)
 
     def _facts(self, keys: Keys, fields: Callable[[Node], dict[str, Any]] = lambda _: {}) -> Section:
+        memories, call = self._memories, self._memories.call
         entries = (
-            SectionEntry(self._memories.fact(node, self._longest, **fields(node)), (node,))
+            SectionEntry(
+                self._draft(node, lambda shown: memories.fact(shown, self._longest, **fields(shown)))
+            )
             for start in range(0, len(keys), _BATCH)
-            for node in self._memories.nodes(keys[start : start + _BATCH])
+            for node in call.graph.nodes.by_keys(keys[start : start + _BATCH].tolist())
+            if call.gate.may_read(node)
         )
         return Section(len(keys), entries)
+
+    def _draft(self, node: Node, build: Callable[[Admitted], Built]) -> Draft[Built]:
+        return Draft(node.key, self._memories.call.gate.size_of([node], lambda shown: build(*shown)), build)
 
     def _learned(self, trait: str, values: list[Model], limit: int) -> Section:
         call, total = self._memories.call, len(values)

@@ -1,12 +1,13 @@
 """Lists what to drop or settle, with the commands that do it. It changes nothing."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.features.briefing.conflicts import ConflictFinder
 from vault.features.briefing.memories import CurrentMemories
 from vault.features.memory.durability import MOST_CHARACTERS, MOST_FACTS, WHAT, is_history, transient
@@ -77,7 +78,7 @@ def _is_whole(call: Call, node: Node) -> bool:
     return not (call.gate.redacts and "[REDACTED" in node.text)
 
 
-def _admitted(memories: CurrentMemories, keys: list[int]) -> list[Node]:
+def _admitted(memories: CurrentMemories, keys: list[int]) -> list[Admitted]:
     nodes = memories.call.graph.nodes.by_keys(memories.among_allowed(keys).tolist())
     return memories.call.gate.admit(nodes, as_use=False)
 
@@ -90,12 +91,11 @@ def _droppable(memories: CurrentMemories, reasons: Reasons, limit: int) -> list[
 
 
 def _linked(memories: CurrentMemories) -> dict[tuple[int, int], str]:
-    services = memories.call.services
-    if CONTRADICTS not in services.indexes.links.types:
+    if CONTRADICTS not in memories.call.indexes.links.types:
         return {}
     return {
         (min(ends), max(ends)): "they are linked as contradicting"
-        for edge in services.graph.edges.where("type = ? AND NOT removed", (CONTRADICTS,))
+        for edge in memories.call.graph.relations.of_type(CONTRADICTS)
         if edge.is_valid(memories.call.now)
         and len(memories.among_allowed(ends := (edge.source_key, edge.target_key))) == len(ends)
     }
@@ -119,18 +119,18 @@ def _overgrown(memories: CurrentMemories, dropped: set[int]) -> Iterator[Overgro
     for entity in memories.current_entities():
         keys = sorted(memories.by_importance(memories.facts_about(entity)).tolist(), key=dropped.__contains__)
         kept = min(int(np.count_nonzero(np.cumsum(sizes[keys]) <= MOST_CHARACTERS)), MOST_FACTS)
-        if kept < len(keys) and _admitted(memories, [entity.key]):
-            place = memories.place(entity)
-            flags = {"about": entity.text, **place, "limit": len(keys), "budget-tokens": 100_000}
+        if kept < len(keys) and (shown := _admitted(memories, [entity.key])):
+            name, place = shown[0].text, memories.place(entity)
+            flags = {"about": name, **place, "limit": len(keys), "budget-tokens": 100_000}
             yield Overgrown(
-                name=entity.text,
+                name=name,
                 **place,
                 facts=len(keys),
                 characters=int(sizes[keys].sum()),
-                review=shlex.join(["lockleaf", "recall", *(f"--{name}={v}" for name, v in flags.items())]),
+                review=shlex.join(["lockleaf", "recall", *(f"--{flag}={v}" for flag, v in flags.items())]),
                 command=_forget(memories.nodes(keys[kept:][-_MOST_IN_A_COMMAND:])),
             )
 
 
-def _forget(nodes: list[Node]) -> str:
+def _forget(nodes: Iterable[Node]) -> str:
     return " && ".join(f"lockleaf forget {node.id}" for node in nodes)

@@ -7,14 +7,9 @@ from vault.access.call import Call
 from vault.errors import Unavailable
 from vault.features.briefing.memories import CurrentMemories
 from vault.model.base import Model
-from vault.model.label import Label
-from vault.model.vocabulary import Level, Tier
 from vault.operations.base import Scoped
 
 _PROBLEM = "briefing visits"
-_FORGOTTEN = """SELECT space, read_level, tier, author, count(*) FROM nodes WHERE hidden AND fate = 'deleted'
-    AND recallable AND key <= ? AND EXISTS (SELECT 1 FROM changes WHERE subject = nodes.id AND seq > ?)
-    GROUP BY 1, 2, 3, 4"""
 
 
 class Visit(Model):
@@ -24,11 +19,8 @@ class Visit(Model):
 
 
 def this_visit(call: Call) -> Visit:
-    return Visit(
-        at=call.now.replace(microsecond=0),
-        last_key=call.db.value("SELECT max(key) FROM nodes") or 0,
-        last_change=call.db.value("SELECT max(seq) FROM changes") or 0,
-    )
+    last_key, last_change = call.graph.stores.high_water_marks()
+    return Visit(at=call.now.replace(microsecond=0), last_key=last_key, last_change=last_change)
 
 
 def last_visit(call: Call, scope: Scoped) -> Visit | None:
@@ -37,7 +29,7 @@ def last_visit(call: Call, scope: Scoped) -> Visit | None:
 
 
 def note_visit(call: Call, scope: Scoped, visit: Visit) -> None:
-    """A full disk must not stop reads."""
+    """Records the visit. A failure is only reported, since a full disk must not stop reads."""
     try:
         with call.db.transaction(durable=False):
             call.db.set_local(_name(call, scope), visit.model_dump_json())
@@ -48,13 +40,9 @@ def note_visit(call: Call, scope: Scoped, visit: Visit) -> None:
 
 
 def forgotten_since(memories: CurrentMemories, visit: Visit) -> int:
-    rows = memories.call.db.rows(_FORGOTTEN, (visit.last_key, visit.last_change))
-    return sum(
-        count
-        for space, level, tier, author, count in rows
-        if space in memories.spaces
-        and memories.call.gate.may_read_label(Label(space, Level(level), Tier(tier), author))
-    )
+    counts = memories.call.graph.stores.forgotten_since(visit.last_key, visit.last_change)
+    may_read = memories.call.gate.may_read_label
+    return sum(count for label, count in counts if label.space in memories.spaces and may_read(label))
 
 
 def _name(call: Call, scope: Scoped) -> str:

@@ -8,20 +8,15 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from vault.access.call import Call
-from vault.model.graph import ABOUT, AUTOMATIC, Edge, Node, Space
+from vault.access.gate import Admitted
+from vault.model.graph import Edge, Node, Space
 from vault.model.peers import UNTYPED, PeerEntity, PeerGraph, PeerRelation
 from vault.model.vocabulary import NodeType
-from vault.storage.database import IN_LIST, as_list
 
 ORIGIN = "manual"
 _BY_HAND = (ORIGIN, "import")
 _CODE = "code:"
 _BULK = 500
-# A name may be linked or mentioned long before it is stored, so its node's key is no guide.
-_WHEN_STORED = f"""SELECT subject, coalesce(min(iif(body ->> '$.kind' IS NULL, NULL, stamp)), min(stamp))
-    FROM changes WHERE subject {IN_LIST} AND action = 'add' GROUP BY subject"""
-# By the log's clock, since keys differ between replicas.
-_AS_DRAWN = "ORDER BY (SELECT min(stamp) FROM changes WHERE subject = edge.id), id"
 
 
 @dataclass
@@ -69,13 +64,12 @@ class EntityGraph:
     def subjects(self, nodes: Sequence[Node] | None = None) -> list[Entity]:
         """The entities among `nodes`, or all."""
         if nodes is None:
-            condition = f"space {IN_LIST} AND type = 'entity' AND hidden = 0"
-            nodes = self._graph.nodes.where(condition, (as_list(self.space_ids),))
+            nodes = self._graph.stores.entities(self.space_ids)
         nodes = [n for n in nodes if _is_name(n) and not n.placeholder and self._call.gate.may_read(n)]
         facts = self._facts_about(nodes)
         incidental = self._incidental([n for n in nodes if n.kind is None and n.key not in facts])
         nodes = [node for node in nodes if node.key not in incidental]
-        order: dict[str, int] = dict(self._call.db.rows(_WHEN_STORED, (as_list(node.id for node in nodes),)))
+        order = self._graph.stores.when_stored(node.id for node in nodes)
         subjects: dict[str, Entity] = {}
         for node in sorted(nodes, key=lambda node: (order.get(node.id, 0), node.id)):
             subject = subjects.setdefault(node.text, Entity())
@@ -85,14 +79,7 @@ class EntityGraph:
 
     def links(self, ends: Sequence[Node] | None = None) -> list[Relation]:
         """The relations that hold now and touch one of `ends`, or all."""
-        spaces = as_list(self.space_ids)
-        drawn = f"origin != '{AUTOMATIC}' AND NOT removed {_AS_DRAWN}"
-        if ends is None:
-            edges = self._graph.edges.where(f"space {IN_LIST} AND {drawn}", (spaces,))
-        else:
-            keys = as_list(node.key for node in ends)
-            touching = f"(source {IN_LIST} OR target {IN_LIST}) AND +space {IN_LIST}"
-            edges = self._graph.edges.where(f"{touching} AND {drawn}", (keys, keys, spaces))
+        edges = self._graph.relations.stated(self.space_ids, None if ends is None else [n.key for n in ends])
         found = self._graph.nodes.by_keys({key for e in edges for key in (e.source_key, e.target_key)})
         names = {node.key: node for node in found if _is_name(node) and self._call.gate.may_read(node)}
         links = (
@@ -108,18 +95,15 @@ class EntityGraph:
         shown = self._admit(list(nodes.values()))
         triples = ((shown[to.source.key].text, shown[to.target.key].text, to.edge.type) for to in links)
         return PeerGraph(
-            entities=[
-                _entity(Entity([shown[n.key] for n in one.nodes], [shown[f.key] for f in one.facts]))
-                for one in subjects
-            ],
+            entities=[_peer_entity(one, shown) for one in subjects],
             relations=[
                 PeerRelation(source=source, target=target, relation_type=kind)
                 for source, target, kind in dict.fromkeys(triples)
             ],
         )
 
-    def _admit(self, nodes: list[Node]) -> dict[int, Node]:
-        """Restarting every countdown of a large store takes seconds, so a bulk read does it once a day."""
+    def _admit(self, nodes: list[Node]) -> dict[int, Admitted]:
+        """Admits them by key. A bulk read restarts a countdown once a day at most, since that is slow."""
         gate, is_bulk, yesterday = self._call.gate, len(nodes) > _BULK, self._call.now - timedelta(days=1)
         used = [node for node in nodes if not (is_bulk and node.used_at > yesterday)]
         shown = {node.key: node for node in gate.admit(used)}
@@ -131,11 +115,7 @@ class EntityGraph:
         return [node for node in found if node.text in names and _is_name(node)]
 
     def _facts_about(self, entities: Sequence[Node]) -> dict[int, list[Node]]:
-        pairs = self._call.db.rows(
-            f"SELECT source, target FROM edges AS edge WHERE target {IN_LIST} AND type = ? "
-            f"AND NOT removed {_AS_DRAWN}",
-            (as_list(node.key for node in entities), ABOUT),
-        )
+        pairs = self._graph.relations.facts_about(node.key for node in entities)
         readable = {
             node.key: node
             for node in self._graph.nodes.by_keys({source for source, _ in pairs})
@@ -149,10 +129,7 @@ class EntityGraph:
 
     def _incidental(self, bare: Sequence[Node]) -> set[int]:
         """Of names with no type and no observation, those that nobody stored for their own sake."""
-        pointed_at = self._call.db.column(
-            f"SELECT target FROM edges WHERE target {IN_LIST} AND origin = ?",
-            (as_list(node.key for node in bare), AUTOMATIC),
-        )
+        pointed_at = self._graph.relations.automatic_targets(node.key for node in bare)
         return {*pointed_at, *(node.key for node in bare if node.text.startswith(_CODE))}
 
 
@@ -168,7 +145,8 @@ def _is_code(link: Relation) -> bool:
     return link.source.text.startswith(_CODE) or link.target.text.startswith(_CODE)
 
 
-def _entity(subject: Entity) -> PeerEntity:
+def _peer_entity(stored: Entity, shown: dict[int, Admitted]) -> PeerEntity:
+    subject = Entity([shown[node.key] for node in stored.nodes], [shown[fact.key] for fact in stored.facts])
     # Two secrets may have one stub, and are still two.
     texts = {(fact.text, fact.id if fact.sealed else None): fact.text for fact in subject.facts}
     kind = UNTYPED if subject.kind is None else subject.kind

@@ -2,8 +2,7 @@
 
 from vault.access.call import Call
 from vault.model.graph import Node
-from vault.model.label import Label
-from vault.model.vocabulary import Level, NodeType, Tier
+from vault.model.vocabulary import NodeType, Tier
 from vault.text.cues.blockers import is_blocker, names_blockers, says_resolved
 from vault.text.cues.transience import Reason, why_transient
 
@@ -17,13 +16,10 @@ WHAT: dict[Reason, str] = {
     "review": "a mergeable or review status",
     "scratch": "a branch's scratch note",
 }
-_SIZES = """SELECT read_level, tier, author, size FROM facets JOIN nodes ON key = node
-    WHERE facets.name = 'about' AND value = ? AND facets.space = ? AND NOT hidden AND superseded_at IS NULL
-    AND (fate = 'dormant' OR expires_at IS NULL OR expires_at > ?)"""
 
 
 def durability_warnings(call: Call, node: Node) -> list[str]:
-    """For a node that was just stored. Call it in a transaction."""
+    """The warnings for a node that was just stored. Call it in a transaction."""
     warnings = []
     if reason := transient(call, node):
         warnings.append(
@@ -48,7 +44,7 @@ def transient(call: Call, node: Node) -> Reason | None:
 
 
 def is_history(node: Node) -> bool:
-    """It says what happened, which stays true."""
+    """Whether it records what happened, which stays true."""
     return bool(node.derived_from) or (node.tier is Tier.EPISODIC and not any(map(is_current, node.about)))
 
 
@@ -57,14 +53,10 @@ def is_current(name: str) -> bool:
 
 
 def is_overgrown(call: Call, space_id: str, name: str) -> bool:
-    """Counts only what the caller may read. The catalog would miss this transaction's writes."""
-    facts = characters = 0
-    for level, tier, author, size in call.db.rows(
-        f"{_SIZES} LIMIT 200", (name.casefold(), space_id, call.now.timestamp())
-    ):
-        if call.gate.may_read_label(Label(space_id, Level(level), Tier(tier), author)):
-            facts, characters = facts + 1, characters + size
-    return facts > MOST_FACTS or characters > MOST_CHARACTERS
+    """Whether the readable facts about a name are too many or too long, counting this transaction's."""
+    about = call.graph.stores.sizes_about(space_id, name, call.now)
+    sizes = [size for label, size in about if call.gate.may_read_label(label)]
+    return len(sizes) > MOST_FACTS or sum(sizes) > MOST_CHARACTERS
 
 
 def _is_about_a_blocker(call: Call, node: Node) -> bool:

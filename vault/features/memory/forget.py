@@ -12,7 +12,7 @@ from vault.features.memory.remember import supersede
 from vault.features.memory.restore_edge import find_edge, restore_edge
 from vault.features.retention.corrections import corrections_after
 from vault.governance.lifetimes.countdown import UNDO_PERIOD
-from vault.model.graph import ABOUT, AUTOMATIC, SUPERSEDES, Node
+from vault.model.graph import ABOUT, Node
 from vault.operations.memory import Forgotten, OneOrMore, Restored
 
 _ID = re.compile(r"[a-z2-7]{16}")
@@ -30,7 +30,7 @@ def forget(call: Call, request: OneOrMore) -> Forgotten:
 
 
 def hide(call: Call, node: Node) -> Node:
-    """An entity takes with it the facts that are about it alone."""
+    """Forgets a node and, if it is an entity, the facts that are about it alone."""
     call.gate.check(node)
     check_write(call, call.graph.spaces[node.space], node.id)
     for fact in _own_facts(call, node):
@@ -68,22 +68,16 @@ def bring_back(call: Call, node: Node) -> Node:
 
 def _correct_again(call: Call, node: Node) -> None:
     """A correction that was reverted comes back as a correction, and not beside its original."""
-    graph = call.graph
-    taken_back = graph.edges.where(
-        "source = ? AND type = ? AND origin = ? AND removed", (node.key, SUPERSEDES, AUTOMATIC)
-    )
-    for original in graph.nodes.by_keys({edge.target_key for edge in taken_back}):
+    edges = call.graph.relations.corrections(node.key, "outbound")
+    for original in call.graph.nodes.by_keys({edge.target_key for edge in edges if edge.removed}):
         if not (node.superseded_by or original.superseded_by) and call.gate.may_read(original):
             supersede(call, original, _first_correction(call, original, node))
 
 
 def _first_correction(call: Call, original: Node, latest: Node) -> Node:
     """Where a whole chain was reverted, its first link, so that the chain is again as it was."""
-    graph = call.graph
-    taken_back = graph.edges.where(
-        "target = ? AND type = ? AND origin = ? AND removed", (original.key, SUPERSEDES, AUTOMATIC)
-    )
-    earlier = graph.nodes.by_keys({edge.source_key for edge in taken_back})
+    edges = call.graph.relations.corrections(original.key, "inbound")
+    earlier = call.graph.nodes.by_keys({edge.source_key for edge in edges if edge.removed})
     between = (node for node in earlier if latest.id in {each.id for each in corrections_after(call, node)})
     return next(between, latest)
 

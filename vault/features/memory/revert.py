@@ -7,7 +7,7 @@ from vault.features.memory.forget import bring_back, hide
 from vault.features.retention.corrections import corrections_after, reinstate
 from vault.features.retention.rows import can_be_saved
 from vault.governance.lifetimes.countdown import UNDO_PERIOD
-from vault.model.graph import AUTOMATIC, SUPERSEDES, Node
+from vault.model.graph import SUPERSEDES, Node
 from vault.model.vocabulary import State
 from vault.operations.memory import OneMemory, Reverted
 
@@ -62,9 +62,7 @@ def _stood_before(call: Call, correction: Node) -> bool:
     """The correction only repeated a memory that was already there, which is not to be lost with it."""
     graph = call.graph
     # Also those that were taken back: an `undo` corrects again, long after the correction was stored.
-    edges = graph.edges.where(
-        "source = ? AND type = ? AND origin = ?", (correction.key, SUPERSEDES, AUTOMATIC)
-    )
+    edges = graph.relations.corrections(correction.key, "outbound")
     corrected = graph.nodes.by_keys({edge.target_key for edge in edges})
     times = [
         change.at

@@ -16,12 +16,11 @@ from vault.governance.classification.rescan import changes_content, edges_to_nam
 from vault.governance.classification.screening import Screened
 from vault.model.approvals import SealedSecret
 from vault.model.caller import KEEPER
-from vault.model.graph import ABOUT, AUTOMATIC, Content, Node, Slot
+from vault.model.graph import ABOUT, Content, Node, Slot
 from vault.model.vocabulary import State
 
 _STEP = 30
 _MARK = re.compile(r"\[SEALED:([^\]]+)\]")
-_EDGE_LABELS = "SELECT DISTINCT type, origin FROM edges WHERE source = ? AND origin != ?"
 
 
 def sweep_step(services: Services) -> bool:
@@ -39,18 +38,17 @@ def sweep_step(services: Services) -> bool:
 
 def _tighten(call: Call, node: Node, masked: Callable[[str], str]) -> None:
     """Brings one node up to the current rules. Replacing it erases its history and its edges' too."""
-    services, nodes = call.services, call.graph.nodes
-    screened = rescan(services.classifier, services.graph, node)
+    nodes = call.graph.nodes
+    screened = rescan(call.classifier, call.graph, node)
     readable = [(node, screened)] if changes_content(screened, node) else []
-    readable += _overwritten(services, node)
-    labels = [label for row in call.db.rows(_EDGE_LABELS, (node.key, AUTOMATIC)) for label in row]
-    labels = [label for label in labels if masked(label) != label]
+    readable += _overwritten(call, node)
+    labels = [label for label in call.graph.relations.stated_labels(node.key) if masked(label) != label]
     if not (readable or labels):
         if screened.read_level is not node.read_level:
             call.write.set_level(node, screened.read_level)
         return
-    kinds = {kind for before, after in readable for kind in _newly_masked(services, before, after.visible)}
-    kinds.update(kind for label in labels for kind in _credentials_in(services, Content(text=label)))
+    kinds = {kind for before, after in readable for kind in _newly_masked(call, before, after.visible)}
+    kinds.update(kind for label in labels for kind in _credentials_in(call, Content(text=label)))
     # A duplicate that is left in the clear is erased with it.
     for duplicate in nodes.by_keys(nodes.keys_with("merged_into", node.id, [node.space])):
         _tighten(call, duplicate, masked)
@@ -59,25 +57,25 @@ def _tighten(call: Call, node: Node, masked: Callable[[str], str]) -> None:
     note_exposure(call, node, new, kinds)
 
 
-def _overwritten(services: Services, node: Node) -> list[tuple[Node, Screened]]:
+def _overwritten(call: Call, node: Node) -> list[tuple[Node, Screened]]:
     """What only its history holds, since a repeat brought another title or metadata, and must be masked."""
     if node.updated_at is None:
         return []
-    bodies = (change.body for change in services.graph.log.of([node.id]) if change.action == "add")
+    bodies = (change.body for change in call.graph.log.of([node.id]) if change.action == "add")
     earlier = (Content(**{k: v for k, v in body.items() if k in Content.model_fields}) for body in bodies)
     versions = (node.model_copy(update=content.content_fields()) for content in earlier)
-    screenings = ((version, rescan(services.classifier, services.graph, version)) for version in versions)
+    screenings = ((version, rescan(call.classifier, call.graph, version)) for version in versions)
     return [(version, screened) for version, screened in screenings if changes_content(screened, version)]
 
 
-def _credentials_in(services: Services, content: Content) -> set[str]:
-    return {credential.rule for credential in services.classifier.scan(content).credentials()}
+def _credentials_in(call: Call, content: Content) -> set[str]:
+    return {credential.rule for credential in call.classifier.scan(content).credentials()}
 
 
-def _newly_masked(services: Services, before: Content, after: Content) -> set[str]:
+def _newly_masked(call: Call, before: Content, after: Content) -> set[str]:
     """The kinds of credential. A stub also loses what only could be one, which no scan names."""
     old, new = (Counter(_MARK.findall(repr(content.content_fields()))) for content in (before, after))
-    return _credentials_in(services, before) or set(new - old)
+    return _credentials_in(call, before) or set(new - old)
 
 
 def _with_secret(node: Node, screened: Screened) -> Screened:

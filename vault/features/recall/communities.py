@@ -9,9 +9,9 @@ from math import log
 import numpy as np
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.indexes.catalog import Keys, Mask
 from vault.indexes.communities.partition import NONE, Partition
-from vault.model.graph import Node
 from vault.model.vocabulary import Level
 from vault.operations.recall import CommunityBrief
 from vault.text.language.terms import telling_terms
@@ -42,14 +42,14 @@ class VisibleCommunity:
     """The most central first."""
 
     def id(self, call: Call) -> str:
-        """It lasts as long as its oldest member stays the oldest."""
+        """An id that lasts as long as the oldest member stays the oldest."""
         return call.graph.ids.id_for("community", self.space, str(self.members.min()))
 
 
 def communities_of(
     call: Call, keys: Iterable[int], space_ids: Iterable[str], among: Mask
 ) -> dict[int, VisibleCommunity]:
-    """For those of the keys that are in one, in their order."""
+    """The community of each key that is in one, in the order of the keys."""
     asked = np.fromiter(keys, np.int64)
     found: dict[int, VisibleCommunity] = {}
     for space in space_ids:
@@ -90,7 +90,7 @@ def excerpt(text: str, length: int) -> str:
     return line[: ends[-1]] if ends else line[:length].rsplit(" ", 1)[0] + "\u2026"
 
 
-def _remembered_name(call: Call, community: VisibleCommunity, sample: list[Node], among: Mask) -> str:
+def _remembered_name(call: Call, community: VisibleCommunity, sample: list[Admitted], among: Mask) -> str:
     names, caller = community.partition.names, call.caller
     texts = hash(tuple((node.id, node.text, *node.tags) for node in sample))
     key = (caller.agent, caller.project_ids, caller.is_reviewer, len(community.members), texts)
@@ -101,7 +101,7 @@ def _remembered_name(call: Call, community: VisibleCommunity, sample: list[Node]
     return names[key]
 
 
-def _name(call: Call, sample: list[Node], among: Mask) -> str:
+def _name(call: Call, sample: list[Admitted], among: Mask) -> str:
     """The words that the central members share, and few other memories have."""
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}

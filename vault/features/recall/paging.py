@@ -4,14 +4,19 @@ import numpy as np
 
 from vault.access.cursors import cursor_at, offset_in, place_in
 from vault.indexes.catalog import Catalog, Mask
+from vault.model.base import Model
 from vault.model.views import Memory
 
 _BYTES_PER_TOKEN = 4
 
 
-def tokens_in(text: str) -> int:
-    """An estimate: every client has its own tokenizer."""
-    return -(-len(text.encode()) // _BYTES_PER_TOKEN)
+def tokens_for(size: int) -> int:
+    """An estimate of the tokens in so many bytes: every client has its own tokenizer."""
+    return -(-size // _BYTES_PER_TOKEN)
+
+
+def tokens_in(part: Model) -> int:
+    return tokens_for(len(part.model_dump_json().encode()))
 
 
 def shortened(memory: Memory, budget_tokens: int) -> Memory:
@@ -19,7 +24,7 @@ def shortened(memory: Memory, budget_tokens: int) -> Memory:
     bare = memory.model_copy(
         update={"text": "", "metadata": {}, "steps": [], "derived_from": [], "shortened": True}
     )
-    room = max(budget_tokens - tokens_in(bare.model_dump_json()), min(budget_tokens, 16)) * _BYTES_PER_TOKEN
+    room = max(budget_tokens - tokens_in(bare), min(budget_tokens, 16)) * _BYTES_PER_TOKEN
     return bare.model_copy(update={"text": memory.text.encode()[:room].decode(errors="ignore")})
 
 
@@ -37,7 +42,7 @@ def newest_first(catalog: Catalog, allowed: Mask, cursor: str | None, count: int
 
 
 def cursor_after(catalog: Catalog, key: int) -> str:
-    """Names a place and not a count, so that writes between pages repeat or skip nothing."""
+    """The cursor past a memory. It names a place and not a count, so that writes shift no page."""
     return cursor_at(float(catalog.at[key]), key, kind="after")
 
 

@@ -77,18 +77,15 @@ def _without(query: str, names: set[str]) -> str:
 
 
 def _read(call: Call, query: str, scope: SearchScope, common_so_far: set[str]) -> ParsedQuery:
-    services = call.services
     entities = [
         node
-        for node in entities_named(services.graph.nodes, scope.space_ids, query)
+        for node in entities_named(call.graph.nodes, scope.space_ids, query)
         if scope.readable[node.key] and call.gate.may_match(node)
     ]
     common = max(_COMMON_COUNT, _COMMON_SHARE * np.count_nonzero(scope.allowed))
     about, common_here = [], set()
     for name in list(dict.fromkeys(node.text.casefold() for node in entities))[:_MOST_NAMES]:
-        keys = services.indexes.keywords.having(
-            about_term(name), scope.allowed, personal=not call.gate.redacts
-        )
+        keys = call.indexes.keywords.having(about_term(name), scope.allowed, personal=not call.gate.redacts)
         about += [keys] if len(keys) else []
         common_so_far.discard(name)
         common_here |= {name} if len(keys) >= common else set()

@@ -1,6 +1,9 @@
 """Recall: filter, rank, pass the gate, fit the budget."""
 
+from functools import partial
+
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.access.scope import stores_to_read
 from vault.access.views import memory_view
 from vault.errors import Invalid
@@ -77,7 +80,7 @@ def _one(call: Call, request: RecallRequest, memory_id: str) -> RecallReply:
     with call.db.transaction(durable=False):
         memory = memory_view(call, call.gate.require(call.gate.find(memory_id)), score=1.0)
     has_budget = "budget_tokens" in request.model_fields_set
-    if has_budget and paging.tokens_in(memory.model_dump_json()) > request.budget_tokens:
+    if has_budget and paging.tokens_in(memory) > request.budget_tokens:
         memory = paging.shortened(memory, request.budget_tokens)
     return RecallReply(
         results=[memory],
@@ -111,7 +114,7 @@ def _communities(
     for community in list(dict.fromkeys(top.values()))[:_MOST_COMMUNITIES]:
         if budget_tokens > 0:
             described = community_brief(call, community, scope.allowed)
-            budget_tokens -= paging.tokens_in(described.model_dump_json())
+            budget_tokens -= paging.tokens_in(described)
             briefs += [described] if budget_tokens >= 0 else []
     return briefs
 
@@ -119,30 +122,30 @@ def _communities(
 def _within_budget(
     call: Call, ranked: list[Hit], scope: SearchScope, budget_tokens: int
 ) -> tuple[list[Memory], int, int]:
-    """Also says how many of `ranked` that used up, and the tokens left.
+    """The results that fit, how many of `ranked` they used up, and the tokens left.
 
     What doesn't fit is not served, so not counted as read.
     """
     results: list[Memory] = []
     keys = [hit.key for hit in ranked]
-    contradictions = contradicting(call, keys, scope)
+    against = contradicting(call, keys, scope)
     for taken, (hit, node) in enumerate(zip(ranked, call.graph.nodes.by_keys(keys), strict=True)):
         if not call.gate.may_read(node):
             continue
-        against = [
-            Mention(id=other.id, text=other.text[:_MENTION_LENGTH]) for other in contradictions[node.key]
-        ]
-        memory = memory_view(
-            call, call.gate.redacted(node), score=hit.score, modes=hit.modes, contradicted_by=against
-        )
-        cost = paging.tokens_in(memory.model_dump_json())
+        cost = paging.tokens_for(call.gate.size_of([node, *against[node.key]], partial(_result, call, hit)))
         if results and cost > budget_tokens:
             return results, taken, budget_tokens
-        call.gate.require(node)
-        call.gate.admit(contradictions[node.key], as_use=False)
+        shown = [call.gate.require(node), *call.gate.admit(against[node.key], as_use=False)]
+        memory = _result(call, hit, shown)
         results.append(memory if cost <= budget_tokens else paging.shortened(memory, budget_tokens))
         budget_tokens -= cost
     return results, len(ranked), budget_tokens
+
+
+def _result(call: Call, hit: Hit, shown: list[Admitted]) -> Memory:
+    """The first node as a result, contradicted by the rest."""
+    against = [Mention(id=other.id, text=other.text[:_MENTION_LENGTH]) for other in shown[1:]]
+    return memory_view(call, shown[0], score=hit.score, modes=hit.modes, contradicted_by=against)
 
 
 def _shortfall(call: Call, scope: SearchScope, vector: Scores | None) -> str | None:

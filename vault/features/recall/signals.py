@@ -6,7 +6,6 @@ from vault.access.call import Call
 from vault.features.recall.query import ParsedQuery
 from vault.indexes.catalog import Keys, Mask, Scores
 from vault.model.vocabulary import Fate, Tier
-from vault.storage.database import IN_LIST, as_list
 from vault.text.traits import DATED
 
 _NAMED_ENTITY = 0.14
@@ -20,11 +19,10 @@ _IMPORTANCE = 0.4
 _DORMANT = 0.7
 _NOT_A_FACT = 0.6
 _RECORD = 0.8
-_TRIES = f"""SELECT key, ifnull(json_array_length(body, '$.successes'), 0),
-    ifnull(json_array_length(body, '$.failures'), 0) FROM nodes WHERE key {IN_LIST}"""
 
 
 def bonuses(call: Call, parsed: ParsedQuery, allowed: Mask, keys: Keys) -> Scores:
+    """What each memory gains by being about an entity, or from a time, that the query names."""
     bonus = np.zeros(len(keys), np.float32)
     for about in parsed.about:
         weight = _NAMED_RARE_ENTITY if len(about) < _RARE else _NAMED_ENTITY
@@ -44,7 +42,7 @@ def rank_factor(call: Call, keys: Keys) -> Scores:
     factor[catalog.due(call.now, Fate.DORMANT)[keys]] *= _DORMANT
     factor[~catalog.is_fact[keys]] *= _NOT_A_FACT
     if skills := keys[catalog.in_tier(Tier.PROCEDURAL, keys)].tolist():
-        for key, successes, failures in call.db.rows(_TRIES, (as_list(skills),)):
+        for key, successes, failures in call.graph.stores.skill_records(skills):
             # Laplace's rule: an untried skill stands at a half, and one try proves little.
             factor[keys == key] *= 1 + _RECORD * ((successes + 1) / (successes + failures + 2) - 0.5)
     return factor

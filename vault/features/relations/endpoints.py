@@ -8,7 +8,6 @@ from vault.errors import Invalid, NotFound
 from vault.model.graph import ABOUT, FOLLOWS, MENTIONS, Edge, Node
 from vault.model.vocabulary import NodeType
 from vault.operations.relations import EdgeView, Relationship, snake_case
-from vault.storage.database import IN_LIST, as_list
 
 _READ_AT_ONCE = 256
 _KNOWN_TYPES = (*Relationship, ABOUT, MENTIONS, FOLLOWS)
@@ -23,7 +22,7 @@ class ReadableEdge(NamedTuple):
 
 
 class Endpoints:
-    """Make and use it inside one transaction."""
+    """Looks up the ends of edges, and remembers which may be read. Use it inside one transaction."""
 
     def __init__(self, call: Call) -> None:
         self._call = call
@@ -33,7 +32,7 @@ class Endpoints:
         self._paths: dict[int, str] = {}
 
     def by_id(self, field: str, word: str) -> Node | None:
-        """None if the word is no id here. Another project's id looks like any other name."""
+        """The node with this id, or None. Another project's id looks like any other name."""
         node = self._graph.nodes.get(word)
         if node is None or not self._call.gate.may_enter(self._graph.spaces[node.space]):
             return None
@@ -68,10 +67,9 @@ class Endpoints:
         return self._paths[node.key]
 
     def arcs(self, edge_keys: list[int], accept: Callable[[Edge], bool]) -> Iterator[ReadableEdge]:
-        """Read a few at a time, so that a page costs little however many edges follow it."""
+        """The accepted edges that may be read. They are read in batches, so that one page costs little."""
         for start in range(0, len(edge_keys), _READ_AT_ONCE):
-            keys = as_list(edge_keys[start : start + _READ_AT_ONCE])
-            edges = self._graph.edges.where(f"key {IN_LIST} ORDER BY key", (keys,))
+            edges = self._graph.relations.by_keys(edge_keys[start : start + _READ_AT_ONCE])
             yield from self.readable(list(filter(accept, edges)))
 
     def readable(self, edges: list[Edge]) -> Iterator[ReadableEdge]:
@@ -88,10 +86,7 @@ class Endpoints:
         return edge_view(self._call, arc.edge, self.path(arc.source), self.path(arc.target))
 
     def _named(self, names: Iterable[str]) -> list[Node]:
-        # The plus keeps SQLite on the index of names, whatever the size of the stores.
-        condition = f"name {IN_LIST} AND +space {IN_LIST} ORDER BY key"
-        folded = as_list(name.casefold() for name in names)
-        nodes = self._graph.nodes.where(condition, (folded, as_list(self._stores)))
+        nodes = self._graph.nodes.named_any(self._stores, (name.casefold() for name in names))
         return [node for node in nodes if self._call.gate.may_match(node)]
 
 

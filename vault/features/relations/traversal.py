@@ -7,13 +7,10 @@ from vault.access.call import Call
 from vault.access.cursors import cursor_at, offset_in
 from vault.access.scope import stores_to_read
 from vault.features.relations.endpoints import Endpoints, ReadableEdge, has_type, require_known_type
-from vault.graph.edges import TOUCHING
 from vault.model.graph import Node
 from vault.operations.relations import EdgePage, EdgeQuery, ListRequest, Reached, Traversal, TraverseRequest
-from vault.storage.database import IN_LIST, as_list
 
 _TEXT_SHOWN = 200
-_KEYS_AT_ONCE = 1024
 _NO_ENTRY = "No id, name or path matches entry. Files and symbols go by code:PATH and code:PATH::NAME."
 
 
@@ -74,18 +71,12 @@ class _Reader:
                     yield arc, far, depth
 
     def around(self, nodes: list[Node], after: int = 0) -> Iterator[ReadableEdge]:
-        sides = [TOUCHING[way] for way in ("outbound", "inbound") if self._query.direction in (way, "both")]
-        select = " UNION ".join(f"SELECT key FROM edges WHERE {side} AND NOT removed" for side in sides)
-        keys = self._call.db.column(select, (as_list(node.key for node in nodes),))
+        keys = self._call.graph.relations.keys_touching((node.key for node in nodes), self._query.direction)
         return self._matching(sorted(key for key in keys if key > after))
 
     def everywhere(self, after: int) -> Iterator[ReadableEdge]:
-        select = (
-            f"SELECT key FROM edges WHERE key > ? AND NOT removed AND +space {IN_LIST} ORDER BY key LIMIT ?"
-        )
-        while keys := self._call.db.column(select, (after, as_list(self._stores), _KEYS_AT_ONCE)):
+        for keys in self._call.graph.relations.keys_in(self._stores, after):
             yield from self._matching(keys)
-            after = keys[-1]
 
     def reached(self, node: Node, depth: int) -> Reached:
         path, shown = self.ends.path(node), self._call.gate.require(node, as_use=False)

@@ -16,7 +16,6 @@ from vault.operations.relations import (
     UnlinkByOriginRequest,
     UnlinkRequest,
 )
-from vault.storage.database import IN_LIST, as_list
 
 
 def unlink(call: Call, request: UnlinkRequest) -> Removed:
@@ -26,9 +25,8 @@ def unlink(call: Call, request: UnlinkRequest) -> Removed:
 
 
 def unlink_by_origin(call: Call, request: UnlinkByOriginRequest) -> Removed:
-    stores = as_list(space.id for space in stores_to_read(call, request))
-    condition = f"space {IN_LIST} AND origin = ? AND NOT removed"
-    drawn = call.graph.edges.where(condition, (stores, request.origin))
+    stores = (space.id for space in stores_to_read(call, request))
+    drawn = call.graph.relations.of_origin(stores, request.origin)
     edges, notes = _in_scope(call, request, [arc.edge for arc in Endpoints(call).readable(drawn)])
     _change(call, edges, "unlinked", removed=True)
     return Removed(removed=len(edges), notes=notes)
@@ -55,11 +53,9 @@ def _today(call: Call, edges: list[Edge]) -> datetime:
 def _between(call: Call, request: UnlinkRequest) -> tuple[list[Edge], list[str]]:
     ends = Endpoints(call)
     sources, targets = ends.find("source", request.source), ends.find("target", request.target)
-    condition = f"source {IN_LIST} AND +target {IN_LIST} AND NOT removed"
-    keys = [as_list(node.key for node in nodes) for nodes in (sources, targets)]
     edges = [
         edge
-        for edge in call.graph.edges.where(condition, keys)
+        for edge in call.graph.relations.from_to((n.key for n in sources), (n.key for n in targets))
         # The edges that Lockleaf draws go only when their type is named.
         if has_type(edge, request.rel_type) and (request.rel_type or edge.origin != AUTOMATIC)
     ]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vault.access.call import Call
+from vault.access.gate import Admitted
 from vault.features.retention.rows import page, readable, rows
 from vault.indexes.catalog import Mask
 from vault.indexes.searchable import searchable_text
@@ -62,7 +63,7 @@ def _terms(node: Node) -> set[str]:
     return set(index_terms(" ".join([searchable_text(node), *node.tags, *map(str, node.metadata.values())])))
 
 
-def _line(call: Call, node: Node) -> ArchivedMemory:
+def _line(call: Call, node: Admitted) -> ArchivedMemory:
     graph = call.graph
     edges = [
         ArchivedEdge.model_validate(edge, from_attributes=True) for edge in graph.edges.touching([node.key])

@@ -44,7 +44,7 @@ def _by_state(call: Call, request: RetentionRequest) -> dict[RetentionState, Mas
     catalog, now = call.indexes.catalog, call.now.timestamp()
     live = readable(call, request.space, request.level)
     if request.level is not None:
-        sealed = catalog.mask_of(call.db.column("SELECT key FROM nodes WHERE sealed"))
+        sealed = catalog.mask_of(call.graph.retention.sealed())
         live &= sealed if request.level is Level.SECRET else ~sealed
     # A store's bare names have no countdown of their own.
     runs = [space.id for space in call.graph.spaces if space.kind == "run"]
@@ -55,22 +55,8 @@ def _by_state(call: Call, request: RetentionRequest) -> dict[RetentionState, Mas
         "archived": live & catalog.due(call.now, Fate.ARCHIVED),
     }
     if call.caller.is_reviewer:
-        by_state["due"] = live & catalog.due(call.now, Fate.DELETED) & ~catalog.mask_of(_past_ttl(call))
-        by_state["forgotten"] = catalog.mask_of(_forgotten(call, request))
+        past_ttl = catalog.mask_of(call.graph.retention.past_ttl(call.now))
+        by_state["due"] = live & catalog.due(call.now, Fate.DELETED) & ~past_ttl
+        forgotten = call.graph.retention.forgotten(call.now, request.space, request.level)
+        by_state["forgotten"] = catalog.mask_of(forgotten)
     return by_state
-
-
-def _past_ttl(call: Call) -> list[int]:
-    """Those that wait for a warning are reviewed before their end, and one with a ttl at it."""
-    return call.db.column(
-        "SELECT key FROM nodes WHERE review_at <= ? AND review_at = expires_at AND body ->> 'ttl_at' NOTNULL",
-        (call.now.timestamp(),),
-    )
-
-
-def _forgotten(call: Call, request: RetentionRequest) -> list[int]:
-    return call.db.column(
-        """SELECT key FROM nodes WHERE hidden AND fate = 'deleted' AND expires_at > ?1
-           AND (?2 IS NULL OR space = ?2) AND (?3 IS NULL OR iif(sealed, 'secret', read_level) = ?3)""",
-        (call.now.timestamp(), request.space, request.level and request.level.value),
-    )

@@ -14,14 +14,9 @@ from vault.model.events import EventType
 from vault.model.graph import Node
 from vault.model.times import format_time
 from vault.model.vocabulary import Fate, State
-from vault.storage.database import as_list
 
 Outcome = Literal["warned", "dormant", "archived", "deleted"]
 
-_IN_SPACES = "(?3 IS NULL OR space IN (SELECT value FROM json_each(?3)))"
-_WAITING = f"""SELECT key FROM nodes WHERE review_at <= ?1 AND {_IN_SPACES}
-    UNION ALL SELECT key FROM nodes WHERE erasable_uptime <= ?2 AND expires_at <= ?1 AND {_IN_SPACES}
-    LIMIT ?4"""
 _PREVIEW_BATCH = 500
 
 
@@ -33,13 +28,13 @@ def expire_step(
     with call.db.transaction():
         call.refresh()
         uptime = call.governance.countdown.uptime.advance(call.now)
-        for key in _waiting(call, uptime, space_ids, limit):
+        for key in call.graph.retention.to_review(call.now, uptime, space_ids, limit):
             # One at a time, since a purge may take others along; counted afresh, in case the policy changed.
             for node in call.write.set_local(call.graph.nodes.by_keys([key])):
                 if outcome := _outcome(call, node, uptime):
                     _carry_out(call, node, outcome, uptime)
                     done[outcome] += 1
-        has_more = bool(_waiting(call, uptime, space_ids, 1))
+        has_more = bool(call.graph.retention.to_review(call.now, uptime, space_ids, 1))
     tally.update(done)
     return has_more
 
@@ -48,7 +43,7 @@ def preview_expiry(call: Call, space_ids: Collection[str] | None = None) -> Coun
     """What `expire_step` would do now. It changes nothing."""
     with call.db.transaction():
         uptime = call.governance.countdown.uptime.at(call.now)
-        keys = _waiting(call, uptime, space_ids, -1)
+        keys = call.graph.retention.to_review(call.now, uptime, space_ids, -1)
     tally: Counter[str] = Counter()
     for start in range(0, len(keys), _PREVIEW_BATCH):
         with call.db.transaction():
@@ -57,11 +52,6 @@ def preview_expiry(call: Call, space_ids: Collection[str] | None = None) -> Coun
                 if outcome := _outcome(call, node, uptime):
                     tally[outcome] += 1
     return tally
-
-
-def _waiting(call: Call, uptime: float, space_ids: Collection[str] | None, limit: int) -> list[int]:
-    spaces = None if space_ids is None else as_list(space_ids)
-    return list(dict.fromkeys(call.db.column(_WAITING, (call.now.timestamp(), uptime, spaces, limit))))
 
 
 def _outcome(call: Call, node: Node, uptime: float) -> Outcome | None:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from vault.access.call import Call
 from vault.access.cursors import cursor_at, place_in
+from vault.access.gate import Admitted
 from vault.errors import NotFound
 from vault.indexes.catalog import Mask
 from vault.model.graph import Node
@@ -34,7 +35,7 @@ def readable(call: Call, space_id: str | None, level: Level | None = None) -> Ma
 def page(
     call: Call, among: Mask, order: NDArray[np.float64], request: Paged
 ) -> tuple[list[Node], str | None]:
-    """The cursor names a place and not a count, so that writes between pages shift nothing."""
+    """One page, and the next one's cursor: a place and not a count, so that writes shift no page."""
     keys = np.flatnonzero(among)
     if request.cursor is not None:
         place, key = place_in(request.cursor, 2)
@@ -50,9 +51,9 @@ def page(
 
 
 def rows(call: Call, nodes: list[Node]) -> list[Retained]:
-    """Those that pass the gate. Being listed is no use of a memory."""
+    """A row for each node that passes the gate. Being listed is no use of a memory."""
     return [
-        _row(call, node, shown.text)
+        _row(call, node, shown)
         for node in nodes
         for shown in call.gate.admit([_as_judged(call, node)], as_use=False)
     ]
@@ -63,7 +64,7 @@ def rows_without_audited_text(call: Call, nodes: list[Node]) -> list[Retained]:
     found = []
     for node in call.gate.visible(nodes):
         is_audited = call.policy.level(node.read_level).audit_all_access
-        found += [_row(call, node, "")] if is_audited else rows(call, [node])
+        found += [_row(call, node, None)] if is_audited else rows(call, [node])
     return found
 
 
@@ -86,13 +87,13 @@ def _as_judged(call: Call, node: Node) -> Node:
     return node
 
 
-def _row(call: Call, node: Node, text: str) -> Retained:
+def _row(call: Call, node: Node, shown: Admitted | None) -> Retained:
     graph, countdown = call.graph, call.governance.countdown
     state, warn_at = retention_state(call, node), countdown.warn_at(node)
     graph_end = call.governance.lifetimes.end(graph.spaces[node.space])
     return Retained(
         id=node.id,
-        text=text[:_TEXT_SHOWN],
+        text=shown.text[:_TEXT_SHOWN] if shown else "",
         level=node.level,
         sealed=node.sealed,
         space=node.space,

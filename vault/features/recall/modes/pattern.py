@@ -47,16 +47,12 @@ class _StoreView(StoredView):
                     yield node
 
     def _facts_like(self, label: str) -> list[int]:
-        services = self._call.services
-        with services.db.transaction(durable=False):
-            if node := services.graph.nodes.get(label):
+        call, catalog = self._call, self._call.indexes.catalog
+        with call.db.transaction(durable=False):
+            if node := call.graph.nodes.get(label):
                 return [node.key]
-            as_long = services.indexes.catalog.in_spaces(self._scope.space_ids) & (
-                services.indexes.catalog.size == len(label)
-            )
-            found = services.indexes.keywords.search(
-                query_terms(label), as_long, personal=not self._call.gate.redacts
-            )
+            as_long = catalog.in_spaces(self._scope.space_ids) & (catalog.size == len(label))
+            found = call.indexes.keywords.search(query_terms(label), as_long, personal=not call.gate.redacts)
         return list(
             reduce(np.intersect1d, (postings.keys for postings in found), np.flatnonzero(as_long)).tolist()
         )

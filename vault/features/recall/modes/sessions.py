@@ -30,7 +30,7 @@ _USUAL_LENGTH = 120
 
 class Sessions:
     def __init__(self, call: Call, keywords: KeywordMatch, allowed: Mask, hits: Keys) -> None:
-        self._services = call.services
+        self._indexes = call.indexes
         self._links = call.indexes.links
         self._links.cover(len(allowed))
         self._keywords = keywords
@@ -57,13 +57,13 @@ class Sessions:
         """In a running session, short remarks and questions seldom hold a fact."""
         if not self.coherence:
             return np.zeros(len(keys), np.float32)
-        length = np.log(np.clip(self._services.indexes.catalog.size[keys] / _USUAL_LENGTH, 0.1, 4))
+        length = np.log(np.clip(self._indexes.catalog.size[keys] / _USUAL_LENGTH, 0.1, 4))
         traits = _ASKS * self._has(ASKS, keys) + _DATED * self._has(DATED, keys)
         substance: Scores = self.coherence * (_LENGTH * length + traits)
         return substance
 
     def _has(self, trait: str, keys: Keys) -> Scores:
-        having = self._services.indexes.keywords.having(trait, self._allowed)
+        having = self._indexes.keywords.having(trait, self._allowed)
         return np.isin(keys, having, kind="table").astype(np.float32)
 
     def _window(self, keys: Keys) -> Keys:

@@ -9,7 +9,6 @@ from vault.access.call import Call
 from vault.indexes.catalog import Mask
 from vault.model.graph import ABOUT, CONTRADICTS, FOLLOWS, MENTIONS, SUPERSEDES
 from vault.model.times import parse_time
-from vault.storage.database import as_list
 
 _KEPT = {"depends_on": 0.7, "elaborates": 0.7, "cause_effect": 0.7, ABOUT: 0.65, MENTIONS: 0.62}
 _KEPT_BY_OTHERS = 0.55
@@ -19,22 +18,14 @@ _HUB = 24
 _UNDIVIDED = 3
 _FRONTIER = 12
 
-# The inner limit keeps a hub's thousands of edges from being read at all.
-_EDGES = """SELECT here.value, edge.{far}, edge.type, edge.strength, edge.valid_from, edge.valid_to
-    FROM json_each(?1) AS here CROSS JOIN json_each(?2) AS kind CROSS JOIN edges AS edge
-    WHERE edge.key IN (
-        SELECT key FROM edges WHERE {near} = here.value AND type = kind.value AND NOT removed LIMIT ?3)"""
-_DIRECTIONS = [_EDGES.format(near="source", far="target"), _EDGES.format(near="target", far="source")]
-
 
 def walk(call: Call, seeds: dict[int, float], readable: Mask, at: datetime) -> dict[int, float]:
     """What is reached from a seed other than itself, with that seed's score less what the way cost."""
-    types = as_list(call.indexes.links.types - _NOT_WALKED)
     reached: dict[int, float] = {}
     frontier = {key: (score, key) for key, score in seeds.items()}
     for _ in range(call.policy.retrieval.graph_hops):
         onward: dict[int, tuple[float, int]] = {}
-        for here, there, kept in _steps(call, list(frontier), types, readable, at):
+        for here, there, kept in _steps(call, list(frontier), readable, at):
             score, seed = frontier[here]
             if there != seed and score * kept > reached.get(there, 0):
                 reached[there] = score * kept
@@ -43,16 +34,12 @@ def walk(call: Call, seeds: dict[int, float], readable: Mask, at: datetime) -> d
     return reached
 
 
-def _steps(
-    call: Call, keys: list[int], types: str, readable: Mask, at: datetime
-) -> Iterator[tuple[int, int, float]]:
-    for statement in _DIRECTIONS if keys else ():
-        # Hubs are judged on what the caller may read, as far as twice their size tells.
+def _steps(call: Call, keys: list[int], readable: Mask, at: datetime) -> Iterator[tuple[int, int, float]]:
+    # Hubs are judged on what the caller may read, as far as twice their size tells.
+    for hops in call.graph.relations.hops(keys, call.indexes.links.types - _NOT_WALKED, 2 * _HUB):
         rows = [
             (here, there, edge_type, strength)
-            for here, there, edge_type, strength, start, end in call.db.rows(
-                statement, (as_list(keys), types, 2 * _HUB)
-            )
+            for here, there, edge_type, strength, start, end in hops
             if readable[there]
             and (not start or parse_time(start) <= at)
             and (not end or at < parse_time(end))
