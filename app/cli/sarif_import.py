@@ -9,13 +9,13 @@ from app.cli.progress import progress_bar
 from app.cli.session import Session
 from vault.errors import Invalid, Limit, Rejected
 from vault.formats.checkout import common_git_folder
-from vault.formats.sarif import Finding, Report
+from vault.formats.sarif import SarifFinding, SarifReport
 from vault.operations.importing import BATCH_ENTRIES, ImportReply, Problem
 from vault.operations.runs.findings import ADD, AddRequest
 from vault.operations.runs.graphs import CREATE_GRAPH, CreateGraphRequest
 
 
-def open_report(session: Session, path: Path) -> Report:
+def open_report(session: Session, path: Path) -> SarifReport:
     here = Path.cwd()
     checkout = session.identity.checkout
     worktree = next((folder for folder in (here, *here.parents) if common_git_folder(folder)), None)
@@ -33,14 +33,14 @@ def open_report(session: Session, path: Path) -> Report:
         inside = (file.relative_to(root) for file in spellings for root in roots if file.is_relative_to(root))
         return next((file.as_posix() for file in inside), name)
 
-    return Report(path, locate)
+    return SarifReport(path, locate)
 
 
-def import_report(session: Session, report: Report, graph_id: str) -> ImportReply:
+def import_report(session: Session, report: SarifReport, graph_id: str) -> ImportReply:
     """Makes the graph if the run has none of that id."""
     session.client.call(CREATE_GRAPH, CreateGraphRequest.parse({"graph_id": graph_id}))
     entries = list(report.entries())
-    findings = [entry for entry in entries if isinstance(entry, Finding)]
+    findings = [entry for entry in entries if isinstance(entry, SarifFinding)]
     total = ImportReply(problems=[entry for entry in entries if isinstance(entry, Problem)])
     with progress_bar(report.path.name) as progress:
         for start in range(0, len(findings), BATCH_ENTRIES):
@@ -54,7 +54,7 @@ def import_report(session: Session, report: Report, graph_id: str) -> ImportRepl
     return total
 
 
-def _send(session: Session, graph_id: str, findings: list[Finding], total: ImportReply) -> None:
+def _send(session: Session, graph_id: str, findings: list[SarifFinding], total: ImportReply) -> None:
     try:
         added = session.client.call(ADD, _request(graph_id, findings))
     except (Invalid, Rejected) as refusal:
@@ -69,7 +69,7 @@ def _send(session: Session, graph_id: str, findings: list[Finding], total: Impor
         total.duplicates += added.nodes_merged
 
 
-def _request(graph_id: str, findings: list[Finding]) -> AddRequest:
+def _request(graph_id: str, findings: list[SarifFinding]) -> AddRequest:
     named = {f"result {number}": finding for number, finding in enumerate(findings)}
     nodes = [
         {"id": name, "type": "finding", "label": finding.label, "metadata": finding.metadata}

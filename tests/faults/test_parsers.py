@@ -13,7 +13,7 @@ from vault.crypto.header_file import read_header, write_header
 from vault.errors import VaultError
 from vault.formats.archive_file import ArchiveFile, write_archive
 from vault.formats.pipeline_file import Pipeline
-from vault.formats.sarif import Report
+from vault.formats.sarif import SarifReport
 from vault.home import Home
 from vault.maintenance.sync.key_files import KeyFile
 
@@ -149,7 +149,7 @@ def test_no_edit_of_an_archive_opens(tmp_path):
 def test_a_sarif_report_is_read_or_refused(tmp_path):
     def entries(content):
         (tmp_path / "a.sarif").write_bytes(content)
-        return list(Report(tmp_path / "a.sarif", str).entries())
+        return list(SarifReport(tmp_path / "a.sarif", str).entries())
 
     @settings(max_examples=300)
     @given(st.data())

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from vault.model.neighbourhood import Branch, Bundle, Hub, Neighbourhood, Side, Spot
+from vault.model.neighbourhood import Branch, Bundle, DrawnNode, Hub, Neighbourhood, Side
 from vault.operations.communities import Community, CommunityLink
 from widgets.graph.islands import capacity, lay_out_communities
 from widgets.graph.layers import items_of, lay_out
@@ -20,7 +20,7 @@ def text(random):
 
 
 def spot(random):
-    return Spot(id=random.choice("abcdef"), text=text(random), type="fact", sealed=random.random() < 0.3)
+    return DrawnNode(id=random.choice("abcdef"), text=text(random), type="fact", sealed=random.random() < 0.3)
 
 
 def side(random, depth):

@@ -13,7 +13,7 @@ _BTIME_OFFSET = 80
 
 
 def birth_time_ns(path: Path) -> int | None:
-    """None where the file system or the C library doesn't say."""
+    """The file's creation time; None where the file system or the C library doesn't say."""
     if sys.platform == "darwin":
         return round(path.stat().st_birthtime * 1e6) * 1000
     import ctypes

@@ -14,7 +14,7 @@ _MOST_OTHER_REMOTES = 20
 
 
 def find_checkout(folder: Path, *, named: bool = False) -> Checkout | None:
-    """A folder that the user `named` is a project even with no repository or marker."""
+    """The checkout around a folder. One that the user `named` needs no repository or marker."""
     folder = folder.expanduser().resolve()
     if named and not folder.is_dir():
         raise Invalid(f"the project folder {folder} does not exist; check --project")
@@ -91,7 +91,7 @@ def common_git_folder(folder: Path) -> Path | None:
 
 
 def own_git_folder(folder: Path) -> Path:
-    """In a linked worktree or a submodule, `.git` is a file that points to it."""
+    """A checkout's git folder. In a linked worktree or a submodule, `.git` is a file that names it."""
     pointer = read_git_file(folder / ".git").partition("gitdir:")[2].strip()
     return folder / (pointer or ".git")
 

@@ -8,7 +8,7 @@ from vault.model.vocabulary import Location
 from vault.operations.importing import Entry, Problem
 
 
-class Part(NamedTuple):
+class StoreEntries(NamedTuple):
     """Entries that go to one store, unless the user names another."""
 
     entries: Iterable[Entry | Problem]
@@ -17,7 +17,7 @@ class Part(NamedTuple):
 
 
 def checked(model: type[Entry], line: int, fields: Mapping[str, object]) -> Entry | Problem:
-    """Fields that the entry has no use for are passed over."""
+    """Validates an entry, ignoring fields that it has no use for."""
     known = {name: value for name, value in fields.items() if name in model.model_fields}
     try:
         return model.parse(known | {"line": line})

@@ -53,7 +53,7 @@ class _Assignment(NamedTuple):
     fault: str | None = None
 
 
-def is_named_so(file_name: str) -> bool:
+def has_env_name(file_name: str) -> bool:
     return bool(_FILE_NAME.fullmatch(file_name))
 
 
@@ -63,7 +63,7 @@ def recognises(head: str) -> bool:
 
 
 def read(text: str, file_name: str, modified_at: datetime) -> Variables:
-    """The last of a name's values counts, as it does for the programs that load the file."""
+    """The file's variables. A name's last value counts, as for the programs that load the file."""
     if blanks := _MANY_BLANKS.search(text):
         line = text.count("\n", 0, blanks.start()) + 1
         message = "has 200 blanks in a row, so the file was not read; take them out"

@@ -16,7 +16,7 @@ _TEMPLATES = (".example", ".sample", ".template", ".dist")
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """With the links, pipes and devices that have such names, so that the caller can tell of them."""
+    """The files to import, with links, pipes and devices so named, for the caller to report."""
     for parent, folders, names in os.walk(folder, onerror=_refuse):
         folders[:] = sorted(name for name in folders if _is_entered(name))
         for path in (Path(parent, name) for name in sorted(names)):
@@ -34,7 +34,7 @@ def _is_entered(name: str) -> bool:
 
 def _is_wanted(path: Path) -> bool:
     suffix = path.suffix.lower()
-    if env_file.is_named_so(path.name):
+    if env_file.has_env_name(path.name):
         return suffix not in _TEMPLATES
     is_aim = suffix == ".jsonl" and path.resolve().parent.name == AIM_FOLDER
     is_known = is_aim or suffix in MARKDOWN_SUFFIXES or bool(_MEMORY_FILE.fullmatch(path.name))

@@ -16,7 +16,7 @@ _TRUNKS = {"main", "master", "develop", "trunk"}
 
 
 def live_git(folder: Path | None) -> LiveGit | None:
-    """None outside a repository, and where its refs can't be read as files."""
+    """The worktree's state; None outside a repository, or if its refs can't be read as files."""
     with suppress(OSError):
         for candidate in [folder.resolve(), *folder.resolve().parents] if folder else []:
             if common := common_git_folder(candidate):

@@ -43,7 +43,7 @@ class _Start(NamedTuple):
 
 
 def blocks_of(lines: list[str]) -> Iterator[Block]:
-    """A heading with nothing under it is a block itself."""
+    """The text's blocks. A heading with nothing under it is one too."""
     lines = [_PASTED_MARKER.sub(lambda marker: marker[0].replace("\xa0", " "), line) for line in lines]
     above: tuple[Heading, ...] = ()
     bare: Heading | None = None

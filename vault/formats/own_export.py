@@ -12,7 +12,7 @@ from vault.crypto.envelope import open_envelope
 from vault.crypto.keys import Keyring
 from vault.errors import Invalid, VaultError
 from vault.formats import notebook
-from vault.formats.entries import Part, checked
+from vault.formats.entries import StoreEntries, checked
 from vault.formats.markdown_notes import Document
 from vault.model.approvals import SealedSecret
 from vault.model.archive import ArchivedMemory
@@ -59,16 +59,18 @@ class Export:
         if len(projects) > 1:
             self.warnings.append(f"it holds the stores of {len(projects)} projects, and all go to this one")
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[StoreEntries]:
         for store, entries in self._stores.items():
             project, _, context = store.rpartition("/")
             try:
                 Scoped.parse({"context": context})
             except VaultError as error:
-                yield Part([Problem(line=entries[0].line, message=f"store: {error.message}")])
+                yield StoreEntries([Problem(line=entries[0].line, message=f"store: {error.message}")])
                 continue
-            yield Part(sorted(entries, key=_order), Location.GLOBAL if project == "global" else None, context)
-        yield Part(self.rest)
+            yield StoreEntries(
+                sorted(entries, key=_order), Location.GLOBAL if project == "global" else None, context
+            )
+        yield StoreEntries(self.rest)
 
 
 def from_json(text: str) -> Export:

@@ -51,7 +51,7 @@ class _Curator(Request):
 
 
 @dataclass(frozen=True)
-class Step:
+class PipelineStep:
     id: str
     place: str
     action: str
@@ -70,7 +70,7 @@ class Pipeline:
         self._document = documents[0]
         pipeline = _parse(_Pipeline, self._document.data, self._document, ())
         self.name = pipeline.name
-        self.steps: list[Step] = []
+        self.steps: list[PipelineStep] = []
         self.others: list[str] = []
         self._nodes = pipeline.nodes
         for number in self._order():
@@ -110,7 +110,7 @@ class Pipeline:
             message = "depends_on: leads back to this node; break the cycle"
             raise self._error((min(cycle.args[1]), "depends_on"), message) from None
 
-    def _step(self, number: int) -> Step:
+    def _step(self, number: int) -> PipelineStep:
         node, path = self._nodes[number], ("nodes", number, "config")
         config = {
             str(key): value.strip().lower() if key in _WORD_KEYS and isinstance(value, str) else value
@@ -139,7 +139,9 @@ class Pipeline:
         # A node that only reports must not hide a mistyped graph_id behind a new, empty graph.
         creates = then is None or any(key in config for key in GraphSettings.model_fields)
         place = self._document.place(("nodes", number))
-        return Step(node.id, place, curator.action, create.graph_id, create if creates else None, then)
+        return PipelineStep(
+            node.id, place, curator.action, create.graph_id, create if creates else None, then
+        )
 
     def _error(self, path: Path, message: str) -> Invalid:
         return Invalid(f"{self._document.place(('nodes', *path))}: {message}")

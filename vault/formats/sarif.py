@@ -33,7 +33,7 @@ _CONFIDENCE = {"very-high": 0.95, "high": 0.9, "medium": 0.6, "low": 0.3}
 
 
 @dataclass(frozen=True)
-class Finding:
+class SarifFinding:
     line: int
     """Where it stands in the report."""
     label: str
@@ -41,7 +41,7 @@ class Finding:
 
 
 def recognises(path: Path) -> bool:
-    """By how it opens, which is enough to tell it from the other files that can be imported."""
+    """Whether the file is SARIF, judged by how it begins."""
     try:
         if not path.is_file():
             return False
@@ -53,7 +53,7 @@ def recognises(path: Path) -> bool:
     return bool(_OPENING.match(head.decode(json.detect_encoding(head), errors="replace")))
 
 
-class Report:
+class SarifReport:
     def __init__(self, path: Path, locate: Callable[[str], str]) -> None:
         """Refuses a file that is not SARIF 2.1. `locate` turns a tool's path into the project's."""
         self.path = path
@@ -73,14 +73,14 @@ class Report:
     def _runs(self) -> JsonContainer:
         return JsonContainer(self._text).child("runs")
 
-    def entries(self) -> Iterator[Finding | Problem]:
+    def entries(self) -> Iterator[SarifFinding | Problem]:
         for number, run in enumerate(self._log.runs):
             lines = self._runs.child(number).child("results").lines() if run.results else []
             rules = {rule.id: rule for tool in (*run.tool.extensions, run.tool.driver) for rule in tool.rules}
             for place, (line, raw) in enumerate(zip(lines, run.results, strict=True)):
                 where = f"runs[{number}].results[{place}]"
                 try:
-                    result = schema.Result.model_validate(raw)
+                    result = schema.SarifResult.model_validate(raw)
                     if result.is_open:
                         yield self._finding(line, run, result, _rule(run, rules, result))
                 except ValidationError as error:
@@ -88,7 +88,9 @@ class Report:
                 except Invalid as error:
                     yield Problem(line=line, message=f"{where}: {error.message}")
 
-    def _finding(self, line: int, run: schema.Run, result: schema.Result, rule: schema.Rule) -> Finding:
+    def _finding(
+        self, line: int, run: schema.SarifRun, result: schema.SarifResult, rule: schema.SarifRule
+    ) -> SarifFinding:
         tool = run.tool.driver.name
         message = _message(result.message, rule, run.tool.driver)
         label = f"{rule.id}: {message}" if rule.id else message
@@ -109,7 +111,7 @@ class Report:
             "help": rule.help_uri,
             "description": None if short == label else _cut(message, _LONGEST_DESCRIPTION),
         }
-        return Finding(line, short, {name: value for name, value in metadata.items() if value})
+        return SarifFinding(line, short, {name: value for name, value in metadata.items() if value})
 
 
 def _read(path: Path) -> str:
@@ -135,15 +137,17 @@ def _cut(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[:longest].rpartition(' ')[0]} …".lstrip()
 
 
-def _rule(run: schema.Run, rules: dict[str, schema.Rule], result: schema.Result) -> schema.Rule:
+def _rule(
+    run: schema.SarifRun, rules: dict[str, schema.SarifRule], result: schema.SarifResult
+) -> schema.SarifRule:
     rule_id = result.rule_id or result.rule.id
     index = max(result.rule_index, result.rule.index)
     if not rule_id and 0 <= index < len(run.tool.driver.rules):
         return run.tool.driver.rules[index]
-    return rules.get(rule_id) or schema.Rule(id=rule_id)
+    return rules.get(rule_id) or schema.SarifRule(id=rule_id)
 
 
-def _message(message: schema.Message, rule: schema.Rule, driver: schema.Component) -> str:
+def _message(message: schema.Message, rule: schema.SarifRule, driver: schema.Component) -> str:
     template = (driver.global_message_strings | rule.message_strings).get(message.id, message)
     text = (message.text or message.markdown or template.text).strip()
     if not text:
@@ -154,7 +158,7 @@ def _message(message: schema.Message, rule: schema.Rule, driver: schema.Componen
     return re.sub(r"\{\{|\}\}|\{(\d+)\}", lambda m: values.get(m[1], m[0]) if m[1] else m[0][0], text)
 
 
-def _severity(result: schema.Result, rule: schema.Rule) -> Severity:
+def _severity(result: schema.SarifResult, rule: schema.SarifRule) -> Severity:
     """A security score, which is CVSS, says more than the level."""
     score = str((rule.properties | result.properties).get("security-severity", ""))
     if re.fullmatch(r"\d{1,2}(\.\d+)?", score):
@@ -163,7 +167,7 @@ def _severity(result: schema.Result, rule: schema.Rule) -> Severity:
     return _BY_LEVEL[result.level or default]
 
 
-def _path(run: schema.Run, location: schema.ArtifactLocation) -> str | None:
+def _path(run: schema.SarifRun, location: schema.ArtifactLocation) -> str | None:
     if not location.uri and 0 <= location.index < len(run.artifacts):
         location = run.artifacts[location.index].location
     if not location.uri:

@@ -12,7 +12,7 @@ Word = Annotated[str, _ANY_CASE]
 Level = Annotated[Literal["error", "warning", "note", "none"], _ANY_CASE]
 
 
-class Part(Model):
+class SarifObject(Model):
     model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
@@ -21,18 +21,18 @@ class Part(Model):
         return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
-class Message(Part):
+class Message(SarifObject):
     text: str = ""
     markdown: str = ""
     id: str = ""
     arguments: list[str] = []
 
 
-class Configuration(Part):
+class Configuration(SarifObject):
     level: Level | None = None
 
 
-class Rule(Part):
+class SarifRule(SarifObject):
     id: str = ""
     index: int = -1
     help_uri: str | None = None
@@ -41,52 +41,52 @@ class Rule(Part):
     properties: dict[str, Any] = {}
 
 
-class Component(Part):
+class Component(SarifObject):
     name: str
-    rules: list[Rule] = []
+    rules: list[SarifRule] = []
     global_message_strings: dict[str, Message] = {}
 
 
-class Tool(Part):
+class SarifTool(SarifObject):
     driver: Component
     extensions: list[Component] = []
 
 
-class ArtifactLocation(Part):
+class ArtifactLocation(SarifObject):
     uri: str = ""
     uri_base_id: str = ""
     index: int = -1
 
 
-class Artifact(Part):
+class Artifact(SarifObject):
     location: ArtifactLocation = ArtifactLocation()
 
 
-class Region(Part):
+class Region(SarifObject):
     start_line: int | None = None
 
 
-class PhysicalLocation(Part):
+class PhysicalLocation(SarifObject):
     artifact_location: ArtifactLocation = ArtifactLocation()
     region: Region = Region()
 
 
-class Location(Part):
+class SarifLocation(SarifObject):
     physical_location: PhysicalLocation | None = None
 
 
-class Suppression(Part):
+class Suppression(SarifObject):
     status: Word = "accepted"
 
 
-class Result(Part):
+class SarifResult(SarifObject):
     message: Message
     rule_id: str = ""
     rule_index: int = -1
-    rule: Rule = Rule()
+    rule: SarifRule = SarifRule()
     kind: Word = "fail"
     level: Level | None = None
-    locations: list[Location] = []
+    locations: list[SarifLocation] = []
     suppressions: list[Suppression] = []
     baseline_state: Word = "new"
     properties: dict[str, Any] = {}
@@ -98,8 +98,8 @@ class Result(Part):
         return not (is_silenced or self.kind in ("pass", "notapplicable") or self.baseline_state == "absent")
 
 
-class Run(Part):
-    tool: Tool
+class SarifRun(SarifObject):
+    tool: SarifTool
     results: list[Any] = []
     """Each is checked by itself, so that a bad one costs no other."""
     artifacts: list[Artifact] = []
@@ -112,6 +112,6 @@ def _check_version(version: str) -> str:
     return version
 
 
-class Log(Part):
+class Log(SarifObject):
     version: Annotated[str, AfterValidator(_check_version)]
-    runs: list[Run]
+    runs: list[SarifRun]

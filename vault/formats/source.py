@@ -14,7 +14,7 @@ from vault.crypto.keys import Keyring
 from vault.errors import Invalid, Limit, NotFound
 from vault.formats import env_file, graph_lines, notebook, own_export
 from vault.formats.archive_file import ArchiveFile
-from vault.formats.entries import Part
+from vault.formats.entries import StoreEntries
 from vault.formats.markdown_notes import Document
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
@@ -39,10 +39,12 @@ class Source:
         self._parts = self._reader(unwrap)
         self.id = path.resolve().as_uri()
 
-    def parts(self, aliases: Mapping[str, str]) -> Iterator[Part]:
+    def parts(self, aliases: Mapping[str, str]) -> Iterator[StoreEntries]:
         yield from self._parts(aliases)
 
-    def _reader(self, unwrap: Callable[[Header], Keyring]) -> Callable[[Mapping[str, str]], Iterator[Part]]:
+    def _reader(
+        self, unwrap: Callable[[Header], Keyring]
+    ) -> Callable[[Mapping[str, str]], Iterator[StoreEntries]]:
         with self._opened() as data:
             self.is_encrypted = data.read(len(_ARCHIVE)) == _ARCHIVE
         if self.is_encrypted:
@@ -74,23 +76,23 @@ class Source:
             raise Invalid(f"{self.path} {error.message.removeprefix(f'{self.path} ')}") from None
         return None
 
-    def _part(self, head: str) -> Callable[[Mapping[str, str]], Part]:
+    def _part(self, head: str) -> Callable[[Mapping[str, str]], StoreEntries]:
         is_markdown = self.path.suffix.lower() in MARKDOWN_SUFFIXES
-        is_env = env_file.is_named_so(self.path.name) and not is_markdown
+        is_env = env_file.has_env_name(self.path.name) and not is_markdown
         if not any(line.strip() for line in self._lines()):
             raise Invalid(f"{self.path} is empty; {_READABLE}")
         if (head.startswith("{") or not (is_markdown or is_env)) and graph_lines.recognises(self._lines()):
             context = graph_lines.context_of(self.path, self._lines())
-            return lambda _: Part(graph_lines.read(self._lines()), context=context)
+            return lambda _: StoreEntries(graph_lines.read(self._lines()), context=context)
         name = self.path.name.encode(errors="replace").decode()
         if is_env or (not is_markdown and env_file.recognises(head)):
             self.is_env = True
             variables, self.warnings = env_file.read(self._text("env"), name, self._modified_at)
-            return lambda _: Part(variables)
+            return lambda _: StoreEntries(variables)
         if is_markdown or _MARKDOWN.match(head):
             document = Document(self._text("markdown"), Path(name).stem)
             self.aliases = document.aliases()
-            return lambda aliases: Part(document.entries(aliases))
+            return lambda aliases: StoreEntries(document.entries(aliases))
         if any("\0" in line for line in self._lines()):
             raise Invalid(f"{self.path} is binary, not text; {_READABLE}")
         raise Invalid(f"{self.path} holds no line that is an entity or a relation; {_READABLE}")

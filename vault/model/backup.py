@@ -25,7 +25,7 @@ class BackupState(Model):
     """Why the scheduled one that is due has not been made."""
 
 
-class Problem(Model):
+class CheckProblem(Model):
     part: Part
     message: str
     """Holds no content and no name."""
@@ -38,5 +38,5 @@ class Problem(Model):
 class CheckReport(Model):
     ok: bool
     checked: list[Part]
-    problems: list[Problem] = []
-    repaired: list[Problem] = []
+    problems: list[CheckProblem] = []
+    repaired: list[CheckProblem] = []

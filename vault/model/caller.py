@@ -37,7 +37,7 @@ class Checkout(Model):
 
 
 def folder_claim(folder: Path | None) -> str | None:
-    """None for a name that JSON can't carry."""
+    """A folder's path as a client sends it; None if JSON can't carry it."""
     name = str(folder.absolute()) if folder else None
     return name if name and name.encode(errors="replace").decode() == name else None
 
@@ -77,7 +77,7 @@ class Caller:
 
     @property
     def project_id(self) -> str | None:
-        """Where it writes."""
+        """The project that the caller writes to."""
         return self.project_ids[0] if self.project_ids else None
 
     @cached_property

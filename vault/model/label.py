@@ -1,4 +1,4 @@
-"""All that the right to read a live node depends on. Many nodes share one, so a verdict is reused."""
+"""A node's security label: all that decides who may read it. Many share one, so verdicts are reused."""
 
 from typing import NamedTuple
 

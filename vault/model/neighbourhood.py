@@ -6,7 +6,7 @@ from vault.model.base import Model
 from vault.model.vocabulary import NodeType, Severity
 
 
-class Spot(Model):
+class DrawnNode(Model):
     id: str
     text: str
     """Its beginning. For a sealed memory, that of its stub."""
@@ -42,7 +42,7 @@ class Branch(Model):
     """An edge, and the node at its far end."""
 
     type: str
-    node: Spot
+    node: DrawnNode
     valid_from: datetime | None = None
     valid_to: datetime | None = None
     ended: bool = False
@@ -57,7 +57,7 @@ class Side(Model):
 
 
 class Neighbourhood(Model):
-    centre: Spot | None
+    centre: DrawnNode | None
     """None when there is nothing to draw."""
     inbound: Side = Side()
     outbound: Side = Side()

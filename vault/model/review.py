@@ -21,13 +21,13 @@ class ListedGraph(GraphSummary):
     """Superseded ones included."""
 
 
-class Related(Model):
+class RelatedNode(Model):
     id: str
     label: str
     agents: list[str]
 
 
-class Finding(Model):
+class ListedFinding(Model):
     id: str
     label: str
     level: Level
@@ -38,11 +38,11 @@ class Finding(Model):
     agents: list[str]
     created_at: datetime
     metadata: dict[str, Any]
-    merged: list[Related]
+    merged: list[RelatedNode]
     """Other wordings of it, which are hidden."""
-    supersedes: list[Related]
-    superseded_by: list[Related]
-    inferred_from: list[Related]
+    supersedes: list[RelatedNode]
+    superseded_by: list[RelatedNode]
+    inferred_from: list[RelatedNode]
 
 
 class CoveredFile(Model):

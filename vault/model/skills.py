@@ -14,12 +14,12 @@ _WORKED = {"success", "successful", "succeeded", "worked", "ok", "pass", "passed
 _FAILED = {"failure", "fail", "failed", "error", "false"}
 
 
-class Outcome(StrEnum):
+class SkillOutcome(StrEnum):
     SUCCESS = "success"
     FAILURE = "failure"
 
     @classmethod
-    def _missing_(cls, value: object) -> "Outcome | None":
+    def _missing_(cls, value: object) -> "SkillOutcome | None":
         word = str(value).strip().casefold()
         return cls.SUCCESS if word in _WORKED else cls.FAILURE if word in _FAILED else None
 
@@ -50,7 +50,7 @@ def steps_in(text: str) -> list[str]:
 
 
 def skill_name(text: str) -> str:
-    """Equal for texts that differ only in letter case, spacing or a full stop."""
+    """A skill's lookup name, which ignores letter case, spacing and a full stop."""
     return sha256(" ".join(text.casefold().split()).rstrip(".").encode()).hexdigest()[:32]
 
 

@@ -36,7 +36,7 @@ def parse_time(value: object) -> datetime:
 
 
 def parse_day_or_time(value: object) -> datetime | date:
-    """A date, if no time of day is given."""
+    """Parses a time, or a date if no time of day is given."""
     moment = parse_time(value)
     is_day = _is_bare_date(value.strip()) if isinstance(value, str) else not isinstance(value, datetime)
     return moment.date() if is_day else moment
@@ -47,7 +47,7 @@ def first_moment(when: date, zone: tzinfo) -> datetime:
 
 
 def last_moment(when: date, zone: tzinfo) -> datetime:
-    """As an upper bound, a date includes its whole day."""
+    """The last moment that an upper bound includes: for a date, the end of its day."""
     return _on_day(when, time.max.replace(fold=1), zone)
 
 
@@ -127,7 +127,7 @@ def parse_duration(value: object) -> timedelta:
 
 
 def format_duration(span: timedelta) -> str:
-    """Exact, in the largest unit that divides it."""
+    """A duration as text, in the largest unit that divides it exactly."""
     seconds = span.total_seconds()
     for unit in "dhms":
         if seconds % _UNIT_SECONDS[unit] == 0:

@@ -13,15 +13,15 @@ class Choice(StrEnum):
         return next((member for member in cls if member in (spelling, _ALIASES.get(spelling))), None)
 
 
-class Ranked(Choice):
-    """Declared from least to most. Compare by `rank`: `<` would compare the spelling."""
+class RankedChoice(Choice):
+    """Names in order, from least to most. Compare by `rank`: `<` would compare the spelling."""
 
     @property
     def rank(self) -> int:
         return list(type(self).__members__).index(self.name)
 
 
-class Level(Ranked):
+class Level(RankedChoice):
     PUBLIC = "public"
     NORMAL = "normal"
     SENSITIVE = "sensitive"
@@ -32,7 +32,7 @@ def strictest(*levels: Level) -> Level:
     return max(levels, key=lambda level: level.rank)
 
 
-class Severity(Ranked):
+class Severity(RankedChoice):
     INFO = "info"
     LOW = "low"
     MEDIUM = "medium"

@@ -27,7 +27,7 @@ class Zone(Model):
 
 
 def own_zone() -> Zone:
-    """This process's, which the keeper need not share."""
+    """This process's time zone, which the keeper need not share."""
     source = os.environ.get("TZ", str(Path("/etc/localtime").resolve()))
     name = source.removeprefix(":").rpartition("zoneinfo/")[2]
     offset = datetime.now(UTC).astimezone().utcoffset() or timedelta()

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from vault.model.base import Model, Request
 from vault.model.fields import Id, Name, Names
-from vault.model.neighbourhood import Bundle, Neighbourhood, Spot
+from vault.model.neighbourhood import Bundle, DrawnNode, Neighbourhood
 from vault.model.times import EdgesAsOf
 from vault.operations.base import Operation
 from vault.operations.relations import Direction
@@ -39,9 +39,9 @@ class NameRequest(Request):
     limit: Annotated[int, Field(ge=1, le=100)] = 30
 
 
-class Named(Model):
-    nodes: list[Spot]
+class NameMatches(Model):
+    nodes: list[DrawnNode]
 
 
 AROUND = Operation("explore.around", AroundRequest, Neighbourhood, reviewer_only=True)
-FIND_BY_NAME = Operation("explore.find", NameRequest, Named, reviewer_only=True)
+FIND_BY_NAME = Operation("explore.find", NameRequest, NameMatches, reviewer_only=True)

@@ -8,7 +8,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 from vault import limits
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Metadata, Name, Names, Share, Text
-from vault.model.skills import Outcome, Record, steps_in
+from vault.model.skills import Record, SkillOutcome, steps_in
 from vault.model.times import DayOrTime, Duration
 from vault.model.views import MemoryDetail
 from vault.model.vocabulary import Level, Tier
@@ -31,7 +31,7 @@ class NoteFields(Request):
     metadata: Metadata = {}
     steps: Annotated[list[Text], Field(max_length=100, description="A skill's steps (tier procedural).")] = []
     outcome: Annotated[
-        Outcome | None, Field(description="How a try of the skill with this text or id went.")
+        SkillOutcome | None, Field(description="How a try of the skill with this text or id went.")
     ] = None
 
     @model_validator(mode="before")

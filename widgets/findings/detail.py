@@ -4,7 +4,7 @@ from datetime import datetime
 
 from textual.content import Content
 
-from vault.model.review import Finding, Related
+from vault.model.review import ListedFinding, RelatedNode
 from widgets.findings.tables import badge, place
 from widgets.text import as_text, block, dotted, line
 from widgets.times import relative
@@ -22,7 +22,7 @@ _SHOWN_ELSEWHERE = {
 _LABEL_WIDTH = 15
 
 
-def described(finding: Finding, now: datetime) -> Content:
+def described(finding: ListedFinding, now: datetime) -> Content:
     facts = dotted(
         badge(finding.severity),
         line(place(finding)),
@@ -50,5 +50,5 @@ def _field(name: str, value: Content) -> Content:
     return label.pad_right(max(1, _LABEL_WIDTH - label.cell_length)) + value
 
 
-def _related(other: Related) -> Content:
+def _related(other: RelatedNode) -> Content:
     return dotted(line(other.label), line(", ".join(other.agents), "$agent"))

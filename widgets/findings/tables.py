@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rich.cells import cell_len
 from textual.content import Content
 
-from vault.model.review import SUPERSEDED, UNRATED, CoveredFile, Finding
+from vault.model.review import SUPERSEDED, UNRATED, CoveredFile, ListedFinding
 from vault.model.vocabulary import Level
 from widgets.line_table import Column, LineTable
 from widgets.text import dotted, line
@@ -27,12 +27,12 @@ def group_counts(counts: Mapping[str, int], *, brief: bool) -> Content:
     )
 
 
-def place(finding: Finding) -> str:
+def place(finding: ListedFinding) -> str:
     return ":".join(filter(None, (finding.file, finding.line))) if finding.file else ""
 
 
-def findings_table() -> LineTable[Finding]:
-    columns: list[Column[Finding]] = [
+def findings_table() -> LineTable[ListedFinding]:
+    columns: list[Column[ListedFinding]] = [
         Column("Severity", lambda f, _: badge(SUPERSEDED if f.superseded_by else f.severity), 10),
         Column("Finding", lambda finding, _: _label(finding), share=7),
         Column("Where", lambda finding, width: _tail(place(finding), width, "$muted"), share=4),
@@ -54,7 +54,7 @@ def coverage_table() -> LineTable[CoveredFile]:
     return LineTable(columns, lambda file: file.file, id="coverage")
 
 
-def _label(finding: Finding) -> Content:
+def _label(finding: ListedFinding) -> Content:
     """Its marks come first, where a long label can't push them out of sight."""
     return dotted(
         Content.styled("restricted", "$sensitive") if finding.level.rank > Level.NORMAL.rank else None,

@@ -5,7 +5,7 @@ from datetime import datetime, time
 from textual.content import Content
 
 from vault.model.display import counted
-from vault.model.neighbourhood import Spot
+from vault.model.neighbourhood import DrawnNode
 from vault.operations.communities import Community
 from widgets.graph.canvas import Look, fit, plain
 from widgets.graph.layers import Item
@@ -31,7 +31,7 @@ def neighbourhood_legend(items: list[Item], colouring: Colouring) -> Content:
     return legend(looks, "─▶ holds", "╌▶ ended", *repeated, *unused)
 
 
-def spot_row(spot: Spot) -> Content:
+def spot_row(spot: DrawnNode) -> Content:
     look = Colouring().look(spot)
     return Content.assemble(
         (f"{look.tag:<10}", look.colour), line(spot.text), "  ", line(place_name(spot.place), "$muted")

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 
 from vault.errors import VaultError
-from vault.model.neighbourhood import Spot
+from vault.model.neighbourhood import DrawnNode
 from widgets.graph.captions import spot_row
 from widgets.text import line
 
@@ -34,7 +34,7 @@ class JumpDialog(ModalScreen[str | None]):
         Binding("up", "move('up')"),
     ]
 
-    def __init__(self, search: Callable[[str], Awaitable[list[Spot]]]) -> None:
+    def __init__(self, search: Callable[[str], Awaitable[list[DrawnNode]]]) -> None:
         super().__init__()
         self._search = search
         self._field = Input(
@@ -42,7 +42,7 @@ class JumpDialog(ModalScreen[str | None]):
         )
         self._list = OptionList(compact=True)
         self._list.can_focus = False
-        self._found: list[Spot] = []
+        self._found: list[DrawnNode] = []
         self._found_for = ""
         self._submitted = False
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from rich.cells import cell_len
 
-from vault.model.neighbourhood import Branch, Hub, Neighbourhood, Side, Spot
+from vault.model.neighbourhood import Branch, DrawnNode, Hub, Neighbourhood, Side
 from widgets.graph.canvas import DOTTED, DOUBLE, FRAME_WIDTH, ROUND, Box, Canvas, Mark, fit, plain, wrap
 from widgets.graph.looks import UNCOLOURED, Colouring
 
@@ -26,7 +26,7 @@ class Item:
 
     id: str
     column: int
-    spot: Spot | None = None
+    spot: DrawnNode | None = None
     branch: Branch | None = None
     hub: Hub | None = None
     parent: "Item | None" = field(default=None, repr=False, compare=False)

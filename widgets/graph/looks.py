@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Literal
 
-from vault.model.neighbourhood import Spot
+from vault.model.neighbourhood import DrawnNode
 from vault.model.vocabulary import NodeType, Severity
 from widgets.graph.canvas import Look, plain
 
@@ -40,14 +40,14 @@ class Colouring:
     """For a node's id, its community's place in `names`."""
     names: tuple[str, ...] = ()
 
-    def look(self, spot: Spot) -> Look:
+    def look(self, spot: DrawnNode) -> Look:
         if self.by == "type":
             return _TYPES[spot.type]
         if self.by == "severity":
             return Look(f"▲ {spot.severity}", f"${spot.severity}") if spot.severity else UNCOLOURED
         return _lettered(self.ranks[spot.id]) if spot.id in self.ranks else UNCOLOURED
 
-    def legend(self, drawn: list[Spot]) -> list[Look]:
+    def legend(self, drawn: list[DrawnNode]) -> list[Look]:
         if self.by == "community":
             looks = [_lettered(rank) for rank in range(len(self.names))]
             named = zip(looks, self.names, strict=True)

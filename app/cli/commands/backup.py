@@ -15,7 +15,7 @@ from vault.crypto.keys import Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
 from vault.errors import Denied, Locked
 from vault.maintenance.check.files import file_problems
-from vault.model.backup import CheckReport, Problem
+from vault.model.backup import CheckProblem, CheckReport
 from vault.operations.backup import BACKUP, CHECK, BackupRequest, CheckRequest
 
 
@@ -125,6 +125,6 @@ def _describe(report: CheckReport, has_repaired: bool) -> str:
     return "\n".join(lines)
 
 
-def _line(problem: Problem) -> str:
+def _line(problem: CheckProblem) -> str:
     figures = ", ".join(problem.ids) if problem.count == len(problem.ids) else f"{problem.count:,}"
     return f"{problem.part}: {problem.message}" + (f" ({figures})" if figures != "1" else "")

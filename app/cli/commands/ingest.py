@@ -93,12 +93,14 @@ def ingest(session: Session, /, folder: Path, **flags: Any) -> None:
 def _read(graph: "CodeGraph", root: Path, folder: Path, known: list[str]) -> set[str]:
     """Gives the names of the folder's files."""
     from vault.formats.code.graph import SUFFIXES
-    from vault.formats.code.sources import Unreadable, source_files
+    from vault.formats.code.sources import UnreadableSource, source_files
 
     found = []
     for path, error in source_files(root, folder, SUFFIXES):
         if error:
-            graph.unreadable[path] = Unreadable(f"can't be listed ({error.strerror}); check its permissions")
+            graph.unreadable[path] = UnreadableSource(
+                f"can't be listed ({error.strerror}); check its permissions"
+            )
         else:
             found.append(path)
     # What was ingested from elsewhere in the project is read too, or edges into it would be lost.

@@ -10,7 +10,7 @@ from app.cli.options import PATH, command, group
 from app.cli.session import Session
 from app.text_files import read_text
 from vault.errors import VaultError, error_for
-from vault.formats.pipeline_file import Pipeline, Step
+from vault.formats.pipeline_file import Pipeline, PipelineStep
 from vault.model.display import counted, printable
 from vault.model.graph import GraphSettings
 from vault.operations.export import EXPORT_GRAPH, SYNTHESIZE, Exported, Synthesis, SynthesizeRequest
@@ -56,7 +56,7 @@ def apply(session: Session, file: Path, only: tuple[str, ...]) -> None:
     session.print(reply, lambda: "\n".join(map(_describe, applied)))
 
 
-def _apply(session: Session, step: Step, notes: list[str]) -> _Applied:
+def _apply(session: Session, step: PipelineStep, notes: list[str]) -> _Applied:
     client = session.client
     result: GraphCreated | Synthesis | Exported
     try:

@@ -24,7 +24,7 @@ _ON_TEXT = ("contains", "starts", "ends", "=~")
 
 
 def field_path(name: str) -> tuple[str, ...]:
-    """A name that is not one of a node's own fields is looked for in its metadata."""
+    """The path of a field. A name that is not one of a node's own is looked for in its metadata."""
     first, *rest = name.removeprefix("node.").split(".")
     own = _ALIASES.get(first, first)
     return (own, *rest) if own in _FIELDS else ("metadata", first, *rest)
@@ -60,7 +60,7 @@ def check_value(path: tuple[str, ...], value: Any) -> None:
 
 
 def metadata_of(node: Node) -> dict[str, Any]:
-    """With who wrote it and when, unless the writer said so itself."""
+    """A node's metadata, plus who wrote it and when, unless the writer gave those itself."""
     return {
         "agent": node.author,
         "timestamp": format_time(node.updated_at or node.created_at),

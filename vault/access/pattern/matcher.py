@@ -6,24 +6,24 @@ from datetime import UTC, tzinfo
 from typing import NamedTuple
 
 from vault.access.pattern.conditions import holds, size_of
-from vault.access.pattern.syntax import NodePattern, Pattern, Relation
-from vault.access.pattern.view import Budget, GraphView, Step, steps_along
+from vault.access.pattern.syntax import EdgePattern, NodePattern, Pattern
+from vault.access.pattern.view import Budget, GatedView, PathStep, steps_along
 from vault.graph.edges import Direction
 from vault.graph.merge import severity_rank
 from vault.model.graph import Node
 
-Route = tuple[Step, ...]
+Route = tuple[PathStep, ...]
 Eligible = Callable[[NodePattern, Node], bool]
 
 _OPPOSITE: dict[Direction, Direction] = {"outbound": "inbound", "inbound": "outbound", "both": "both"}
 
 
 @dataclass(frozen=True)
-class Match:
+class PatternMatch:
     variables: dict[str, Node]
     nodes: list[Node]
     """One for each place, in the order written."""
-    routes: list[tuple[Relation, Route]]
+    routes: list[tuple[EdgePattern, Route]]
     """The shortest route for each relation."""
 
     @property
@@ -38,16 +38,16 @@ class _Move(NamedTuple):
 
     place: NodePattern
     origin: NodePattern | None = None
-    relation: Relation | None = None
+    relation: EdgePattern | None = None
 
 
 def find_matches(
     pattern: Pattern,
-    view: GraphView,
+    view: GatedView,
     budget: Budget,
     eligible: Eligible = lambda place, node: True,
     zone: tzinfo = UTC,
-) -> Iterator[Match]:
+) -> Iterator[PatternMatch]:
     moves = _plan(pattern)
     cost = size_of(pattern.condition) if pattern.condition else 0
     slots, variables = [_slot(place) for place in pattern.nodes], pattern.variables
@@ -58,11 +58,15 @@ def find_matches(
         known = bound.get(_slot(move.place))
         return ((node, ()) for node in ([known] if known else view.nodes(move.place.type, move.place.label)))
 
-    def extend(done: int, bound: dict[str, Node], routes: list[tuple[Relation, Route]]) -> Iterator[Match]:
+    def extend(
+        done: int, bound: dict[str, Node], routes: list[tuple[EdgePattern, Route]]
+    ) -> Iterator[PatternMatch]:
         if done == len(moves):
             budget.spend(cost)
             if pattern.condition is None or holds(pattern.condition, bound, zone):
-                yield Match({name: bound[name] for name in variables}, [bound[s] for s in slots], routes)
+                yield PatternMatch(
+                    {name: bound[name] for name in variables}, [bound[s] for s in slots], routes
+                )
             return
         move = moves[done]
         slot, taken = _slot(move.place), {node.id for node in bound.values()}
@@ -110,7 +114,9 @@ def _fits(place: NodePattern, node: Node, zone: tzinfo) -> bool:
     return all(holds(test, {"": node}, zone) for test in place.properties)
 
 
-def _reach(view: GraphView, start: Node, relation: Relation, budget: Budget) -> Iterator[tuple[Node, Route]]:
+def _reach(
+    view: GatedView, start: Node, relation: EdgePattern, budget: Budget
+) -> Iterator[tuple[Node, Route]]:
     """Each node in range, once. Only the hops below `fewest` are enumerated; the rest is breadth-first."""
 
     def onward(route: Route) -> Iterator[Route]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
-from vault.access.pattern.building import Builder
+from vault.access.pattern.builder import Builder
 from vault.access.pattern.syntax import Attribute, Comparison, Condition, Pattern, PatternError
 
 LONGEST = 4096

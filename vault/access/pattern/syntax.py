@@ -11,7 +11,7 @@ Operator = Literal["==", "!=", "<", "<=", ">", ">=", "in", "contains", "starts",
 
 
 class PatternError(ValueError):
-    """Never quotes the text, which may hold anything."""
+    """A fault at a column of a pattern. It never quotes the text, which may hold anything."""
 
     def __init__(self, column: int, problem: str, *, past_limit: bool = False) -> None:
         super().__init__(f"column {column}: {problem}")
@@ -42,13 +42,13 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Group:
+class ConditionGroup:
     holds: Literal["all", "any", "none"]
     parts: tuple["Condition", ...]
     depth: int = 1
 
 
-Condition = Comparison | Group
+Condition = Comparison | ConditionGroup
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class NodePattern:
 
 
 @dataclass(frozen=True)
-class Relation:
+class EdgePattern:
     types: frozenset[str] = frozenset()
     """Empty for any type."""
     direction: Direction = "outbound"
@@ -72,14 +72,14 @@ class Relation:
 
 
 @dataclass(frozen=True)
-class Path:
+class PathPattern:
     nodes: tuple[NodePattern, ...]
-    relations: tuple[Relation, ...]
+    relations: tuple[EdgePattern, ...]
 
 
 @dataclass(frozen=True)
 class Pattern:
-    paths: tuple[Path, ...]
+    paths: tuple[PathPattern, ...]
     condition: Condition | None = None
 
     @property
@@ -87,7 +87,7 @@ class Pattern:
         return [node for path in self.paths for node in path.nodes]
 
     @property
-    def relations(self) -> list[Relation]:
+    def relations(self) -> list[EdgePattern]:
         return [relation for path in self.paths for relation in path.relations]
 
     @property

@@ -17,21 +17,21 @@ from vault.model.vocabulary import NodeType
 _BATCH = 500
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     edge: Edge
     node: Node
     """Where it leads."""
 
 
-class GraphView(Protocol):
+class GatedView(Protocol):
     def nodes(self, node_type: NodeType | None = None, label: str | None = None) -> Iterable[Node]:
         """Oldest first. A label matches in any letter case; a fact is found by it only with its type."""
 
-    def steps(self, node: Node, direction: Direction) -> Sequence[Step]: ...
+    def steps(self, node: Node, direction: Direction) -> Sequence[PathStep]: ...
 
 
 class Budget:
-    """Counts steps instead of seconds, so that a request succeeds or fails alike on every machine."""
+    """A limit on matching. It counts steps, not seconds, so a request fares alike on every machine."""
 
     def __init__(self, field: str, steps: int = limits.PATTERN_STEPS) -> None:
         self._field = field
@@ -47,8 +47,8 @@ class Budget:
 
 
 def steps_along(
-    view: GraphView, node: Node, types: Collection[str], direction: Direction, budget: Budget
-) -> list[Step]:
+    view: GatedView, node: Node, types: Collection[str], direction: Direction, budget: Budget
+) -> list[PathStep]:
     """The steps from a node along edges of these types, or of any if none is given."""
     steps = view.steps(node, direction)
     budget.spend(1 + len(steps))
@@ -64,7 +64,7 @@ class StoredView:
         self._space_ids = space_ids
         self._valid_at = valid_at or call.now
         self._nodes: dict[int, Node | None] = {}
-        self._steps: dict[tuple[int, Direction], list[Step]] = {}
+        self._steps: dict[tuple[int, Direction], list[PathStep]] = {}
 
     def nodes(self, node_type: NodeType | None = None, label: str | None = None) -> Iterator[Node]:
         with self._call.db.transaction(durable=False):
@@ -80,14 +80,14 @@ class StoredView:
             self._load(batch)
             yield from filter(None, map(self._nodes.get, batch))
 
-    def steps(self, node: Node, direction: Direction) -> list[Step]:
+    def steps(self, node: Node, direction: Direction) -> list[PathStep]:
         if (node.key, direction) not in self._steps:
             with self._call.db.transaction(durable=False):
                 edges = self._graph.edges.touching([node.key], direction)
                 ends = [(e, e.target_key if e.source_key == node.key else e.source_key) for e in edges]
                 self._load([key for _, key in ends])
             self._steps[node.key, direction] = [
-                Step(edge, end)
+                PathStep(edge, end)
                 for edge, key in ends
                 if (end := self._nodes[key])
                 and edge.space in self._space_ids
@@ -107,20 +107,20 @@ class ListedView:
 
     def __init__(self, nodes: Iterable[Node], edges: Iterable[Edge]) -> None:
         self._nodes = {node.id: node for node in nodes}
-        self._steps: dict[tuple[str, Direction], list[Step]] = {}
+        self._steps: dict[tuple[str, Direction], list[PathStep]] = {}
         for edge in edges:
             if edge.source in self._nodes and edge.target in self._nodes:
                 self._steps.setdefault((edge.source, "outbound"), []).append(
-                    Step(edge, self._nodes[edge.target])
+                    PathStep(edge, self._nodes[edge.target])
                 )
                 self._steps.setdefault((edge.target, "inbound"), []).append(
-                    Step(edge, self._nodes[edge.source])
+                    PathStep(edge, self._nodes[edge.source])
                 )
 
     def nodes(self, node_type: NodeType | None = None, label: str | None = None) -> list[Node]:
         return [node for node in self._nodes.values() if _is_wanted(node, node_type, label)]
 
-    def steps(self, node: Node, direction: Direction) -> list[Step]:
+    def steps(self, node: Node, direction: Direction) -> list[PathStep]:
         if direction == "both":
             return self.steps(node, "outbound") + self.steps(node, "inbound")
         return self._steps.get((node.id, direction), [])

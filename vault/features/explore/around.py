@@ -4,8 +4,8 @@ from collections import deque
 from datetime import datetime
 
 from vault.access.call import Call
+from vault.features.explore.drawn_nodes import drawn_nodes
 from vault.features.explore.search import starting_node
-from vault.features.explore.spots import spots
 from vault.graph.windows import AdjacentEdge, EdgeWindow
 from vault.model.neighbourhood import Branch, Bundle, Hub, Neighbourhood, Side
 from vault.operations.explore import AroundRequest
@@ -23,7 +23,7 @@ def around(call: Call, request: AroundRequest) -> Neighbourhood:
     if node is None:
         return Neighbourhood(centre=None)
     call.gate.check(node)
-    centre = spots(call, [node])[node.key]
+    centre = drawn_nodes(call, [node])[node.key]
     builder = _TreeBuilder(call, request, centre.in_run)
     inbound, outbound = builder.grow(node.key, node.id)
     return Neighbourhood(
@@ -58,7 +58,7 @@ class _TreeBuilder:
                 edges, side.hubs = _page(self._windows(near, request.opened), request.opened, room)
             else:
                 edges, side.hubs = _share(self._windows(near, bundle), bundle, room)
-            shown = spots(self._call, self._call.graph.nodes.by_keys({edge.far for edge in edges}))
+            shown = drawn_nodes(self._call, self._call.graph.nodes.by_keys({edge.far for edge in edges}))
             for edge in edges:
                 if edge.far not in shown:
                     continue

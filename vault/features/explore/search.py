@@ -1,12 +1,12 @@
-"""Choosing the node to look from: by its name, or for someone who has named none."""
+"""Finds a node to explore from: by its name or, without one, a well-connected node."""
 
 from collections import Counter
 
 from vault.access.call import Call
-from vault.features.explore.spots import spots
+from vault.features.explore.drawn_nodes import drawn_nodes
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType
-from vault.operations.explore import Named, NameRequest
+from vault.operations.explore import NameMatches, NameRequest
 from vault.text.language.terms import query_terms
 
 _CANDIDATES = 20
@@ -27,7 +27,7 @@ def starting_node(call: Call, space: str | None) -> Node | None:
     return next(filter(call.gate.may_read, nodes.by_keys(windows.sample_of_nodes(space))), None)
 
 
-def find(call: Call, request: NameRequest) -> Named:
+def find(call: Call, request: NameRequest) -> NameMatches:
     """An id, then names that start with the text, names that hold it, and memories with its words."""
     text, space, windows = request.text.strip(), request.space, call.graph.windows
     keys = [node.key] if (node := call.graph.nodes.get(text)) else []
@@ -36,4 +36,4 @@ def find(call: Call, request: NameRequest) -> Named:
     if terms := query_terms(text):
         keys += windows.newest_with_terms(terms, space)
     nodes = call.graph.nodes.by_keys(list(dict.fromkeys(keys))[: request.limit * 4])
-    return Named(nodes=list(spots(call, call.gate.visible(nodes)[: request.limit]).values()))
+    return NameMatches(nodes=list(drawn_nodes(call, call.gate.visible(nodes)[: request.limit]).values()))

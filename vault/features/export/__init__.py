@@ -1,1 +1,1 @@
-"""Whole graphs on their way out: as one report, or as a file for another tool."""
+"""Exports of run graphs and stores as files for other tools, and the synthesis of a run graph."""

@@ -7,11 +7,11 @@ from typing import Any
 from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.features.export.clusters import assign_clusters, collapse
+from vault.features.export.export_graph import PLACEHOLDER, ExportEdge, ExportGraph, ExportNode
 from vault.features.export.formats import FORMATS
-from vault.features.export.gathering import is_restricted
-from vault.features.export.picture import PLACEHOLDER, Link, Picture, Vertex
 from vault.features.export.selection import Selection
-from vault.features.runs.findings.reading import (
+from vault.features.export.source import is_restricted
+from vault.features.runs.findings.fields import (
     REVIEWED_BY,
     classification,
     normal_path,
@@ -31,52 +31,52 @@ _OF_A_MEMORY = (
 )
 
 
-def for_report(name: str, nodes: Sequence[Admitted], withheld: Iterable[Node], edges: list[Edge]) -> Picture:
-    return Picture(
+def for_report(
+    name: str, nodes: Sequence[Admitted], withheld: Iterable[Node], edges: list[Edge]
+) -> ExportGraph:
+    return ExportGraph(
         name=name, nodes=[*map(_vertex, nodes), *_placeholders(withheld)], edges=_links(edges, nodes)
     )
 
 
 def for_export(
     call: Call, name: str, nodes: Sequence[Admitted], selection: Selection, request: ExportOptions
-) -> Picture:
+) -> ExportGraph:
     return _assemble(call, name, nodes, selection, request)
 
 
 def dry_run_size(call: Call, selection: Selection, request: ExportOptions) -> tuple[int, int]:
     """How many nodes and edges the export would have. Nothing is admitted, so no content is returned."""
-    picture = _assemble(call, "", selection.nodes, selection, request)
-    return len(picture.nodes), len(picture.edges)
+    export = _assemble(call, "", selection.nodes, selection, request)
+    return len(export.nodes), len(export.edges)
 
 
 def _assemble(
     call: Call, name: str, nodes: Sequence[Node], selection: Selection, request: ExportOptions
-) -> Picture:
-    gathered, rules, layout = selection.source, call.policy.export_policy, request.layout
+) -> ExportGraph:
+    source, rules, layout = selection.source, call.policy.export_policy, request.layout
     stores = {space.id: call.graph.label(space) for space in call.gate.spaces() if space.kind == "store"}
-    shown = [_vertex(node, gathered.superseded, stores.get(node.space)) for node in nodes]
+    shown = [_vertex(node, source.superseded, stores.get(node.space)) for node in nodes]
     for node, written in zip(nodes, shown, strict=True):
         if node.id in request.opened and not node.sealed:
-            _note_sealing(written, gathered.stored[node.key], request.opened[node.id])
+            _note_sealing(written, source.stored[node.key], request.opened[node.id])
     if rules.public_data.auto_redact_restricted:
         shown += _placeholders(node for node in selection.withheld if is_restricted(node.read_level))
-    picture = Picture(
+    export = ExportGraph(
         name=name,
         nodes=shown,
         edges=_links(selection.edges, nodes),
         layout=layout.model_dump(exclude_none=True),
     )
     if layout.cluster_by or layout.collapse_threshold:
-        assign_clusters(picture, layout.cluster_by or "node_type", rules.internal_data.strip_agent_ids)
+        assign_clusters(export, layout.cluster_by or "node_type", rules.internal_data.strip_agent_ids)
     if rules.internal_data.strip_agent_ids:
-        _strip_agents(
-            picture, {name for n in gathered.readable for name in (n.author, *n.agents, *n.reporters)}
-        )
+        _strip_agents(export, {name for n in source.readable for name in (n.author, *n.agents, *n.reporters)})
     if layout.collapse_threshold:
-        collapse(picture, layout.collapse_threshold)
+        collapse(export, layout.collapse_threshold)
     if narrow := FORMATS[request.format].narrow:
-        narrow(picture, call.now)
-    return picture
+        narrow(export, call.now)
+    return export
 
 
 def _place_of(node: Node) -> str | None:
@@ -87,8 +87,8 @@ def _place_of(node: Node) -> str | None:
     return normal_path(node.text) if is_file else None
 
 
-def _vertex(node: Node, superseded: Collection[int] = (), store: str | None = None) -> Vertex:
-    return Vertex(
+def _vertex(node: Node, superseded: Collection[int] = (), store: str | None = None) -> ExportNode:
+    return ExportNode(
         id=node.id,
         type=node.type.value,
         label=node.text,
@@ -110,16 +110,16 @@ def _vertex(node: Node, superseded: Collection[int] = (), store: str | None = No
     )
 
 
-def _note_sealing(shown: Vertex, stored: Node, opened: SecretContent) -> None:
+def _note_sealing(shown: ExportNode, stored: Node, opened: SecretContent) -> None:
     """Adds what an import needs to seal an opened secret again in the same way."""
     shown.stub_level = classification(stored.stub_level)
     shown.declared, shown.verbatim = stored.title == stored.text, not opened.credentials
 
 
-def _placeholders(nodes: Iterable[Node]) -> list[Vertex]:
+def _placeholders(nodes: Iterable[Node]) -> list[ExportNode]:
     """Stand-ins for withheld nodes. They have no edges, which would say what each is about."""
     return [
-        Vertex(
+        ExportNode(
             id=f"redacted-{number}",
             type=node_type,
             label=PLACEHOLDER.format(node_type),
@@ -130,11 +130,11 @@ def _placeholders(nodes: Iterable[Node]) -> list[Vertex]:
     ]
 
 
-def _links(edges: Iterable[Edge], nodes: Sequence[Node]) -> list[Link]:
+def _links(edges: Iterable[Edge], nodes: Sequence[Node]) -> list[ExportEdge]:
     """The edges whose two ends are among the nodes."""
     ids = {node.key: node.id for node in nodes}
     return [
-        Link(
+        ExportEdge(
             **edge.model_dump(include={"id", "type", "strength", "origin", "valid_from", "valid_to"}),
             source=ids[edge.source_key],
             target=ids[edge.target_key],
@@ -144,7 +144,7 @@ def _links(edges: Iterable[Edge], nodes: Sequence[Node]) -> list[Link]:
     ]
 
 
-def _strip_agents(picture: Picture, names: Collection[str]) -> None:
+def _strip_agents(export: ExportGraph, names: Collection[str]) -> None:
     def is_name(value: object) -> bool:
         return isinstance(value, str) and value in names
 
@@ -159,9 +159,9 @@ def _strip_agents(picture: Picture, names: Collection[str]) -> None:
             }
         return value
 
-    for node in picture.nodes:
+    for node in export.nodes:
         node.agents, node.metadata = [], stripped(node.metadata)
         node.sessions = stripped(node.sessions)
         node.tags = [tag for tag in node.tags if not (tag.startswith(REVIEWED_BY) or is_name(tag))]
-    for edge in picture.edges:
+    for edge in export.edges:
         edge.origin = None if is_name(edge.origin) else edge.origin

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vault.access.call import Call
 from vault.errors import Conflict, Denied, Invalid, Unavailable, VaultError
-from vault.features.export.obeyed import is_in_git_folder, is_obeyed
-from vault.features.export.replacing import check_replaceable
+from vault.features.export.overwrite import check_replaceable
+from vault.features.export.protected_paths import is_in_git_folder, is_protected
 from vault.files import write_atomically
 from vault.model.backup import BACKUP_SUFFIX
 
@@ -17,7 +17,7 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
 
 
 def destination(call: Call, given: str | None, name: str, suffix: str, overwrite: bool) -> Path:
-    """With every link resolved. In a folder, the file is named after the graph and takes a free name."""
+    """The path to write to, with links resolved. In a folder, it is a free name made from the graph's."""
     exports = call.services.home.exports
     try:
         asked = exports if given is None else _as_the_caller_means(call, given)
@@ -103,7 +103,7 @@ def _refuse_if_obeyed(call: Call, asked: Path, path: Path, suffix: str) -> None:
     # No tool obeys ciphertext under that suffix, and scripts keep backups in such places as ~/.local/share.
     if suffix == path.suffix == BACKUP_SUFFIX and not is_in_git_folder(path):
         return
-    if is_obeyed(asked, path, Path(call.caller.folder) if call.caller.folder else None):
+    if is_protected(asked, path, Path(call.caller.folder) if call.caller.folder else None):
         raise Denied(
             "Access denied: output_path: git, CI, an editor or a client may run or obey a file there, so "
             "only a person with the passphrase may write it; name a data file outside hidden folders"

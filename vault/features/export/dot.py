@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from vault.features.export.picture import Picture, Vertex
+from vault.features.export.export_graph import ExportGraph, ExportNode
 from vault.model.display import clipped, printable
 
 _ENGINES = {"force-directed": "fdp", "hierarchical": "dot", "radial": "twopi"}
@@ -17,24 +17,24 @@ _ESCAPES = str.maketrans(
 )
 
 
-def as_dot(picture: Picture) -> str:
-    lines = [f"digraph {_quoted(picture.name)} {{"]
-    if engine := _ENGINES.get(picture.layout.get("algorithm", "")):
+def as_dot(export: ExportGraph) -> str:
+    lines = [f"digraph {_quoted(export.name)} {{"]
+    if engine := _ENGINES.get(export.layout.get("algorithm", "")):
         lines.append(f"  graph [layout={engine}, overlap=scale];")
-    clusters: dict[str | None, list[Vertex]] = defaultdict(list)
-    for node in picture.nodes:
+    clusters: dict[str | None, list[ExportNode]] = defaultdict(list)
+    for node in export.nodes:
         clusters[node.cluster].append(node)
     lines += [f"  {_node(node)}" for node in clusters.pop(None, [])]
     for number, (name, nodes) in enumerate(clusters.items(), 1):
         lines += [f"  subgraph cluster_{number} {{", f"    label={_quoted(_short(name or ''))};"]
         lines += [*(f"    {_node(node)}" for node in nodes), "  }"]
-    for edge in picture.edges:
+    for edge in export.edges:
         label = _short(f"{edge.type} ({edge.count})" if edge.count else edge.type)
         lines.append(f"  {_quoted(edge.source)} -> {_quoted(edge.target)} [label={_quoted(label)}];")
     return "\n".join([*lines, "}\n"])
 
 
-def _node(node: Vertex) -> str:
+def _node(node: ExportNode) -> str:
     label = _short(node.label)
     attributes = {
         "label": label,

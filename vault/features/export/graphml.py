@@ -5,21 +5,21 @@ import re
 from io import BytesIO
 from typing import Any
 
-from vault.features.export.picture import Picture, fields_of
+from vault.features.export.export_graph import ExportGraph, fields_of
 from vault.model.display import as_references
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def as_graphml(picture: Picture) -> str:
+def as_graphml(export: ExportGraph) -> str:
     import networkx as nx
 
     network: nx.MultiDiGraph[str] = nx.MultiDiGraph()
-    network.graph.update(_flat({"name": picture.name, **picture.layout}))
-    for node in picture.nodes:
+    network.graph.update(_flat({"name": export.name, **export.layout}))
+    for node in export.nodes:
         attributes = _flat(fields_of(node))
         network.add_node(attributes.pop("id"), **attributes)
-    for edge in picture.edges:
+    for edge in export.edges:
         attributes = _flat(fields_of(edge))
         network.add_edge(
             attributes.pop("source"), attributes.pop("target"), attributes.pop("id"), **attributes

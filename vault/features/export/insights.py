@@ -4,32 +4,32 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from vault.features.export.picture import Picture, Vertex, directory_of
+from vault.features.export.export_graph import ExportGraph, ExportNode, directory_of
 
 _DEPENDENCIES = ("depends_on", "uses")
 _MOST_OF_A_KIND = 3
 _MOST_NAMED = 5
 
 
-def insights(picture: Picture) -> list[str]:
-    nodes = {node.id: node for node in picture.nodes}
+def insights(export: ExportGraph) -> list[str]:
+    nodes = {node.id: node for node in export.nodes}
     dependencies = {
-        (e.source, e.target) for e in picture.edges if e.type in _DEPENDENCIES and e.source != e.target
+        (e.source, e.target) for e in export.edges if e.type in _DEPENDENCIES and e.source != e.target
     }
     return [
-        *_patterns(picture, nodes),
+        *_patterns(export, nodes),
         *_cycles(dependencies, nodes),
         *_hubs(dependencies, nodes),
-        *_hot_spots(picture),
+        *_hot_spots(export),
     ]
 
 
-def _patterns(picture: Picture, nodes: dict[str, Vertex]) -> Iterator[str]:
-    implementers: dict[str, list[Vertex]] = defaultdict(list)
-    for edge in picture.edges:
+def _patterns(export: ExportGraph, nodes: dict[str, ExportNode]) -> Iterator[str]:
+    implementers: dict[str, list[ExportNode]] = defaultdict(list)
+    for edge in export.edges:
         if edge.type == "implements":
             implementers[edge.target].append(nodes[edge.source])
-    for concept in picture.nodes:
+    for concept in export.nodes:
         members = implementers[concept.id]
         if concept.type == "concept" or members:
             files = [node.file for node in members or [concept] if node.file]
@@ -47,7 +47,7 @@ def _common_directory(files: list[str]) -> str:
     return shared.rstrip("/") + "/" if shared else _listed(directories)
 
 
-def _cycles(dependencies: set[tuple[str, str]], nodes: dict[str, Vertex]) -> list[str]:
+def _cycles(dependencies: set[tuple[str, str]], nodes: dict[str, ExportNode]) -> list[str]:
     if len(dependencies) < 2:
         return []
     import networkx as nx
@@ -60,13 +60,13 @@ def _cycles(dependencies: set[tuple[str, str]], nodes: dict[str, Vertex]) -> lis
     ]
 
 
-def _hubs(dependencies: set[tuple[str, str]], nodes: dict[str, Vertex]) -> list[str]:
+def _hubs(dependencies: set[tuple[str, str]], nodes: dict[str, ExportNode]) -> list[str]:
     dependents = Counter(target for _, target in sorted(dependencies))
     return [f"{count} nodes depend on {nodes[hub].label}" for hub, count in _leading(dependents)]
 
 
-def _hot_spots(picture: Picture) -> list[str]:
-    findings = Counter(node.file for node in picture.nodes if node.type == "finding" and node.file)
+def _hot_spots(export: ExportGraph) -> list[str]:
+    findings = Counter(node.file for node in export.nodes if node.type == "finding" and node.file)
     return [f"{count} findings are in {file}" for file, count in _leading(findings)]
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import networkx as nx
 
-from vault.features.export.picture import Picture
+from vault.features.export.export_graph import ExportGraph
 from vault.operations.export import Algorithm
 
 Positions = dict[str, tuple[float, float]]
@@ -21,16 +21,16 @@ _FEWEST_SPRUNG = 50
 _MOST_SPRINGS = 250_000
 
 
-def lay_out(picture: Picture, algorithm: Algorithm) -> None:
-    clusters = {node.id: node.cluster for node in picture.nodes}
+def lay_out(export: ExportGraph, algorithm: Algorithm) -> None:
+    clusters = {node.id: node.cluster for node in export.nodes}
     networks: dict[str | None, Network] = defaultdict(nx.DiGraph)
-    for node in picture.nodes:
+    for node in export.nodes:
         networks[node.cluster].add_node(node.id)
-    for edge in picture.edges:
+    for edge in export.edges:
         if clusters[edge.source] == clusters[edge.target]:
             networks[clusters[edge.source]].add_edge(edge.source, edge.target)
     positions = _side_by_side([_ALGORITHMS[algorithm](network) for network in networks.values()])
-    for node in picture.nodes:
+    for node in export.nodes:
         node.x, node.y = (round(value, 1) for value in positions[node.id])
 
 

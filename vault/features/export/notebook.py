@@ -3,34 +3,34 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from vault.features.export.picture import Picture, Vertex, fields_of
+from vault.features.export.export_graph import ExportGraph, ExportNode, fields_of
 from vault.formats.notebook import OPENING, comment, escape
 from vault.model.graph import AUTOMATIC
 
 _SHOWN_OF_AN_END = 80
 
 
-def as_notebook(picture: Picture) -> str:
-    stores: dict[str, list[Vertex]] = defaultdict(list)
-    for node in picture.nodes:
-        stores[node.store or picture.name].append(node)
+def as_notebook(export: ExportGraph) -> str:
+    stores: dict[str, list[ExportNode]] = defaultdict(list)
+    for node in export.nodes:
+        stores[node.store or export.name].append(node)
     lines = [OPENING]
     for store, nodes in stores.items():
         lines += [*_heading("#", store), *_store(nodes)]
-    labels = {node.id: escape(node.label[:_SHOWN_OF_AN_END]) for node in picture.nodes}
-    if drawn := [edge for edge in picture.edges if edge.origin != AUTOMATIC]:
+    labels = {node.id: escape(node.label[:_SHOWN_OF_AN_END]) for node in export.nodes}
+    if drawn := [edge for edge in export.edges if edge.origin != AUTOMATIC]:
         lines += _heading("#", "Links")
     for edge in drawn:
         until = f" (until {edge.valid_to:%Y-%m-%d})" if edge.valid_to else ""
         shown = f"{labels[edge.source]} → {escape(edge.type)} → {labels[edge.target]}{until}"
         lines.append(f"- {shown} {comment('edge', fields_of(edge))}")
-    lines += ["", *(comment("edge", fields_of(edge)) for edge in picture.edges if edge.origin == AUTOMATIC)]
+    lines += ["", *(comment("edge", fields_of(edge)) for edge in export.edges if edge.origin == AUTOMATIC)]
     return "\n".join(lines).rstrip() + "\n"
 
 
-def _store(nodes: list[Vertex]) -> Iterator[str]:
+def _store(nodes: list[ExportNode]) -> Iterator[str]:
     names = {node.label for node in nodes if node.type == "entity"}
-    under: dict[str | None, list[Vertex]] = defaultdict(list)
+    under: dict[str | None, list[ExportNode]] = defaultdict(list)
     for node in nodes:
         if node.type != "entity":
             under[next((name for name in node.about if name in names), None)].append(node)
@@ -41,7 +41,7 @@ def _store(nodes: list[Vertex]) -> Iterator[str]:
             yield from _facts(under.pop(entity.label, []))
 
 
-def _facts(nodes: list[Vertex]) -> Iterator[str]:
+def _facts(nodes: list[ExportNode]) -> Iterator[str]:
     yield from (_line("-", node) for node in nodes if not node.superseded)
     if superseded := [_line("-", node) for node in nodes if node.superseded]:
         yield from (*_heading("###", "Superseded"), *superseded)
@@ -51,6 +51,6 @@ def _heading(marker: str, text: str) -> list[str]:
     return ["", f"{marker} {escape(text)} {comment('section', {})}", ""]
 
 
-def _line(marker: str, node: Vertex) -> str:
+def _line(marker: str, node: ExportNode) -> str:
     fields = fields_of(node)
     return f"{marker} {escape(fields.pop('label'))} {comment('node', fields)}"

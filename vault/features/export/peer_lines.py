@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import Any
 
-from vault.features.export.picture import Link, Picture, Vertex
+from vault.features.export.export_graph import ExportEdge, ExportGraph, ExportNode
 from vault.model.display import printable_json
 from vault.model.graph import AUTOMATIC
 from vault.model.skills import STEPS
@@ -15,35 +15,35 @@ UNFILED = "Unfiled memories"
 _AIM_MARKER = {"type": "_aim", "source": "mcp-knowledge-graph"}
 
 
-def what_peers_hold(picture: Picture, now: datetime) -> None:
-    """They can't mark anything as ended, so only what holds today goes out."""
+def keep_current(export: ExportGraph, now: datetime) -> None:
+    """Drops what has ended or was superseded, since these formats can't mark it so."""
 
-    def holds(edge: Link) -> bool:
+    def holds(edge: ExportEdge) -> bool:
         return (edge.valid_from or now) <= now and (edge.valid_to is None or now < edge.valid_to)
 
-    picture.nodes = [node for node in picture.nodes if not (node.superseded or node.redacted)]
-    named = {node.id for node in picture.nodes if node.type != "fact"}
-    picture.edges = [
+    export.nodes = [node for node in export.nodes if not (node.superseded or node.redacted)]
+    named = {node.id for node in export.nodes if node.type != "fact"}
+    export.edges = [
         edge
-        for edge in picture.edges
+        for edge in export.edges
         if edge.origin != AUTOMATIC and holds(edge) and {edge.source, edge.target} <= named
     ]
 
 
-def as_peer_lines(picture: Picture) -> str:
-    return _lines([*_entities(picture), *_relations(picture)])
+def as_peer_lines(export: ExportGraph) -> str:
+    return _lines([*_entities(export), *_relations(export)])
 
 
-def as_aim_lines(picture: Picture) -> str:
+def as_aim_lines(export: ExportGraph) -> str:
     """`mcp-knowledge-graph` refuses a file without its marker, and `server-memory` passes over it."""
-    return _lines([_AIM_MARKER]) + as_peer_lines(picture)
+    return _lines([_AIM_MARKER]) + as_peer_lines(export)
 
 
-def _entities(picture: Picture) -> list[dict[str, Any]]:
+def _entities(export: ExportGraph) -> list[dict[str, Any]]:
     """Stores that share a name share its entity, since the peers know a thing by its name alone."""
     kinds: dict[str, str] = {}
     observations: dict[str, dict[str, None]] = {}
-    for node in picture.nodes:
+    for node in export.nodes:
         if node.type == "fact":
             for name in node.about or [UNFILED]:
                 observations.setdefault(name, {})[_observation(node)] = None
@@ -56,7 +56,7 @@ def _entities(picture: Picture) -> list[dict[str, Any]]:
     ]
 
 
-def _observation(node: Vertex) -> str:
+def _observation(node: ExportNode) -> str:
     """With the parts that it would mean little without: a secret's title, a skill's steps."""
     text = f"{node.title}: {node.label}" if node.declared and node.title else node.label
     steps = node.metadata.get(STEPS) if node.tier == "procedural" else None
@@ -64,9 +64,9 @@ def _observation(node: Vertex) -> str:
     return "\n".join([text, *(f"{number}. {step}" for number, step in numbered)])
 
 
-def _relations(picture: Picture) -> list[dict[str, Any]]:
-    names = {node.id: node.label for node in picture.nodes}
-    found = dict.fromkeys((names[edge.source], names[edge.target], edge.type) for edge in picture.edges)
+def _relations(export: ExportGraph) -> list[dict[str, Any]]:
+    names = {node.id: node.label for node in export.nodes}
+    found = dict.fromkeys((names[edge.source], names[edge.target], edge.type) for edge in export.edges)
     return [{"type": "relation", "from": a, "to": b, "relationType": kind} for a, b, kind in found]
 
 

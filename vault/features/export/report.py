@@ -3,7 +3,7 @@
 from vault.access.call import Call
 from vault.features.export.destination import destination, write_file
 from vault.features.export.synthesis import synthesize
-from vault.features.runs.findings.opening import find_graph
+from vault.features.runs.run_graph import find_graph
 from vault.operations.export import Exported, SynthesizeRequest
 from vault.operations.runs.review import SaveReportRequest
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from vault.access.call import Call
 from vault.errors import Denied
-from vault.features.export.gathering import Gathered, is_restricted
-from vault.features.runs.findings.reading import classification, reporters, severity_of
+from vault.features.export.source import ExportSource, is_restricted
+from vault.features.runs.findings.fields import classification, reporters, severity_of
 from vault.model.graph import Edge, Node
 from vault.model.policy import Policy
 from vault.model.policy.run_graphs import ExportRules
@@ -15,7 +15,7 @@ from vault.operations.export import ExportFilters, ExportOptions
 
 @dataclass
 class Selection:
-    source: Gathered
+    source: ExportSource
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     withheld: list[Node] = field(default_factory=list)
@@ -23,9 +23,9 @@ class Selection:
     """Those of `nodes` that need a person's approval."""
 
 
-def select(call: Call, gathered: Gathered, request: ExportOptions) -> Selection:
-    policy, filters, selection = call.policy, request.filters, Selection(gathered)
-    for node in gathered.readable:
+def select(call: Call, source: ExportSource, request: ExportOptions) -> Selection:
+    policy, filters, selection = call.policy, request.filters, Selection(source)
+    for node in source.readable:
         if not _is_picked(node, filters):
             continue
         if node.sealed and node.id in request.opened and _may_leave(policy, Level.SECRET, True):
@@ -34,13 +34,13 @@ def select(call: Call, gathered: Gathered, request: ExportOptions) -> Selection:
         (selection.nodes if is_let_out else selection.withheld).append(node)
     # Filtering these by severity or agent would tell the caller what they hold.
     selection.withheld += [
-        n for n in gathered.refused if not filters.node_types or n.type in filters.node_types
+        n for n in source.refused if not filters.node_types or n.type in filters.node_types
     ]
-    selection.edges = [edge for edge in gathered.edges if filters.include_inferred or not _is_inferred(edge)]
+    selection.edges = [edge for edge in source.edges if filters.include_inferred or not _is_inferred(edge)]
 
     levels = {node.read_level for node in selection.nodes}
     if request.include_restricted and not any(map(is_restricted, levels)):
-        _refuse_if_all_are_others(gathered)
+        _refuse_if_all_are_others(source)
     for level in sorted(levels, key=lambda level: level.rank):
         _check_format(policy, level, "jsonl" if request.format == "aim" else request.format)
     asking = {level for level in levels if _needs_approval(policy, level)}
@@ -85,10 +85,10 @@ def _check_format(policy: Policy, level: Level, name: str) -> None:
         )
 
 
-def _refuse_if_all_are_others(gathered: Gathered) -> None:
+def _refuse_if_all_are_others(source: ExportSource) -> None:
     """Asking for restricted nodes and being allowed none is a refusal, not a smaller file."""
-    refused = next((node for node in gathered.refused if is_restricted(node.read_level)), None)
-    if refused and not any(is_restricted(node.read_level) for node in gathered.readable):
+    refused = next((node for node in source.refused if is_restricted(node.read_level)), None)
+    if refused and not any(is_restricted(node.read_level) for node in source.readable):
         raise Denied(
             "Access denied: include_restricted: you may read none of the restricted nodes. Leave it out, "
             "or have the coordinator or a person export them"

@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 
 from vault.access.call import Call
 from vault.features.export.assembly import for_report
-from vault.features.export.gathering import gather, is_restricted, release
+from vault.features.export.export_graph import PLACEHOLDER, ExportGraph, ExportNode
 from vault.features.export.graphml import as_graphml
 from vault.features.export.insights import insights
 from vault.features.export.markdown import as_markdown
-from vault.features.export.picture import PLACEHOLDER, Picture, Vertex
+from vault.features.export.source import admit_source, is_restricted, read_source
 from vault.features.runs.findings.coverage import files_skipped
-from vault.features.runs.findings.opening import RunGraph, open_graph
-from vault.features.runs.findings.reading import reporters, severity_of
+from vault.features.runs.findings.fields import reporters, severity_of
+from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType, Severity
 from vault.operations.export import ReportStats, SeverityGroup, Synthesis, SynthesizeRequest, WorkPrevented
@@ -25,19 +25,19 @@ _ORDER = [*(severity.value for severity in reversed(Severity)), _UNRATED, _UNREA
 def synthesize(call: Call, request: SynthesizeRequest) -> Synthesis:
     with call.db.transaction():
         graph = open_graph(call, request.graph_id)
-    gathered = gather(call, [graph], "synthesize")
-    current = [node for node in gathered.readable if node.key not in gathered.superseded]
+    source = read_source(call, [graph], "synthesize")
+    current = [node for node in source.readable if node.key not in source.superseded]
     redacted = [node for node in current if call.policy.level(node.level).redact_in_synthesis]
     hidden = {node.key for node in redacted}
-    shown = release(call, gathered, [node for node in current if node.key not in hidden])
-    unreadable = [n for n in gathered.refused if is_restricted(n.level) and n.key not in gathered.superseded]
-    picture = for_report(graph.space.name, shown, [*redacted, *unreadable], gathered.edges)
-    _locate_findings(picture)
+    shown = admit_source(call, source, [node for node in current if node.key not in hidden])
+    unreadable = [n for n in source.refused if is_restricted(n.level) and n.key not in source.superseded]
+    export = for_report(graph.space.name, shown, [*redacted, *unreadable], source.edges)
+    _locate_findings(export)
     report = Synthesis(
-        graph_stats=_stats(picture, current),
-        findings_summary=_by_severity(picture, redacted, unreadable),
+        graph_stats=_stats(export, current),
+        findings_summary=_by_severity(export, redacted, unreadable),
         duplicate_work_prevented=_work_prevented(call, graph),
-        architecture_insights=insights(picture),
+        architecture_insights=insights(export),
     )
     call.audit_later("synthesized", None, space=graph.space.id, format=request.output_format)
     if request.output_format == "structured":
@@ -46,25 +46,25 @@ def synthesize(call: Call, request: SynthesizeRequest) -> Synthesis:
         graph_stats=report.graph_stats,
         duplicate_work_prevented=report.duplicate_work_prevented,
         output_format=request.output_format,
-        content=as_graphml(picture)
+        content=as_graphml(export)
         if request.output_format == "graphml"
-        else as_markdown(picture.name, report),
+        else as_markdown(export.name, report),
     )
 
 
-def _locate_findings(picture: Picture) -> None:
+def _locate_findings(export: ExportGraph) -> None:
     """A finding that names no file is where its `found_in` edge leads."""
-    nodes = {node.id: node for node in picture.nodes}
-    for edge in picture.edges:
+    nodes = {node.id: node for node in export.nodes}
+    for edge in export.edges:
         if edge.type == "found_in" and not nodes[edge.source].file:
             nodes[edge.source].file = nodes[edge.target].file
 
 
-def _stats(picture: Picture, readable: list[Node]) -> ReportStats:
-    types = Counter(node.type for node in picture.nodes)
+def _stats(export: ExportGraph, readable: list[Node]) -> ReportStats:
+    types = Counter(node.type for node in export.nodes)
     return ReportStats(
-        total_nodes=len(picture.nodes),
-        total_edges=len(picture.edges),
+        total_nodes=len(export.nodes),
+        total_edges=len(export.edges),
         entities=types[NodeType.ENTITY],
         findings=types[NodeType.FINDING],
         concepts=types[NodeType.CONCEPT],
@@ -72,10 +72,10 @@ def _stats(picture: Picture, readable: list[Node]) -> ReportStats:
     )
 
 
-def _by_severity(picture: Picture, redacted: list[Node], unreadable: list[Node]) -> list[SeverityGroup]:
+def _by_severity(export: ExportGraph, redacted: list[Node], unreadable: list[Node]) -> list[SeverityGroup]:
     groups: dict[str, list[str]] = defaultdict(list)
     placeholder = PLACEHOLDER.format(NodeType.FINDING)
-    for finding in picture.nodes:
+    for finding in export.nodes:
         if finding.type == NodeType.FINDING and not finding.redacted:
             groups[finding.severity or _UNRATED].append(_described(finding))
     for node in redacted:
@@ -89,7 +89,7 @@ def _by_severity(picture: Picture, redacted: list[Node], unreadable: list[Node])
     ]
 
 
-def _described(finding: Vertex) -> str:
+def _described(finding: ExportNode) -> str:
     if finding.file is None:
         return finding.label
     line = "" if finding.metadata.get("line") is None else f":{finding.metadata['line']}"

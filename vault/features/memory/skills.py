@@ -7,7 +7,7 @@ from vault.access.call import Call
 from vault.access.scope import check_write, own_stores
 from vault.errors import Conflict, Invalid
 from vault.model.graph import Node, Space
-from vault.model.skills import Outcome, skill_name
+from vault.model.skills import SkillOutcome, skill_name
 from vault.model.vocabulary import Tier
 from vault.operations.base import Scoped
 from vault.operations.memory import Note
@@ -15,11 +15,11 @@ from vault.operations.memory import Note
 _ONLY_A_REPORT = {"text", "tier", "outcome", "session", "at"}
 
 
-def one_try(outcome: Outcome | None) -> dict[str, Any]:
+def one_try(outcome: SkillOutcome | None) -> dict[str, Any]:
     """As fields of a node."""
     if outcome is None:
         return {}
-    return {"successes" if outcome is Outcome.SUCCESS else "failures": [token_hex(6)]}
+    return {"successes" if outcome is SkillOutcome.SUCCESS else "failures": [token_hex(6)]}
 
 
 def skill_by_id(call: Call, skill_id: str, text: str | None) -> Node:
@@ -44,7 +44,7 @@ def skill_reported_on(call: Call, scope: Scoped, note: Note, home: Space) -> Nod
     return max(current, key=lambda skill: (skill.space == home.id, skill.key), default=None)
 
 
-def record_outcome(call: Call, skill: Node, outcome: Outcome | None) -> Node:
+def record_outcome(call: Call, skill: Node, outcome: SkillOutcome | None) -> Node:
     check_write(call, call.graph.spaces[skill.space], skill.id)
     same = skill.model_dump(include={"id", "space", "text", "level", "tier", "ttl_at"})
     repeat = Node(**same | one_try(outcome), author=call.caller.agent, created_at=call.now)

@@ -1,1 +1,1 @@
-"""Runs: how their graphs are kept apart, listed, and ended."""
+"""Runs and their graphs: findings, queries, inference, isolation, retention and ending."""

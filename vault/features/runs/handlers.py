@@ -1,9 +1,9 @@
 """The operations of runs, each with the function that answers it."""
 
 from vault.access.handler import bind
-from vault.features.runs import ending, listing, status, verifying
-from vault.features.runs.findings import adding, coverage, creating, neighbors, scanning, search, stats
-from vault.features.runs.inference import running
+from vault.features.runs import end, isolation, listing, retention
+from vault.features.runs.findings import add, coverage, create, neighbors, scan, search, stats
+from vault.features.runs.inference import infer
 from vault.features.runs.queries import answer
 from vault.features.runs.review import files, findings, graphs
 from vault.operations.runs.findings import ADD
@@ -15,22 +15,22 @@ from vault.operations.runs.reads import CHECK_COVERED, FIND, NEIGHBORS, SCAN, SE
 from vault.operations.runs.review import LIST_COVERAGE, LIST_FINDINGS, LIST_GRAPHS
 
 HANDLERS = [
-    bind(END_RUN, ending.end_run),
-    bind(ADD, adding.add),
+    bind(END_RUN, end.end_run),
+    bind(ADD, add.add),
     bind(CHECK_COVERED, coverage.check),
-    bind(CREATE_GRAPH, creating.create),
+    bind(CREATE_GRAPH, create.create),
     bind(NEIGHBORS, neighbors.neighbors),
-    bind(SCAN, scanning.scan),
+    bind(SCAN, scan.scan),
     bind(FIND, search.find),
     bind(SEARCH, search.search),
     bind(STATS, stats.stats),
-    bind(INFER, running.infer),
+    bind(INFER, infer.infer),
     bind(LIST_RUNS, listing.list_runs),
     bind(STRUCTURED_QUERY, answer.answer),
     bind(LIST_COVERAGE, files.list_files),
     bind(LIST_FINDINGS, findings.list_findings),
     bind(LIST_GRAPHS, graphs.list_graphs),
-    bind(KEEP_GRAPH, status.keep),
-    bind(RETENTION_STATUS, status.retention_status),
-    bind(VERIFY_ISOLATION, verifying.verify_isolation),
+    bind(KEEP_GRAPH, retention.keep),
+    bind(RETENTION_STATUS, retention.retention_status),
+    bind(VERIFY_ISOLATION, isolation.verify_isolation),
 ]

@@ -1,7 +1,7 @@
 """The runs of the caller's project, or of every project for the reviewer."""
 
 from vault.access.call import Call
-from vault.features.runs.census import counts
+from vault.features.runs.counts import counts
 from vault.model.graph import GraphSettings, Space
 from vault.model.runs import GraphSummary, RunSummary
 from vault.operations.base import Nothing
@@ -20,7 +20,7 @@ def list_runs(call: Call, request: Nothing) -> Runs:
 
 
 def run_graphs(call: Call) -> list[Space]:
-    """Of any run, closed and expired ones included."""
+    """The run graphs that the caller may list, closed and expired ones included."""
     projects = call.caller.project_ids or [None]
     return [
         space

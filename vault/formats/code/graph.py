@@ -14,7 +14,7 @@ from vault.formats.code.languages.python import PythonReader
 from vault.formats.code.languages.reader import Reader
 from vault.formats.code.languages.rust import RustReader
 from vault.formats.code.scopes import Reference
-from vault.formats.code.sources import Unreadable, source_bytes
+from vault.formats.code.sources import UnreadableSource, source_bytes
 from vault.operations.ingest import LONGEST_SYMBOL, CodeEdge, CodeFile, Relation
 
 _READERS = (PythonReader, JavaScriptReader, GoReader, RustReader)
@@ -28,7 +28,7 @@ class CodeGraph:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._readers: list[Reader] = [reader(root) for reader in _READERS]
-        self.unreadable: dict[Path, Unreadable] = {}
+        self.unreadable: dict[Path, UnreadableSource] = {}
 
     def name(self, file: Path) -> str:
         path = file.relative_to(self._root).as_posix()
@@ -38,7 +38,7 @@ class CodeGraph:
         reader = next(reader for reader in self._readers if file.suffix.lower() in reader.grammars)
         try:
             tree = _parse(file, reader.grammars[file.suffix.lower()])
-        except Unreadable as problem:
+        except UnreadableSource as problem:
             self.unreadable[file], tree = problem, None
         reader.read(file, tree)
 
@@ -58,7 +58,7 @@ class CodeGraph:
             for file in reader.modules:
                 if max(len(symbols[file]), len(edges[file])) > limits.REQUEST_ITEMS:
                     reason = f"has over {limits.REQUEST_ITEMS} definitions or edges; add it to .gitignore"
-                    self.unreadable[file] = Unreadable(reason)
+                    self.unreadable[file] = UnreadableSource(reason)
                 if file not in self.unreadable:
                     leaving = [
                         CodeEdge(source=source, relation=relation, path=self.name(to), symbol=name)
@@ -92,4 +92,4 @@ def _parse(file: Path, grammar: str) -> Node:
         return node
     while not node.is_error and (inner := next((each for each in node.children if each.has_error), None)):
         node = inner
-    raise Unreadable("does not parse; check the syntax here", node.start_point[0] + 1)
+    raise UnreadableSource("does not parse; check the syntax here", node.start_point[0] + 1)

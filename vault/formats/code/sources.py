@@ -15,8 +15,8 @@ _NEVER_ENTERED = {".git", ".hg", ".svn", "node_modules", "__pycache__"}
 Rules = list[tuple[Path, GitIgnoreSpec]]
 
 
-class Unreadable(Exception):
-    """Never quotes the file, which may hold a credential."""
+class UnreadableSource(Exception):
+    """A source file that can't be read. The message never quotes it: it may hold a credential."""
 
     def __init__(self, message: str, line: int = 0) -> None:
         self.message = message
@@ -33,7 +33,7 @@ def project_root(folder: Path, checkout: Checkout | None) -> Path | None:
 
 
 def source_files(root: Path, folder: Path, suffixes: Container[str]) -> Iterator[tuple[Path, OSError | None]]:
-    """Links are not followed. A folder that can't be listed comes with its error."""
+    """A folder's source files, not following links. A folder that can't be listed comes with its error."""
     rules: Rules = []
     if git_folder := common_git_folder(root):
         rules += _rules(root, git_folder / "info" / "exclude")
@@ -89,7 +89,7 @@ def _is_ignored(path: Path, is_folder: bool, rules: Rules) -> bool:
 
 
 def manifest_text(file: Path) -> str:
-    """Empty if there is no such file to read."""
+    """A manifest's text; empty if there is no such file to read."""
     try:
         return _decoded(file.read_bytes()) if file.is_file() else ""
     except OSError:
@@ -97,13 +97,15 @@ def manifest_text(file: Path) -> str:
 
 
 def source_bytes(file: Path) -> bytes:
-    """In UTF-8, with plain line ends."""
+    """A source file's text in UTF-8, with plain line ends."""
     try:
         if file.stat().st_size > LARGEST_FILE:
-            raise Unreadable(f"is over {LARGEST_FILE // 2**20} MiB; if it is generated, add it to .gitignore")
+            raise UnreadableSource(
+                f"is over {LARGEST_FILE // 2**20} MiB; if it is generated, add it to .gitignore"
+            )
         return _decoded(file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n").encode() + b"\n"
     except OSError as error:
-        raise Unreadable(f"can't be read ({error.strerror}); check its permissions") from None
+        raise UnreadableSource(f"can't be read ({error.strerror}); check its permissions") from None
 
 
 def _decoded(data: bytes) -> str:

@@ -13,8 +13,8 @@ from vault.model.policy.classification import (
     Category,
     ClassificationRule,
     FilterPattern,
-    Match,
     PiiSecretFilter,
+    RuleConditions,
 )
 from vault.model.vocabulary import Level, NodeType, strictest
 from vault.patterns import compile_pattern
@@ -68,7 +68,7 @@ def level_by_rules(rules: list[ClassificationRule], content: Content, node_type:
     return strictest(*levels) if levels else None
 
 
-def _matches(match: Match, content: Content, node_type: NodeType, keys: list[str]) -> bool:
+def _matches(match: RuleConditions, content: Content, node_type: NodeType, keys: list[str]) -> bool:
     if match.type and node_type not in match.type:
         return False
     if match.severity and severity_rank(content.metadata.get("severity")) not in [

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from vault.formats.yaml_file import YamlDocument
 from vault.model.policy import Policy
-from vault.model.policy.base import OnlyDescribes, Section
+from vault.model.policy.base import OnlyDescribes, PolicySection
 
 
 @cache
@@ -20,7 +20,7 @@ def describing_keys(document: YamlDocument) -> list[str]:
     return [f"{key} only describes: {why}." for key in dict.fromkeys(dotted) if (why := all_keys().get(key))]
 
 
-def _keys(section: type[Section], prefix: str) -> Iterator[tuple[str, str | None]]:
+def _keys(section: type[PolicySection], prefix: str) -> Iterator[tuple[str, str | None]]:
     section.model_rebuild()
     for name, field in section.model_fields.items():
         key = prefix + (field.alias or name)
@@ -30,7 +30,7 @@ def _keys(section: type[Section], prefix: str) -> Iterator[tuple[str, str | None
             yield key, next((mark.why for mark in field.metadata if isinstance(mark, OnlyDescribes)), None)
 
 
-def _section_in(annotation: Any) -> type[Section] | None:
-    if isinstance(annotation, type) and issubclass(annotation, Section):
+def _section_in(annotation: Any) -> type[PolicySection] | None:
+    if isinstance(annotation, type) and issubclass(annotation, PolicySection):
         return annotation
     return next(filter(None, map(_section_in, get_args(annotation))), None)

@@ -14,7 +14,7 @@ from vault.maintenance.check import state
 from vault.maintenance.check.files import header_problems
 from vault.maintenance.check.indexes import IndexFaults, index_faults
 from vault.maintenance.check.pages import page_problems, structure_problems
-from vault.model.backup import CheckReport, Part, Problem
+from vault.model.backup import CheckProblem, CheckReport, Part
 from vault.model.caller import KEEPER
 from vault.operations.audit import VerifyRequest
 from vault.operations.backup import CheckRequest
@@ -29,23 +29,25 @@ _MOST_ROUNDS = 4
 @dataclass
 class Survey:
     checked: list[Part] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[CheckProblem] = field(default_factory=list)
     subjects: list[state.Subject] = field(default_factory=list)
     indexes: IndexFaults = field(default_factory=IndexFaults)
 
-    def note(self, part: Part, problems: list[Problem]) -> bool:
+    def note(self, part: Part, problems: list[CheckProblem]) -> bool:
         """True if the part is sound."""
         self.checked.append(part)
         self.problems += problems
         return not problems
 
     def count(self, part: Part, message: str, count: int, ids: list[str] | None = None) -> None:
-        self.note(part, [Problem(part=part, message=message, count=count, ids=ids or [])] if count else [])
+        self.note(
+            part, [CheckProblem(part=part, message=message, count=count, ids=ids or [])] if count else []
+        )
 
 
 def check(key: EverydayKey, call: Call, request: CheckRequest) -> CheckReport:
     services = call.services
-    mended: dict[str, Problem] = {}
+    mended: dict[str, CheckProblem] = {}
     with services.background.not_serving():
         survey = take_survey(services)
         for _ in range(_MOST_ROUNDS if request.repair else 0):
@@ -86,7 +88,7 @@ def take_survey(services: Services) -> Survey:
             broken = verify(Call(services, KEEPER), VerifyRequest()).broken
     except Damaged:
         message = "the database can't be read: it is damaged, cut short or replaced"
-        survey.problems.append(Problem(part="pages", message=message, repairable=False))
+        survey.problems.append(CheckProblem(part="pages", message=message, repairable=False))
         return survey
     ids = [subject for _, subject in survey.subjects[:_IDS_SHOWN]]
     survey.count("state", "nodes, edges or records differ from the change log", len(survey.subjects), ids)
@@ -99,7 +101,7 @@ def take_survey(services: Services) -> Survey:
         int(services.indexes.semantic.has_damaged_snapshot()),
     )
     message = f"the chain breaks at entry {broken.seq}: {broken.problem}" if broken else ""
-    survey.note("audit", [Problem(part="audit", message=message, repairable=False)] if broken else [])
+    survey.note("audit", [CheckProblem(part="audit", message=message, repairable=False)] if broken else [])
     return survey
 
 

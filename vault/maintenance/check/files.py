@@ -5,28 +5,30 @@ from contextlib import suppress
 from vault.crypto.header_file import damaged_copies
 from vault.errors import Damaged
 from vault.home import Home
-from vault.model.backup import Problem
+from vault.model.backup import CheckProblem
 
 _PAGE_BYTES = 4096
 
 
-def header_problems(home: Home) -> list[Problem]:
+def header_problems(home: Home) -> list[CheckProblem]:
     try:
-        return [Problem(part="header", message=f"{path.name} is damaged") for path in damaged_copies(home)]
+        return [
+            CheckProblem(part="header", message=f"{path.name} is damaged") for path in damaged_copies(home)
+        ]
     except Damaged:
-        return [Problem(part="header", message="both copies are damaged or missing", repairable=False)]
+        return [CheckProblem(part="header", message="both copies are damaged or missing", repairable=False)]
 
 
-def file_problems(home: Home) -> list[Problem]:
+def file_problems(home: Home) -> list[CheckProblem]:
     """The damage that shows in a locked vault's files."""
     problems = header_problems(home)
     size = home.database.stat().st_size if home.database.exists() else 0
     if not size or size % _PAGE_BYTES:
         message = f"{home.database.name} is missing or cut short"
-        problems.append(Problem(part="pages", message=message, repairable=False))
+        problems.append(CheckProblem(part="pages", message=message, repairable=False))
     elif home.unopenable_mark.exists() and home.unopenable_mark.read_bytes() == _version_of(home):
         message = f"{home.database.name} failed its authentication when it was last unlocked"
-        problems.append(Problem(part="pages", message=message, repairable=False))
+        problems.append(CheckProblem(part="pages", message=message, repairable=False))
     return problems
 
 

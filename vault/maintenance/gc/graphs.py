@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import timedelta
 
 from vault.access.call import Call
-from vault.features.runs.erasing import close, erase
+from vault.features.runs.deletion import close, erase
 from vault.features.runs.listing import run_graphs
 from vault.governance.lifetimes.run_graphs import End, Notice
 from vault.maintenance.gc.gc_pass import GcPass, Steps

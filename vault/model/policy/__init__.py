@@ -1,7 +1,7 @@
 """The policy. Each key changes behaviour, or is marked `OnlyDescribes`; an unknown key is an error."""
 
 from vault.model.policy.backup import BackupRules
-from vault.model.policy.base import Section, Word
+from vault.model.policy.base import PolicySection, Word
 from vault.model.policy.classification import DataClassification, LevelRules, PiiSecretFilter
 from vault.model.policy.retrieval import Retrieval
 from vault.model.policy.run_graphs import ExportPolicy, GraphIsolation, KnowledgeFusion
@@ -13,7 +13,7 @@ EVERY_OTHER_AGENT = "*"
 _UNRESTRICTED = AgentRules()
 
 
-class Policy(Section):
+class Policy(PolicySection):
     data_classification: DataClassification = DataClassification()
     pii_secret_filter: PiiSecretFilter = PiiSecretFilter()
     supervisor: Supervision = Supervision()
@@ -35,6 +35,6 @@ class Policy(Section):
         return next(rules for rules in self.temporal_retention.policies if rules.classification is level)
 
     def agent(self, name: str) -> AgentRules:
-        """Names match in any letter case."""
+        """An agent's rules. Its name matches in any letter case."""
         by_name = {known.casefold(): rules for known, rules in self.agents.items()}
         return by_name.get(name.casefold()) or by_name.get(EVERY_OTHER_AGENT, _UNRESTRICTED)

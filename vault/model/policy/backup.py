@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from vault.model.policy.base import Section
+from vault.model.policy.base import PolicySection
 
 
 def _check_folder(folder: str) -> str:
@@ -13,7 +13,7 @@ def _check_folder(folder: str) -> str:
     return folder
 
 
-class BackupRules(Section):
+class BackupRules(PolicySection):
     folder: Annotated[str, Field(max_length=1024), AfterValidator(_check_folder)] | None = None
     interval_hours: Annotated[float, Field(gt=0, le=8760)] = 24
     keep: Annotated[int, Field(ge=1, le=1000)] = 7

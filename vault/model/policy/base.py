@@ -10,7 +10,7 @@ from vault.patterns import compile_pattern
 T = TypeVar("T")
 
 
-class Section(Model):
+class PolicySection(Model):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
     @field_validator("*", mode="before")

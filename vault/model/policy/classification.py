@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from vault.model.policy.base import Days, OnlyDescribes, Pattern, Section, Word
+from vault.model.policy.base import Days, OnlyDescribes, Pattern, PolicySection, Word
 from vault.model.policy.categories import CATEGORIES
 from vault.model.vocabulary import Level, NodeType, Severity
 
@@ -15,7 +15,7 @@ FilterStage = Literal["persist", "export", "synthesize"]
 _one_or_many = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 
 
-class LevelRules(Section):
+class LevelRules(PolicySection):
     name: Level
     description: Annotated[str, OnlyDescribes("it is a note for people")] = ""
     access: Access = "pipeline_agents_only"
@@ -38,16 +38,16 @@ def _guarded(level: Level) -> LevelRules:
     )
 
 
-class Match(Section):
-    """Every condition that is given must hold."""
+class RuleConditions(PolicySection):
+    """When a classification rule applies. Every condition that is given must hold."""
 
     metadata_contains: Annotated[list[Word], _one_or_many] = []
     severity: Annotated[list[Severity], _one_or_many] = []
     type: Annotated[list[NodeType], _one_or_many] = []
 
 
-class ClassificationRule(Section):
-    match: Match
+class ClassificationRule(PolicySection):
+    match: RuleConditions
     auto_classify: Level
 
     @model_validator(mode="after")
@@ -59,7 +59,7 @@ class ClassificationRule(Section):
         return self
 
 
-class Category(Section):
+class Category(PolicySection):
     name: Word
     pattern: Pattern
     tags: list[Word] = []
@@ -68,16 +68,18 @@ class Category(Section):
 def _rules() -> list[ClassificationRule]:
     credentials = ["password", "secret", "token", "api_key", "credential"]
     personal = ["ssn", "social_security", "credit_card", "pii"]
-    serious = Match(severity=[Severity.CRITICAL, Severity.HIGH], type=[NodeType.FINDING])
+    serious = RuleConditions(severity=[Severity.CRITICAL, Severity.HIGH], type=[NodeType.FINDING])
     return [
-        ClassificationRule(match=Match(metadata_contains=credentials), auto_classify=Level.SENSITIVE),
-        ClassificationRule(match=Match(metadata_contains=personal), auto_classify=Level.SENSITIVE),
+        ClassificationRule(
+            match=RuleConditions(metadata_contains=credentials), auto_classify=Level.SENSITIVE
+        ),
+        ClassificationRule(match=RuleConditions(metadata_contains=personal), auto_classify=Level.SENSITIVE),
         ClassificationRule(match=serious, auto_classify=Level.NORMAL),
-        ClassificationRule(match=Match(type=[NodeType.CONCEPT]), auto_classify=Level.PUBLIC),
+        ClassificationRule(match=RuleConditions(type=[NodeType.CONCEPT]), auto_classify=Level.PUBLIC),
     ]
 
 
-class DataClassification(Section):
+class DataClassification(PolicySection):
     ast09_compliance: Annotated[bool, OnlyDescribes("it is a label; the audit log is always on")] = True
     enforce_on_add: bool = True
     default_classification: Level | None = Level.NORMAL
@@ -100,20 +102,20 @@ class DataClassification(Section):
         return self
 
 
-class FilterPattern(Section):
+class FilterPattern(PolicySection):
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]{1,64}$")]
     pattern: Pattern | None = None
     """Without it, the entry sets the action of the built-in rule of that name."""
     action: FilterAction = "redact"
 
 
-class RedactionConfig(Section):
+class RedactionConfig(PolicySection):
     replacement: Word = "[REDACTED:{pattern_name}]"
     preserve_metadata: bool = True
     log_redactions: bool = True
 
 
-class PiiSecretFilter(Section):
+class PiiSecretFilter(PolicySection):
     enabled: bool = True
     apply_on: list[FilterStage] = ["persist", "export", "synthesize"]
     secret_patterns: Annotated[list[FilterPattern], Field(max_length=200)] = []

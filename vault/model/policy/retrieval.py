@@ -6,12 +6,12 @@ from pydantic import Field
 
 from vault.model.embedding_model import DEFAULT_MODEL, ModelChoice
 from vault.model.fields import Share
-from vault.model.policy.base import Section
+from vault.model.policy.base import PolicySection
 
 _Weight = Annotated[float, Field(ge=0, le=10)]
 
 
-class ModeWeights(Section):
+class ModeWeights(PolicySection):
     keyword: _Weight = 1
     semantic: _Weight = 1
     graph: _Weight = 1
@@ -19,7 +19,7 @@ class ModeWeights(Section):
     community: _Weight = 1
 
 
-class Retrieval(Section):
+class Retrieval(PolicySection):
     model: ModelChoice = DEFAULT_MODEL
     weights: ModeWeights = ModeWeights()
     agreement_boost: Share = 0.05

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import ConfigDict, Field
 
 from vault.model.fields import Share
-from vault.model.policy.base import OnlyDescribes, Section, Word
+from vault.model.policy.base import OnlyDescribes, PolicySection, Word
 
 GraphFormat = Literal["json", "graphml", "dot", "cytoscape", "d3-force"]
 ExportFormat = Literal[GraphFormat, "jsonl", "markdown"]
@@ -15,7 +15,7 @@ Permission = Literal["allow", "deny"]
 _ALL_FORMATS: list[ExportFormat] = list(get_args(ExportFormat))
 
 
-class ExportRules(Section):
+class ExportRules(PolicySection):
     allowed_formats: list[ExportFormat] = _ALL_FORMATS
     require_approval: bool = False
 
@@ -37,14 +37,14 @@ class RestrictedExport(ExportRules):
     audit_export: Annotated[bool, OnlyDescribes("every export is audited")] = True
 
 
-class ExportPolicy(Section):
+class ExportPolicy(PolicySection):
     public_data: PublicExport = PublicExport()
     internal_data: InternalExport = InternalExport()
     restricted_data: RestrictedExport = RestrictedExport()
     blocked_destinations: list[Annotated[str, Field(min_length=1)]] = []
 
 
-class StrictMode(Section):
+class StrictMode(PolicySection):
     graph_id_includes_run_id: bool = True
     cross_run_read: Permission = "deny"
     cross_run_write: Permission = "deny"
@@ -52,7 +52,7 @@ class StrictMode(Section):
     cleanup_on_pipeline_end: bool = True
 
 
-class InheritedMode(Section):
+class InheritedMode(PolicySection):
     allow_read_from_parent: bool = True
     allow_write_to_parent: bool = False
     parent_run_id: Word | None = None
@@ -60,7 +60,7 @@ class InheritedMode(Section):
     inherit_restricted_nodes: bool = False
 
 
-class Enforcement(Section):
+class Enforcement(PolicySection):
     reject_cross_run_queries: bool = True
     audit_cross_run_attempts: bool = True
     on_violation: Annotated[Literal["deny_and_log"], OnlyDescribes("the two keys beside it decide")] = (
@@ -68,7 +68,7 @@ class Enforcement(Section):
     )
 
 
-class GraphIsolation(Section):
+class GraphIsolation(PolicySection):
     policy: IsolationMode = "strict"
     enforce_run_boundary: bool = True
     strict_mode: StrictMode = StrictMode()
@@ -76,7 +76,7 @@ class GraphIsolation(Section):
     enforcement: Enforcement = Enforcement()
 
 
-class ContentHash(Section):
+class ContentHash(PolicySection):
     algorithm: Annotated[Literal["sha256"], OnlyDescribes("ids are always keyed SHA-256")] = "sha256"
     fields: Annotated[
         list[Annotated[str, Field(pattern=r"^(type|label|metadata\..+)$")]], Field(min_length=1)
@@ -84,13 +84,13 @@ class ContentHash(Section):
     collision_action: Literal["merge_metadata", "keep_first"] = "merge_metadata"
 
 
-class SemanticSimilarity(Section):
+class SemanticSimilarity(PolicySection):
     model: Annotated[Word, OnlyDescribes("the vault's own embedding model is used in its place")] = "default"
     threshold: Share = 0.92
     merge_policy: Literal["keep_highest_confidence", "keep_first"] = "keep_highest_confidence"
 
 
-class LabelMatch(Section):
+class LabelMatch(PolicySection):
     normalization: list[Literal["lowercase", "strip_whitespace", "remove_punctuation"]] = [
         "lowercase",
         "strip_whitespace",
@@ -99,7 +99,7 @@ class LabelMatch(Section):
     match_threshold: Share = 0.85
 
 
-class DedupStrategies(Section):
+class DedupStrategies(PolicySection):
     model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"), serialize_by_alias=True)
 
     content_hash: ContentHash = ContentHash()
@@ -110,7 +110,7 @@ class DedupStrategies(Section):
 _ONE_WAY = OnlyDescribes("replicas agree only because there is one way to merge")
 
 
-class MergeRules(Section):
+class MergeRules(PolicySection):
     metadata_conflict: Annotated[Literal["last_write_wins"], _ONE_WAY] = "last_write_wins"
     severity_conflict: Annotated[Literal["highest_severity_wins"], _ONE_WAY] = "highest_severity_wins"
     edge_duplicates: Annotated[Literal["union"], _ONE_WAY] = "union"
@@ -118,12 +118,12 @@ class MergeRules(Section):
     max_merge_candidates: Annotated[int, Field(ge=1, le=10_000)] = 50
 
 
-class AgentWeight(Section):
+class AgentWeight(PolicySection):
     agent_type: Word
     weight: Share
 
 
-class KnowledgeFusion(Section):
+class KnowledgeFusion(PolicySection):
     dedup_strategies: DedupStrategies = DedupStrategies()
     merge_rules: MergeRules = MergeRules()
     agent_priority: list[AgentWeight] = []

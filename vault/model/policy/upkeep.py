@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from vault.model.policy.base import Days, OnlyDescribes, Section, Word
+from vault.model.policy.base import Days, OnlyDescribes, PolicySection, Word
 from vault.model.vocabulary import Level
 
 
-class RetentionRules(Section):
+class RetentionRules(PolicySection):
     classification: Level
     max_retention_days: Days
     auto_purge: bool = True
@@ -20,13 +20,13 @@ class RetentionRules(Section):
     warn_before_purge_days: Annotated[float, Field(ge=0, le=365)] = 7
 
 
-class GraphExpiry(Section):
+class GraphExpiry(PolicySection):
     max_graph_age_days: Days = 180
     max_graph_size_nodes: Annotated[int, Field(ge=1)] = 50_000
     idle_expiry_days: Days = 30
 
 
-class RetentionAudit(Section):
+class RetentionAudit(PolicySection):
     log_all_purges: Annotated[bool, OnlyDescribes("every purge is audited")] = True
     log_retention_overrides: Annotated[bool, OnlyDescribes("every override is audited")] = True
     retention_override_requires: Annotated[
@@ -34,7 +34,7 @@ class RetentionAudit(Section):
     ] = "pipeline_owner"
 
 
-class TemporalRetention(Section):
+class TemporalRetention(PolicySection):
     enabled: bool = True
     enforce_mandatory_expiry: bool = True
     purge_stores: bool = False
@@ -48,11 +48,11 @@ class TemporalRetention(Section):
     audit: RetentionAudit = RetentionAudit()
 
 
-class KeeperRules(Section):
+class KeeperRules(PolicySection):
     lock_after_idle_minutes: Annotated[float, Field(ge=0, le=525_600)] = 0
 
 
-class GarbageCollection(Section):
+class GarbageCollection(PolicySection):
     interval_minutes: Annotated[float, Field(gt=0, le=525_600)] = 60
     stale_after_days: Days = 30
     decay_half_life_days: Days = 60

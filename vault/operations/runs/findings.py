@@ -45,7 +45,7 @@ EDGE_TYPES: tuple[str, ...] = get_args(_EdgeTypes)
 Classification = Annotated[Literal["public", "internal", "restricted"], BeforeValidator(_spelling)]
 
 
-class NewNode(Request):
+class NewGraphNode(Request):
     type: GraphNodeType
     label: Text
     classification: Classification | None = None
@@ -99,7 +99,7 @@ def _line(value: Any) -> Any:
     return value
 
 
-class NewEdge(Request):
+class NewGraphEdge(Request):
     type: GraphEdgeType
     source: Annotated[Text, Field(description="A label or an id.")]
     target: Text
@@ -115,8 +115,8 @@ class NewEdge(Request):
 
 
 class AddRequest(GraphRequest):
-    nodes: Annotated[list[NewNode], Field(max_length=limits.REQUEST_ITEMS)] = []
-    edges: Annotated[list[NewEdge], Field(max_length=limits.REQUEST_ITEMS)] = []
+    nodes: Annotated[list[NewGraphNode], Field(max_length=limits.REQUEST_ITEMS)] = []
+    edges: Annotated[list[NewGraphEdge], Field(max_length=limits.REQUEST_ITEMS)] = []
     reviewed: Annotated[
         list[Name],
         Field(max_length=limits.REQUEST_ITEMS, description="Files you analysed, even with no findings."),
@@ -137,7 +137,7 @@ class AddedNode(Model):
     status: Literal["added", "merged"]
 
 
-class Added(Model):
+class AddedToGraph(Model):
     graph_id: str
     nodes_added: int
     nodes_merged: int
@@ -150,4 +150,4 @@ class Added(Model):
     warnings: list[str]
 
 
-ADD = Operation("graph.add", AddRequest, Added, stepwise=True)
+ADD = Operation("graph.add", AddRequest, AddedToGraph, stepwise=True)

@@ -51,14 +51,14 @@ class Then(Request):
         return self
 
 
-class Rule(Request):
+class InferenceRule(Request):
     name: Annotated[Name, Field(max_length=100)] = "unnamed"
     when: When
     then: Then
 
 
 class InferRequest(GraphRequest):
-    rules: Annotated[list[Rule], Field(min_length=1, max_length=_MOST_RULES)]
+    rules: Annotated[list[InferenceRule], Field(min_length=1, max_length=_MOST_RULES)]
 
 
 class InferredEdge(GraphEdge):

@@ -37,7 +37,7 @@ class Query(Request):
     offset: _Offset = 0
 
 
-class NodeFilter(Request):
+class TemporalFilter(Request):
     type: NodeType | None = None
     label_pattern: Annotated[Name | None, Field(description="A regular expression.")] = None
 
@@ -47,7 +47,7 @@ class Temporal(Request):
     at: Annotated[DayOrTime | None, Field(description="For snapshot: ISO 8601. Default: now.")] = None
     start: Annotated[DayOrTime | None, Field(alias="from", description="For diff and timeline.")] = None
     to: DayOrTime | None = None
-    node_filter: NodeFilter = Field(default_factory=NodeFilter)
+    node_filter: TemporalFilter = Field(default_factory=TemporalFilter)
     limit: _Limit = 500
     offset: _Offset = 0
 
@@ -80,7 +80,7 @@ class ResultNode(Model):
     classification: str
 
 
-class Result(Model):
+class QueryResult(Model):
     node: ResultNode | None = omitted_if_none()
     edges: list[GraphEdge] | None = omitted_if_none()
     metadata: dict[str, Any] | None = omitted_if_none()
@@ -109,7 +109,7 @@ class QueryAnswer(Model):
     at: datetime | None = omitted_if_none()
     start: Annotated[datetime | None, Field(alias="from")] = omitted_if_none()
     to: datetime | None = omitted_if_none()
-    results: list[Result] | None = omitted_if_none()
+    results: list[QueryResult] | None = omitted_if_none()
     nodes: list[ChangedNode] | None = omitted_if_none()
     edges: list[GraphEdge] | None = omitted_if_none()
     added: list[ChangedNode] | None = omitted_if_none()

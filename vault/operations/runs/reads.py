@@ -34,7 +34,7 @@ class FindRequest(PagedRequest):
     query: Annotated[NodeFilter, Field(description="All that is given must match.")] = NodeFilter()
 
 
-class SearchRequest(PagedRequest):
+class LabelSearchRequest(PagedRequest):
     pattern: Annotated[Name, Field(description="A regular expression for labels.")]
     case_insensitive: bool = False
 
@@ -133,7 +133,7 @@ class Scanned(Model):
 
 
 FIND = Operation("graph.find", FindRequest, FoundNodes, stepwise=True)
-SEARCH = Operation("graph.search", SearchRequest, FoundNodes, stepwise=True)
+SEARCH = Operation("graph.search", LabelSearchRequest, FoundNodes, stepwise=True)
 CHECK_COVERED = Operation("graph.check_covered", CheckCoveredRequest, Covered, stepwise=True)
 NEIGHBORS = Operation("graph.neighbors", NeighborsRequest, Neighbors)
 STATS = Operation("graph.stats", GraphRequest, GraphStats, stepwise=True)

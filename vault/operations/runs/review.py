@@ -1,4 +1,4 @@
-"""The reviewer's pages of a run graph. Browsing is no use of the graph, and keeps nothing alive."""
+"""The reviewer's pages of a run graph. Browsing does not count as a use of the graph."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from pydantic import Field
 
 from vault.model.base import Model, Request
 from vault.model.fields import Id, Name, Text
-from vault.model.review import CoveredFile, Finding, ListedGraph
+from vault.model.review import CoveredFile, ListedFinding, ListedGraph
 from vault.operations.base import Nothing, Operation
 from vault.operations.export import Exported
 from vault.operations.retention import LONGEST_PAGE
@@ -29,7 +29,7 @@ class FindingsRequest(GraphPage):
 
 
 class FindingsPage(Model):
-    findings: list[Finding]
+    findings: list[ListedFinding]
     total: int
     counts: dict[str, int]
     """By group, of the whole graph."""

@@ -8,7 +8,7 @@ from app.tui.background import Job, in_thread
 from app.tui.pager import TablePager
 from app.tui.section import Section
 from vault.model.display import counted
-from vault.model.review import CoveredFile, Finding, ListedGraph
+from vault.model.review import CoveredFile, ListedFinding, ListedGraph
 from vault.operations.export import SYNTHESIZE, SynthesizeRequest
 from vault.operations.runs.review import LIST_COVERAGE, LIST_FINDINGS, FindingsRequest, GraphPage
 from widgets.findings.synthesis import SynthesisPane, shortened
@@ -59,7 +59,9 @@ class Contents:
             )
         return None
 
-    async def _fetch_findings(self, limit: int, cursor: str | None) -> tuple[Sequence[Finding], str | None]:
+    async def _fetch_findings(
+        self, limit: int, cursor: str | None
+    ) -> tuple[Sequence[ListedFinding], str | None]:
         request = FindingsRequest(
             space=self.space, group=self.group, file=self.file, limit=limit, cursor=cursor
         )

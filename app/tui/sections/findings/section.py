@@ -15,7 +15,7 @@ from app.tui.sections.findings.contents import Contents
 from app.tui.sections.findings.exporting import export_form
 from app.tui.session import Session
 from vault.model.events import EventType
-from vault.model.review import Finding
+from vault.model.review import ListedFinding
 from vault.operations.memory import UNDO, OneOrMore
 from widgets.findings.detail import described
 from widgets.findings.tables import group_counts
@@ -150,7 +150,7 @@ class Findings(RunGraphSection):
             self.app.push_screen(FormDialog("Undo a merge", [entry], "Separate", submit=separate, note=note))
 
     @property
-    def _finding(self) -> Finding | None:
+    def _finding(self) -> ListedFinding | None:
         is_listed = self._strip.current == "list" and self._contents.findings.is_current
         return self._contents.findings.table.current if is_listed else None
 

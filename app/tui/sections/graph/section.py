@@ -19,7 +19,7 @@ from app.tui.sections.graph.scenes import Direction, Lens, Place, Scene, communi
 from app.tui.session import Session
 from vault.errors import Denied, NotFound
 from vault.model.events import EventType
-from vault.model.neighbourhood import Spot
+from vault.model.neighbourhood import DrawnNode
 from vault.model.times import last_moment, parse_day_or_time
 from vault.operations.explore import DEEPEST, FIND_BY_NAME, NameRequest
 from widgets.empty import Empty
@@ -143,7 +143,7 @@ class Graph(Section):
             self.post_message(OpenSection(*there))
 
     def action_jump(self) -> None:
-        async def search(text: str) -> list[Spot]:
+        async def search(text: str) -> list[DrawnNode]:
             return (await self.session.call(FIND_BY_NAME, NameRequest(text=text, space=self._space))).nodes
 
         self.app.push_screen(JumpDialog(search), lambda node: self._go(Place(node)) if node else None)

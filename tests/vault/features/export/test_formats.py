@@ -9,8 +9,8 @@ import pytest
 from tests.vault.features.export.support import REVIEW, document, export, labels, written
 from tests.vault.features.runs.findings.support import add, edge, finding, make_graph, node
 from vault.errors import Invalid, NotFound
+from vault.features.export.export_graph import ExportEdge, ExportGraph, ExportNode
 from vault.features.export.layouts import lay_out
-from vault.features.export.picture import Link, Picture, Vertex
 
 AWKWARD = [
     'a "quote" and a last backslash \\',
@@ -123,9 +123,9 @@ def test_layouts_follow_the_edges(lead):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_large_graph_with_cycles_gives_each_node_its_own_place(algorithm):
-    nodes = [Vertex(id=str(n), type="entity", label="", cluster=str(n < 510)) for n in range(530)]
-    edges = [Link(id=str(n), source=str(n), target=str(n * 7 % 500), type="uses") for n in range(520)]
-    lay_out(Picture(name="large", nodes=nodes, edges=edges), algorithm)
+    nodes = [ExportNode(id=str(n), type="entity", label="", cluster=str(n < 510)) for n in range(530)]
+    edges = [ExportEdge(id=str(n), source=str(n), target=str(n * 7 % 500), type="uses") for n in range(520)]
+    lay_out(ExportGraph(name="large", nodes=nodes, edges=edges), algorithm)
     assert len({(each.x, each.y) for each in nodes}) == 530
 
 

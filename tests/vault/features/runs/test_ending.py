@@ -4,7 +4,7 @@ from tests.support import covers
 from tests.vault.features.runs.support import add, audited, graphs, labels, start
 from vault.access.call import Call
 from vault.errors import Isolation, NotFound
-from vault.features.runs.erasing import close
+from vault.features.runs.deletion import close
 from vault.model.caller import KEEPER
 
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 
 from vault.access.call import Call
 from vault.access.gate import Admitted
+from vault.features.runs.findings.fields import FOCUS, FOUND_IN, REVIEWED_BY, file_of, reporters, tagged
 from vault.features.runs.findings.lookup import in_file, keys_found_in, labelled, superseded_among
-from vault.features.runs.findings.opening import RunGraph, open_graph
-from vault.features.runs.findings.paths import Paths
-from vault.features.runs.findings.reading import FOCUS, FOUND_IN, REVIEWED_BY, file_of, reporters, tagged
+from vault.features.runs.findings.paths import PathNormaliser
+from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.model.graph import Edge, Node
 from vault.model.vocabulary import NodeType
 from vault.operations.runs.reads import CheckCoveredRequest, Covered, FileCoverage
@@ -21,7 +21,7 @@ _FILES_A_STEP = 100
 
 def check(call: Call, request: CheckCoveredRequest) -> Covered:
     with call.db.transaction(durable=False):
-        graph, paths = open_graph(call, request.graph_id), Paths(call)
+        graph, paths = open_graph(call, request.graph_id), PathNormaliser(call)
     answers: dict[str, FileCoverage] = {}
     for start in range(0, len(request.files), _FILES_A_STEP):
         with call.db.transaction(durable=False):

@@ -6,7 +6,7 @@ from typing import Any
 
 from vault.access.call import Call
 from vault.errors import Invalid, Limit
-from vault.features.runs.findings.paths import Paths
+from vault.features.runs.findings.paths import PathNormaliser
 from vault.formats.yaml_file import YamlDocument, read_yaml
 from vault.governance.classification.classifier import Classifier
 from vault.governance.classification.rules import check_patterns, substitutions
@@ -24,7 +24,7 @@ _MISSING = "filter_config: there is no such file in the project's folder, so the
 
 
 def classifier_for(call: Call, request: ScanRequest) -> tuple[Classifier, list[str]]:
-    """With warnings. A scan that was asked for runs whatever `enabled` and `apply_on` say."""
+    """The scan's classifier, and warnings. It filters whatever `enabled` and `apply_on` say."""
     policy, warnings = call.policy, []
     if request.filter_config and not (request.dry_run or call.caller.is_reviewer):
         warnings = [_NOT_APPLIED]
@@ -45,7 +45,7 @@ def _text(call: Call, config: str | dict[str, Any]) -> str | None:
     if not config.strip().lower().endswith((".yaml", ".yml", ".json")):
         raise Invalid(f"filter_config: must name a .yaml file, or be YAML with the key {_SECTION}")
     try:
-        places = [Path(root, config.strip()) for root in Paths(call).roots or ["/"]]
+        places = [Path(root, config.strip()) for root in PathNormaliser(call).roots or ["/"]]
         path = next((place for place in places if place.is_file()), None)
         if path is None:
             return None

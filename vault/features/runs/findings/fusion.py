@@ -7,10 +7,10 @@ from typing import Any
 
 from vault.access.call import Call
 from vault.crypto.keys import random_id
+from vault.features.runs.findings.fields import file_of
 from vault.features.runs.findings.lookup import is_matchable, survivor_of
-from vault.features.runs.findings.meaning import Meanings
-from vault.features.runs.findings.opening import RunGraph
-from vault.features.runs.findings.reading import file_of
+from vault.features.runs.findings.similarity import LabelSimilarity
+from vault.features.runs.run_graph import RunGraph
 from vault.governance.classification.screening import Screened
 from vault.graph.facets import Facet, letters_facet, place_facet
 from vault.graph.identity import Identity, named
@@ -31,9 +31,9 @@ class Fusion:
         self._strategy = graph.settings.dedup_strategy
         self._policy = call.policy.knowledge_fusion
         self._rules = self._policy.dedup_strategies
-        self._meanings = Meanings(call)
+        self._similarity = LabelSimilarity(call)
         self.space = graph.space
-        self.warnings = self._meanings.warnings
+        self.warnings = self._similarity.warnings
 
     def prepare(self, drafts: list[tuple[Screened, NodeType]]) -> None:
         """Outside the transaction: embeds the labels that will be compared."""
@@ -47,10 +47,10 @@ class Fusion:
             with self._call.db.transaction(durable=False):
                 texts.update(node.text for node in self._newest(place))
             if len(texts) > 1:
-                self._meanings.learn(texts)
+                self._similarity.learn(texts)
 
     def store(self, screened: Screened, node_type: NodeType) -> tuple[Node, bool]:
-        """Also says whether the graph gained a node."""
+        """Adds or merges one node. Returns the node that is served, and whether the graph gained one."""
         content, call = screened.visible, self._call
         identity = self._identity(content, node_type)
         fields: dict[str, Any] = {
@@ -58,9 +58,9 @@ class Fusion:
             "reporters": [content.metadata.get("agent", call.caller.agent)],
         }
         if (same := self._stored_as(identity)) is None:
-            rival = self._rival(screened, node_type)
+            similar = self._near_duplicate(screened, node_type)
             node, is_new = call.write.add(self.space, screened, identity, **fields)
-            return (node, is_new) if rival is None else (self._fuse(rival, node), False)
+            return (node, is_new) if similar is None else (self._fuse(similar, node), False)
         fields |= content.content_fields() | {"author": call.caller.agent, "created_at": call.now}
         repeat = Node(id=same.id, space=same.space, level=screened.level, **fields)
         kept = self.survivor(same)
@@ -69,9 +69,9 @@ class Fusion:
         if self._rules.content_hash.collision_action == "keep_first":
             repeat.metadata = {name: value for name, value in repeat.metadata.items() if name == "severity"}
         elif _is_older(repeat, kept):
-            repeat = _yielding(repeat, kept)
+            repeat = _without_settled(repeat, kept)
         elif kept.id != same.id:
-            repeat = _yielding(repeat, kept, _OF_THE_WORDING)
+            repeat = _without_settled(repeat, kept, _OF_THE_WORDING)
         return call.write.merge(kept, repeat), False
 
     def survivor(self, node: Node) -> Node:
@@ -90,7 +90,7 @@ class Fusion:
         return ("content", [(name, values.get(name)) for name in names])
 
     def _stored_as(self, identity: Identity) -> Node | None:
-        """As the writer looks, except that a wording that was merged away still counts."""
+        """The node stored under this identity. Unlike for the writer, one that was merged away counts."""
         for generation in count():
             node_id = self._call.graph.ids.id_for("node", self.space.id, identity, generation)
             node = self._nodes.get(node_id)
@@ -101,27 +101,29 @@ class Fusion:
                 return node
         return None
 
-    def _rival(self, screened: Screened, node_type: NodeType) -> Node | None:
+    def _near_duplicate(self, screened: Screened, node_type: NodeType) -> Node | None:
         """The most alike node of its type, level and file, if it is alike enough."""
         content, by_meaning = screened.visible, self._strategy == "semantic-similarity"
         # An entity's label is a name in the code, where one letter makes another thing.
         if node_type is NodeType.ENTITY or not (by_meaning or self._strategy == "label-match"):
             return None
         place = place_facet(node_type, file_of(content))
-        rivals = [
+        candidates = [
             node
             for node in (*self._newest(place, letters_facet(content.text)), *self._newest(place))
             if (node.level, file_of(node)) == (screened.level, file_of(content))
         ]
         if by_meaning:
             least, line = self._rules.semantic_similarity.threshold, content.metadata.get("line")
-            rivals = [node for node in rivals if line is None or node.metadata.get("line") in (None, line)]
-            scores = [self._meanings.score(node.text, content.text) for node in rivals]
+            candidates = [
+                node for node in candidates if line is None or node.metadata.get("line") in (None, line)
+            ]
+            scores = [self._similarity.score(node.text, content.text) for node in candidates]
         else:
             least, steps = self._rules.label_match.match_threshold, self._rules.label_match.normalization
-            scores = [spelling_score(node.text, content.text, steps) for node in rivals]
+            scores = [spelling_score(node.text, content.text, steps) for node in candidates]
         best = max(scores, default=0.0)
-        return rivals[scores.index(best)] if best > 0 and best >= least else None
+        return candidates[scores.index(best)] if best > 0 and best >= least else None
 
     def _newest(self, place: Facet, letters: Facet | None = None) -> list[Node]:
         most = self._policy.merge_rules.max_merge_candidates
@@ -129,12 +131,14 @@ class Fusion:
         return [node for node in self._nodes.by_keys(keys) if self._call.gate.may_match(node)]
 
     def _fuse(self, old: Node, new: Node) -> Node:
-        """One wording is served. The other stays, hidden, and `undo` brings it back."""
+        """Merges two wordings and returns the one that is served. The other is hidden, for `undo`."""
         write = self._call.write
         keeps_first = self._rules.semantic_similarity.merge_policy == "keep_first"
         kept, hidden = (old, new) if keeps_first or self._trust(new) <= self._trust(old) else (new, old)
         latest = old if _is_older(new, old) else new
-        kept = write.merge(kept, _yielding(hidden, kept, _OF_THE_WORDING if hidden is latest else None))
+        kept = write.merge(
+            kept, _without_settled(hidden, kept, _OF_THE_WORDING if hidden is latest else None)
+        )
         write.move_edges(hidden, kept)
         write.update(hidden, "deduplicated", merged_into=kept.id)
         return kept
@@ -147,15 +151,15 @@ class Fusion:
         return weight * (confidence if isinstance(confidence, int | float) else _UNSTATED_CONFIDENCE)
 
 
-def _yielding(repeat: Node, kept: Node, names: tuple[str, ...] | None = None) -> Node:
-    """Without the metadata that `kept` has already, or only those names of it. Severity always competes."""
+def _without_settled(repeat: Node, kept: Node, names: tuple[str, ...] | None = None) -> Node:
+    """`repeat` without the metadata that `kept` has (or only those `names` of it). Severity stays."""
     settled = (kept.metadata.keys() & (names or kept.metadata.keys())) - {"severity"}
     metadata = {name: value for name, value in repeat.metadata.items() if name not in settled}
     return repeat.model_copy(update={"metadata": metadata})
 
 
 def _is_older(repeat: Node, kept: Node) -> bool:
-    """By the reports' own timestamps, if both give one. Otherwise the last to arrive is the latest."""
+    """Whether `repeat` has the earlier `timestamp`. Without both, the last to arrive is the latest."""
     with suppress(KeyError, ValueError):
         return parse_time(str(repeat.metadata["timestamp"])) < parse_time(str(kept.metadata["timestamp"]))
     return False

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from vault.access.call import Call
-from vault.features.runs.findings.opening import RunGraph
-from vault.features.runs.findings.reading import FOUND_IN
+from vault.features.runs.findings.fields import FOUND_IN
+from vault.features.runs.run_graph import RunGraph
 from vault.graph.facets import metadata_facet
 from vault.model.graph import SUPERSEDES, Edge, Node
 
@@ -23,7 +23,7 @@ def survivor_of(call: Call, node: Node) -> Node:
 def labelled(
     call: Call, space_ids: list[str], label: str, *, any_case: bool = False, only_placeholders: bool = False
 ) -> list[Node]:
-    """Those that the caller may read, not yet admitted. A merged wording leads to its survivor."""
+    """The readable nodes with this label, not yet admitted. A merged node leads to its survivor."""
     nodes = call.graph.nodes
     if only_placeholders:
         found = nodes.by_keys(nodes.keys_with("placeholder", label, space_ids))

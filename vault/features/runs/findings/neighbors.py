@@ -2,10 +2,10 @@
 
 from vault.access.call import Call
 from vault.access.cursors import cursor_at, offset_in
+from vault.features.runs.findings.fields import edge_view, node_view
 from vault.features.runs.findings.lookup import labelled, survivor_of
-from vault.features.runs.findings.opening import RunGraph, open_graph
-from vault.features.runs.findings.paths import Paths
-from vault.features.runs.findings.reading import edge_view, node_view
+from vault.features.runs.findings.paths import PathNormaliser
+from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.model.graph import Edge, Node
 from vault.operations.runs.reads import Neighbor, Neighbors, NeighborsRequest
 
@@ -61,4 +61,4 @@ def _starts(call: Call, graph: RunGraph, name: str) -> list[Node]:
     node = call.graph.nodes.get(name.strip())
     if node and node.space in graph.space_ids:
         return call.gate.visible([survivor_of(call, node)])
-    return labelled(call, graph.space_ids, Paths(call).label(name), any_case=True)
+    return labelled(call, graph.space_ids, PathNormaliser(call).label(name), any_case=True)

@@ -4,23 +4,23 @@ import re
 from functools import cached_property
 
 from vault.access.call import Call
-from vault.features.runs.findings.reading import normal_path
+from vault.features.runs.findings.fields import normal_path
 
 _PATH = re.compile(r"\.{1,2}[/\\].*|[^\s()]*[/\\][^\s()]*|.*[/\\].*\.\w{1,10}")
 
 
-class Paths:
+class PathNormaliser:
     def __init__(self, call: Call) -> None:
         self._call = call
 
     def file(self, path: str) -> str:
-        """Relative to the project, if it lies in one of its checkouts."""
+        """The normalised path, relative to the project if it lies in one of its checkouts."""
         path = normal_path(path)
         roots = self.roots if path.startswith("/") else []
         return next((path.removeprefix(root) for root in roots if path.startswith(root)), path)
 
     def label(self, label: str) -> str:
-        """Only a label that looks like a path is respelled."""
+        """The label, normalised if it looks like a path."""
         label = label.strip()
         is_path = len(label) < 1024 and "://" not in label and _PATH.fullmatch(label)
         return self.file(label) if is_path else label

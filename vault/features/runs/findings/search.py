@@ -7,10 +7,10 @@ from vault.access.call import Call
 from vault.access.cursors import bad_cursor
 from vault.errors import Invalid
 from vault.features.runs.findings.coverage import coverage_of
+from vault.features.runs.findings.fields import node_view, reporters
 from vault.features.runs.findings.lookup import labelled, superseded_among, survivor_of
-from vault.features.runs.findings.opening import RunGraph, open_graph
-from vault.features.runs.findings.paths import Paths
-from vault.features.runs.findings.reading import node_view, reporters
+from vault.features.runs.findings.paths import PathNormaliser
+from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.graph.facets import Facet, is_indexed, metadata_facet
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType
@@ -18,9 +18,9 @@ from vault.operations.runs.reads import (
     FindRequest,
     FoundNode,
     FoundNodes,
+    LabelSearchRequest,
     NodeFilter,
     PagedRequest,
-    SearchRequest,
 )
 from vault.patterns import compile_pattern
 
@@ -30,7 +30,7 @@ _COMMON = 500
 
 
 def find(call: Call, request: FindRequest) -> FoundNodes:
-    query, paths = request.query, Paths(call)
+    query, paths = request.query, PathNormaliser(call)
     wanted = query.metadata | query.model_dump(mode="json", include={"file", "severity"}, exclude_none=True)
     if isinstance(wanted.get("file"), str):
         wanted["file"] = paths.file(wanted["file"])
@@ -58,7 +58,7 @@ def find(call: Call, request: FindRequest) -> FoundNodes:
     return page
 
 
-def search(call: Call, request: SearchRequest) -> FoundNodes:
+def search(call: Call, request: LabelSearchRequest) -> FoundNodes:
     try:
         pattern = compile_pattern(request.pattern, ignore_case=request.case_insensitive)
     except ValueError as error:
@@ -92,7 +92,7 @@ def _position(call: Call, graph: RunGraph, cursor: str | None) -> int:
     return last.key
 
 
-def _named(call: Call, graph: RunGraph, query: NodeFilter, paths: Paths) -> list[Node]:
+def _named(call: Call, graph: RunGraph, query: NodeFilter, paths: PathNormaliser) -> list[Node]:
     nodes = labelled(call, graph.space_ids, paths.label(query.label), any_case=True) if query.label else None
     if query.id is None:
         return nodes or []

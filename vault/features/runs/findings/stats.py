@@ -4,9 +4,9 @@ from collections import Counter
 
 from vault.access.call import Call
 from vault.features.runs.findings.coverage import covered_files, files_skipped
+from vault.features.runs.findings.fields import reporters, severity_of, superseded_keys
 from vault.features.runs.findings.lookup import visible_graph
-from vault.features.runs.findings.opening import open_graph
-from vault.features.runs.findings.reading import reporters, severity_of, superseded_keys
+from vault.features.runs.run_graph import open_graph
 from vault.model.vocabulary import NodeType
 from vault.operations.runs.graphs import GraphRequest
 from vault.operations.runs.reads import GraphStats

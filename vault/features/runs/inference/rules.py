@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from vault.access.call import Call
 from vault.access.pattern.conditions import SEVERITY, check_value
 from vault.access.pattern.parser import attributes, parse_condition, parse_pattern
-from vault.access.pattern.syntax import Group, NodePattern, Pattern, PatternError
+from vault.access.pattern.syntax import ConditionGroup, NodePattern, Pattern, PatternError
 from vault.errors import Invalid
-from vault.features.runs.findings.opening import RunGraph
 from vault.features.runs.queries.edge_types import check_edge_types
-from vault.operations.runs.inference import Rule, Then
+from vault.features.runs.run_graph import RunGraph
+from vault.operations.runs.inference import InferenceRule, Then
 
 _INFERRED = ("metadata", "inferred")
 
@@ -34,7 +34,7 @@ class ParsedRule:
         return bool(edge_type) and any(not r.types or edge_type in r.types for r in self.pattern.relations)
 
 
-def parse_rules(call: Call, graph: RunGraph, rules: list[Rule]) -> list[ParsedRule]:
+def parse_rules(call: Call, graph: RunGraph, rules: list[InferenceRule]) -> list[ParsedRule]:
     parsed = [_parse(rule, f"rules[{index}]") for index, rule in enumerate(rules)]
     created = [rule.then.create_edge.type for rule in rules if rule.then.create_edge]
     for rule in parsed:
@@ -49,14 +49,14 @@ def parse_rules(call: Call, graph: RunGraph, rules: list[Rule]) -> list[ParsedRu
     return parsed
 
 
-def _parse(rule: Rule, field: str) -> ParsedRule:
+def _parse(rule: InferenceRule, field: str) -> ParsedRule:
     part = "pattern"
     try:
         pattern = parse_pattern(rule.when.pattern)
         if rule.when.condition.strip():
             part = "condition"
             conditions = (pattern.condition, parse_condition(rule.when.condition, pattern.variables))
-            pattern = replace(pattern, condition=Group("all", tuple(filter(None, conditions))))
+            pattern = replace(pattern, condition=ConditionGroup("all", tuple(filter(None, conditions))))
     except PatternError as error:
         raise error.refusal(f"{field}.when.{part}") from None
     _check_effects(rule.then, pattern, f"{field}.then")

@@ -2,10 +2,10 @@
 
 from vault.access.call import Call
 from vault.access.pattern.view import ListedView, StoredView
-from vault.features.runs.findings.opening import open_graph
-from vault.features.runs.queries.history import History
-from vault.features.runs.queries.selecting import select
-from vault.features.runs.queries.temporal import PastReader, read_filter
+from vault.features.runs.queries.history import GraphHistory
+from vault.features.runs.queries.select import select
+from vault.features.runs.queries.temporal import TemporalQuery, read_filter
+from vault.features.runs.run_graph import open_graph
 from vault.model.times import last_moment
 from vault.operations.runs.queries import Query, QueryAnswer, StructuredQueryRequest
 
@@ -16,9 +16,9 @@ def answer(call: Call, request: StructuredQueryRequest) -> QueryAnswer:
     if (asked := request.temporal) is None:
         return select(call, graph, StoredView(call, graph.space_ids), request.query or Query())
     wanted = read_filter(asked.node_filter)
-    history = History(call, graph)
+    history = GraphHistory(call, graph)
     if request.query is None:
-        reader = PastReader(call, history, asked, wanted)
+        reader = TemporalQuery(call, history, asked, wanted)
         return {"snapshot": reader.snapshot, "diff": reader.diff, "timeline": reader.timeline}[asked.mode]()
     moment = last_moment(asked.at or call.now, call.zone)
     nodes, edges = history.at(moment)

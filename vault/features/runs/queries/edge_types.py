@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from vault.access.call import Call
-from vault.features.runs.findings.opening import RunGraph
+from vault.features.runs.run_graph import RunGraph
 from vault.operations.runs.findings import EDGE_TYPES
 
 # The last is only ever inferred, but asking for it before any rule has run is no mistake.

@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 from vault.access.call import Call
 from vault.features.runs.findings.lookup import all_nodes
-from vault.features.runs.findings.opening import RunGraph
+from vault.features.runs.run_graph import RunGraph
 from vault.graph.merge import states
 from vault.model.graph import Edge, Node
 from vault.model.vocabulary import strictest
@@ -30,7 +30,7 @@ class Version(Generic[SubjectT]):
     """None for a state that the caller may not read."""
 
 
-class History:
+class GraphHistory:
     def __init__(self, call: Call, graph: RunGraph) -> None:
         self._call = call
         self.nodes: dict[str, list[Version[Node]]] = {}

@@ -9,13 +9,13 @@ from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.access.pattern.conditions import metadata_of
 from vault.errors import Invalid
-from vault.features.runs.findings.reading import node_view, reporters
-from vault.features.runs.queries.history import History
-from vault.features.runs.queries.serving import Serving, next_offset
+from vault.features.runs.findings.fields import node_view, reporters
+from vault.features.runs.queries.admission import AdmissionCache, next_offset
+from vault.features.runs.queries.history import GraphHistory
 from vault.model.findings import GraphEdge
 from vault.model.graph import SUPERSEDES, Edge, Node
 from vault.model.times import bounds
-from vault.operations.runs.queries import ChangedNode, NodeFilter, QueryAnswer, Temporal, TimelineEvent
+from vault.operations.runs.queries import ChangedNode, QueryAnswer, Temporal, TemporalFilter, TimelineEvent
 from vault.patterns import compile_pattern
 from vault.storage.changes import Change
 
@@ -23,7 +23,7 @@ ItemT = TypeVar("ItemT")
 Wanted = Callable[[Node], bool]
 
 
-def read_filter(node_filter: NodeFilter) -> Wanted:
+def read_filter(node_filter: TemporalFilter) -> Wanted:
     try:
         pattern = compile_pattern(node_filter.label_pattern or "")
     except ValueError as error:
@@ -31,7 +31,7 @@ def read_filter(node_filter: NodeFilter) -> Wanted:
     return lambda node: node_filter.type in (None, node.type) and pattern.search(node.text) is not None
 
 
-class _Happening(NamedTuple):
+class _Event(NamedTuple):
     change: Change
     event: Literal["added", "modified", "superseded", "linked", "unlinked"]
     node: Node
@@ -39,12 +39,12 @@ class _Happening(NamedTuple):
     edge: tuple[Edge, Node, Node] | None = None
 
 
-class PastReader:
-    def __init__(self, call: Call, history: History, asked: Temporal, wanted: Wanted) -> None:
+class TemporalQuery:
+    def __init__(self, call: Call, history: GraphHistory, asked: Temporal, wanted: Wanted) -> None:
         self._history = history
         self._asked = asked
         self._wanted = wanted
-        self._serving = Serving(call)
+        self._admissions = AdmissionCache(call)
         self._start, end = bounds(asked.start, asked.at or asked.to, call.zone)
         if self._start and end and end < self._start:
             raise Invalid("temporal: to is before from; swap them")
@@ -88,32 +88,32 @@ class PastReader:
         )
 
     def timeline(self) -> QueryAnswer:
-        happenings = [h for h in (*self._of_nodes(), *self._of_edges()) if self._covers(h.change.at)]
-        happenings.sort(key=lambda happening: (happening.change.stamp, happening.change.replica))
-        events = [
+        events = [e for e in (*self._of_nodes(), *self._of_edges()) if self._covers(e.change.at)]
+        events.sort(key=lambda event: (event.change.stamp, event.change.replica))
+        shown = [
             TimelineEvent(
                 at=change.at,
                 event=event,
                 agent=change.agent,
                 node=self._view(node, before),
-                edge=self._serving.edge(*edge) if edge else None,
+                edge=self._admissions.edge(*edge) if edge else None,
             )
-            for change, event, node, before, edge in self._page(happenings)
+            for change, event, node, before, edge in self._page(events)
         ]
-        return self._answer(len(happenings), start=self._start, to=self._end, events=events)
+        return self._answer(len(events), start=self._start, to=self._end, events=shown)
 
-    def _of_nodes(self) -> Iterator[_Happening]:
+    def _of_nodes(self) -> Iterator[_Event]:
         for versions in self._history.nodes.values():
             before = None
             for version in versions:
                 if (node := version.state) and self._wanted(node):
                     if before is None or _is_new(before, node):
-                        yield _Happening(version.change, "added", node)
+                        yield _Event(version.change, "added", node)
                     elif _differing(before, node):
-                        yield _Happening(version.change, "modified", node, before)
+                        yield _Event(version.change, "modified", node, before)
                     before = node
 
-    def _of_edges(self) -> Iterator[_Happening]:
+    def _of_edges(self) -> Iterator[_Event]:
         for versions in self._history.edges.values():
             was_open = False
             for version in versions:
@@ -124,10 +124,10 @@ class PastReader:
                 if source and target and is_open != was_open:
                     if is_open and edge.type == SUPERSEDES:
                         if self._wanted(target):
-                            yield _Happening(change, "superseded", target, edge=(edge, source, target))
+                            yield _Event(change, "superseded", target, edge=(edge, source, target))
                     elif self._wanted(source):
                         event: Literal["linked", "unlinked"] = "linked" if is_open else "unlinked"
-                        yield _Happening(change, event, source, edge=(edge, source, target))
+                        yield _Event(change, event, source, edge=(edge, source, target))
                 was_open = is_open
 
     def _covers(self, moment: datetime) -> bool:
@@ -144,7 +144,7 @@ class PastReader:
         return QueryAnswer(mode=self._asked.mode, next_offset=following, **{"total": longest} | fields)
 
     def _view(self, node: Node, before: Node | None = None, successors: Iterable[Node] = ()) -> ChangedNode:
-        admit = self._serving.admit
+        admit = self._admissions.admit
         shown = admit(node)
         return ChangedNode(
             **dict(node_view(shown)) | {"metadata": metadata_of(shown)},
@@ -153,7 +153,7 @@ class PastReader:
         )
 
     def _edge_views(self, edges: list[Edge], nodes: dict[str, Node]) -> list[GraphEdge]:
-        return [self._serving.edge(edge, nodes[edge.source], nodes[edge.target]) for edge in edges]
+        return [self._admissions.edge(edge, nodes[edge.source], nodes[edge.target]) for edge in edges]
 
 
 def _is_new(old: Node | None, new: Node) -> bool:

@@ -6,10 +6,10 @@ from typing import Any
 
 from vault import limits
 from vault.access.pattern.conditions import comparison, field_path
-from vault.access.pattern.syntax import Attribute, Comparison, Condition, Constant, Group, Operator
+from vault.access.pattern.syntax import Attribute, Comparison, Condition, ConditionGroup, Constant, Operator
 from vault.errors import Invalid, Limit
-from vault.features.runs.findings.reading import normal_path
-from vault.features.runs.queries.walk import Walk
+from vault.features.runs.findings.fields import normal_path
+from vault.features.runs.queries.traversal import Traversal
 from vault.graph.edges import Direction
 
 SUBJECT = "node"
@@ -32,8 +32,8 @@ _MAY_BE_PATHS = (("label",), ("metadata", "file"))
 
 @dataclass(frozen=True)
 class Where:
-    condition: Group
-    walk: Walk | None
+    condition: ConditionGroup
+    walk: Traversal | None
 
     def required(self, *path: str) -> list[Any] | None:
         """The values of which a field must have one, if it must: an index can then find the nodes."""
@@ -55,7 +55,7 @@ def read_where(where: dict[str, Any]) -> Where:
     return Where(_filters(filters, "query.where"), walk)
 
 
-def _filters(filters: Any, place: str) -> Group:
+def _filters(filters: Any, place: str) -> ConditionGroup:
     if not isinstance(filters, dict):
         raise Invalid(f"{place}: must be an object of fields and values")
     parts: list[Condition] = []
@@ -64,18 +64,20 @@ def _filters(filters: Any, place: str) -> Group:
         if name in ("$and", "$or"):
             if not (isinstance(wanted, list) and wanted):
                 raise Invalid(f"{here}: must be a list of objects")
-            parts.append(Group("all" if name == "$and" else "any", tuple(_filters(w, here) for w in wanted)))
+            parts.append(
+                ConditionGroup("all" if name == "$and" else "any", tuple(_filters(w, here) for w in wanted))
+            )
         elif name == "$not":
-            parts.append(Group("none", (_filters(wanted, here),)))
+            parts.append(ConditionGroup("none", (_filters(wanted, here),)))
         elif name.startswith("$"):
             raise Invalid(f"{here}: use a field's name, $and, $or or $not")
         else:
             parts += _tests(known_field(name, here), wanted, here)
-    return Group("all", tuple(parts))
+    return ConditionGroup("all", tuple(parts))
 
 
 def known_field(name: str, place: str) -> tuple[str, ...]:
-    """A slip in a field's name would otherwise look like an empty answer."""
+    """The path of a field. An unknown name is refused, or a slip would look like an empty answer."""
     path = field_path(name)
     usual = (
         "severity",
@@ -107,9 +109,9 @@ def _tests(path: tuple[str, ...], wanted: Any, place: str) -> list[Condition]:
 def _test(path: tuple[str, ...], name: str, value: Any, place: str) -> Condition:
     field = Attribute(SUBJECT, path)
     if name == "$not":
-        return Group("none", (Group("all", tuple(_tests(path, value, place))),))
+        return ConditionGroup("none", (ConditionGroup("all", tuple(_tests(path, value, place))),))
     if name in _NEGATED:
-        return Group("none", (_test(path, _NEGATED[name], value, place),))
+        return ConditionGroup("none", (_test(path, _NEGATED[name], value, place),))
     if name == "$exists":
         if not isinstance(value, bool):
             raise Invalid(f"{place}: must be true or false")
@@ -129,7 +131,7 @@ def _test(path: tuple[str, ...], name: str, value: Any, place: str) -> Condition
         raise Invalid(f"{place}: {error}") from None
 
 
-def _walk(terms: dict[str, Any]) -> Walk:
+def _walk(terms: dict[str, Any]) -> Traversal:
     place = "query.where.path"
     if terms.keys() - {"$traverses", "depth", "direction"}:
         raise Invalid(f"{place}: takes only $traverses, depth and direction")
@@ -146,5 +148,5 @@ def _walk(terms: dict[str, Any]) -> Walk:
         raise Limit(bounds)
     for direction in _DIRECTIONS:
         if direction == str(terms.get("direction") or "outbound").lower():
-            return Walk(hops, int(depth), direction)
+            return Traversal(hops, int(depth), direction)
     raise Invalid(f"{place}.direction: must be one of {', '.join(_DIRECTIONS)}")

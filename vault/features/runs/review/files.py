@@ -2,9 +2,9 @@
 
 from vault.access.call import Call
 from vault.features.runs.findings.coverage import coverage_of, covered_files, files_skipped
+from vault.features.runs.findings.fields import FOUND_IN, file_of, severity_of, superseded_keys
 from vault.features.runs.findings.lookup import visible_graph
-from vault.features.runs.findings.opening import RunGraph, find_graph
-from vault.features.runs.findings.reading import FOUND_IN, file_of, severity_of, superseded_keys
+from vault.features.runs.run_graph import RunGraph, find_graph
 from vault.model.graph import Edge, Node
 from vault.model.review import CoveredFile
 from vault.model.vocabulary import NodeType, Severity

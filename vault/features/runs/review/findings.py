@@ -7,13 +7,13 @@ import numpy as np
 from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.features.retention.rows import page
+from vault.features.runs.findings.fields import FOUND_IN, file_of, reporters, severity_of
 from vault.features.runs.findings.lookup import keys_found_in, labelled
-from vault.features.runs.findings.opening import find_graph
-from vault.features.runs.findings.reading import FOUND_IN, file_of, reporters, severity_of
 from vault.features.runs.review.graphs import finding_keys
+from vault.features.runs.run_graph import find_graph
 from vault.graph.facets import metadata_facet
 from vault.model.graph import SUPERSEDES, Edge, Node, Space
-from vault.model.review import GROUPS, SUPERSEDED, UNRATED, Finding, Related
+from vault.model.review import GROUPS, SUPERSEDED, UNRATED, ListedFinding, RelatedNode
 from vault.model.vocabulary import Fate, Severity
 from vault.operations.retention import Paged
 from vault.operations.runs.review import FindingsPage, FindingsRequest
@@ -52,13 +52,13 @@ def _keys_in_file(call: Call, space: Space, file: str) -> list[int]:
     return linked + call.graph.nodes.keys_with(*metadata_facet("file", file), [space.id])
 
 
-def _finding(call: Call, node: Admitted, replacements: list[Edge]) -> Finding:
+def _finding(call: Call, node: Admitted, replacements: list[Edge]) -> ListedFinding:
     nodes, line = call.graph.nodes, node.metadata.get("line")
 
-    def by_keys(keys: list[int]) -> list[Related]:
+    def by_keys(keys: list[int]) -> list[RelatedNode]:
         return _related(call, nodes.by_keys(keys[:_MOST_RELATED])) if keys else []
 
-    return Finding(
+    return ListedFinding(
         id=node.id,
         label=node.text,
         level=node.level,
@@ -68,20 +68,20 @@ def _finding(call: Call, node: Admitted, replacements: list[Edge]) -> Finding:
         agents=reporters(node),
         created_at=node.created_at,
         metadata=node.metadata,
-        merged=_related(call, _wordings(call, node)),
+        merged=_related(call, _merged_nodes(call, node)),
         supersedes=by_keys([edge.target_key for edge in replacements if edge.source_key == node.key]),
         superseded_by=by_keys([edge.source_key for edge in replacements if edge.target_key == node.key]),
         inferred_from=_related(call, nodes.sources_of(node)) if node.derived_from else [],
     )
 
 
-def _related(call: Call, nodes: Iterable[Node]) -> list[Related]:
+def _related(call: Call, nodes: Iterable[Node]) -> list[RelatedNode]:
     shown = call.gate.admit(list(nodes)[:_MOST_RELATED], as_use=False)
-    return [Related(id=node.id, label=node.text, agents=reporters(node)) for node in shown]
+    return [RelatedNode(id=node.id, label=node.text, agents=reporters(node)) for node in shown]
 
 
-def _wordings(call: Call, node: Node) -> list[Node]:
-    """What was merged into it, or into those in turn. The gate judges each as if it stood alone."""
+def _merged_nodes(call: Call, node: Node) -> list[Node]:
+    """The nodes that were merged into this one, directly or not. The gate judges each as if unmerged."""
     nodes, found = call.graph.nodes, [node]
     for survivor in found:
         if len(found) <= _MOST_RELATED and (

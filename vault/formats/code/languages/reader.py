@@ -56,7 +56,7 @@ class Reader(ABC):
         self._pending: list[tuple[Node, Scope]] = []
 
     def read(self, file: Path, tree: Node | None) -> None:
-        """A file with no tree can still be imported."""
+        """Reads one file. One with no syntax tree can still be imported by others."""
         module = self.modules[file] = Scope(file, "module")
         if tree is None:
             module.wildcards.append(Reference(module, ()))
@@ -71,7 +71,7 @@ class Reader(ABC):
                 self.visit(node.named_children, scope.block() if node.type in self.block_types else scope)
 
     def connect(self) -> None:
-        """Called once, when every file has been read."""
+        """Links the files to each other, once all have been read."""
         for owner, name, method in self._methods:
             if found := self.resolver.definition(owner):
                 found.bind(name, method)
@@ -115,7 +115,7 @@ class Reader(ABC):
         return Scope(symbol.file, "function", outer, symbol.symbol)
 
     def path(self, node: Node | None) -> tuple[str, ...]:
-        """Empty unless the node is a plain or dotted name."""
+        """The parts of a plain or dotted name; empty for any other node."""
         names: list[str] = []
         while node and node.type not in self.name_types:
             if node.type in self.member_types:

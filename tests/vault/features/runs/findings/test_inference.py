@@ -6,7 +6,7 @@ from tests.vault.features.runs.findings.support import GRAPH, add, edge, finding
 from tests.vault.features.runs.findings.test_queries import INJECTION, RISKY
 from vault.access.call import Call
 from vault.errors import Invalid, Limit
-from vault.features.runs.inference import running
+from vault.features.runs.inference import infer as running
 from vault.model.caller import KEEPER
 
 RISK = "Transitive risk: high-severity issue reachable from public API"

@@ -5,12 +5,12 @@ from typing import Any
 from vault import limits
 from vault.access.call import Call
 from vault.access.gate import Admitted
-from vault.access.pattern.matcher import Match
+from vault.access.pattern.matcher import PatternMatch
 from vault.errors import Limit
-from vault.features.runs.findings.opening import RunGraph
-from vault.features.runs.findings.paths import Paths
-from vault.features.runs.findings.reading import node_view
+from vault.features.runs.findings.fields import node_view
+from vault.features.runs.findings.paths import PathNormaliser
 from vault.features.runs.inference.rules import ParsedRule
+from vault.features.runs.run_graph import RunGraph
 from vault.model.graph import Content, Node
 from vault.model.vocabulary import Level, NodeType, Severity, strictest
 from vault.operations.runs.inference import FindingToCreate, Inferences, InferredEdge, InferredFinding
@@ -27,7 +27,7 @@ class Conclusions:
     def __init__(self, call: Call, graph: RunGraph) -> None:
         self._call = call
         self._graph = graph
-        self._paths = Paths(call)
+        self._paths = PathNormaliser(call)
         self._levels: dict[str, Level] = {}
         self._edges: list[InferredEdge] = []
         self._findings: list[InferredFinding] = []
@@ -44,7 +44,7 @@ class Conclusions:
             warnings=list(dict.fromkeys([*self._warnings, *reasons])),
         )
 
-    def draw_edges(self, rule: ParsedRule, matches: list[Match]) -> str | None:
+    def draw_edges(self, rule: ParsedRule, matches: list[PatternMatch]) -> str | None:
         """Stores the edges that a rule implies. Returns their type, if any is new."""
         if (wanted := rule.then.create_edge) is None:
             return None
@@ -72,12 +72,12 @@ class Conclusions:
             self._check_count()
         return wanted.type if len(self._edges) > count else None
 
-    def draw_findings(self, rule: ParsedRule, matches: list[Match]) -> bool:
+    def draw_findings(self, rule: ParsedRule, matches: list[PatternMatch]) -> bool:
         """Stores a finding for each source and binding, from its least restricted and shortest match."""
         if (wanted := rule.then.create_finding) is None:
             return False
         count = len(self._findings)
-        best: dict[tuple[str, ...], Match] = {}
+        best: dict[tuple[str, ...], PatternMatch] = {}
         for match in sorted(matches, key=lambda match: (self._level_of(match).rank, _path_length(match))):
             best.setdefault(tuple(node.id for node in _sources(match)), match)
         self._check_count(len(best))
@@ -86,7 +86,9 @@ class Conclusions:
             self._check_count()
         return len(self._findings) > count
 
-    def _store(self, rule: ParsedRule, wanted: FindingToCreate, sources: list[str], match: Match) -> None:
+    def _store(
+        self, rule: ParsedRule, wanted: FindingToCreate, sources: list[str], match: PatternMatch
+    ) -> None:
         call, space = self._call, self._graph.space
         default = call.policy.data_classification.default_classification or Level.NORMAL
         level = strictest(self._level_of(match), Level(wanted.classification or default))
@@ -100,7 +102,7 @@ class Conclusions:
             shown = node_view(call.gate.require(node, as_use=False))
             self._findings.append(InferredFinding(**dict(shown), derived_from=sources))
 
-    def _metadata(self, rule: ParsedRule, wanted: FindingToCreate, match: Match) -> dict[str, Any]:
+    def _metadata(self, rule: ParsedRule, wanted: FindingToCreate, match: PatternMatch) -> dict[str, Any]:
         metadata = {name: value for name, value in wanted.metadata.items() if value is not None}
         if "severity" in metadata:
             metadata["severity"] = Severity(metadata["severity"]).value
@@ -112,7 +114,7 @@ class Conclusions:
         matched = [node.text[:_LONGEST_QUOTE] for node in _sources(match) if node is not origin]
         return metadata | {"path_length": _path_length(match), "rule": rule.name, "matched": matched}
 
-    def _obstacle(self, match: Match, source: Node, target: Node) -> str | None:
+    def _obstacle(self, match: PatternMatch, source: Node, target: Node) -> str | None:
         """Why the edge may not be stored. It has no level, so its ends must guard all that it gives away."""
 
         def guards(nodes: list[Node]) -> set[tuple[str, str]]:
@@ -122,7 +124,7 @@ class Conclusions:
             return _INHERITED
         return _RESTRICTED if guards(match.evidence) - guards([source, target]) else None
 
-    def _level_of(self, match: Match) -> Level:
+    def _level_of(self, match: PatternMatch) -> Level:
         return strictest(*map(self._level, match.evidence))
 
     def _level(self, node: Node) -> Level:
@@ -136,7 +138,7 @@ class Conclusions:
             )
         return self._levels[node.id]
 
-    def _admit(self, match: Match) -> dict[str, Admitted]:
+    def _admit(self, match: PatternMatch) -> dict[str, Admitted]:
         return {node.id: self._call.gate.require(node, as_use=False) for node in match.evidence}
 
     def _check_count(self, expected: int = 0) -> None:
@@ -154,17 +156,17 @@ def _edge_view(
     return InferredEdge(type=kind, **ends, rule=rule, source_finding=cause.text if cause else None)
 
 
-def _source_finding(match: Match) -> Node | None:
+def _source_finding(match: PatternMatch) -> Node | None:
     return next((node for node in match.nodes if node.type is NodeType.FINDING), None)
 
 
-def _sources(match: Match) -> list[Node]:
+def _sources(match: PatternMatch) -> list[Node]:
     """The nodes that a finding names, and goes with if they are purged."""
     named = [*filter(None, [_source_finding(match)]), *match.variables.values()] or match.nodes
     return list({node.id: node for node in named}.values())
 
 
-def _path_length(match: Match) -> int:
+def _path_length(match: PatternMatch) -> int:
     """How far the variable-length parts stretched or, without any, the number of edges."""
     stretched = [route for relation, route in match.routes if relation.fewest != relation.most]
     return sum(map(len, stretched or [route for _, route in match.routes]))

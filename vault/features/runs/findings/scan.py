@@ -4,7 +4,7 @@ from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.features.runs.findings.filter_config import classifier_for
 from vault.features.runs.findings.lookup import all_nodes
-from vault.features.runs.findings.opening import open_graph
+from vault.features.runs.run_graph import open_graph
 from vault.governance.classification.classifier import Classifier
 from vault.governance.classification.screening import Screened
 from vault.model.events import EventType

@@ -1,12 +1,12 @@
-"""How long a run graph and its nodes have left. Asking is no use of the graph, and keeps nothing alive."""
+"""How long a run graph and its nodes have left. Asking does not count as a use of the graph."""
 
 from datetime import UTC, datetime, timedelta
 
 from vault.access.call import Call
-from vault.features.runs.census import readable_nodes
-from vault.features.runs.findings.opening import find_graph
-from vault.features.runs.findings.reading import classification
+from vault.features.runs.counts import readable_nodes
+from vault.features.runs.findings.fields import classification
 from vault.features.runs.listing import summary
+from vault.features.runs.run_graph import find_graph
 from vault.model.events import EventType
 from vault.model.runs import GraphSummary
 from vault.model.vocabulary import Level

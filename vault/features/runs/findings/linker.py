@@ -4,21 +4,21 @@ from collections import defaultdict
 
 from vault.access.call import Call
 from vault.errors import Invalid, Rejected
+from vault.features.runs.findings.fields import FOUND_IN, file_of
 from vault.features.runs.findings.lookup import labelled, survivor_of
-from vault.features.runs.findings.opening import RunGraph
-from vault.features.runs.findings.paths import Paths
-from vault.features.runs.findings.reading import FOUND_IN, file_of
+from vault.features.runs.findings.paths import PathNormaliser
+from vault.features.runs.run_graph import RunGraph
 from vault.model.graph import SUPERSEDES, Content, Node
 from vault.model.vocabulary import Level, NodeType
-from vault.operations.runs.findings import NewEdge, NewNode
+from vault.operations.runs.findings import NewGraphEdge, NewGraphNode
 
 _MOST_IDS_SUGGESTED = 5
 
 
 class Linker:
-    """For one request, inside its transaction."""
+    """Stores one request's edges, inside its transaction."""
 
-    def __init__(self, call: Call, graph: RunGraph, paths: Paths) -> None:
+    def __init__(self, call: Call, graph: RunGraph, paths: PathNormaliser) -> None:
         self._call = call
         self._graph = graph
         self._paths = paths
@@ -28,7 +28,7 @@ class Linker:
         self._by_file: dict[str, defaultdict[str | None, list[Node]]] = {}
         self.placeholders: list[str] = []
 
-    def introduce(self, node: Node, given: NewNode, is_new: bool) -> None:
+    def introduce(self, node: Node, given: NewGraphNode, is_new: bool) -> None:
         """Notes a node of this request. It takes over from a placeholder with its label."""
         self._ids_in_request.add(node.id)
         for name in {self._paths.label(given.label), given.id or ""} - {""}:
@@ -38,8 +38,8 @@ class Linker:
                 self._call.write.move_edges(waiting, node)
                 self._call.write.update(waiting, "deduplicated", merged_into=node.id)
 
-    def link(self, edge: NewEdge, number: int) -> list[bool]:
-        """Says of each edge that it stands for whether that is new."""
+    def link(self, edge: NewGraphEdge, number: int) -> list[bool]:
+        """Stores an edge for each pair of nodes that it names, and says of each whether it is new."""
         try:
             pairs = self._pairs(edge)
         except (Invalid, Rejected) as refusal:
@@ -52,7 +52,7 @@ class Linker:
             if source.id != target.id or (edge.source == edge.target and edge.type != SUPERSEDES)
         ]
 
-    def _pairs(self, edge: NewEdge) -> list[tuple[Node, Node]]:
+    def _pairs(self, edge: NewGraphEdge) -> list[tuple[Node, Node]]:
         source_name, target_name = self._paths.label(edge.source), self._paths.label(edge.target)
         sources = self._meant_by(source_name, inherited=False)
         targets = self._meant_by(target_name, inherited=edge.type == SUPERSEDES)
@@ -66,7 +66,7 @@ class Linker:
         return [(source, self._one("target", target_name, others or targets, [source]))]
 
     def _in_files(self, name: str, nodes: list[Node], files: set[str]) -> list[Node]:
-        """A linter gives thousands of findings one label, so they are grouped only once."""
+        """The nodes in these files. A linter gives thousands one label, so they are grouped only once."""
         if name not in self._by_file:
             self._by_file[name] = defaultdict(list)
             for node in nodes:
@@ -93,12 +93,12 @@ class Linker:
         if (name, inherited) not in self._known:
             spaces = self._graph.space_ids if inherited else [self._graph.space.id]
             found = [*labelled(self._call, spaces, name), *self._in_request.get(name, [])]
-            nodes = list({node.id: node for node in found}.values()) or self._otherwise(name, spaces)
+            nodes = list({node.id: node for node in found}.values()) or self._fallback(name, spaces)
             self._known[name, inherited] = [node for node in nodes if not node.placeholder] or nodes
         return self._known[name, inherited]
 
-    def _otherwise(self, name: str, spaces: list[str]) -> list[Node]:
-        """By id, by the label as the filter left it, or else a new placeholder."""
+    def _fallback(self, name: str, spaces: list[str]) -> list[Node]:
+        """The nodes for a name that is no label: by id, by the label as filtered, or a new placeholder."""
         call = self._call
         if (node := call.graph.nodes.get(name)) and node.space in self._graph.space_ids:
             node = survivor_of(call, node)

@@ -8,15 +8,15 @@ from pathlib import Path
 from vault.access.call import Call
 from vault.access.scope import stores_to_read
 from vault.errors import Conflict, Denied, NotFound, VaultError
+from vault.features.export.approval import content_digest, obtain_approval
 from vault.features.export.assembly import dry_run_size, for_export
 from vault.features.export.destination import destination, write_file
 from vault.features.export.formats import FORMATS
-from vault.features.export.gathering import gather, release
-from vault.features.export.permission import obtain_approval, terms_of
-from vault.features.export.replacing import note_export
+from vault.features.export.overwrite import note_export
 from vault.features.export.selection import Selection, select
-from vault.features.runs.findings.opening import RunGraph, open_graph
-from vault.features.runs.findings.reading import classification
+from vault.features.export.source import admit_source, read_source
+from vault.features.runs.findings.fields import classification
+from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.model.graph import Space
 from vault.operations.export import Exported, ExportGraphRequest, ExportOptions, ExportStoreRequest
 
@@ -63,23 +63,26 @@ def _export(call: Call, request: ExportOptions, name: str, graphs: list[RunGraph
     spaces = [call.graph.spaces[space_id] for graph in graphs for space_id in graph.space_ids]
     find_path = partial(_place, call, request, name, form.suffix)
     path = find_path()
-    selection = select(call, gather(call, graphs, "export"), request)
+    selection = select(call, read_source(call, graphs, "export"), request)
     if request.dry_run:
         return _reply(request, path, selection, *dry_run_size(call, selection, request))
     approval = obtain_approval(call, request, spaces, selection, path)
     if approval and request.wait_seconds:
-        approved, selection = terms_of(selection), select(call, gather(call, graphs, "export"), request)
-        if terms_of(selection) != approved or (request.output_path and find_path() != path):
+        approved, selection = (
+            content_digest(selection),
+            select(call, read_source(call, graphs, "export"), request),
+        )
+        if content_digest(selection) != approved or (request.output_path and find_path() != path):
             raise Conflict("the graph or the destination changed while the request waited; ask again")
-    admitted = release(call, selection.source, selection.nodes)
+    admitted = admit_source(call, selection.source, selection.nodes)
     selection.nodes = [*admitted]
-    picture = for_export(call, name, admitted, selection, request)
-    reply = _reply(request, path, selection, len(picture.nodes), len(picture.edges))
+    export = for_export(call, name, admitted, selection, request)
+    reply = _reply(request, path, selection, len(export.nodes), len(export.edges))
     if request.layout.algorithm:
         from vault.features.export.layouts import lay_out  # networkx is slow to load.
 
-        lay_out(picture, request.layout.algorithm)
-    text = form.write(picture)
+        lay_out(export, request.layout.algorithm)
+    text = form.write(export)
     _record(call, spaces, selection, reply, approval)
     if request.inline:
         return reply.model_copy(update={"content": text})

@@ -13,7 +13,7 @@ _MOST_NAMES_SUGGESTED = 10
 @dataclass(frozen=True)
 class RunGraph:
     space: Space
-    """Where writes go."""
+    """The graph that was named, to which writes go."""
     inherited: Space | None = None
     """The parent run's graph of the same id, which reads cover too."""
 
@@ -46,7 +46,7 @@ def open_graph(call: Call, graph_id: str, *, write: bool = False) -> RunGraph:
 
 
 def find_graph(call: Call, graph_id: str, *, write: bool = False) -> Space:
-    """Without using it, and even if it has expired."""
+    """The graph of that id, even if it has expired. Unlike `open_graph`, it does not count as a use."""
     rules, run = call.policy.graph_isolation, call.caller.run
     candidates = graphs_named(call, graph_id)
     is_permitted = may_write_run if write else may_read_run
@@ -57,7 +57,7 @@ def find_graph(call: Call, graph_id: str, *, write: bool = False) -> Space:
 
 
 def graphs_named(call: Call, graph_id: str) -> list[Space]:
-    """In the caller's project, of any run: its own first, then the parent's, then the newest.
+    """The project's graphs of that id: the caller's run's first, then the parent's, then the newest.
 
     A graph also answers to `{graph_id}-{run_id}` and to its space's id; by the latter, the reviewer
     reaches another project's.

@@ -10,13 +10,13 @@ from vault.errors import Denied
 from vault.features.approvals.asking import ApprovalRequest, ask, claim_of
 from vault.features.approvals.expiry import expire_requests
 from vault.features.export.selection import Selection
-from vault.features.runs.findings.reading import classification
+from vault.features.runs.findings.fields import classification
 from vault.model.graph import Space
 from vault.operations.export import ExportOptions
 
 
-def terms_of(selection: Selection) -> str:
-    """An approval covers the guarded nodes as they were when it was asked for, and no others."""
+def content_digest(selection: Selection) -> str:
+    """A hash of the guarded nodes: an approval covers them as they were when it was asked for."""
     held = [(node.id, node.content_fields()) for node in selection.guarded]
     return sha256(repr(held).encode()).hexdigest()
 
@@ -44,14 +44,14 @@ def obtain_approval(
         reason=request.reason or "none given",
         matter=f"an export of {' and '.join(counts)} data",
         destination=f"{place}{' (overwriting)' if request.overwrite else ''}",
-        terms=(request.format, terms_of(selection)),
+        terms=(request.format, content_digest(selection)),
     )
     ticket = _ticket_for(call, request.approval_token, question) if request.approval_token else None
     return ask(call, question, request.wait_seconds, lambda: None, ticket).approval
 
 
 def _ticket_for(call: Call, token: str, question: ApprovalRequest) -> str:
-    """A token works from another connection too, since all it can do is write the approved file."""
+    """The ticket of a token's request. Any connection may use it: it can only write the approved file."""
     with call.db.transaction():
         expire_requests(call)
     with call.db.transaction():

@@ -3,14 +3,14 @@
 from functools import partial
 
 from vault.access.call import Call
-from vault.access.pattern.matcher import Match, find_matches
+from vault.access.pattern.matcher import PatternMatch, find_matches
 from vault.access.pattern.syntax import NodePattern
 from vault.access.pattern.view import Budget, StoredView
-from vault.features.runs.findings.adding import check_caps
+from vault.features.runs.findings.add import check_caps
 from vault.features.runs.findings.lookup import superseded_among
-from vault.features.runs.findings.opening import RunGraph, open_graph
-from vault.features.runs.inference.concluding import Conclusions
+from vault.features.runs.inference.conclusions import Conclusions
 from vault.features.runs.inference.rules import ParsedRule, parse_rules
+from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.model.events import EventType
 from vault.model.graph import SUPERSEDES, Node
 from vault.model.vocabulary import NodeType
@@ -21,29 +21,28 @@ def infer(call: Call, request: InferRequest) -> Inferences:
     with call.db.transaction(durable=False):
         graph = open_graph(call, request.graph_id, write=True)
         rules = parse_rules(call, graph, request.rules)
-        read_at = _last_change(call)
+        read_at = call.graph.log.last_seq()
     # Matching is the slow part, and where too broad a rule fails, so others get their turn during it.
     budget, view = Budget("rules"), StoredView(call, graph.space_ids)
     matched = {rule.field: _matches(call, rule, view, budget) for rule in rules}
     with call.db.transaction():
-        if _last_change(call) != read_at:
+        if call.graph.log.last_seq() != read_at:
             call.refresh()
             graph = open_graph(call, request.graph_id, write=True)
             budget, matched = Budget("rules"), {}
         return _conclude(call, graph, rules, matched, budget)
 
 
-def _last_change(call: Call) -> int | None:
-    latest: int | None = call.db.value("SELECT max(seq) FROM changes")
-    return latest
-
-
-def _matches(call: Call, rule: ParsedRule, view: StoredView, budget: Budget) -> list[Match]:
+def _matches(call: Call, rule: ParsedRule, view: StoredView, budget: Budget) -> list[PatternMatch]:
     return list(find_matches(rule.pattern, view, budget, partial(_is_eligible, call, rule, {}), call.zone))
 
 
 def _conclude(
-    call: Call, graph: RunGraph, rules: list[ParsedRule], matched: dict[str, list[Match]], budget: Budget
+    call: Call,
+    graph: RunGraph,
+    rules: list[ParsedRule],
+    matched: dict[str, list[PatternMatch]],
+    budget: Budget,
 ) -> Inferences:
     conclusions, view, waiting = Conclusions(call, graph), StoredView(call, graph.space_ids), list(rules)
     while waiting:
@@ -66,7 +65,7 @@ def _conclude(
 def _is_eligible(
     call: Call, rule: ParsedRule, superseded: dict[int, bool], place: NodePattern, node: Node
 ) -> bool:
-    """Rules would feed on each other's findings without end, so a pattern must ask for those."""
+    """Whether a node may fill a place. Inferred findings must be asked for, or rules would never end."""
     if node.derived_from and not (rule.asks_for_inferred(place) and node.metadata.get("rule") != rule.name):
         return False
     if node.type is not NodeType.FINDING or any(SUPERSEDES in r.types for r in rule.pattern.relations):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vault.access.call import Call
 from vault.errors import Isolation
-from vault.features.runs.findings.opening import open_graph
+from vault.features.runs.run_graph import open_graph
 from vault.governance.isolation import is_inherited
 from vault.operations.runs.lifecycle import IsolationReport, VerifyIsolationRequest
 

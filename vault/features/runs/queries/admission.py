@@ -1,13 +1,13 @@
-"""Takes what a query chose through the gate, once for each state of a node."""
+"""Admits the nodes of a query's answer, once for each state of a node."""
 
 from vault.access.call import Call
 from vault.access.gate import Admitted
-from vault.features.runs.findings.reading import edge_view
+from vault.features.runs.findings.fields import edge_view
 from vault.model.findings import GraphEdge
 from vault.model.graph import Edge, Node
 
 
-class Serving:
+class AdmissionCache:
     def __init__(self, call: Call) -> None:
         self._call = call
         self._admitted: dict[int, tuple[Node, Admitted]] = {}

@@ -9,7 +9,7 @@ from vault.model.base import Model, omitted_if_empty
 PLACEHOLDER = "[REDACTED: restricted {}]"
 
 
-class Vertex(Model):
+class ExportNode(Model):
     id: str
     type: str
     label: str
@@ -52,7 +52,7 @@ class Vertex(Model):
     y: float | None = None
 
 
-class Link(Model):
+class ExportEdge(Model):
     id: str
     source: str
     target: str
@@ -65,14 +65,14 @@ class Link(Model):
     """How many edges it stands for, where an end is a collapsed cluster."""
 
 
-class Picture(Model):
+class ExportGraph(Model):
     name: str
-    nodes: list[Vertex]
-    edges: list[Link]
+    nodes: list[ExportNode]
+    edges: list[ExportEdge]
     layout: dict[str, Any] = {}
 
 
-def fields_of(item: Vertex | Link) -> dict[str, Any]:
+def fields_of(item: ExportNode | ExportEdge) -> dict[str, Any]:
     return item.model_dump(mode="json", exclude_none=True)
 
 

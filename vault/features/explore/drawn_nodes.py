@@ -5,21 +5,21 @@ from collections.abc import Iterable
 from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.model.graph import Node
-from vault.model.neighbourhood import Spot
+from vault.model.neighbourhood import DrawnNode
 from vault.model.vocabulary import Severity
 
 _LONGEST = 300
 
 
-def spots(call: Call, nodes: Iterable[Node]) -> dict[int, Spot]:
+def drawn_nodes(call: Call, nodes: Iterable[Node]) -> dict[int, DrawnNode]:
     """The nodes that pass the gate, by key."""
-    return {node.key: _spot(call, node) for node in call.gate.admit(nodes, as_use=False)}
+    return {node.key: _drawn_node(call, node) for node in call.gate.admit(nodes, as_use=False)}
 
 
-def _spot(call: Call, node: Admitted) -> Spot:
+def _drawn_node(call: Call, node: Admitted) -> DrawnNode:
     space = call.graph.spaces[node.space]
     severity = str(node.metadata.get("severity")).lower()
-    return Spot(
+    return DrawnNode(
         id=node.id,
         text=node.text if len(node.text) <= _LONGEST else node.text[:_LONGEST] + "…",
         type=node.type,

@@ -54,11 +54,11 @@ _GIT_KEYS = (
 )
 
 
-def is_obeyed(asked: Path, path: Path, working_folder: Path | None) -> bool:
-    """`path` is `asked` with its links resolved."""
+def is_protected(asked: Path, path: Path, working_folder: Path | None) -> bool:
+    """Whether a tool runs or obeys a file there. `path` is `asked` with its links resolved."""
     here = [] if working_folder is None else [_real(working_folder), *_real(working_folder).parents]
     project = next((folder for folder in here if _is_project(folder)), None)
-    if any(_is_named_so(each, project) for each in (Path(os.path.normpath(asked)), path)):
+    if any(_has_protected_name(each, project) for each in (Path(os.path.normpath(asked)), path)):
         return True
     if is_in_git_folder(path) or any(os.path.lexists(folder / "pyvenv.cfg") for folder in path.parents):
         return True
@@ -66,7 +66,7 @@ def is_obeyed(asked: Path, path: Path, working_folder: Path | None) -> bool:
     repositories = [each for each in folders if os.path.lexists(each / ".git") or _is_git_folder(each)]
     places = (
         *(Path(value) for name in _VARIABLES if (value := os.environ.get(name))),
-        *(link for folder in folders for link in _obeyed_links(folder)),
+        *(link for folder in folders for link in _protected_links(folder)),
         *(place for folder in repositories or [Path("/")] for place in _named_by_git(folder)),
     )
     # A place that holds the whole project says nothing of one file in it.
@@ -78,18 +78,18 @@ def is_in_git_folder(path: Path) -> bool:
     return any(folder.name.casefold() == ".git" or _is_git_folder(folder) for folder in path.parents)
 
 
-def _is_named_so(path: Path, project: Path | None) -> bool:
+def _has_protected_name(path: Path, project: Path | None) -> bool:
     """The folders above the caller's project don't count: clients keep worktrees in their own."""
     if project and path.is_relative_to(project):
         path = path.relative_to(project.parent)
     parts = tuple(part.casefold() for part in path.parts)
     return bool(_FILE.fullmatch(path.name.casefold())) or any(
-        _is_obeyed_folder(part) and parts[place : place + 3] != _PIPELINE_EXPORTS
+        _is_protected_folder(part) and parts[place : place + 3] != _PIPELINE_EXPORTS
         for place, part in enumerate(parts[:-1])
     )
 
 
-def _is_obeyed_folder(name: str) -> bool:
+def _is_protected_folder(name: str) -> bool:
     return not _DATA_FOLDER.fullmatch(name) if name.startswith(".") else bool(_FOLDER.fullmatch(name))
 
 
@@ -98,16 +98,16 @@ def _is_project(folder: Path) -> bool:
 
 
 def _is_git_folder(folder: Path) -> bool:
-    """A bare repository's or a worktree's, which may have any name."""
+    """Whether it is a bare repository's or a worktree's git folder, which may have any name."""
     has = {name: os.path.lexists(folder / name) for name in ("HEAD", "objects", "commondir")}
     return has["HEAD"] and (has["objects"] or has["commondir"])
 
 
-def _obeyed_links(folder: Path) -> Iterator[Path]:
+def _protected_links(folder: Path) -> Iterator[Path]:
     """Such as `CLAUDE.md`, `.claude`, `.git/hooks` or `.git/hooks/pre-push`, where they lead elsewhere."""
     for entry in _entries(folder):
         name = entry.name.casefold()
-        if name == _PIPELINE_EXPORTS[0] or not (_is_obeyed_folder(name) or _FILE.fullmatch(name)):
+        if name == _PIPELINE_EXPORTS[0] or not (_is_protected_folder(name) or _FILE.fullmatch(name)):
             continue
         inner = _entries(entry.path)
         inner += [each for sub in inner if sub.name in _LINKED_IN for each in _entries(sub.path)]
@@ -123,7 +123,7 @@ def _entries(folder: Path | str) -> list[os.DirEntry[str]]:
 
 
 def _named_by_git(folder: Path) -> Iterator[Path]:
-    """In any of its configuration files. Where there is no git, nothing obeys them."""
+    """git's configuration files, and the places that they name. Without git there are none."""
     with suppress(FileNotFoundError):
         listed = subprocess.run(
             ["git", "-C", folder, "config", "-z", "--show-origin", "--type=path", "--get-regexp", _GIT_KEYS],

@@ -1,4 +1,4 @@
-"""How a run graph's nodes are read and shown.
+"""The fields of a run graph's nodes, and the views of them that callers get.
 
 A node's `text` is its label. Its `metadata` holds `file` (normalised), `line`, `severity` (lower case),
 `confidence`, `agent`, `agent_type`, `focus` and, if it was derived, `inferred`. Tags merge as a union,

@@ -2,7 +2,7 @@
 
 from vault.access.call import Call
 from vault.errors import Isolation, NotFound
-from vault.features.runs.erasing import close, erase
+from vault.features.runs.deletion import close, erase
 from vault.features.runs.listing import run_graphs
 from vault.governance.isolation import may_write_run
 from vault.model.caller import KEEPER

@@ -35,7 +35,7 @@ def check_replaceable(call: Call, path: Path, suffix: str) -> None:
 
 
 def note_export(call: Call, path: Path, text: str) -> None:
-    """The file is written, so a full disk is no failure: without the note, it is judged by its shape."""
+    """Notes the file's hash, if the disk has room: without the note, it is judged by its shape."""
     with suppress(Unavailable), call.db.transaction(durable=False):
         call.db.set_local(_note_name(path), sha256(text.encode()).hexdigest())
 
@@ -48,7 +48,7 @@ def _is_as_exported(call: Call, path: Path) -> bool:
 
 
 def _looks_like_an_export(call: Call, path: Path, suffix: str) -> bool:
-    """Settings, notes and other servers' stores have these suffixes too, so they are not enough."""
+    """Judges by content: settings, notes and other servers' stores have these suffixes too."""
     if suffix == BACKUP_SUFFIX:
         return call.services.is_own_backup(path)
     if path.suffix.lower() != suffix:

@@ -5,26 +5,28 @@ from typing import Any, Literal
 from vault.access.call import Call
 from vault.errors import Invalid, Limit, Rejected
 from vault.features.runs.findings.coverage import note_analysed
+from vault.features.runs.findings.fields import FOCUS, REVIEWED_BY, classification
 from vault.features.runs.findings.fusion import Fusion
-from vault.features.runs.findings.linking import Linker
-from vault.features.runs.findings.opening import RunGraph, open_graph
-from vault.features.runs.findings.paths import Paths
-from vault.features.runs.findings.reading import FOCUS, REVIEWED_BY, classification
+from vault.features.runs.findings.linker import Linker
+from vault.features.runs.findings.paths import PathNormaliser
+from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.governance.classification.screening import Screened
 from vault.model.events import EventType
 from vault.model.graph import Content, Node
 from vault.model.vocabulary import Level, NodeType
-from vault.operations.runs.findings import Added, AddedNode, AddRequest, NewNode
+from vault.operations.runs.findings import AddedNode, AddedToGraph, AddRequest, NewGraphNode
 
 _EXPECTED_OF_A_FINDING = ("file", "line", "severity")
 _MOST_WARNINGS = 100
 
 
-def add(call: Call, request: AddRequest) -> Added:
-    """Opens its own transaction, or joins the caller's."""
+def add(call: Call, request: AddRequest) -> AddedToGraph:
+    """Stores a batch. It opens its own transaction, or joins the caller's."""
     with call.db.transaction(durable=False):
-        graph, paths = open_graph(call, request.graph_id, write=True), Paths(call)
-    marks = [NewNode(type="entity", label=file, metadata={"reviewed": True}) for file in request.reviewed]
+        graph, paths = open_graph(call, request.graph_id, write=True), PathNormaliser(call)
+    marks = [
+        NewGraphNode(type="entity", label=file, metadata={"reviewed": True}) for file in request.reviewed
+    ]
     given = [*request.nodes, *marks]
     if not given and not request.edges:
         raise Invalid("nodes: there is nothing to add; give nodes, edges or reviewed")
@@ -48,7 +50,7 @@ def add(call: Call, request: AddRequest) -> Added:
         check_caps(call, graph, nodes=bool(nodes_added or linker.placeholders), edges=any(links))
         note_analysed(call, graph, (node for node, _ in stored))
         call.publish(EventType.GRAPH_CHANGED, None, space=graph.space.id)
-        return Added(
+        return AddedToGraph(
             graph_id=graph.space.name,
             nodes_added=nodes_added,
             nodes_merged=len(stored) - nodes_added,
@@ -78,7 +80,7 @@ def check_caps(call: Call, graph: RunGraph, *, nodes: bool = True, edges: bool =
 
 
 def _screen(
-    call: Call, graph: RunGraph, paths: Paths, request: AddRequest, new: NewNode, number: int
+    call: Call, graph: RunGraph, paths: PathNormaliser, request: AddRequest, new: NewGraphNode, number: int
 ) -> tuple[Screened, NodeType]:
     is_mark = number >= len(request.nodes)
     place = f"reviewed[{number - len(request.nodes)}]" if is_mark else f"nodes[{number}]"
@@ -104,7 +106,7 @@ def _screen(
 
 
 def _tags(node_type: NodeType, metadata: dict[str, Any]) -> list[str]:
-    """Tags merge as a union, so they keep what the next agent's metadata overwrites."""
+    """The focus and reviewer tags. Tags merge as a union, so they outlast the next agent's metadata."""
     is_mark = node_type is NodeType.ENTITY and str(metadata.get("reviewed")).lower() == "true"
     if not is_mark and node_type is not NodeType.FINDING:
         return []

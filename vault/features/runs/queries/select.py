@@ -6,18 +6,18 @@ from typing import Any
 
 from vault.access.call import Call
 from vault.access.pattern.conditions import comparable, holds, metadata_of, size_of, value_of
-from vault.access.pattern.view import Budget, GraphView, StoredView, steps_along
+from vault.access.pattern.view import Budget, GatedView, StoredView, steps_along
 from vault.errors import Invalid
-from vault.features.runs.findings.opening import RunGraph
-from vault.features.runs.findings.reading import classification
+from vault.features.runs.findings.fields import classification
+from vault.features.runs.queries.admission import AdmissionCache, next_offset
 from vault.features.runs.queries.edge_types import check_edge_types
-from vault.features.runs.queries.serving import Serving, next_offset
-from vault.features.runs.queries.walk import Hop
+from vault.features.runs.queries.traversal import Hop
 from vault.features.runs.queries.where import SUBJECT, Where, known_field, read_where
+from vault.features.runs.run_graph import RunGraph
 from vault.graph.facets import metadata_facet
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType
-from vault.operations.runs.queries import Query, QueryAnswer, Result, ResultNode
+from vault.operations.runs.queries import Query, QueryAnswer, QueryResult, ResultNode
 
 _PARTS = ("node", "edges", "metadata")
 _COMPARISONS_PER_STEP = 8
@@ -26,7 +26,7 @@ Order = list[tuple[tuple[str, ...], bool]]
 
 
 def select(
-    call: Call, graph: RunGraph, view: GraphView, query: Query, wanted: Callable[[Node], bool] | None = None
+    call: Call, graph: RunGraph, view: GatedView, query: Query, wanted: Callable[[Node], bool] | None = None
 ) -> QueryAnswer:
     where, order, parts = read_where(query.where), _read_order(query.order_by), _read_parts(query.select)
     if where.walk:
@@ -45,12 +45,12 @@ def select(
                 found.append(node)
     page = _ordered(found, order)[query.offset : query.offset + query.limit]
 
-    serving, results = Serving(call), []
+    admissions, results = AdmissionCache(call), []
     for node in page:
         hops = [hop for layer in walks[node.id] for hop in layer]
         if "edges" in parts and not where.walk:
             hops = [Hop(node, step) for step in steps_along(view, node, (), "outbound", budget)]
-        results.append(_result(serving, node, hops, parts))
+        results.append(_result(admissions, node, hops, parts))
     return QueryAnswer(
         results=results,
         total=len(found),
@@ -59,7 +59,7 @@ def select(
     )
 
 
-def _candidates(call: Call, graph: RunGraph, view: GraphView, where: Where) -> Iterable[Node]:
+def _candidates(call: Call, graph: RunGraph, view: GatedView, where: Where) -> Iterable[Node]:
     types, labels = where.required("type"), where.required("label")
     node_type = NodeType(types[0]) if types and len(types) == 1 else None
     if labels is None:
@@ -115,14 +115,14 @@ def _sort_key(path: tuple[str, ...], node: Node) -> tuple[str, Any]:
     return kind, repr(value) if isinstance(value, list | dict) else value
 
 
-def _result(serving: Serving, found: Node, hops: list[Hop], parts: list[str]) -> Result:
-    node, result = serving.admit(found), Result()
+def _result(admissions: AdmissionCache, found: Node, hops: list[Hop], parts: list[str]) -> QueryResult:
+    node, result = admissions.admit(found), QueryResult()
     if "node" in parts:
         level = classification(node.level)
         result.node = ResultNode(id=node.id, type=node.type, label=node.text, classification=level)
     if "edges" in parts:
         distinct = {hop.step.edge.id: hop for hop in hops}.values()
-        result.edges = [serving.edge(step.edge, start, step.node) for start, step in distinct]
+        result.edges = [admissions.edge(step.edge, start, step.node) for start, step in distinct]
     if keys := [part.partition(".")[2] for part in parts if part.startswith("metadata")]:
         result.metadata = {
             key: value for key, value in metadata_of(node).items() if "" in keys or key in keys

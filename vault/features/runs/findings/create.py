@@ -3,7 +3,7 @@
 from itertools import count
 
 from vault.access.call import Call
-from vault.features.runs.findings.opening import cross_run_refusal, graphs_named
+from vault.features.runs.run_graph import cross_run_refusal, graphs_named
 from vault.governance.isolation import is_inherited, may_write_run
 from vault.model.events import EventType
 from vault.model.graph import GraphSettings, Space
@@ -11,7 +11,7 @@ from vault.operations.runs.graphs import CreateGraphRequest, GraphCreated
 
 
 def create(call: Call, request: CreateGraphRequest) -> GraphCreated:
-    """Creating it again changes nothing, so every agent of a run may begin that way."""
+    """Creates the graph unless it exists, so every agent of a run may begin with this."""
     space = _existing(call, request.graph_id)
     created = space is None
     if space is None:

@@ -12,14 +12,14 @@ from vault.access.pattern.syntax import (
     Attribute,
     Comparison,
     Condition,
+    ConditionGroup,
     Constant,
-    Group,
+    EdgePattern,
     NodePattern,
     Operator,
-    Path,
+    PathPattern,
     Pattern,
     PatternError,
-    Relation,
 )
 from vault.graph.edges import Direction
 from vault.model.vocabulary import NodeType, Severity
@@ -45,8 +45,8 @@ class Builder(Transformer[Token, Any]):
             raise PatternError(pattern.nodes[MOST_NODES].column, f"a pattern has {MOST_NODES} nodes at most")
         return pattern
 
-    def path(self, *parts: Any) -> Path:
-        return Path(parts[::2], parts[1::2])
+    def path(self, *parts: Any) -> PathPattern:
+        return PathPattern(parts[::2], parts[1::2])
 
     def node(
         self, bracket: Token, head: Token | None, words: list[Token], properties: list[Comparison] | None
@@ -76,12 +76,14 @@ class Builder(Transformer[Token, Any]):
         path = field_path(_unquoted(name) if name.type == "STRING" else name)
         return _compared(name, Attribute("", path), "==", value)
 
-    def relation(self, tail: Token, details: tuple[frozenset[str], _Length] | None, head: Token) -> Relation:
+    def relation(
+        self, tail: Token, details: tuple[frozenset[str], _Length] | None, head: Token
+    ) -> EdgePattern:
         types, length = details or (frozenset(), (1, 1))
         direction: Direction = "both"
         if (tail.type == "LEFT") != (head.type == "RIGHT"):
             direction = "inbound" if tail.type == "LEFT" else "outbound"
-        return Relation(types, direction, *length, column=_column(tail))
+        return EdgePattern(types, direction, *length, column=_column(tail))
 
     def details(self, types: frozenset[str], length: _Length | None) -> tuple[frozenset[str], _Length]:
         return types, length or (1, 1)
@@ -97,17 +99,17 @@ class Builder(Transformer[Token, Any]):
             raise PatternError(_column(star), advice, past_limit=max(fewest, most) > limits.TRAVERSAL_DEPTH)
         return fewest, most
 
-    def condition(self, *parts: Condition) -> Group:
+    def condition(self, *parts: Condition) -> ConditionGroup:
         return _group("any", parts)
 
-    def conjunction(self, *parts: Condition) -> Group:
+    def conjunction(self, *parts: Condition) -> ConditionGroup:
         return _group("all", parts)
 
     def negation(self, word: Token, part: Condition) -> Condition:
         return self.bracketed(word, _group("none", (part,)))
 
     def bracketed(self, bracket: Token, part: Condition) -> Condition:
-        if isinstance(part, Group) and part.depth > DEEPEST:
+        if isinstance(part, ConditionGroup) and part.depth > DEEPEST:
             raise PatternError(_column(bracket), f"a condition is nested {DEEPEST} deep at most")
         return part
 
@@ -133,7 +135,7 @@ class Builder(Transformer[Token, Any]):
         return Constant([constant.value for constant in constants])
 
 
-def _naming_types_once(paths: list[Path]) -> tuple[Path, ...]:
+def _naming_types_once(paths: list[PathPattern]) -> tuple[PathPattern, ...]:
     """`(entity)-->(entity)` means two entities, where `(A)-->(A)` means one."""
     taken: set[str] = set()
 
@@ -144,11 +146,13 @@ def _naming_types_once(paths: list[Path]) -> tuple[Path, ...]:
             taken.add(node.variable)
         return node
 
-    return tuple(Path(tuple(map(named, path.nodes)), path.relations) for path in paths)
+    return tuple(PathPattern(tuple(map(named, path.nodes)), path.relations) for path in paths)
 
 
-def _group(holds: Literal["all", "any", "none"], parts: tuple[Condition, ...]) -> Group:
-    return Group(holds, parts, 1 + max(part.depth if isinstance(part, Group) else 0 for part in parts))
+def _group(holds: Literal["all", "any", "none"], parts: tuple[Condition, ...]) -> ConditionGroup:
+    return ConditionGroup(
+        holds, parts, 1 + max(part.depth if isinstance(part, ConditionGroup) else 0 for part in parts)
+    )
 
 
 def _compared(place: Token, left: _Operand, operator: Operator, right: _Operand) -> Comparison:

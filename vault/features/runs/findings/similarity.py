@@ -11,7 +11,7 @@ from vault.text.same_finding import may_be_the_same
 _NO_MODEL = "The embedding model is not available, so only exact repeats were merged; run `lockleaf doctor`."
 
 
-class Meanings:
+class LabelSimilarity:
     def __init__(self, call: Call) -> None:
         self._semantic = call.indexes.semantic
         self._vectors: dict[str, Any] = {}

@@ -3,23 +3,23 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vault.access.pattern.view import Budget, GraphView, Step, steps_along
+from vault.access.pattern.view import Budget, GatedView, PathStep, steps_along
 from vault.graph.edges import Direction
 from vault.model.graph import Node
 
 
 class Hop(NamedTuple):
     start: Node
-    step: Step
+    step: PathStep
 
 
 @dataclass(frozen=True)
-class Walk:
+class Traversal:
     types: tuple[frozenset[str], ...]
     depth: int
     direction: Direction
 
-    def follow(self, view: GraphView, start: Node, budget: Budget) -> list[list[Hop]]:
+    def follow(self, view: GatedView, start: Node, budget: Budget) -> list[list[Hop]]:
         """The hops at each depth, less dead ends. Empty if the listed types can't all be followed."""
 
         def hops_from(nodes: list[Node], types: frozenset[str]) -> list[Hop]:
