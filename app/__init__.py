@@ -1,1 +1,1 @@
-"""The ways in: keeper, MCP server, command line and terminal app."""
+"""The programs around the vault: keeper, MCP server, command line and terminal app."""

@@ -10,7 +10,7 @@ _LARGEST_BYTES = 1024 * 1024
 
 
 def read_text(path: Path) -> str:
-    """`-` is stdin. UTF-16 is read too, since that is what PowerShell's `>` writes."""
+    """A file's text, or stdin's for `-`. UTF-16 is read too, since that is what PowerShell's `>` writes."""
     try:
         with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
             data = file.read(_LARGEST_BYTES + 1)

@@ -21,7 +21,7 @@ ARMING_SECONDS = 0.6
 
 
 class ChoiceDialog(ModalScreen[AnswerT | None], Generic[AnswerT]):
-    """Dismissed with the chosen answer, or with None for no."""
+    """A question with buttons. Dismissed with the chosen answer, or with None for no."""
 
     AUTO_FOCUS = "#no"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -24,7 +24,7 @@ class Empty(Static):
     _headline = _advice = ""
 
     def say(self, headline: str, advice: str) -> None:
-        """A command between backticks is picked out, and kept on one line."""
+        """Sets the text. A command between backticks is picked out, and kept on one line."""
         self._headline, self._advice = headline, advice
         self.refresh()
 

@@ -25,7 +25,7 @@ Values = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Entry:
+class FormField:
     """One field: a line of text, a text area if `lines` is above 1, or a select if there are `choices`."""
 
     name: str
@@ -73,7 +73,7 @@ class FormDialog(ModalScreen[Values | None]):
     def __init__(
         self,
         title: str,
-        entries: Sequence[Entry],
+        entries: Sequence[FormField],
         verb: str = "Save",
         *,
         submit: Callable[[Values], Awaitable[object]] | None = None,

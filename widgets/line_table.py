@@ -34,7 +34,7 @@ class Column(Generic[ItemT]):
 
 
 class LineTable(ScrollView, Generic[ItemT], can_focus=True):
-    """The cursor stays on its item, however the rows around it change."""
+    """A table with a cursor, which stays on its item however the rows around it change."""
 
     ALLOW_SELECT = False
     COMPONENT_CLASSES: ClassVar[set[str]] = {"line-table--cursor"}

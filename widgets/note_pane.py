@@ -16,7 +16,7 @@ class NotePane(VerticalScroll):
         yield self._text
 
     def show(self, text: Content, subject: str = "") -> None:
-        """A new subject is shown from its top."""
+        """Shows the text, from its top if the subject is a new one."""
         if subject != self._subject:
             self._subject = subject
             self.scroll_home(animate=False)

@@ -1,4 +1,4 @@
-"""A list of rows with ids. The cursor stays on its row, however the rows around it change."""
+"""Textual's `OptionList` with rows by id. The cursor stays on its row, however the others change."""
 
 from collections.abc import Mapping
 

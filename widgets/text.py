@@ -19,7 +19,7 @@ def block(text: str, style: str = "") -> Content:
 
 
 def line(text: str, style: str = "") -> Content:
-    """On one line, so that it can't pass for the fields around it."""
+    """Untrusted text on one line, so that it can't pass for the fields around it."""
     cut = text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + "…"
     return Content.styled(printable(cut, one_line=True), style)
 
@@ -34,16 +34,16 @@ def as_text(value: object) -> str:
 
 
 def place_name(place: str) -> str:
-    """A project's usual store goes by the project's name."""
+    """A store's name for people. A project's usual store goes by the project's name."""
     return place.removesuffix(f"/{DEFAULT_CONTEXT}")
 
 
 def unbroken(words: str) -> str:
-    """`wrapped` keeps them on one line."""
+    """The words, joined so that `wrapped` keeps them on one line."""
     return words.replace(" ", _HARD_SPACE)
 
 
 def wrapped(words: str, width: int) -> list[str]:
-    """For the app's own words, whose characters are one cell wide."""
+    """Wraps the app's own words, whose characters are one cell wide."""
     lines = textwrap.wrap(words, max(width, 1), break_on_hyphens=False)
     return [each.replace(_HARD_SPACE, " ") for each in lines]

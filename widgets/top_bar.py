@@ -102,13 +102,13 @@ class TopBar(Widget):
         running.update(line(f"◌ {', '.join(tasks)}…"))
 
     def show_problems(self, problems: Sequence[str]) -> None:
-        """Each begins with its subject. The first section has them in full."""
+        """Shows the subject that each problem begins with. The first section has them in full."""
         sign = self.query_one("#problems", Jump)
         sign.display = bool(problems)
         sign.update(line(f"! {', '.join(problem.partition(':')[0] for problem in problems)}"))
 
     def show_waiting(self, queue: Sequence[Approval], key: str | None) -> None:
-        """`key` leads to the queue, unless the person is already there."""
+        """Shows the waiting requests. `key` leads to the queue, unless the person is already there."""
         banner = self.query_one("#waiting", Jump)
         banner.set_class(bool(queue), "-waiting")
         if not queue:

@@ -25,7 +25,7 @@ def check_target(home: Home, file: Path, replace: bool, how_to_replace: str) -> 
 
 
 def export_archive(reviewer: Reviewer, keyring: Keyring, file: Path) -> int:
-    """Returns how many memories it wrote."""
+    """Writes the file, and returns how many memories it holds."""
     memories: list[ArchivedMemory] = []
     cursor = None
     while True:

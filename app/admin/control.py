@@ -36,7 +36,7 @@ def check_new_passphrase(passphrase: Passphrase) -> None:
 
 
 def create_vault(home: Home, passphrase: Passphrase) -> tuple[Keyring, RecoveryKey]:
-    """Writes the header. The keeper makes the database when it first starts."""
+    """Creates a vault by writing its header. The keeper makes the database when it first starts."""
     check_new_passphrase(passphrase)
     keyring, recovery = Keyring.generate(), RecoveryKey.generate()
     header = Header.wrapping(keyring, passphrase, recovery.public)
@@ -70,7 +70,7 @@ def set_passphrase(home: Home, keyring: Keyring, passphrase: Passphrase) -> None
 
 
 def start_keeper(home: Home, key: EverydayKey, *, quiet: bool = False) -> None:
-    """Returns once a keeper answers, whoever started it. A quiet one raises no desktop notification."""
+    """Starts a keeper unless one runs, and waits for it. A quiet one raises no desktop notification."""
     if is_unlocked(home):
         return
     # The key goes through a pipe: arguments and the environment can be read by other processes.
@@ -97,16 +97,16 @@ def start_keeper(home: Home, key: EverydayKey, *, quiet: bool = False) -> None:
 
 
 def unlock(home: Home, key: EverydayKey, warn: saved_key.Warn) -> None:
-    """For a person who has given the passphrase: it also puts back a remembered key that a lock took out."""
+    """Starts the keeper, and puts a saved key that a lock took out back in the keychain."""
     start_keeper(home, key)
     saved_key.resume(home, key, warn)
 
 
 def lock(home: Home, warn: saved_key.Warn = log.warning) -> bool:
-    """Until the passphrase is given again, even if the key is remembered. False if it was locked already."""
+    """Locks until the passphrase is given again, even if the key is saved. False if it was locked."""
     if not saved_key.is_chosen(home):
         return stop_keeper(home)
-    with saved_key.turn(home):
+    with saved_key.exclusive(home):
         could_start = home.keychain_note.exists()
         try:
             saved_key.pause(home)

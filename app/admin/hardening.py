@@ -13,7 +13,7 @@ def forbid_core_dumps() -> None:
 
 
 def forbid_debuggers() -> None:
-    """On Linux this also stops crash reporters, which ignore the limit on core dumps."""
+    """Stops debuggers attaching. On Linux that stops crash reporters too, which ignore the core limit."""
     libc = ctypes.CDLL(None, use_errno=True)
     if sys.platform == "darwin":
         failed = libc.ptrace(_PT_DENY_ATTACH, 0, 0, 0)

@@ -20,12 +20,12 @@ def has_other_keys(home: Home, opened: OpenedKeyFile) -> bool:
 def rejoin(
     home: Home, destination: Destination, opened: OpenedKeyFile, old: Keyring, warn: saved_key.Warn
 ) -> RekeyResult:
-    """For a vault that `has_other_keys`. It is refused unless it is an earlier state of the same vault."""
+    """Moves a vault that `has_other_keys` to the new ones, if it is an earlier state of the same vault."""
     return move_to_keys(home, old, opened.keyring, opened.header, warn, _invitation(destination, opened))
 
 
 def join(home: Home, destination: Destination, opened: OpenedKeyFile) -> None:
-    """For an empty folder, or a vault with these keys. Leaves it unlocked, and about to sync."""
+    """Joins from an empty folder, or a vault with these keys. Leaves it unlocked, and about to sync."""
     is_new = not home.has_vault()
     if not is_new:
         control.stop_keeper(home)

@@ -15,8 +15,8 @@ _PATIENCE_SECONDS = 40
 
 
 @dataclass(frozen=True)
-class Entry:
-    """MCP clients strip a server's environment, so this holds all that it takes to find the key again."""
+class KeychainItem:
+    """Where a key is in the keychain. It names the bus too, since MCP clients strip the environment."""
 
     backend: str
     account: str

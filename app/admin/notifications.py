@@ -29,18 +29,18 @@ _BALLOON = (
 
 
 class Notice(StrEnum):
-    """They are pasted into AppleScript and PowerShell, so they hold no quotation mark of any kind."""
+    """The texts. They are pasted into AppleScript and PowerShell, so they hold no quotation mark."""
 
     REQUEST = "An agent is waiting for your approval. Run lockleaf to answer."
     LOCKED = "An agent needs its memory, but the vault is locked. Run lockleaf unlock."
 
 
 def notify(home: Home, notice: Notice, clock: Clock = system_clock) -> bool:
-    """Says whether one was raised. It never waits or raises, and any process may call it."""
+    """Shows a notification, and says whether it did. It never waits or raises, in any process."""
     if os.environ.get(SWITCH, "").strip().lower() in _OFF or not (command := _command_for(notice)):
         return False
     try:
-        if not _take_turn(home, notice, clock().timestamp()):
+        if not _is_due(home, notice, clock().timestamp()):
             return False
         nowhere = subprocess.DEVNULL
         process = subprocess.Popen(
@@ -49,7 +49,7 @@ def notify(home: Home, notice: Notice, clock: Clock = system_clock) -> bool:
     except OSError as error:
         log.warning("no desktop notification: %s", describe_failure(error))
         return False
-    threading.Thread(target=_see_off, args=(process,), name="notification", daemon=True).start()
+    threading.Thread(target=_reap, args=(process,), name="notification", daemon=True).start()
     return True
 
 
@@ -69,7 +69,7 @@ def announce_requests(home: Home, events: EventBus, clock: Clock) -> None:
 
 
 def end_locked_period(home: Home) -> None:
-    """The person is told of a locked vault once, and not again until it has been unlocked."""
+    """Lets the next lock be announced: a locked vault is announced once until it is unlocked."""
     _stamp(home, Notice.LOCKED).unlink(missing_ok=True)
 
 
@@ -88,8 +88,8 @@ def _command_for(notice: Notice) -> list[str] | None:
     return next(([path, *rest] for name, *rest in commands if (path := shutil.which(name))), None)
 
 
-def _take_turn(home: Home, notice: Notice, now: float) -> bool:
-    """The last time is kept on a file, so that ten agents at a locked vault make one notification."""
+def _is_due(home: Home, notice: Notice, now: float) -> bool:
+    """Rate limit, kept in a file so that ten agents at a locked vault make one notification."""
     stamp = _stamp(home, notice)
     if stamp.exists() and abs(now - stamp.stat().st_mtime) < QUIET_SECONDS:
         return False
@@ -102,7 +102,7 @@ def _take_turn(home: Home, notice: Notice, now: float) -> bool:
     return True
 
 
-def _see_off(process: "subprocess.Popen[bytes]") -> None:
+def _reap(process: "subprocess.Popen[bytes]") -> None:
     try:
         process.wait(_PATIENCE_SECONDS)
     except subprocess.TimeoutExpired:

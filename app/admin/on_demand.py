@@ -7,7 +7,7 @@ from vault.model.caller import Identity
 
 
 def open_client(home: Home, identity: Identity, *, announce: bool = True) -> Client:
-    """With `announce`, a locked vault raises a desktop notification."""
+    """Connects, starting the keeper if it can. With `announce`, a locked vault notifies the desktop."""
     try:
         try:
             return Client(home, identity)
@@ -29,7 +29,7 @@ def wake(home: Home) -> bool:
         return False
     from app.admin import control, saved_key
 
-    with saved_key.turn(home):
+    with saved_key.exclusive(home):
         if not home.keychain_note.exists():
             return False
         if not control.is_unlocked(home):

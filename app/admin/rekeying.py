@@ -32,7 +32,7 @@ def move_to_keys(
     warn: saved_key.Warn,
     invitation: Invitation | None = None,
 ) -> RekeyResult:
-    """Leaves the vault unlocked. `header` wraps `new`."""
+    """Encrypts the vault again under `new`, which `header` wraps, and leaves it unlocked."""
     before = read_header(home)
     order = RekeyJob(
         old_keyring=old.raw,
@@ -45,8 +45,8 @@ def move_to_keys(
     was_unlocked = control.is_unlocked(home)
     try:
         _require_room(home)
-        # With the turn, no agent starts a keeper from the remembered key meanwhile.
-        with saved_key.turn(home), _keeper_lock(home) as lock:
+        # With this lock, no agent starts a keeper from the remembered key meanwhile.
+        with saved_key.exclusive(home), _keeper_lock(home) as lock:
             settle_keys(home)
             try:
                 outcome = _copy(home, order, lock)
@@ -69,7 +69,7 @@ def move_to_keys(
 
 
 def _require_room(home: Home) -> None:
-    """Before the keeper is stopped. The copy passes through a write-ahead log, so it is there twice."""
+    """Checks for disk space. The copy passes through a write-ahead log, so it is there twice."""
     files = (home.database, journals_of(home.database)[0])
     needed = 2 * sum(path.stat().st_size for path in files if path.exists())
     if shutil.disk_usage(home.root).free + sum(path.stat().st_size for path in home.rekey_files()) < needed:

@@ -36,7 +36,7 @@ def open_backup(path: Path) -> Iterator[BackupReader]:
         raise Invalid(f"cannot read the backup {path} ({error.strerror}); check its path") from None
 
 
-def refuse_unasked(home: Home, replace: bool) -> None:
+def refuse_to_overwrite(home: Home, replace: bool) -> None:
     if home.has_vault() and not replace:
         raise Conflict(
             f"there is a vault in {home.root} already. Add --force to move it aside, or name an empty "
@@ -53,7 +53,7 @@ def restore(
     *,
     replace: bool,
 ) -> Restored:
-    """Leaves the vault unlocked. `header` is the backup's, or one with a new passphrase."""
+    """Restores and unlocks the vault. `header` is the backup's, or one with a new passphrase."""
     manifest, chunks = backup.open(key)
     staged = Home(home.root / "restore.partial")
     try:
@@ -61,7 +61,7 @@ def restore(
         home.root.chmod(0o700)
         finish_restore(home)
         with locked_folder(home.root):
-            refuse_unasked(home, replace)
+            refuse_to_overwrite(home, replace)
             try:
                 _stage(staged, header, chunks)
                 if home.has_vault():

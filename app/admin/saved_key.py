@@ -13,7 +13,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from app.admin import keychain
-from app.admin.keychain import Entry
+from app.admin.keychain import KeychainItem
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import EverydayKey, Purpose, canonical, random_id
 from vault.errors import Damaged, Unavailable
@@ -31,8 +31,8 @@ _STALE = "the remembered key no longer fits this vault, whose keys have changed"
 
 
 @contextmanager
-def turn(home: Home) -> Iterator[None]:
-    """Keeps a start on demand from overtaking a lock."""
+def exclusive(home: Home) -> Iterator[None]:
+    """A lock between processes, so that a start on demand cannot overtake `lockleaf lock`."""
     make_private_folder(home.run)
     with locked_folder(home.run):
         yield
@@ -43,9 +43,11 @@ def is_chosen(home: Home) -> bool:
 
 
 def remember(home: Home, key: EverydayKey, warn: Warn) -> None:
-    with turn(home):
+    with exclusive(home):
         try:
-            entry = Entry(keychain.find_backend(), random_id(), os.environ.get(keychain.BUS_VARIABLE, ""))
+            entry = KeychainItem(
+                keychain.find_backend(), random_id(), os.environ.get(keychain.BUS_VARIABLE, "")
+            )
             entry.store(key.raw.hex())
         except Unavailable as error:
             raise Unavailable(
@@ -58,7 +60,7 @@ def remember(home: Home, key: EverydayKey, warn: Warn) -> None:
 
 
 def renew(home: Home, old: EverydayKey, new: EverydayKey, warn: Warn) -> None:
-    """Puts the new key in the place of a remembered one. The caller has the `turn`."""
+    """Puts the new key in the place of a remembered one. The caller holds `exclusive`."""
     for note in _notes(home)[:1]:
         try:
             entry, tag = _read(note)
@@ -72,10 +74,10 @@ def renew(home: Home, old: EverydayKey, new: EverydayKey, warn: Warn) -> None:
 
 
 def forget(home: Home) -> bool:
-    """False if nothing was remembered. After a failure the note stays, paused, for another try."""
+    """Erases the saved key; False if there was none. After a failure the note stays, paused."""
     if not is_chosen(home):
         return False
-    with turn(home):
+    with exclusive(home):
         pause(home)
         try:
             _read(home.paused_keychain_note)[0].erase()
@@ -95,14 +97,14 @@ def forget(home: Home) -> bool:
 
 
 def pause(home: Home) -> None:
-    """A rename, so that it works on a full disk too."""
+    """Stops the saved key being used. It is a rename, so that it works on a full disk too."""
     with suppress(FileNotFoundError):
         home.keychain_note.replace(home.paused_keychain_note)
         sync_folder(home.root)
 
 
 def withdraw(home: Home, warn: Warn) -> None:
-    """Takes a paused key out of the keychain. The caller has the `turn`."""
+    """Takes a paused key out of the keychain. The caller holds `exclusive`."""
     if home.paused_keychain_note.exists():
         _erase(home.paused_keychain_note, warn)
 
@@ -110,7 +112,7 @@ def withdraw(home: Home, warn: Warn) -> None:
 def resume(home: Home, key: EverydayKey, warn: Warn) -> None:
     if not home.paused_keychain_note.exists():
         return
-    with turn(home), suppress(FileNotFoundError):
+    with exclusive(home), suppress(FileNotFoundError):
         try:
             entry, tag = _read(home.paused_keychain_note)
             if tag != _tag(entry, key):
@@ -123,7 +125,7 @@ def resume(home: Home, key: EverydayKey, warn: Warn) -> None:
 
 
 def fetch(home: Home) -> EverydayKey:
-    """Raises `Unavailable` with the reason why the remembered key can't be used."""
+    """The saved key. Raises `Unavailable` with the reason if it can't be used."""
     spelled = _read(home.keychain_note)[0].read()
     if spelled is None:
         raise Unavailable("the remembered key is no longer in the keychain")
@@ -140,7 +142,7 @@ def _notes(home: Home) -> list[Path]:
     return [note for note in (home.keychain_note, home.paused_keychain_note) if note.exists()]
 
 
-def _write_note(home: Home, entry: Entry, key: EverydayKey) -> None:
+def _write_note(home: Home, entry: KeychainItem, key: EverydayKey) -> None:
     write_atomically(home.keychain_note, canonical({"entry": asdict(entry), "tag": _tag(entry, key)}))
     home.paused_keychain_note.unlink(missing_ok=True)
 
@@ -155,13 +157,13 @@ def _erase(note: Path, warn: Warn) -> None:
         )
 
 
-def _read(note: Path) -> tuple[Entry, str]:
+def _read(note: Path) -> tuple[KeychainItem, str]:
     try:
         fields = json.loads(note.read_bytes())
-        return Entry(**{name: str(value) for name, value in fields["entry"].items()}), fields["tag"]
+        return KeychainItem(**{name: str(value) for name, value in fields["entry"].items()}), fields["tag"]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise Damaged(f"{note} is damaged") from None
 
 
-def _tag(entry: Entry, key: EverydayKey) -> str:
+def _tag(entry: KeychainItem, key: EverydayKey) -> str:
     return hmac.digest(key.derive(Purpose.KEYCHAIN_NOTE).raw, canonical(asdict(entry)), "sha256").hex()

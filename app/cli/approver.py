@@ -1,4 +1,4 @@
-"""Puts requests to a program. Only its exit status 0, in time, on a verified request, is a yes."""
+"""Lets a program decide requests. Only its exit status 0, in time, on a verified request, is a yes."""
 
 import os
 import signal
@@ -23,7 +23,7 @@ _AT_ONCE = 8
 _STDERR = 2
 
 
-class Decision(Model):
+class ApproverDecision(Model):
     id: str
     decision: Literal["approved", "denied"]
     kind: str
@@ -33,10 +33,14 @@ class Decision(Model):
 
 
 class Approver:
-    """Leaving it ends the programs that are still running. Their requests go on waiting."""
+    """Runs the program once for each request. On exit it ends those that run; their requests wait on."""
 
     def __init__(
-        self, reviewer: Reviewer, arguments: list[bytes], seconds: float, report: Callable[[Decision], None]
+        self,
+        reviewer: Reviewer,
+        arguments: list[bytes],
+        seconds: float,
+        report: Callable[[ApproverDecision], None],
     ) -> None:
         self._reviewer = reviewer
         self._arguments = arguments
@@ -63,7 +67,7 @@ class Approver:
             if objection:
                 self._reviewer.call(DENY, DenyRequest(id=request.id, note=objection))
             self._report(
-                Decision(
+                ApproverDecision(
                     **request.model_dump(include={"id", "kind", "agent", "memory"}),
                     decision="denied" if objection else "approved",
                     cause=objection or "the gate exited with status 0",

@@ -31,7 +31,7 @@ def print_list(
     cursor: str | None,
     nothing: str,
 ) -> None:
-    """`fetch` takes a page's `limit` and `cursor`."""
+    """Prints a paged list. `fetch` takes a page's `limit` and `cursor`."""
     limit = limit or (None if session.as_json else _SCREENFUL)
     memories: list[Retained] = []
     while True:

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from app.cli.spellings import Spelling, match, spellings
+from app.cli.secret_forms import Spelling, match, spellings
 
 _HEAD_PARTS = 3
 

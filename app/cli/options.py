@@ -62,7 +62,7 @@ class Command(click.Command):
         self.params += _common_options()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Click would quote a stray argument in its error, and that may be a credential."""
+        """Parses without quoting a stray argument in the error, as Click would: it may be a credential."""
         takes_more, ctx.allow_extra_args = ctx.allow_extra_args, True
         try:
             rest = super().parse_args(ctx, list(args))
@@ -81,7 +81,7 @@ class Command(click.Command):
 
 
 class Group(Command, click.Group):
-    """Its subcommands are declared with `@command(..., parent=group)`."""
+    """A command whose subcommands are declared with `@command(..., parent=group)`."""
 
 
 def command(

@@ -16,7 +16,7 @@ _LONGEST_LINE = 64 * 1024
 
 
 def has_terminal() -> bool:
-    """An agent's shell often inherits a terminal that it doesn't use; a prompt there would hang it."""
+    """Whether a person can be asked. An agent's shell often inherits a terminal that it doesn't use."""
     if sys.stdin.isatty():
         return True
     try:
@@ -27,12 +27,12 @@ def has_terminal() -> bool:
 
 
 def read_or_ask(file: Path | None, what: str, option: str) -> str:
-    """From the file that `option` named, or else from the terminal."""
+    """A hidden value, from the file that `option` named or else from the terminal."""
     return first_line(file, what) if file else ask_hidden(what, option)
 
 
 def ask_hidden(what: str, option: str) -> str:
-    """`option` is how a script gives the same thing."""
+    """Asks without echo. `option` is how a script gives the same thing."""
     if not has_terminal():
         raise Invalid(
             f"this needs the {what}, and there is no terminal to ask on. A person must run it in a "
@@ -61,7 +61,7 @@ def ask_new_passphrase(option: str) -> str:
 
 
 def confirm(question: str) -> bool:
-    """Only a yes typed after the question counts."""
+    """Asks for a yes. Only one typed after the question counts."""
     descriptor = os.dup(sys.stdin.fileno()) if sys.stdin.isatty() else os.open(_TERMINAL, os.O_RDONLY)
     with os.fdopen(descriptor, "rb", buffering=0) as terminal:
         termios.tcflush(terminal, termios.TCIFLUSH)
@@ -70,7 +70,7 @@ def confirm(question: str) -> bool:
 
 
 def first_line(path: Path, what: str) -> str:
-    """Spaces count, since they may be part of a passphrase; a byte order mark and the line ending don't."""
+    """A file's first line, less its byte order mark and ending. Spaces may be part of a passphrase."""
     try:
         with path.open("rb") as file:
             encoding = json.detect_encoding(file.peek(4)[:4])

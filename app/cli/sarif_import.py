@@ -37,7 +37,7 @@ def open_report(session: Session, path: Path) -> SarifReport:
 
 
 def import_report(session: Session, report: SarifReport, graph_id: str) -> ImportReply:
-    """Makes the graph if the run has none of that id."""
+    """Adds the report's findings to a graph, which is made if the run has none of that id."""
     session.client.call(CREATE_GRAPH, CreateGraphRequest.parse({"graph_id": graph_id}))
     entries = list(report.entries())
     findings = [entry for entry in entries if isinstance(entry, SarifFinding)]

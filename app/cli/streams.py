@@ -28,7 +28,7 @@ def print_text(text: str) -> None:
 
 
 def print_document(text: str) -> None:
-    """Exactly as it is for a file or a pipe, where a program will read it."""
+    """Prints a document. To a file or a pipe it goes exactly as it is, since a program will read it."""
     print(printable(text) if sys.stdout.isatty() else text, end="", flush=True)
 
 
@@ -47,12 +47,12 @@ def warn(message: str) -> None:
 
 
 def abandon_stdout() -> None:
-    """Otherwise Python flushes it again at exit, and complains."""
+    """Gives up on a broken stdout, which Python would otherwise flush again at exit, and complain."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def text_or_stdin(value: str) -> str:
-    """`-` stands for standard input, less its byte order mark and its last line ending."""
+    """The text, or for `-` standard input less its byte order mark and its last line ending."""
     if value != "-":
         return value
     data = sys.stdin.buffer.read(limits.REQUEST_BYTES + 1)

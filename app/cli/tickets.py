@@ -1,4 +1,4 @@
-"""An approval given once belongs to the connection that asked. A ticket lets a later command be that one."""
+"""Tickets. An approval belongs to the connection that asked; a ticket lets a later command use it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ class StillPending(ApprovalPending):
 
 @contextmanager
 def offering_ticket(session: Session) -> Iterator[None]:
-    """Goes around a call that may wait for a person."""
+    """Wraps a call that may wait for a person, and offers a ticket if it is still pending."""
     try:
         yield
     except ApprovalPending as error:

@@ -32,7 +32,7 @@ class KeeperGone(Locked):
 
 
 class Client:
-    """Raises `Locked` or `NoVault` at once if no keeper is running."""
+    """An agent's connection. Making one raises `Locked` or `NoVault` at once if no keeper is running."""
 
     def __init__(self, home: Home, identity: Identity) -> None:
         self.home = home
@@ -60,7 +60,7 @@ class Client:
             raise
 
     def call_raw(self, operation: Operation[Any, Any], arguments: Any) -> Any:
-        """JSON in and JSON out; the keeper validates."""
+        """Calls with JSON in and JSON out; the keeper validates."""
         return self.exchange({"op": operation.name, "args": arguments})
 
     def events(self, *, presence: bool = False) -> Iterator[Event]:
@@ -90,7 +90,7 @@ class Client:
         return reply["ok"]
 
     def close(self) -> None:
-        """Safe from any thread: a call or subscription that is waiting ends with `KeeperGone`."""
+        """Closes, from any thread: a call or subscription that is waiting ends with `KeeperGone`."""
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
         self._socket.close()

@@ -48,7 +48,7 @@ class Reviewer(Client):
         return keys
 
     def drop_keys(self) -> None:
-        """From now on it can sign and open nothing. A subscription goes on, since events hold no content."""
+        """Forgets the keys: it can sign and open nothing. A subscription goes on; events hold no content."""
         self._held_keys = None
 
     def call_raw(self, operation: Operation[Any, Any], arguments: Any) -> Any:
@@ -61,7 +61,7 @@ class Reviewer(Client):
         return self.exchange(message)
 
     def call_aside(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
-        """On a connection of its own, so that a slow call doesn't hold up this one's."""
+        """Calls on a connection of its own, so that a slow call doesn't hold up this one's."""
         with Reviewer(self.home, self.identity, self._keys) as aside:
             return aside.call(operation, request)
 
@@ -84,17 +84,17 @@ class Reviewer(Client):
         return self.call(APPROVE, ApproveRequest(id=approval_id, duration=duration, content=content))
 
     def read_secret(self, memory_id: str) -> SecretContent:
-        """For the reviewer's own eyes. It is audited, and the keeper never sees the text."""
+        """Opens a secret for the reviewer to read. It is audited, and the keeper never sees the text."""
         return self._open(self.call(ENVELOPE, OneMemory(id=memory_id)), memory_id.strip())
 
     def reclassify(self, request: ReclassifyRequest) -> Reclassified:
-        """Opens the envelope if a secret is being lowered."""
+        """Changes a memory's level, opening its envelope if a secret is being lowered."""
         if request.level is not Level.SECRET and self.call(SHOW, OneMemory(id=request.id)).sealed:
             request = request.model_copy(update={"content": self.read_secret(request.id)})
         return self.call(RECLASSIFY, request)
 
     def _policy_edits(self, arguments: object) -> list[dict[str, Any]]:
-        """Worked out here, so that the keeper can't have anything signed that the file doesn't say."""
+        """The edits to sign, worked out here so that the keeper can't add any that the file lacks."""
         old = Policy.model_validate(self.call(SHOW_POLICY, Nothing()).policy)
         new = proposed(old, SetPolicyRequest.parse(arguments))
         return [edit.model_dump(mode="json") for edit in edits_between(old, new)]

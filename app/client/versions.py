@@ -1,4 +1,4 @@
-"""An upgrade replaces the files, but a keeper or an MCP server that is running goes on as it was."""
+"""Compares this program's version with the keeper's, which goes on running through an upgrade."""
 
 from importlib.metadata import version
 

@@ -39,7 +39,7 @@ def send(connection: socket.socket, payload: bytes) -> None:
 
 
 def receive(connection: socket.socket, most_bytes: int) -> bytes:
-    """Raises ConnectionError when the other end has gone."""
+    """Reads one frame. Raises ConnectionError when the other end has gone."""
     (length,) = _LENGTH.unpack(_read_exactly(connection, _LENGTH.size))
     if length > most_bytes:
         raise too_large(most_bytes)
@@ -69,7 +69,7 @@ def _read_exactly(connection: socket.socket, count: int) -> bytes:
 
 @contextmanager
 def address_of(path: Path) -> Iterator[str]:
-    """A socket's address has about 100 bytes, so a longer path goes through a short-lived link."""
+    """The address for a socket file. It may have about 100 bytes, so a longer path goes through a link."""
     if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
         yield str(path)
         return

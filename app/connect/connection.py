@@ -72,7 +72,7 @@ class Connection:
         return reasons[0] if reasons and all(reasons) else None
 
     def has_hook(self) -> bool:
-        """A broken file of hooks must not keep anyone from adding or removing the server."""
+        """Whether the hook is set. A broken file of hooks must not block adding or removing the server."""
         try:
             return bool(self.client.hook and hooks.own_places(self.client.hook, self._hook_file().values))
         except VaultError as error:
@@ -80,7 +80,7 @@ class Connection:
             return False
 
     def connect(self, home: Home, name: str | None, tools: Sequence[str], options: dict[str, str]) -> str:
-        """Gives the entry's name. With no tools named, those that it has stay."""
+        """Adds or updates the entry, and gives its name. With no tools named, those that it has stay."""
         own = self.servers.own_names()
         name = name or next(iter(own), DEFAULT_NAME)
         if any(peer.name == name for peer in self.servers.peers()) and own == [DEFAULT_NAME]:

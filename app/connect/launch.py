@@ -29,13 +29,13 @@ def _link_to(script: Path) -> Path | None:
 
 
 def home_variables(home: Home) -> dict[str, str]:
-    """A vault that XDG_DATA_HOME moved is named too: clients don't pass that variable on."""
+    """The variables that name the vault. One moved by XDG_DATA_HOME too: clients don't pass that on."""
     data = "Library/Application Support" if places.is_macos() else ".local/share"
     return {} if home.root == (Path.home() / data / "lockleaf").resolve() else {HOME_VARIABLE: str(home.root)}
 
 
 def command_with_home(home: Home) -> list[str]:
-    """For where there is no field for the environment."""
+    """The command with the vault named in it, for settings that have no field for the environment."""
     variables = [f"{name}={value}" for name, value in home_variables(home).items()]
     return [*(["/usr/bin/env", *variables] if variables else []), *installed_command()]
 

@@ -83,7 +83,7 @@ class SettingsFile:
         self._edit(lambda: self.syntax.put(self.text, keys, value, self._newline))
 
     def drop(self, keys: Keys) -> None:
-        """Also drops each parent that this leaves blank."""
+        """Removes a value, and each parent that this leaves blank."""
         parent = self.get(keys[:-1])
         if self.get(keys) is None:
             return
@@ -104,7 +104,7 @@ class SettingsFile:
             raise Conflict(f"{self.path} was changed meanwhile by another program; run this again")
 
     def save(self) -> Path | None:
-        """Gives the backup's path. A link stays a link, and the file keeps its mode."""
+        """Writes the file, and gives the backup's path. A link stays a link, and the mode is kept."""
         target = self.path.resolve()
         try:
             backup = None if self._stored is None else self._back_up(self._stored)

@@ -28,7 +28,7 @@ def render(value: Any) -> str:
 
 
 def put(text: str, keys: Keys, value: Any, newline: str) -> str:
-    """The parent exists."""
+    """Sets a value, whose parent must exist."""
     if len(keys) <= _TABLE_DEPTH:
         table = value
         for key in reversed(keys):
@@ -78,7 +78,7 @@ def drop(text: str, keys: Keys) -> str:
 
 
 def is_blank(text: str, keys: Keys) -> bool:
-    """An empty table of servers that is still there was written by a person, and stays."""
+    """Whether a table can be dropped. An empty table of servers that a person wrote stays."""
     return len(keys) > _TABLE_DEPTH
 
 

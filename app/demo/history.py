@@ -22,7 +22,7 @@ _SEARCH_DAYS = (26.5, 23, 21.5, 21.4, 19, 17.5, 16, 15.8, 13, 11.3, 11.2, 9, 7, 
 
 
 def write_history(sample: Sample, key: EverydayKey, now: datetime) -> None:
-    """Into a vault that no keeper has open. It is closed again afterwards."""
+    """Writes the history into a vault that no keeper has open, and closes it again."""
     scenes = sorted(_scenes(sample, now), key=lambda scene: -scene[0])
     then = now - timedelta(days=scenes[0][0])
     with _keeper(sample, key, lambda: then):

@@ -23,7 +23,7 @@ def _random(length: int) -> str:
 
 
 def notes() -> list[Note]:
-    """The credentials are new at every call."""
+    """The memories. Their credentials are new at every call."""
     everywhere, event, public = {"location": "global"}, {"tier": "episodic"}, {"level": "public"}
     sensitive, how_to = {"level": "sensitive"}, {"tier": "procedural"}
     release = [

@@ -12,7 +12,7 @@ from app.demo.sample import ASKER, PROJECT, Sample
 from app.tui.application import LockleafApp
 from app.tui.background import in_thread
 from app.tui.session import Session
-from app.tui.signals import Signals
+from app.tui.signals import SignalHandler
 from vault.clock import system_clock
 from vault.crypto.keys import Passphrase, ReviewerKeys
 from vault.errors import Locked, Unavailable, VaultError
@@ -49,7 +49,7 @@ class DemoApp(LockleafApp):
 
 
 def run_demo() -> None:
-    with Signals().handled() as signals, ExitStack() as cleanup:
+    with SignalHandler().handled() as signals, ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lockleaf-demo-")))
         home = Home(folder / "vault")
         keyring, _ = control.create_vault(home, Passphrase(secrets.token_urlsafe()))

@@ -23,7 +23,7 @@ _REASON = "Publishing v2.4.0: the release script needs it to push the tag and up
 
 
 class Sample:
-    """Each agent stays connected from its first call until `close`."""
+    """The demo's agents. Each stays connected from its first call until `close`."""
 
     def __init__(self, home: Home, folder: Path, keys: ReviewerKeys, remote: str | None = None) -> None:
         self.home = home
@@ -50,7 +50,7 @@ class Sample:
         self.do(REVIEWER, "approvals.deny", id=self._request(agent, note, reason), note=answer)
 
     def grant(self) -> None:
-        """Grants and requests last only as long as their keeper, so they are no part of the history."""
+        """Makes a grant. Grants last only as long as their keeper, so they are no part of the history."""
         self.approve(CURSOR, "payments", "Running the payment tests", timedelta(hours=1))
 
     def ask(self) -> None:

@@ -50,7 +50,7 @@ def main() -> None:
 
 
 def _start() -> "Keeper | None":
-    """None if another keeper got there first."""
+    """Opens the vault. None if another keeper got there first."""
     forbid_core_dumps()
     forbid_debuggers()
     key = EverydayKey(sys.stdin.buffer.read(KEY_BYTES))
@@ -99,7 +99,7 @@ def _tune_process() -> None:
 
 
 def _report(outcome: dict[str, object]) -> None:
-    """Then lets go of the pipe and of the starter's folder, which may be on a disk to be ejected."""
+    """Tells the starter, then lets go of its pipe and its folder, which may be on a disk to be ejected."""
     print(json.dumps(outcome), flush=True)
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, sys.stdin.fileno())

@@ -8,7 +8,7 @@ from datetime import timedelta
 from vault.access.services import Services
 
 
-class Idleness:
+class IdleTimer:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._guard = threading.Lock()

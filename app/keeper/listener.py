@@ -47,7 +47,7 @@ class Listener:
         return connection
 
     def is_reachable(self) -> bool:
-        """False once the folder has been deleted or moved: then nobody could lock this keeper."""
+        """Whether the socket is still there. If its folder has gone, nobody could lock this keeper."""
         try:
             return self._path.stat().st_ino == self._inode
         except OSError:

@@ -5,7 +5,7 @@ import threading
 
 from app.admin import saved_key
 from app.admin.notifications import end_locked_period
-from app.keeper.idleness import Idleness
+from app.keeper.idleness import IdleTimer
 from app.keeper.listener import Listener
 from app.keeper.session import Session
 from vault.background import describe_failure, log
@@ -30,7 +30,7 @@ class Keeper:
         try:
             with room_to_open(home):
                 self.engine = Engine(home, key, clock, load_embedder)
-                self._idleness = Idleness(self.engine.services)
+                self._idleness = IdleTimer(self.engine.services)
                 self._listener.listen()
                 end_locked_period(home)
         except BaseException as error:
@@ -40,7 +40,7 @@ class Keeper:
             raise
 
     def serve(self) -> None:
-        """Until `stop`, or until it has been idle too long. The vault is closed when it returns."""
+        """Serves until `stop`, or until it has been idle too long. The vault is closed when it returns."""
         is_idle = False
         try:
             while not self._stopping.is_set() and self._listener.is_reachable():
@@ -57,7 +57,7 @@ class Keeper:
             finally:
                 self._listener.release()
         if is_idle:
-            with saved_key.turn(self._home):
+            with saved_key.exclusive(self._home):
                 saved_key.withdraw(self._home, log.warning)
 
     def stop(self) -> None:
@@ -77,9 +77,9 @@ class Keeper:
         if connection is not None:
             session = Session(connection, self.engine, self._idleness, self.stop)
             self._sessions.add(session)
-            threading.Thread(target=self._attend, args=(session,), name="session", daemon=True).start()
+            threading.Thread(target=self._serve_session, args=(session,), name="session", daemon=True).start()
 
-    def _attend(self, session: Session) -> None:
+    def _serve_session(self, session: Session) -> None:
         try:
             session.serve()
         finally:

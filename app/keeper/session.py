@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from app.client import versions, wire
-from app.keeper.idleness import Idleness
+from app.keeper.idleness import IdleTimer
 from vault import limits
 from vault.access.audience import Audience
 from vault.access.callers import caller_for, place_caller
@@ -39,7 +39,7 @@ class Hello(Request):
 
 class Session:
     def __init__(
-        self, connection: socket.socket, engine: Engine, idleness: Idleness, lock_vault: Callable[[], None]
+        self, connection: socket.socket, engine: Engine, idleness: IdleTimer, lock_vault: Callable[[], None]
     ) -> None:
         self._idleness = idleness
         self._connection = connection
@@ -65,7 +65,7 @@ class Session:
                     self._services.presence.note_gone(self, self._caller)
 
     def hang_up(self) -> None:
-        """A reply that is under way is still sent."""
+        """Stops reading requests. A reply that is under way is still sent."""
         with suppress(OSError):
             self._connection.shutdown(socket.SHUT_RD)
 

@@ -21,14 +21,14 @@ _ARGUMENTS = {"budget_tokens": "The most to return; 2000 by default.", "context"
 AskKeeper = Callable[[ServerRequestContext, ToolUse], Awaitable[Any]]
 
 
-class BriefingOffers:
+class BriefingHandlers:
     def __init__(self, tool: Tool, roots: Roots, ask_keeper: AskKeeper) -> None:
         self._tool = tool
         self._roots = roots
         self._ask_keeper = ask_keeper
 
     def handlers(self) -> dict[str, Any]:
-        """As arguments for the SDK's `Server`."""
+        """The resource and prompt handlers, as arguments for the SDK's `Server`."""
         return {
             "on_list_resources": self._list_resources,
             "on_list_resource_templates": self._list_templates,

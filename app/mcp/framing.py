@@ -11,7 +11,7 @@ from mcp import types
 from pydantic_core import from_json
 
 from app.client.wire import too_large
-from app.mcp.roots import spell_roots_as_urls
+from app.mcp.roots import normalize_root_uris
 from vault import limits
 from vault.errors import Invalid, Limit, VaultError
 from vault.model.bulk import check_bulk
@@ -51,7 +51,7 @@ def _decode(line: bytes) -> types.JSONRPCMessage | Refusal:
     except ValueError:
         problem = Invalid("a message must be one line of JSON in UTF-8, with modest nesting")
         return _refuse(line, types.PARSE_ERROR, problem)
-    spell_roots_as_urls(data)
+    normalize_root_uris(data)
     try:
         message = types.jsonrpc_message_adapter.validate_python(data, by_name=False)
     except ValueError:

@@ -12,8 +12,8 @@ from typing import Any
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 
-from app.mcp.briefing import BriefingOffers
-from app.mcp.keeper_connection import KeeperConnection, hung_up
+from app.mcp.briefing import BriefingHandlers
+from app.mcp.keeper_connection import KeeperConnection, input_closed_error
 from app.mcp.project import ProjectFinder
 from app.mcp.roots import Roots
 from app.mcp.stdio import Stdio
@@ -53,7 +53,7 @@ class Handlers:
             instructions=instructions,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
-            **BriefingOffers(briefing, self._roots, self._ask_keeper).handlers() if briefing else {},
+            **BriefingHandlers(briefing, self._roots, self._ask_keeper).handlers() if briefing else {},
         )
         # The SDK's default middleware is its telemetry.
         server.middleware.clear()
@@ -100,7 +100,7 @@ class Handlers:
 
     async def _ask_and_wait(self, identity: Identity, use: ToolUse) -> Any:
         if self._input_closed:
-            raise hung_up()
+            raise input_closed_error()
         line = KeeperConnection(self._home)
         self._waiting.add(line)
         try:

@@ -1,4 +1,4 @@
-"""A line to the keeper that outlives any one keeper. It carries calls one at a time, in order."""
+"""A connection that reconnects when the keeper restarts. It carries calls one at a time, in order."""
 
 import asyncio
 import threading
@@ -47,7 +47,7 @@ class KeeperConnection:
         except KeeperGone:
             self._disconnect()
             if self._closed:
-                raise hung_up() from None
+                raise input_closed_error() from None
             raise
 
     def _connect(self, identity: Identity) -> Client:
@@ -58,7 +58,7 @@ class KeeperConnection:
                 self._client = client
                 return client
         client.close()
-        raise hung_up()
+        raise input_closed_error()
 
     def _disconnect(self) -> None:
         with self._guard:
@@ -67,5 +67,5 @@ class KeeperConnection:
             client.close()
 
 
-def hung_up() -> Unavailable:
+def input_closed_error() -> Unavailable:
     return Unavailable("the client closed the server's input; keep it open until the reply comes")

@@ -16,14 +16,14 @@ ADVICE = (
 )
 
 
-class Verbatim(Invalid):
-    """Worded as the original words it, since prompts and scripts match on that."""
+class PeerError(Invalid):
+    """An error worded as the original server words it, since prompts and scripts match on that."""
 
 
 @dataclass(frozen=True)
 class PeerTool(Tool):
     def explain(self, error: VaultError) -> str:
-        is_the_originals = isinstance(error, Verbatim | NotFound) or error.message == NO_PROJECT
+        is_the_originals = isinstance(error, PeerError | NotFound) or error.message == NO_PROJECT
         return error.message if is_the_originals else str(error)
 
 
@@ -36,7 +36,7 @@ def warnings_of(reply: Any) -> str | None:
 
 
 def listing(name: str, *, structured: bool) -> Callable[[Any], Rendered]:
-    """For a write that answers with a list of what it added."""
+    """Renders the reply of a write as a list of what it added."""
 
     def render(reply: Any) -> Rendered:
         return Rendered(

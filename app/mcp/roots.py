@@ -17,8 +17,8 @@ _QUESTION = "roots"
 _log = logging.getLogger(__name__)
 
 
-def spell_roots_as_urls(message: object) -> None:
-    """Some clients send a root as a bare path, for which the SDK would refuse the whole message."""
+def normalize_root_uris(message: object) -> None:
+    """Turns roots that are bare paths into URIs. For those the SDK would refuse the whole message."""
     for steps in (("result", "roots"), ("params", "inputResponses", _QUESTION, "roots")):
         roots = message
         for step in steps:
@@ -36,7 +36,7 @@ class Roots:
         self._deadline = 0.0
 
     async def refresh(self, context: ServerRequestContext, _: types.NotificationParams) -> None:
-        """Calls wait for the answer only briefly, but a late one still counts."""
+        """Asks the client for its roots. Calls wait only briefly, but a late answer still counts."""
         if not self._wanted(context):
             return
         answered = self._answered = anyio.Event()
@@ -58,7 +58,7 @@ class Roots:
     def question(
         self, context: ServerRequestContext, call: types.InputResponseRequestParams
     ) -> types.InputRequiredResult | None:
-        """With no handshake nothing announces a change, so each call is asked, and comes back answered."""
+        """Asks for roots within a call, since with no handshake nothing announces a change."""
         if context.protocol_version not in MODERN_PROTOCOL_VERSIONS or not self._wanted(context):
             return None
         answer = (call.input_responses or {}).get(_QUESTION)

@@ -1,4 +1,4 @@
-"""An action is declared once. Its keys, footer entry, palette command and help line all come from that."""
+"""Actions, each declared once for its keys, footer entry, palette command and help line."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

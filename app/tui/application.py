@@ -13,7 +13,7 @@ from textual.notifications import SeverityLevel
 
 from app.admin import control, keychain, saved_key
 from app.tui.actions import LOCK, QUIT, bindings
-from app.tui.background import in_thread, report, sentence
+from app.tui.background import error_sentence, in_thread, report
 from app.tui.command_line import CommandLine
 from app.tui.entry.create import CreateScreen
 from app.tui.entry.keychain import KeychainDialog
@@ -42,7 +42,7 @@ _KEEPER_GONE = "The vault was locked, or its keeper stopped. Nothing is lost, bu
 
 
 class LockleafApp(Frame):
-    """Given the reviewer's `keys` and a running keeper, it asks for no passphrase."""
+    """The terminal app. Given the reviewer's `keys` and a running keeper, it asks for no passphrase."""
 
     TITLE = "Lockleaf"
     # Textual's own commands include a screenshot, which would put plaintext on disk.
@@ -107,7 +107,7 @@ class LockleafApp(Frame):
             )
 
     def start_task(self, title: str, work: Callable[[], str]) -> None:
-        """`work` blocks. What it returns or raises is shown when it ends, but never on a locked window."""
+        """Runs blocking `work` in a thread, and shows how it ended, though never on a locked window."""
 
         async def run() -> None:
             self._tasks_running.append(title)
@@ -197,7 +197,7 @@ class LockleafApp(Frame):
             if self._keys:
                 return await self._connect(self._keys)
         except VaultError as error:
-            return await self._unlock(sentence(error))
+            return await self._unlock(error_sentence(error))
         return await self._unlock(_WELCOME)
 
     async def _create(self) -> ReviewerKeys:

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 async def in_thread(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """Unlike `asyncio.to_thread`, a download or a wait that is still going can't hold up quitting."""
+    """Runs blocking work on a daemon thread. Unlike `asyncio.to_thread`, it can't hold up quitting."""
     outcome: Future[T] = Future()
     outcome.set_running_or_notify_cancel()
 
@@ -34,17 +34,17 @@ async def in_thread(work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
     return await asyncio.wrap_future(outcome)
 
 
-def sentence(error: VaultError) -> str:
+def error_sentence(error: VaultError) -> str:
     message = printable(error.message)
     return message[:1].upper() + message[1:].rstrip(".") + "."
 
 
 def report(node: DOMNode, error: VaultError) -> None:
-    node.app.notify(sentence(error), severity="error", timeout=10, markup=False)
+    node.app.notify(error_sentence(error), severity="error", timeout=10, markup=False)
 
 
 class Job:
-    """Runs one at a time. Starting it while it runs makes it run once more, however often that is done.
+    """Background work that never overlaps itself. Starts while it runs make it run once more.
 
     So `work` reads the current state when it begins, and a burst of keys or events costs two calls.
     """

@@ -1,4 +1,4 @@
-"""The chores that keep the vault from being lost: sync, backup, check and the passphrase."""
+"""The commands that keep the vault from being lost: sync, backup, check and the passphrase."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from vault.crypto.keys import Passphrase
 from vault.errors import Invalid, Unavailable
 from vault.model.sync import Destination
 from vault.operations.sync import SET_SYNC, SetSyncRequest
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 
 if TYPE_CHECKING:
     from app.tui.application import LockleafApp
@@ -40,7 +40,7 @@ def set_up_sync(app: "LockleafApp", session: Session) -> None:
             await in_thread(make_folder, destination)
         app.start_task("Sync", partial(move_to, destination))
 
-    entries = [Entry("url", "Where", session.sync_url or "", "~/Dropbox/lockleaf, or s3://bucket/prefix")]
+    entries = [FormField("url", "Where", session.sync_url or "", "~/Dropbox/lockleaf, or s3://bucket/prefix")]
     note = "A folder or bucket that your other machines reach. It sees only ciphertext. Empty turns sync off."
     if _is_yours(app):
         app.push_screen(FormDialog("Set up sync", entries, "Sync", submit=submit, note=note))
@@ -50,7 +50,7 @@ def back_up(app: "LockleafApp", _: Session) -> None:
     async def submit(values: Values) -> None:
         app.start_task("Backup", partial(app.command_line.run, "backup", "--", values["file"]))
 
-    entries = [Entry("file", "File", placeholder="~/Backups/lockleaf.backup, or a folder", required=True)]
+    entries = [FormField("file", "File", placeholder="~/Backups/lockleaf.backup, or a folder", required=True)]
     note = "One encrypted file, which today's passphrase or the recovery key opens. It keeps what you purge."
     if _is_yours(app):
         app.push_screen(FormDialog("Back up", entries, "Back up", submit=submit, note=note))
@@ -74,7 +74,7 @@ def change_passphrase(app: "LockleafApp", _: Session) -> None:
         app.notify("The new passphrase is set.")
 
     labels = {"old": "Current", "new": "New", "again": "Again"}
-    entries = [Entry(name, label, required=True, masked=True) for name, label in labels.items()]
+    entries = [FormField(name, label, required=True, masked=True) for name, label in labels.items()]
     note = "Older backups and other machines keep theirs. If it has leaked, run `lockleaf rekey` instead."
     if _is_yours(app):
         app.push_screen(FormDialog("Change the passphrase", entries, "Change", submit=submit, note=note))

@@ -44,13 +44,13 @@ class CommandLine:
         return printed
 
     def import_file(self, path: Path, project: Path | None, graph: str = "") -> str:
-        """With no project, memories go to the global store."""
+        """Imports a file. With no project, memories go to the global store."""
         place = [f"--graph={graph}"] if graph else [] if project else ["--location=global"]
         return self.run("import", str(path), *place, *([f"--project={project}"] if project else []))
 
 
 def typed_path(typed: str, *, folder: bool = False) -> Path:
-    """As typed, or as a terminal writes a file that is dropped on it: quoted, or with escaped spaces."""
+    """An existing path, as typed or as a terminal writes a dropped file: quoted, or with escaped spaces."""
     for spelling in (typed, typed.strip("'\""), typed.replace("\\ ", " ")):
         path = os.path.expanduser(spelling)  # noqa: PTH111 (never raises)
         if os.path.exists(path):  # noqa: PTH110 (never raises)

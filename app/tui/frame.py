@@ -1,4 +1,4 @@
-"""What holds on every screen: the theme, the smallest size, and noticing that the person has left."""
+"""The app's base class: the theme, the smallest window size, and locking when idle."""
 
 import os
 from datetime import timedelta
@@ -57,7 +57,7 @@ class Frame(GuardedApp):
         await super().on_event(event)
 
     def lock_window(self, why: str) -> bool:
-        """False if there was nothing to lock."""
+        """Locks the window. False if there was nothing to lock."""
         raise NotImplementedError
 
     async def remember(self, setting: str, value: str | float) -> None:

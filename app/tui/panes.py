@@ -1,4 +1,4 @@
-"""Sections whose views take turns in one place. Their `FIRST_FOCUS` is `.-main`."""
+"""Helpers for sections whose views take turns in one place. Their `FIRST_FOCUS` is `.-main`."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from app.tui.section import Section
 
 
 def show_only(section: Section, main: Widget, panes: Iterable[Widget]) -> None:
-    """Focus follows, if it was on a pane that is now hidden: the section's keys depend on it."""
+    """Shows `main` and hides the other panes. Focus follows, since the section's keys depend on it."""
     for pane in panes:
         pane.display = pane is main
         pane.set_class(pane is main, "-main")

@@ -14,12 +14,12 @@ class PendingRequests:
         return sum(self._is_waiting.values())
 
     def note(self, request_ids: Iterable[str]) -> None:
-        """For requests from before the subscription. What events have said since is newer."""
+        """Adds requests from before the subscription. What events have said since is newer, and stays."""
         for request_id in request_ids:
             self._is_waiting.setdefault(request_id, True)
 
     def take(self, events: Iterable[Event]) -> bool:
-        """True if a new request is among them."""
+        """Applies the events. True if a new request is among them."""
         rang = False
         for event in events:
             if event.type.startswith("APPROVAL_") and "approval" in event.details:

@@ -53,7 +53,7 @@ class RunGraphSection(Section):
 
 
 async def graphs_in_space(session: Session) -> list[ListedGraph]:
-    """A store stands for its project's graphs."""
+    """The run graphs of the chosen space. A store stands for its project's graphs."""
     graphs = (await session.call(LIST_GRAPHS, Nothing())).graphs
     if (space := session.space) is None:
         return graphs
@@ -72,7 +72,7 @@ async def _keep(section: Section, graph: ListedGraph) -> None:
 
 
 async def _ask_to_end(section: Section, graph: ListedGraph) -> None:
-    """Names every graph of the run, even those that the space switcher hides."""
+    """Asks before ending a run, naming all its graphs, even those that the space switcher hides."""
     graphs = (await section.session.call(LIST_GRAPHS, Nothing())).graphs
     of_run = [each for each in graphs if (each.project_id, each.run_id) == (graph.project_id, graph.run_id)]
     lines = [line(f"Run {graph.run_id} of {graph.project or 'no project'}", "$muted"), *map(named, of_run)]

@@ -20,7 +20,7 @@ class OpenSection(Message):
 
 
 class Section(Widget):
-    """It is mounted when first opened, and only the one on show is called."""
+    """One tab of the workspace. It is mounted when first opened, and only the one on show is called."""
 
     DEFAULT_CSS = "Section { height: 1fr; }"
 

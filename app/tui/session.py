@@ -27,7 +27,7 @@ _EVENTS_KEPT = 1000
 
 
 class Session:
-    """Making one blocks. It is subscribed from then on, so nothing falls between a read and the events."""
+    """The reviewer's connections. Making one blocks, and subscribes: no event falls after a read."""
 
     def __init__(self, home: Home, identity: Identity, keys: ReviewerKeys, clock: Clock) -> None:
         self.clock = clock
@@ -52,7 +52,7 @@ class Session:
         return await self.run(self.reviewer.call, operation, request)
 
     async def run(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """For the methods of `reviewer`. A late answer is dropped, since its screen is going away."""
+        """Runs a method of `reviewer` in a thread. A late answer is dropped: its screen is going away."""
         try:
             return await in_thread(work, *args, **kwargs)
         finally:

@@ -51,7 +51,7 @@ class Settings:
         return self.folder / "settings.yaml"
 
     def remember(self, key: str, value: str | float) -> None:
-        """Changes one line, so the person's comments stay."""
+        """Saves one setting. Only its line changes, so the person's comments stay."""
         line = yaml.safe_dump({key: value}, allow_unicode=True, width=10_000).strip()
         old_line = re.compile(rf"^{key.replace('_', '[_-]')}[ \t]*:[^\r\n]*", re.MULTILINE | re.IGNORECASE)
         try:

@@ -14,8 +14,8 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _TERMINAL = 2
 
 
-class Signals:
-    """While no app runs a signal is only noted, since stopping midway could orphan a keeper."""
+class SignalHandler:
+    """Ends the app on a signal. While none runs it is only noted: stopping could orphan a keeper."""
 
     def __init__(self) -> None:
         self._received: list[int] = []
@@ -24,8 +24,8 @@ class Signals:
         self._had_terminal = os.isatty(_TERMINAL)
 
     @contextmanager
-    def handled(self) -> Iterator["Signals"]:
-        """After a signal, it ends with the exit status that a shell would give."""
+    def handled(self) -> Iterator["SignalHandler"]:
+        """Handles signals for a block. After one, it exits with the status that a shell would give."""
         before = {number: signal.signal(number, self._stop) for number in _SIGNALS}
         try:
             yield self
@@ -36,7 +36,7 @@ class Signals:
             raise SystemExit(128 + self._received[0])
 
     def run(self, app: App[None], clean_up: Callable[[], None] = lambda: None) -> None:
-        """`clean_up` is called if the process must end without returning from here."""
+        """Runs the app. `clean_up` is called if the process must end without returning from here."""
 
         async def until_the_end() -> None:
             self._app, self._clean_up = app, clean_up

@@ -12,11 +12,11 @@ from app.admin.embedding_model import change_model, model_choice
 from app.tui import backup_commands
 from app.tui.actions import Action
 from app.tui.command_line import typed_path
-from app.tui.connecting import connect_client
+from app.tui.connect_client import connect_client
 from app.tui.session import Session
 from app.tui.settings import LOCK_AFTER, minutes
 from widgets.choice_dialog import ChoiceDialog
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 
 if TYPE_CHECKING:
     from app.tui.application import LockleafApp
@@ -62,9 +62,9 @@ def _import(app: "LockleafApp", _: Session) -> None:
         app.start_task("Import", partial(app.command_line.import_file, path, project, values["graph"]))
 
     entries = [
-        Entry("file", "File", placeholder="~/memory.jsonl", required=True),
-        Entry("project", "Project", str(app.command_line.project or ""), "Its folder; empty for global"),
-        Entry("graph", "Run graph", placeholder="Only for a SARIF report"),
+        FormField("file", "File", placeholder="~/memory.jsonl", required=True),
+        FormField("project", "Project", str(app.command_line.project or ""), "Its folder; empty for global"),
+        FormField("graph", "Run graph", placeholder="Only for a SARIF report"),
     ]
     note = "A file of server-memory or mcp-knowledge-graph, or a SARIF report. Credentials are sealed."
     app.push_screen(FormDialog("Import a file", entries, "Import", submit=submit, note=note))
@@ -75,7 +75,9 @@ def _ingest(app: "LockleafApp", _: Session) -> None:
         folder = typed_path(values["folder"], folder=True)
         app.start_task("Ingest", partial(app.command_line.run, "ingest", ".", folder=folder))
 
-    entries = [Entry("folder", "Folder", str(app.command_line.project or ""), "~/code/shop", required=True)]
+    entries = [
+        FormField("folder", "Folder", str(app.command_line.project or ""), "~/code/shop", required=True)
+    ]
     note = "Stores what calls, imports and inherits what, in the project that the folder belongs to."
     app.push_screen(FormDialog("Ingest a folder", entries, "Ingest", submit=submit, note=note))
 
@@ -96,7 +98,7 @@ def _change_model(app: "LockleafApp", session: Session) -> None:
         app.start_task("Model change", change)
 
     entries = [
-        Entry("model", "Model", placeholder="A Hugging Face name, a folder, or default", required=True)
+        FormField("model", "Model", placeholder="A Hugging Face name, a folder, or default", required=True)
     ]
     note = "Memories are embedded again in the background. Search uses the old model until that is done."
     app.push_screen(FormDialog("Change the model", entries, "Change", submit=submit, note=note))
@@ -108,7 +110,7 @@ def _set_idle_time(app: "LockleafApp", _: Session) -> None:
         await app.remember(LOCK_AFTER, chosen)
         app.settings.lock_after_minutes = chosen
 
-    entries = [Entry("minutes", "Minutes", f"{app.settings.lock_after_minutes:g}", required=True)]
+    entries = [FormField("minutes", "Minutes", f"{app.settings.lock_after_minutes:g}", required=True)]
     note = "This window locks when you have not touched it for so long. 0 is never."
     app.push_screen(FormDialog("Lock when idle", entries, submit=submit, note=note))
 

@@ -6,9 +6,9 @@ from rich.cells import cell_len
 
 from vault.model.neighbourhood import Branch, Bundle, DrawnNode, Hub, Neighbourhood, Side
 from vault.operations.communities import Community, CommunityLink
-from widgets.graph.islands import capacity, lay_out_communities
-from widgets.graph.layers import items_of, lay_out
-from widgets.graph.looks import Colouring
+from widgets.graph.colouring import Colouring
+from widgets.graph.community_layout import capacity, lay_out_communities
+from widgets.graph.neighbourhood_layout import items_of, lay_out
 
 SIZES = st.sampled_from([(78, 16), (118, 32)])
 PIECES = ["a", "src/pay.ts", " ", "支払い", "🔑", "❤️", "\u0301", "\n", "\x1b[2J", "\u202e", "[b]", "x" * 30]

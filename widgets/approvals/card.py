@@ -17,7 +17,7 @@ _CAVEATS = {"run": TRUST_NOTICE, "write": "Agent and project are its claims.", "
 
 
 class RequestCard(Vertical):
-    """A button's name is the action that it stands for."""
+    """A request and its buttons. A button's name is the action that it stands for."""
 
     DEFAULT_CSS = """
     RequestCard {

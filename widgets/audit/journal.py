@@ -1,4 +1,4 @@
-"""Things that happened, newest first and a line each, under a filter and above the selected one in full."""
+"""A list of audit entries or events, newest first, with a filter and the selected one in full."""
 
 import json
 from collections.abc import Mapping
@@ -73,7 +73,7 @@ class Journal(Vertical):
         return self._shown.get(self.rows.current_id or "")
 
     def show(self, entries: list[JournalEntry], nothing: tuple[str, str], *, from_top: bool = False) -> None:
-        """A cursor on the newest stays on the newest."""
+        """Shows the entries. A cursor on the newest stays on the newest."""
         shown = {str(each.number): each for each in entries}
         if from_top or list(shown) != list(self._shown):
             self._shown = shown

@@ -20,7 +20,7 @@ def badge(group: str | None, text: str | None = None) -> Content:
 
 
 def group_counts(counts: Mapping[str, int], *, brief: bool) -> Content:
-    """Briefly, it has only the signs, which the rows below explain."""
+    """The count of each severity. If `brief`, with only the signs, which the rows below explain."""
     shown = {group: count for group, count in counts.items() if count and (group in _SIGNS or not brief)}
     return Content("  ").join(
         badge(group, f"{count:,}" if brief else f"{count:,} {group}") for group, count in shown.items()

@@ -42,7 +42,7 @@ def wrap(text: str, width: int, most_lines: int) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Look:
+class NodeStyle:
     """A box's colour, and the same in words."""
 
     tag: str
@@ -56,7 +56,7 @@ class Box:
     y: int
     width: int
     lines: Sequence[str]
-    look: Look
+    look: NodeStyle
     frame: str = ROUND
     note: str = ""
     """Set in its lower edge."""
@@ -74,7 +74,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Label:
     """Text at a place. It is lit while the cursor is on one of its owners."""
 
     x: int
@@ -94,7 +94,7 @@ class _Wire:
 class Canvas:
     def __init__(self) -> None:
         self.boxes: dict[str, Box] = {}
-        self.labels: list[Mark] = []
+        self.labels: list[Label] = []
         self.wires: dict[Point, _Wire] = {}
         self.joined: set[frozenset[str]] = set()
 
@@ -102,7 +102,7 @@ class Canvas:
         self.boxes[box.id] = box
 
     def wire(self, corners: Sequence[Point], owners: set[str], *, dashed: bool = False) -> None:
-        """Its two ends lie in whatever it joins, and are not drawn."""
+        """Draws a wire. Its two ends lie in whatever it joins, and are not drawn."""
         path = [corners[0]]
         for x, y in corners[1:]:
             while (last := path[-1]) != (x, y):
@@ -125,12 +125,12 @@ class Canvas:
         xs, ys = zip(*points or [(0, 0)], strict=True)
         return min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1
 
-    def marks(self, cursor: str | None = None) -> Iterator[Mark]:
+    def marks(self, cursor: str | None = None) -> Iterator[Label]:
         for box in self.boxes.values():
             yield from _box_marks(box, box.id == cursor)
         for (x, y), wire in self.wires.items():
             glyph = (_DASHED if wire.dashed else _SOLID)[wire.ways]
-            yield Mark(x, y, glyph, "$muted", frozenset(wire.owners))
+            yield Label(x, y, glyph, "$muted", frozenset(wire.owners))
         yield from self.labels
 
     def towards(self, start: str, dx: int, dy: int) -> str | None:
@@ -151,16 +151,16 @@ class Canvas:
         return nearest.id if nearest else None
 
 
-def _box_marks(box: Box, has_cursor: bool) -> Iterator[Mark]:
+def _box_marks(box: Box, has_cursor: bool) -> Iterator[Label]:
     top_left, top_right, low_left, low_right, level, upright = tuple(_HEAVY if has_cursor else box.frame)
     edge, inner = box.look.colour + (" bold" if has_cursor else ""), box.width - 2
     tag, note = (f" {fit(text, inner - 2)} " if text else "" for text in (box.look.tag, box.note))
-    yield Mark(box.x, box.y, top_left + tag + level * (inner - cell_len(tag)) + top_right, edge)
+    yield Label(box.x, box.y, top_left + tag + level * (inner - cell_len(tag)) + top_right, edge)
     body = "$muted" if box.frame == DOTTED else "$foreground bold" if box.frame == DOUBLE else "$foreground"
     for y, text in enumerate(box.lines, box.y + 1):
-        yield Mark(box.x, y, upright, edge)
+        yield Label(box.x, y, upright, edge)
         padded = " " + text + " " * (inner - 1 - cell_len(text))
-        yield Mark(box.x + 1, y, padded, "$foreground bold on $selection" if has_cursor else body)
-        yield Mark(box.x + box.width - 1, y, upright, edge)
+        yield Label(box.x + 1, y, padded, "$foreground bold on $selection" if has_cursor else body)
+        yield Label(box.x + box.width - 1, y, upright, edge)
     low = low_left + level * (inner - cell_len(note)) + note + low_right
-    yield Mark(box.x, box.y + box.height - 1, low, edge)
+    yield Label(box.x, box.y + box.height - 1, low, edge)

@@ -7,9 +7,9 @@ from textual.content import Content
 from vault.model.display import counted
 from vault.model.neighbourhood import DrawnNode
 from vault.operations.communities import Community
-from widgets.graph.canvas import Look, fit, plain
-from widgets.graph.layers import Item
-from widgets.graph.looks import Colouring
+from widgets.graph.canvas import NodeStyle, fit, plain
+from widgets.graph.colouring import Colouring
+from widgets.graph.neighbourhood_layout import Item
 from widgets.text import dotted, line, place_name
 
 _OTHER_END = 24
@@ -19,7 +19,7 @@ def day(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d}" if moment.time() == time.min else f"{moment:%Y-%m-%d %H:%M} UTC"
 
 
-def legend(looks: list[Look], *signs: str) -> Content:
+def legend(looks: list[NodeStyle], *signs: str) -> Content:
     parts = [Content.styled(look.tag, look.colour) for look in looks]
     return Content("  ").join([*(Content.styled(sign, "$muted") for sign in signs), *parts])
 

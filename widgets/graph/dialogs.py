@@ -20,7 +20,7 @@ _LONGEST_NAME = 200
 
 
 class JumpDialog(ModalScreen[str | None]):
-    """Dismissed with a node's id."""
+    """Finds a node by name. Dismissed with its id."""
 
     DEFAULT_CSS = """
     JumpDialog OptionList {

@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 
-from widgets.graph.canvas import Canvas, Mark
+from widgets.graph.canvas import Canvas, Label
 
 _PEEK = (8, 2)
 """How much is kept in view past the cursor's box."""
@@ -35,7 +35,7 @@ class GraphView(Widget, can_focus=True):
         self.cursor: str | None = None
         self.origin = (0, 0)
         """The place on the canvas that is shown at the top left."""
-        self._rows: dict[int, list[Mark]] = {}
+        self._rows: dict[int, list[Label]] = {}
 
     @property
     def hidden_ways(self) -> str:

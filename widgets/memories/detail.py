@@ -49,7 +49,7 @@ class DetailPane(VerticalScroll):
         hint: str,
         match: Match | None = None,
     ) -> None:
-        """`hint` says how a secret is unmasked, or when it will be masked again."""
+        """Shows a memory. `hint` says how a secret is unmasked, or when it will be masked again."""
         self._hold(memory)
         source = secret or memory
         text = block(source.text)

@@ -20,7 +20,7 @@ RowSearch = Callable[[str], Awaitable[Rows]]
 
 
 class ConfirmDialog(ChoiceDialog[bool]):
-    """Names the thing and the effect."""
+    """A yes-or-no question that names its subject and the effect."""
 
     DEFAULT_CSS = "ConfirmDialog #subject { max-height: 6; margin-bottom: 1; }"
 

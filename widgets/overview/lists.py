@@ -10,7 +10,7 @@ from vault.model.approvals import NEVER, Approval
 from vault.model.overview import SeenAgent
 from vault.model.views import Retained
 from widgets.approvals.case import project_of
-from widgets.overview.panel import centred, fitted, meter, spread
+from widgets.overview.panel import centred, fitted, justified, meter
 from widgets.text import dotted, line, place_name
 from widgets.times import countdown, relative, span
 
@@ -30,7 +30,7 @@ def waiting(queue: Sequence[Approval], now: datetime, width: int, height: int) -
         who = Content.assemble(("● ", "$pending"), line(request.agent, "bold $agent"))
         title, project = line(request.title), line(project_of(request), "$muted")
         what = dotted(who, title) if is_roomy else dotted(who, title, project)
-        rows.append(spread(what, Content.styled(left, "$pending"), width))
+        rows.append(justified(what, Content.styled(left, "$pending"), width))
         if is_roomy:
             rows.append(dotted(project, line(request.reason, "$muted")).pad_left(2))
     return fitted(rows, height)
@@ -50,7 +50,7 @@ def agents(seen: Sequence[SeenAgent], now: datetime, width: int, height: int) ->
         else:
             when = _UNIT.sub(r"\1", when)
         who = dotted(name, line(agent.project or "no project", "$muted"))
-        rows.append(spread(who, Content.styled(when, "$muted"), width))
+        rows.append(justified(who, Content.styled(when, "$muted"), width))
     return fitted(rows, height)
 
 
@@ -73,4 +73,4 @@ def _countdown(memory: Retained, end: datetime, now: datetime, width: int) -> Co
             right = Content.assemble(" ", meter(share, 8, style), " ", right)
     withheld = f"({memory.level}, in {place_name(memory.place)})"
     text = line(memory.text) if memory.text else line(withheld, "$muted")
-    return spread(Content.assemble(("! " if is_soon else "· ", style), text), right, width)
+    return justified(Content.assemble(("! " if is_soon else "· ", style), text), right, width)

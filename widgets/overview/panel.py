@@ -43,8 +43,8 @@ class Panel(Widget, can_focus=True):
         self.post_message(self.Chosen(self._leads_to))
 
 
-def spread(left: Content, right: Content, width: int) -> Content:
-    """`right` is kept whole, at the right edge."""
+def justified(left: Content, right: Content, width: int) -> Content:
+    """One line with both texts. `right` is kept whole, at the right edge."""
     room = max(1, width - right.cell_length - 1)
     return Content.assemble(left.truncate(room, ellipsis=True, pad=True), " ", right)
 

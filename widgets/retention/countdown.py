@@ -21,7 +21,7 @@ def clock(end: datetime, now: datetime, style: str = "") -> Content:
 
 
 def bar(start: datetime, end: datetime, now: datetime, width: int, style: str) -> Content:
-    """The thick part is the time that is left. It is never empty while some is."""
+    """A bar whose thick part is the time that is left. It is never empty while some is."""
     share = min(1.0, (end - now) / (end - start)) if end > start else 0.0
     halves = max(1, round(share * width * 2)) if end > now else 0
     left = "━" * (halves // 2) + "╸" * (halves % 2)

@@ -28,7 +28,7 @@ _STATES = {
 
 
 def first_end(memory: Retained) -> datetime | None:
-    """Its own, or its run graph's if that is sooner."""
+    """When a memory ends: by its own countdown, or its run graph's if that is sooner."""
     return memory.graph_ends_at if _goes_with_graph(memory) else memory.expires_at
 
 
@@ -55,7 +55,7 @@ def archive_table(now: Clock) -> LineTable[Retained]:
 
 
 def state_counts(counts: Mapping[RetentionState, int], width: int) -> Content:
-    """Where all don't fit, the active ones go: the list's own total nearly says that."""
+    """The count in each state. If they don't fit, `active` goes: the list's total nearly says that."""
     parts = {state: Content(f"{count:,} {state}") for state, count in counts.items() if count}
     if dotted(*parts.values()).cell_length > width:
         parts.pop("active", None)

@@ -54,7 +54,7 @@ def restore(
     """
     recovering = recovering or recovery_key_file is not None
     with restoring.open_backup(file) as reader:
-        restoring.refuse_unasked(session.home, replace)
+        restoring.refuse_to_overwrite(session.home, replace)
         header = reader.header
         keyring = _recover(header, recovery_key_file) if recovering else _open(session, header)
         if new_passphrase_file or (recovering and not recovery_key_file):

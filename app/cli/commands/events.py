@@ -12,7 +12,7 @@ from contextlib import suppress
 import click
 
 from app.cli import layout, streams
-from app.cli.children import handling
+from app.cli.child_process import handling
 from app.cli.lines import print_line
 from app.cli.options import command
 from app.cli.session import Session

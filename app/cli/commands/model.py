@@ -100,7 +100,7 @@ def _vaults_model(session: Session) -> str:
 
 
 def fetch_or_warn() -> list[str]:
-    """A vault works without the model, so a failed download is only a warning. Also returns that."""
+    """Fetches the default model. A vault works without it, so a failure is a warning, also returned."""
     try:
         fetch_with_progress()
     except Unavailable as error:

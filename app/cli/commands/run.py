@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from app.cli import streams
-from app.cli.children import run_masked, runnable
+from app.cli.child_process import run_masked, runnable
 from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session

@@ -1,4 +1,4 @@
-"""The headless gate."""
+"""Deciding requests with an approver program, in place of a person."""
 
 import signal
 import time
@@ -7,8 +7,8 @@ from contextlib import suppress
 import click
 
 from app.cli import layout, streams
-from app.cli.approver import Approver, Decision
-from app.cli.children import handling, runnable
+from app.cli.approver import Approver, ApproverDecision
+from app.cli.child_process import handling, runnable
 from app.cli.lines import print_line
 from app.cli.options import command
 from app.cli.session import Session
@@ -80,7 +80,7 @@ def _seconds(timeout: str) -> float:
     return seconds
 
 
-def _print(session: Session, made: Decision) -> None:
+def _print(session: Session, made: ApproverDecision) -> None:
     words = (made.decision, made.id, made.kind, made.agent, made.memory or "-", made.cause)
     try:
         print_line(session.as_json, made, "  ".join(map(layout.one_line, words)))

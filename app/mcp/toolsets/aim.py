@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from app.mcp.peers import ADVICE, PeerTool, Verbatim, deleted, indented, listing
+from app.mcp.peers import ADVICE, PeerError, PeerTool, deleted, indented, listing
 from app.mcp.tools import Rendered, ToolUse
 from vault.operations import compat as peers
 
@@ -31,11 +31,11 @@ class _Tool(PeerTool):
 
 def _check_context(context: object) -> None:
     if not isinstance(context, str) or not context:
-        raise Verbatim("Invalid context: must be a non-empty string")
+        raise PeerError("Invalid context: must be a non-empty string")
     if context in (".", "..") or "/" in context or "\\" in context:
-        raise Verbatim("Invalid context: must not contain path separators or traversal segments")
+        raise PeerError("Invalid context: must not contain path separators or traversal segments")
     if not re.fullmatch(r"[A-Za-z0-9_.-]+", context):
-        raise Verbatim('Invalid context: only letters, digits, "_", "-", and "." are allowed')
+        raise PeerError('Invalid context: only letters, digits, "_", "-", and "." are allowed')
 
 
 def _graph(reply: Any) -> Rendered:

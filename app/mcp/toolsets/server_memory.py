@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from app.mcp.peers import ADVICE, PeerTool, Verbatim, deleted, indented, listing
+from app.mcp.peers import ADVICE, PeerError, PeerTool, deleted, indented, listing
 from app.mcp.schema import Schema
 from app.mcp.tools import Rendered, ToolUse
 from vault.operations import compat as peers
@@ -32,7 +32,7 @@ class _Tool(PeerTool):
         schema = self.input_schema()
         arguments = _with_lists(schema, arguments)
         if faults := "\n".join(_faults(schema, arguments, "")):
-            raise Verbatim(
+            raise PeerError(
                 f"MCP error -32602: Input validation error: Invalid arguments for tool {self.name}: {faults}"
             )
         return super().use({name: arguments[name] for name in schema["properties"]})

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.widgets import Input, Static
 
 from app.admin import control
-from app.tui.background import in_thread, sentence
+from app.tui.background import error_sentence, in_thread
 from app.tui.entry.base import EntryScreen
 from vault.crypto.keys import Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
@@ -57,7 +57,7 @@ class CreateScreen(EntryScreen[tuple[Keyring, RecoveryKey]]):
             self.dismiss(made)
 
     def _start_again(self, error: VaultError) -> None:
-        self.say(sentence(error), "$error")
+        self.say(error_sentence(error), "$error")
         self._clear()
         self.query(Input).set(disabled=False)
         self.set_focus(self._first)

@@ -7,7 +7,7 @@ from textual.binding import BindingType
 from textual.message import Message
 from textual.widgets import ProgressBar, Static
 
-from app.tui.background import in_thread, sentence
+from app.tui.background import error_sentence, in_thread
 from app.tui.entry.base import EntryScreen
 from vault.errors import VaultError
 from vault.indexes.embedding import model_files
@@ -50,6 +50,6 @@ class ModelScreen(EntryScreen[None]):
             await in_thread(model_files.fetch_model, progress)
         except VaultError as error:
             title = "Going on with keyword search"
-            self.notify(sentence(error), title=title, severity="warning", timeout=20, markup=False)
+            self.notify(error_sentence(error), title=title, severity="warning", timeout=20, markup=False)
         if self.is_active:
             self.dismiss()

@@ -9,7 +9,7 @@ from textual.widgets import Input, Static
 from app.connect.connection import client_statuses
 from app.tui.background import in_thread
 from app.tui.command_line import CommandLine, typed_path
-from app.tui.connecting import connect_client, state_of
+from app.tui.connect_client import connect_client, state_of
 from app.tui.entry.base import EntryScreen
 from vault.errors import VaultError
 from vault.model.display import printable

@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from app.admin import control
-from app.tui.background import Job, in_thread, sentence
+from app.tui.background import Job, error_sentence, in_thread
 from app.tui.entry.base import EntryScreen
 from app.tui.session import Session
 from vault.crypto.header_file import open_keyring
@@ -21,7 +21,7 @@ Connect = Callable[[ReviewerKeys], Awaitable[Session]]
 
 
 class UnlockScreen(EntryScreen[Session]):
-    """With `known` keys, it reconnects by itself once someone else has unlocked the vault."""
+    """Asks for the passphrase. With `known` keys, it reconnects once someone else has unlocked."""
 
     HEADING = "Unlock your vault"
 
@@ -62,7 +62,7 @@ class UnlockScreen(EntryScreen[Session]):
             await in_thread(control.unlock, self._home, keyring.everyday, warnings.append)
             self._finish(await self._connect(keyring.reviewer))
         except VaultError as error:
-            self.say(sentence(error), "$error")
+            self.say(error_sentence(error), "$error")
             self._field.disabled = False
             self.set_focus(self._field)
         finally:
@@ -80,7 +80,7 @@ class UnlockScreen(EntryScreen[Session]):
             return
         except VaultError as error:
             self._known = None
-            self.say(sentence(error), "$error")
+            self.say(error_sentence(error), "$error")
 
     def _finish(self, session: Session) -> None:
         if self.is_active:

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from app.tui.background import Job
-from app.tui.sections.audit.terms import read_filter
+from app.tui.sections.audit.filter_syntax import read_filter
 from app.tui.sections.audit.view import JournalView
 from app.tui.session import Session
 from vault.errors import Invalid, Limit

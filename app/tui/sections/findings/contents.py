@@ -16,7 +16,7 @@ from widgets.findings.tables import coverage_table, findings_table
 from widgets.text import dotted, line
 
 
-class Contents:
+class GraphContents:
     def __init__(self, section: Section, loaded: Callable[[], None]) -> None:
         self._session = section.session
         self.findings = TablePager(section, findings_table(), self._fetch_findings, loaded)

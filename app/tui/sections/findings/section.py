@@ -11,15 +11,15 @@ from app.tui.panes import show_only
 from app.tui.run_graphs import RunGraphSection, graphs_in_space
 from app.tui.section import OpenSection
 from app.tui.sections.findings import keys
-from app.tui.sections.findings.contents import Contents
-from app.tui.sections.findings.exporting import export_form
+from app.tui.sections.findings.contents import GraphContents
+from app.tui.sections.findings.export_form import export_form
 from app.tui.session import Session
 from vault.model.events import EventType
 from vault.model.review import ListedFinding
 from vault.operations.memory import UNDO, OneOrMore
 from widgets.findings.detail import described
 from widgets.findings.tables import group_counts
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 from widgets.line_table import LineTable
 from widgets.note_pane import NotePane
 
@@ -56,7 +56,7 @@ class Findings(RunGraphSection):
     def __init__(self, session: Session) -> None:
         super().__init__(session, _VIEWS, ticking=False)
         self._graphs.border_title = "Run graphs"
-        self._contents = Contents(self, self._draw)
+        self._contents = GraphContents(self, self._draw)
         self._detail = NotePane(id="detail")
         self._wanted: str | None = None
         self._listing = Job(self, self._load_graphs)
@@ -143,7 +143,7 @@ class Findings(RunGraphSection):
             await self.session.call(UNDO, OneOrMore(id=values["wording"]))
 
         if self._finding:
-            entry = Entry(
+            entry = FormField(
                 "wording", "Duplicate", choices={each.id: each.label for each in self._finding.merged}
             )
             note = "It becomes a finding of its own again."

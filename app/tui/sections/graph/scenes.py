@@ -1,4 +1,4 @@
-"""From where the person is and how they look, to a picture. The layout runs off the UI thread."""
+"""Builds the picture for a position in the graph. The layout runs off the UI thread."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,18 +14,18 @@ from vault.operations.communities import COMMUNITIES, CommunitiesRequest, Commun
 from vault.operations.explore import AROUND, MOST_ROOM, AroundRequest
 from widgets.graph.canvas import Canvas, fit
 from widgets.graph.captions import day, legend, neighbourhood_legend
+from widgets.graph.colouring import ColourBy, Colouring
+from widgets.graph.community_layout import capacity, lay_out_communities
 from widgets.graph.dialogs import TypeChoice
-from widgets.graph.islands import capacity, lay_out_communities
-from widgets.graph.layers import CENTRE, Item, items_of, lay_out
-from widgets.graph.looks import ColourBy, Colouring
+from widgets.graph.neighbourhood_layout import CENTRE, Item, items_of, lay_out
 
 Direction = Literal["both", "outbound", "inbound"]
 _DIRECTIONS = {"both": "in and out", "outbound": "outgoing", "inbound": "incoming"}
 
 
 @dataclass(frozen=True)
-class Place:
-    """What going back returns to."""
+class Position:
+    """Where in the graph the person is. Going back returns to one."""
 
     node: str | None = None
     opened: Bundle | None = None
@@ -35,8 +35,8 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Lens:
-    """What stays the same from place to place."""
+class ViewOptions:
+    """How the graph is drawn, which stays the same from one position to the next."""
 
     depth: int = 1
     direction: Direction = "both"
@@ -63,10 +63,10 @@ class Scene:
     around: Neighbourhood | None = None
     items: dict[str, Item] = field(default_factory=dict)
     communities: dict[str, Community] = field(default_factory=dict)
-    next_page: Place | None = None
+    next_page: Position | None = None
 
 
-async def neighbourhood(session: Session, place: Place, lens: Lens, size: Size) -> Scene:
+async def neighbourhood(session: Session, place: Position, lens: ViewOptions, size: Size) -> Scene:
     rows_each = 4 if size.height >= 24 else 3
     request = AroundRequest(
         node=place.node,
@@ -89,7 +89,7 @@ async def neighbourhood(session: Session, place: Place, lens: Lens, size: Size) 
     if place.opened:
         title += f" · {'outgoing' if place.opened.outgoing else 'incoming'} {place.opened.type or 'edges'}"
         hubs = [*around.inbound.hubs, *around.outbound.hubs]
-        following = Place(place.node, hubs[0].bundle) if hubs else None
+        following = Position(place.node, hubs[0].bundle) if hubs else None
     return Scene(
         await session.run(lay_out, items, colouring, size.width, size.height),
         title,
@@ -101,7 +101,7 @@ async def neighbourhood(session: Session, place: Place, lens: Lens, size: Size) 
     )
 
 
-async def community_map(session: Session, place: Place, size: Size) -> Scene:
+async def community_map(session: Session, place: Position, size: Size) -> Scene:
     if session.space and session.space.kind != "store":
         return Scene(nothing=("A run graph has no communities", "Pick a store with ctrl+s, or press m."))
     request = CommunitiesRequest(
@@ -119,7 +119,9 @@ async def community_map(session: Session, place: Place, size: Size) -> Scene:
         status + " · n for more" * bool(reply.next_cursor) + " · updating" * reply.updating,
         legend([], "■■ members", "── strongly linked", "╌╌ weakly linked"),
         communities={each.id: each for each in reply.communities},
-        next_page=Place(is_map=True, page=reply.next_cursor, first_rank=last) if reply.next_cursor else None,
+        next_page=Position(is_map=True, page=reply.next_cursor, first_rank=last)
+        if reply.next_cursor
+        else None,
     )
 
 

@@ -15,7 +15,14 @@ from app.tui.actions import bindings
 from app.tui.background import Job
 from app.tui.section import OpenSection, Section
 from app.tui.sections.graph import keys
-from app.tui.sections.graph.scenes import Direction, Lens, Place, Scene, community_map, neighbourhood
+from app.tui.sections.graph.scenes import (
+    Direction,
+    Position,
+    Scene,
+    ViewOptions,
+    community_map,
+    neighbourhood,
+)
 from app.tui.session import Session
 from vault.errors import Denied, NotFound
 from vault.model.events import EventType
@@ -23,11 +30,11 @@ from vault.model.neighbourhood import DrawnNode
 from vault.model.times import last_moment, parse_day_or_time
 from vault.operations.explore import DEEPEST, FIND_BY_NAME, NameRequest
 from widgets.empty import Empty
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 from widgets.graph.captions import community_caption, item_caption
+from widgets.graph.colouring import ColourBy
 from widgets.graph.dialogs import JumpDialog, TypesDialog
-from widgets.graph.layers import CENTRE, Item
-from widgets.graph.looks import ColourBy
+from widgets.graph.neighbourhood_layout import CENTRE, Item
 from widgets.graph.view import GraphView
 from widgets.text import line
 
@@ -63,9 +70,9 @@ class Graph(Section):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.scene = Scene()
-        self._place, self._lens, self._space = Place(), Lens(), session.space and session.space.id
-        self._trail: deque[tuple[Place, str | None]] = deque(maxlen=_STEPS_KEPT)
-        self._drawn: tuple[Place, Lens] | None = None
+        self._place, self._lens, self._space = Position(), ViewOptions(), session.space and session.space.id
+        self._trail: deque[tuple[Position, str | None]] = deque(maxlen=_STEPS_KEPT)
+        self._drawn: tuple[Position, ViewOptions] | None = None
         self._arrive_at: str | None = None
         self._view, self._empty = GraphView(), Empty()
         self._legend, self._caption = Static(id="legend"), Static(id="caption")
@@ -85,7 +92,7 @@ class Graph(Section):
 
     def point_at(self, subject: str) -> None:
         self._follow_the_switcher()
-        self._go(Place(subject))
+        self._go(Position(subject))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in _NEED_A_NEIGHBOURHOOD:
@@ -106,7 +113,7 @@ class Graph(Section):
         self._pane.border_title = line(self.scene.title + (f" · more {beyond}" if beyond else ""))
 
     def action_step(self, dx: int, dy: int) -> None:
-        """Past the outermost box, the picture moves on."""
+        """Moves the cursor. Past the outermost box, the picture moves on."""
         item = self._item
         if item and item.column * dx > 0 and not item.children:
             self.action_follow()
@@ -120,11 +127,11 @@ class Graph(Section):
     def action_follow(self) -> None:
         item, community = self._item, self.scene.communities.get(self._view.cursor or "")
         if community and community.members:
-            self._go(Place(community.members[0].id))
+            self._go(Position(community.members[0].id))
         elif item and item.hub:
-            self._go(Place(item.hub.bundle.node, item.hub.bundle))
+            self._go(Position(item.hub.bundle.node, item.hub.bundle))
         elif item and item.spot:
-            self._go(Place(item.spot.id))
+            self._go(Position(item.spot.id))
 
     def action_back(self) -> None:
         self._place, self._arrive_at = self._trail.pop()
@@ -135,7 +142,7 @@ class Graph(Section):
 
     def action_communities(self) -> None:
         earlier = (place for place, _ in reversed(self._trail) if not place.is_map)
-        self._go(next(earlier, Place()) if self._place.is_map else Place(is_map=True))
+        self._go(next(earlier, Position()) if self._place.is_map else Position(is_map=True))
 
     def action_open(self) -> None:
         if spot := self._item and self._item.spot:
@@ -146,7 +153,7 @@ class Graph(Section):
         async def search(text: str) -> list[DrawnNode]:
             return (await self.session.call(FIND_BY_NAME, NameRequest(text=text, space=self._space))).nodes
 
-        self.app.push_screen(JumpDialog(search), lambda node: self._go(Place(node)) if node else None)
+        self.app.push_screen(JumpDialog(search), lambda node: self._go(Position(node)) if node else None)
 
     def action_depth(self) -> None:
         self._look(depth=self._lens.depth % DEEPEST + 1)
@@ -169,7 +176,7 @@ class Graph(Section):
         async def apply(values: Values) -> None:
             self._look(as_of=last_moment(parse_day_or_time(values["date"]), UTC) if values["date"] else None)
 
-        entry = Entry("date", "Date", placeholder="2026-03-01, or nothing for now")
+        entry = FormField("date", "Date", placeholder="2026-03-01, or nothing for now")
         self.app.push_screen(FormDialog("Draw the graph as of", [entry], "Draw", submit=apply))
 
     def action_earlier(self) -> None:
@@ -198,10 +205,10 @@ class Graph(Section):
 
     def _follow_the_switcher(self) -> None:
         if (space := self.session.space and self.session.space.id) != self._space:
-            self._space, self._place = space, Place(is_map=self._place.is_map)
+            self._space, self._place = space, Position(is_map=self._place.is_map)
             self._trail.clear()
 
-    def _go(self, place: Place) -> None:
+    def _go(self, place: Position) -> None:
         if place != self._place:
             if self._drawn:
                 self._trail.append((self._place, self._view.cursor))

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from app.tui.sections.memories.base_actions import MemoryActions
 from app.tui.sections.memories.filters import LEVELS, TIERS, names_in, store_choices, tags_in
-from app.tui.sections.memories.prompts import MemoryActions
 from vault.model.display import printable
 from vault.model.skills import STEPS, steps_in
 from vault.model.views import MemoryDetail
@@ -13,7 +13,7 @@ from vault.operations.memory import REMEMBER, RememberRequest
 from vault.operations.policy import ReclassifyRequest
 from vault.operations.retention import PIN, SomeMemories
 from vault.operations.status import SPACES
-from widgets.form_dialog import Entry, Values
+from widgets.form_dialog import FormField, Values
 
 _GLOBAL = "global"
 _COMMAS = "with commas between"
@@ -25,15 +25,17 @@ class EditActions(MemoryActions):
         usual = {"": "this folder's project, or else global"}
         stores = usual | ({} if _GLOBAL in stores.values() else {_GLOBAL: _GLOBAL}) | stores
         entries = [
-            Entry("text", "Text", placeholder="One fact that makes sense on its own", lines=4, required=True),
-            Entry("title", "Title", placeholder="a secret needs one; it stays visible"),
-            Entry("about", "About", placeholder=f"names, {_COMMAS}"),
-            Entry("tags", "Tags", placeholder=_COMMAS),
-            Entry("store", "Store", space_id or "", choices=stores),
-            Entry("level", "Level", choices={"": "as detected"} | LEVELS),
-            Entry("tier", "Tier", Tier.SEMANTIC.value, choices=TIERS),
-            Entry("ttl", "Delete in", placeholder="12h, 7d; empty follows the policy"),
-            Entry("steps", "Steps", placeholder="one a line; they make it a skill", lines=2),
+            FormField(
+                "text", "Text", placeholder="One fact that makes sense on its own", lines=4, required=True
+            ),
+            FormField("title", "Title", placeholder="a secret needs one; it stays visible"),
+            FormField("about", "About", placeholder=f"names, {_COMMAS}"),
+            FormField("tags", "Tags", placeholder=_COMMAS),
+            FormField("store", "Store", space_id or "", choices=stores),
+            FormField("level", "Level", choices={"": "as detected"} | LEVELS),
+            FormField("tier", "Tier", Tier.SEMANTIC.value, choices=TIERS),
+            FormField("ttl", "Delete in", placeholder="12h, 7d; empty follows the policy"),
+            FormField("steps", "Steps", placeholder="one a line; they make it a skill", lines=2),
         ]
 
         async def submit(values: Values) -> None:
@@ -54,13 +56,13 @@ class EditActions(MemoryActions):
         }
         shown = {name: printable(value) for name, value in old.items()}
         entries = [
-            Entry("text", "Text", "" if memory.sealed else shown["text"], lines=5, required=True),
-            Entry("title", "Title", shown["title"], required=memory.sealed),
+            FormField("text", "Text", "" if memory.sealed else shown["text"], lines=5, required=True),
+            FormField("title", "Title", shown["title"], required=memory.sealed),
         ]
         if not memory.sealed:
-            entries += [Entry(name, name.title(), shown[name], _COMMAS) for name in ("about", "tags")]
+            entries += [FormField(name, name.title(), shown[name], _COMMAS) for name in ("about", "tags")]
             if memory.tier is Tier.PROCEDURAL:
-                entries.append(Entry("steps", "Steps", shown["steps"], "one a line", lines=4))
+                entries.append(FormField("steps", "Steps", shown["steps"], "one a line", lines=4))
 
         async def submit(values: Values) -> None:
             changed = {name: value for name, value in values.items() if value != shown[name]}
@@ -79,8 +81,8 @@ class EditActions(MemoryActions):
 
     async def reclassify(self, memory: MemoryDetail) -> None:
         entries = [
-            Entry("level", "Level", memory.level.value, choices=LEVELS),
-            Entry("title", "Title", placeholder="for a new secret; it stays visible"),
+            FormField("level", "Level", memory.level.value, choices=LEVELS),
+            FormField("title", "Title", placeholder="for a new secret; it stays visible"),
         ]
 
         async def change(request: ReclassifyRequest) -> None:

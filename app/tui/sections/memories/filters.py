@@ -6,7 +6,7 @@ from typing import Any
 from vault.model.views import SpaceSummary
 from vault.model.vocabulary import Level, Tier
 from vault.operations.recall import RecallRequest
-from widgets.form_dialog import Entry, Values
+from widgets.form_dialog import FormField, Values
 from widgets.text import place_name
 
 LEVELS = {level.value: level.value for level in Level}
@@ -47,14 +47,14 @@ class Filters:
         RecallRequest.parse(filters.arguments())
         return filters
 
-    def entries(self, spaces: list[SpaceSummary]) -> list[Entry]:
+    def entries(self, spaces: list[SpaceSummary]) -> list[FormField]:
         stores = {"": "as in the top bar"} | store_choices(spaces)
         return [
-            Entry("tags", "Tags", ", ".join(self.tags), "all of these, with commas between"),
-            Entry("agent", "Agent", self.agent, "who wrote it"),
-            Entry("level", "Level", self.level, choices=_ANY | LEVELS),
-            Entry("tier", "Tier", self.tier, choices=_ANY | TIERS),
-            Entry("space", "Space", self.space.id if self.space else "", choices=stores),
+            FormField("tags", "Tags", ", ".join(self.tags), "all of these, with commas between"),
+            FormField("agent", "Agent", self.agent, "who wrote it"),
+            FormField("level", "Level", self.level, choices=_ANY | LEVELS),
+            FormField("tier", "Tier", self.tier, choices=_ANY | TIERS),
+            FormField("space", "Space", self.space.id if self.space else "", choices=stores),
         ]
 
     def arguments(self) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 from textual.content import Content
 
-from app.tui.sections.memories.prompts import MemoryActions
+from app.tui.sections.memories.base_actions import MemoryActions
 from vault.model.views import MemoryDetail
 from vault.operations.recall import RECALL, RecallRequest
 from vault.operations.relations import LINK, UNLINK, LinkRequest, Relationship, UnlinkRequest
-from widgets.form_dialog import Entry, Values
+from widgets.form_dialog import FormField, Values
 from widgets.memories.dialogs import MemoryPicker, Rows, search_among
 from widgets.memories.rows import link_row, memory_row
 from widgets.text import line
@@ -41,10 +41,10 @@ class LinkActions(MemoryActions):
                 self.done("Linked." if linked.created else "They were already linked that way.")
 
             entries = [
-                Entry("rel_type", "Relation", choices=_RELATIONS),
-                Entry("way", "Direction", choices=_WAYS),
-                Entry("valid_from", "True from", placeholder="a date, if it matters"),
-                Entry("valid_to", "Until", placeholder="a date, if it has ended"),
+                FormField("rel_type", "Relation", choices=_RELATIONS),
+                FormField("way", "Direction", choices=_WAYS),
+                FormField("valid_from", "True from", placeholder="a date, if it matters"),
+                FormField("valid_to", "Until", placeholder="a date, if it has ended"),
             ]
             self.form(
                 "Link", entries, "Link", submit, line(f"The other: {texts.get(other, other)[:120]}").plain

@@ -1,6 +1,6 @@
 """Pinning, forgetting, bringing back, reverting and purging."""
 
-from app.tui.sections.memories.prompts import MemoryActions
+from app.tui.sections.memories.base_actions import MemoryActions
 from vault.model.views import MemoryDetail
 from vault.operations.memory import FORGET, REVERT, UNDO, OneMemory, OneOrMore
 from vault.operations.retention import (

@@ -7,11 +7,11 @@ from app.tui.actions import bindings
 from app.tui.background import Job
 from app.tui.section import OpenSection
 from app.tui.sections.memories import keys
+from app.tui.sections.memories.base_actions import MemoryActions
 from app.tui.sections.memories.browser import Browser
 from app.tui.sections.memories.edit_actions import EditActions
 from app.tui.sections.memories.filters import Filters
 from app.tui.sections.memories.link_actions import LinkActions
-from app.tui.sections.memories.prompts import MemoryActions
 from app.tui.sections.memories.retention_actions import RetentionActions
 from vault.model.events import EventType
 from vault.model.graph import SUPERSEDES

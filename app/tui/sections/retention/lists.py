@@ -10,7 +10,7 @@ from app.tui.section import Section
 from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Level
 from vault.operations.retention import LIST_ARCHIVE, LIST_RETENTION, ArchiveRequest, RetentionRequest
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 from widgets.retention import memories
 
 _NOTHING = {
@@ -60,7 +60,9 @@ class MemoryLists:
                 self.reload("countdowns")
 
         entries = [
-            Entry(name, name.title(), self.filter.get(name, ""), choices={"": "any"} | {v: v for v in values})
+            FormField(
+                name, name.title(), self.filter.get(name, ""), choices={"": "any"} | {v: v for v in values}
+            )
             for name, values in (
                 ("state", get_args(RetentionState)),
                 ("level", [level.value for level in Level]),

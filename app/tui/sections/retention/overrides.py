@@ -16,14 +16,14 @@ from vault.model.views import Retained
 from vault.operations.base import Operation
 from vault.operations.memory import UNDO, OneOrMore
 from vault.operations.retention import EXTEND, PIN, PURGE, RESTORE, UNPIN, ExtendRequest, SomeMemories
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 from widgets.retention.dialogs import DestroyDialog
 from widgets.text import line
 
 SET_ASIDE = ("archived", "forgotten")
 
 
-class Overrides:
+class CountdownActions:
     def __init__(self, section: Section, memories: Sequence[Retained], done: Callable[[], None]) -> None:
         self._section = section
         self._memories = memories
@@ -39,8 +39,8 @@ class Overrides:
             self._finish(f"Extended {self._amount}.")
 
         entries = [
-            Entry("by", "By", placeholder="30d, 12h, 2w"),
-            Entry("until", "Or until", placeholder="2030-01-31"),
+            FormField("by", "By", placeholder="30d, 12h, 2w"),
+            FormField("until", "Or until", placeholder="2030-01-31"),
         ]
         note = "With both left empty, each gets one more period of its level."
         self._section.app.push_screen(
@@ -88,7 +88,7 @@ class Overrides:
 
 
 def archive_export_form(section: Section) -> FormDialog:
-    """It asks for the passphrase, since the app holds only some of the keys that the file needs."""
+    """The form that exports the archive. It asks for the passphrase: the app lacks some of the keys."""
     reviewer = section.session.reviewer
 
     def export(values: Values) -> tuple[int, Path]:
@@ -105,9 +105,9 @@ def archive_export_form(section: Section) -> FormDialog:
         section.notify(printable(f"Exported {_amount(count)} to {file}."), markup=False, timeout=10)
 
     entries = [
-        Entry("file", "File", placeholder="old.archive", required=True),
-        Entry("passphrase", "Passphrase", required=True, masked=True),
-        Entry("overwrite", "Overwrite", choices={"": "no", "yes": "yes"}),
+        FormField("file", "File", placeholder="old.archive", required=True),
+        FormField("passphrase", "Passphrase", required=True, masked=True),
+        FormField("overwrite", "Overwrite", choices={"": "no", "yes": "yes"}),
     ]
     note = (
         "An encrypted copy of every project's archive. `lockleaf archive read` opens it with this passphrase."

@@ -14,9 +14,9 @@ from app.tui.panes import show_only
 from app.tui.run_graphs import RunGraphSection, graphs_in_space
 from app.tui.section import OpenSection
 from app.tui.sections.retention import keys
-from app.tui.sections.retention.collecting import Collecting
+from app.tui.sections.retention.gc_actions import GcActions
 from app.tui.sections.retention.lists import MemoryLists
-from app.tui.sections.retention.overrides import SET_ASIDE, Overrides, archive_export_form
+from app.tui.sections.retention.overrides import SET_ASIDE, CountdownActions, archive_export_form
 from app.tui.session import Session
 from vault.model.events import EventType
 from vault.model.views import Retained
@@ -52,7 +52,7 @@ class Retention(RunGraphSection):
         self._wanted: dict[str, str] = {}
         self._loaded_at = session.clock()
         self._listing_graphs = Job(self, self._load_graphs)
-        self._gc = Collecting(self, self._draw)
+        self._gc = GcActions(self, self._draw)
 
     def compose(self) -> ComposeResult:
         yield self._strip
@@ -195,8 +195,8 @@ class Retention(RunGraphSection):
             return []
         return [each for each in table.items if each.id in table.marked] if table.marked else [table.current]
 
-    def _overrides(self) -> Overrides:
-        return Overrides(self, self._chosen, lambda: self._mark(set()))
+    def _overrides(self) -> CountdownActions:
+        return CountdownActions(self, self._chosen, lambda: self._mark(set()))
 
     def _mark(self, ids: set[str]) -> None:
         if table := self._table:

@@ -16,7 +16,7 @@ from app.tui.command_line import CommandLine
 from vault.errors import Invalid, VaultError
 from vault.model.display import printable
 from widgets.choice_dialog import ChoiceDialog
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 
 _TOOLS = {
     "": "As they are; Lockleaf's own at first",
@@ -55,7 +55,7 @@ class _ChangeDialog(ChoiceDialog[bool]):
 async def connect_client(
     app: App[Any], commands: CommandLine, then: Callable[[], object] | None = None
 ) -> None:
-    """Runs in a worker. `then` follows a change."""
+    """Leads through the dialogs, from a worker. `then` follows a change."""
     known = sorted(await in_thread(client_statuses), key=lambda each: (not each.found, each.connected))
     arguments: list[str] = []
     diffs: list[str] = []
@@ -76,9 +76,9 @@ async def connect_client(
             raise Invalid(planned["summary"])
 
     entries = [
-        Entry("client", "Client", choices={each.client: state_of(each) for each in known}),
-        Entry("tools", "Tools", choices=_TOOLS),
-        Entry("hook", "Briefing", choices=_HOOK),
+        FormField("client", "Client", choices={each.client: state_of(each) for each in known}),
+        FormField("tools", "Tools", choices=_TOOLS),
+        FormField("hook", "Briefing", choices=_HOOK),
     ]
     note = "Adds Lockleaf to the client's settings. You see the change first."
     form = FormDialog("Connect a client", entries, "Preview", submit=preview, note=note)

@@ -31,7 +31,7 @@ def runnable(words: Sequence[str]) -> list[bytes]:
 
 @contextmanager
 def handling(signals: Sequence[int], handler: Callable[[int, Any], object]) -> Iterator[None]:
-    """A signal that is being ignored, as under nohup, stays ignored."""
+    """Handles the signals for a block. One that is being ignored, as under nohup, stays ignored."""
     wanted = [number for number in signals if signal.getsignal(number) != signal.SIG_IGN]
     before = {number: signal.signal(number, handler) for number in wanted}
     try:
@@ -42,7 +42,7 @@ def handling(signals: Sequence[int], handler: Callable[[int, Any], object]) -> I
 
 
 def run_masked(arguments: list[bytes], values: Mapping[str, str], stdout: Sink, stderr: Sink) -> int:
-    """Returns the exit status as a shell would give it."""
+    """Runs a command with secrets masked in its output. Returns its exit status as a shell would."""
     environment = {**os.environb, **{name.encode(): value.encode() for name, value in values.items()}}
     children: list[subprocess.Popen[bytes]] = []
     signals: list[int] = []

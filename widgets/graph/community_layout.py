@@ -6,7 +6,7 @@ from math import ceil, sqrt
 
 from vault.operations.communities import Community
 from widgets.graph.canvas import DOWN, FRAME_WIDTH, LEFT, RIGHT, UP, Box, Canvas, Point, fit, plain, wrap
-from widgets.graph.looks import community_look
+from widgets.graph.colouring import community_look
 from widgets.text import place_name
 
 _BOX_WIDTH, _WIDEST, _BOX_HEIGHT = 20, 34, 4
@@ -28,7 +28,7 @@ def capacity(width: int, height: int) -> int:
 
 
 def lay_out_communities(communities: Sequence[Community], first_rank: int, width: int, height: int) -> Canvas:
-    """They come largest first. A bar shows each one's size, and a weak link is dashed."""
+    """Draws communities, given largest first. A bar shows each one's size, and a weak link is dashed."""
     canvas, count = Canvas(), len(communities)
     most_columns, most_rows = _grid(width, height)
     columns = min(most_columns, max(ceil(sqrt(count)), ceil(count / most_rows)))

@@ -7,30 +7,30 @@ from typing import Literal
 
 from vault.model.neighbourhood import DrawnNode
 from vault.model.vocabulary import NodeType, Severity
-from widgets.graph.canvas import Look, plain
+from widgets.graph.canvas import NodeStyle, plain
 
 ColourBy = Literal["type", "severity", "community"]
-UNCOLOURED = Look("", "$muted")
+UNCOLOURED = NodeStyle("", "$muted")
 SERIES = 7
 
 _TYPES = {
-    NodeType.ENTITY: Look("◆ entity", "$series-1"),
-    NodeType.FACT: Look("● fact", "$series-2"),
-    NodeType.CONCEPT: Look("◇ concept", "$series-4"),
-    NodeType.PROCESS: Look("► process", "$series-3"),
-    NodeType.DATA: Look("■ data", "$series-6"),
-    NodeType.FINDING: Look("▲ finding", "$series-5"),
+    NodeType.ENTITY: NodeStyle("◆ entity", "$series-1"),
+    NodeType.FACT: NodeStyle("● fact", "$series-2"),
+    NodeType.CONCEPT: NodeStyle("◇ concept", "$series-4"),
+    NodeType.PROCESS: NodeStyle("► process", "$series-3"),
+    NodeType.DATA: NodeStyle("■ data", "$series-6"),
+    NodeType.FINDING: NodeStyle("▲ finding", "$series-5"),
 }
 
 
-def community_look(rank: int) -> Look:
-    return Look(f"#{rank + 1}", f"$series-{rank % SERIES + 1}")
+def community_look(rank: int) -> NodeStyle:
+    return NodeStyle(f"#{rank + 1}", f"$series-{rank % SERIES + 1}")
 
 
-def _lettered(rank: int) -> Look:
+def _lettered(rank: int) -> NodeStyle:
     """Letters, since these are ranked among those drawn and not as on the map."""
     rounds, letter = divmod(rank, len(ascii_uppercase))
-    return Look(f"{ascii_uppercase[letter]}{rounds or ''}", community_look(rank).colour)
+    return NodeStyle(f"{ascii_uppercase[letter]}{rounds or ''}", community_look(rank).colour)
 
 
 @dataclass(frozen=True)
@@ -40,19 +40,19 @@ class Colouring:
     """For a node's id, its community's place in `names`."""
     names: tuple[str, ...] = ()
 
-    def look(self, spot: DrawnNode) -> Look:
+    def look(self, spot: DrawnNode) -> NodeStyle:
         if self.by == "type":
             return _TYPES[spot.type]
         if self.by == "severity":
-            return Look(f"▲ {spot.severity}", f"${spot.severity}") if spot.severity else UNCOLOURED
+            return NodeStyle(f"▲ {spot.severity}", f"${spot.severity}") if spot.severity else UNCOLOURED
         return _lettered(self.ranks[spot.id]) if spot.id in self.ranks else UNCOLOURED
 
-    def legend(self, drawn: list[DrawnNode]) -> list[Look]:
+    def legend(self, drawn: list[DrawnNode]) -> list[NodeStyle]:
         if self.by == "community":
             looks = [_lettered(rank) for rank in range(len(self.names))]
             named = zip(looks, self.names, strict=True)
-            return [Look(f"{look.tag} {plain(name).split(',')[0]}", look.colour) for look, name in named]
+            return [NodeStyle(f"{look.tag} {plain(name).split(',')[0]}", look.colour) for look, name in named]
         if self.by == "severity":
             present = {spot.severity for spot in drawn}
-            return [Look(f"▲ {each}", f"${each}") for each in reversed(Severity) if each in present]
+            return [NodeStyle(f"▲ {each}", f"${each}") for each in reversed(Severity) if each in present]
         return [look for kind, look in _TYPES.items() if any(spot.type is kind for spot in drawn)]

@@ -10,7 +10,7 @@ from widgets.retention.collection import report_lines
 from widgets.retention.dialogs import DestroyDialog
 
 
-class Collecting:
+class GcActions:
     def __init__(self, section: Section, changed: Callable[[], None]) -> None:
         self.last: LastCollection | None = None
         self.preview: GcReport | None = None

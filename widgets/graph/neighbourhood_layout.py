@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from rich.cells import cell_len
 
 from vault.model.neighbourhood import Branch, DrawnNode, Hub, Neighbourhood, Side
-from widgets.graph.canvas import DOTTED, DOUBLE, FRAME_WIDTH, ROUND, Box, Canvas, Mark, fit, plain, wrap
-from widgets.graph.looks import UNCOLOURED, Colouring
+from widgets.graph.canvas import DOTTED, DOUBLE, FRAME_WIDTH, ROUND, Box, Canvas, Label, fit, plain, wrap
+from widgets.graph.colouring import UNCOLOURED, Colouring
 
 CENTRE = "centre"
 _NARROWEST, _WIDEST = 14, 42
@@ -49,7 +49,7 @@ class Item:
 
 
 def items_of(around: Neighbourhood) -> dict[str, Item]:
-    """An id names the way to its box, so that the cursor stays put when the picture is redrawn."""
+    """The boxes. Each id names the way to its box, so that the cursor stays put on a redraw."""
     centre = Item(CENTRE, 0, around.centre)
     _attach(centre, around.inbound, -1)
     _attach(centre, around.outbound, 1)
@@ -73,7 +73,7 @@ def _attach(parent: Item, side: Side, way: int) -> None:
 
 
 def lay_out(items: dict[str, Item], colouring: Colouring, width: int, height: int) -> Canvas:
-    """Gives text as many lines as the height allows. What still does not fit is scrolled to."""
+    """Draws the boxes, with as many lines of text as the height allows. The rest is scrolled to."""
     for most_lines in (4, 3, 2, 1):
         canvas = _Layout(items, colouring, width, most_lines).canvas
         if canvas.bounds()[3] <= height:
@@ -185,10 +185,12 @@ class _Layout:
         canvas.wire(before, owners, dashed=ended)
         canvas.wire(after, owners, dashed=ended)
         canvas.labels.append(
-            Mark(start, row, name, "$muted strike" if ended else "$muted", frozenset(owners))
+            Label(start, row, name, "$muted strike" if ended else "$muted", frozenset(owners))
         )
         shared = [mark for mark in canvas.labels if (mark.x, mark.y) == head]
         for mark in shared:
             canvas.labels.remove(mark)
-        canvas.labels.append(Mark(*head, "▶", "$muted", frozenset(owners).union(*(m.owners for m in shared))))
+        canvas.labels.append(
+            Label(*head, "▶", "$muted", frozenset(owners).union(*(m.owners for m in shared)))
+        )
         canvas.joined.add(frozenset((item.id, parent.id)))

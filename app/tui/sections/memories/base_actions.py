@@ -1,4 +1,4 @@
-"""What the dialogs share. Each acts on the memory that it was opened with, wherever the cursor is."""
+"""The base of the actions on a memory. Each acts on the one it was opened with, wherever the cursor is."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -7,7 +7,7 @@ from app.tui.background import Job, if_confirmed
 from app.tui.section import Section
 from vault.model.display import printable
 from vault.model.views import Memory
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 from widgets.memories.dialogs import ConfirmDialog, MemoryPicker
 
 
@@ -19,7 +19,7 @@ class MemoryActions:
     def form(
         self,
         title: str,
-        entries: Sequence[Entry],
+        entries: Sequence[FormField],
         verb: str,
         submit: Callable[[Values], Awaitable[object]],
         note: str = "",

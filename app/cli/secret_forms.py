@@ -35,7 +35,7 @@ _QUOTING = Part((*(quote.encode() for quote in _QUOTES), b"$'"), 0, _MOST_PER_QU
 
 
 def spellings(value: str) -> set[Spelling]:
-    """Of the value, and of each of its lines."""
+    """Every way that the value, or one of its lines, may be printed."""
     value = value.strip()
     lines = {line.strip() for line in value.splitlines()}
     texts = {value, *(line for line in lines if len(line.encode()) >= _SHORTEST_PIECE)}

@@ -9,7 +9,7 @@ from vault.model.review import ListedGraph
 from vault.model.vocabulary import Severity
 from vault.operations.export import EXPORT_GRAPH, Algorithm, ClusterKey, ExportGraphRequest
 from vault.operations.runs.review import SAVE_REPORT, SaveReportRequest
-from widgets.form_dialog import Entry, FormDialog, Values
+from widgets.form_dialog import FormDialog, FormField, Values
 
 _REPORT = "markdown"
 
@@ -20,17 +20,17 @@ def _optional(nothing: str, names: tuple[str, ...]) -> dict[str, str]:
 
 _FORMATS = {name: name for name in get_args(GraphFormat)} | {_REPORT: "markdown (the synthesis)"}
 _ENTRIES = (
-    Entry("output_path", "File", placeholder="by default, in the vault's exports folder"),
-    Entry("format", "Format", choices=_FORMATS),
-    Entry("overwrite", "Overwrite", choices={"": "no", "yes": "yes"}),
-    Entry("include_restricted", "Restricted", choices={"": "leave out", "yes": "include"}),
-    Entry("inferred", "Inferred", choices={"": "include", "no": "leave out"}),
-    Entry("min_severity", "At least", choices=_optional("any severity", tuple(Severity))),
-    Entry("node_types", "Node types", placeholder="all, or such as: finding, entity"),
-    Entry("agents", "Agents", placeholder="all, or names with commas"),
-    Entry("algorithm", "Layout", choices=_optional("none", get_args(Algorithm))),
-    Entry("cluster_by", "Cluster by", choices=_optional("nothing", get_args(ClusterKey))),
-    Entry("collapse_threshold", "Collapse", placeholder="never, or clusters above this many nodes"),
+    FormField("output_path", "File", placeholder="by default, in the vault's exports folder"),
+    FormField("format", "Format", choices=_FORMATS),
+    FormField("overwrite", "Overwrite", choices={"": "no", "yes": "yes"}),
+    FormField("include_restricted", "Restricted", choices={"": "leave out", "yes": "include"}),
+    FormField("inferred", "Inferred", choices={"": "include", "no": "leave out"}),
+    FormField("min_severity", "At least", choices=_optional("any severity", tuple(Severity))),
+    FormField("node_types", "Node types", placeholder="all, or such as: finding, entity"),
+    FormField("agents", "Agents", placeholder="all, or names with commas"),
+    FormField("algorithm", "Layout", choices=_optional("none", get_args(Algorithm))),
+    FormField("cluster_by", "Cluster by", choices=_optional("nothing", get_args(ClusterKey))),
+    FormField("collapse_threshold", "Collapse", placeholder="never, or clusters above this many nodes"),
 )
 
 
