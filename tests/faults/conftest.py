@@ -2,6 +2,7 @@ import pytest
 
 from tests.app.cli.conftest import cli  # noqa: F401
 from tests.faults.support import KeeperProcess
+from tests.vault.maintenance.sync.conftest import replicas  # noqa: F401
 
 
 @pytest.fixture

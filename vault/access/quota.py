@@ -29,10 +29,11 @@ class Quota:
         return int(self._policies.current.gc.max_size_mb * _MEGABYTE)
 
     def used(self) -> int:
-        """The database's pages in use, this transaction's included, and every other file in the folder."""
+        """The database's pages in use, this transaction's included, and the other files but the reserve."""
         now, home, db = time.monotonic(), self._home, self._db
         if self._measured_at is None or now - self._measured_at > _MEASURE_EVERY_SECONDS:
-            others = (path for path in home.root.rglob("*") if path not in (home.database, self._log))
+            uncounted = (home.database, self._log, home.reserve)
+            others = (path for path in home.root.rglob("*") if path not in uncounted)
             self._other_files, self._measured_at = sum(map(_size_of, others)), now
         return db.size_bytes() - db.free_bytes() + self._other_files
 

@@ -14,7 +14,7 @@ from vault.errors import ApprovalPending, Conflict, Damaged, Rejected
 from vault.model.approvals import SealedSecret
 from vault.storage.database import Database
 
-PATTERN = "pii_secret_filter: {secret_patterns: [{name: ticket, pattern: 'quokka-[0-9]{6}'}]}"
+PATTERN = "pii_secret_filter: {secret_patterns: [{name: ticket, pattern: 'Quokka [A-Z][a-z]+'}]}"
 
 
 def envelopes(vault, table):
@@ -36,7 +36,7 @@ def innermost(vault, sealed):
 def test_everything_moves_and_the_old_keys_open_nothing(vault):
     token, old = github_token(), vault.keyring
     vault.agent().remember("Staging uses port 8443")
-    vault.agent().remember(f"For quokka-123456 the token is {token}")
+    vault.agent().remember(f"For the Quokka Project the token is {token}")
     vault.set_policy(f"{PATTERN}\nglobal_writes: ask")
     wait_for(lambda: vault.services.governance.sweep.is_done(vault.services.classifier.fingerprint))
     assert innermost(vault, envelopes(vault, "nodes")[0])["earlier"]
@@ -62,7 +62,7 @@ def test_everything_moves_and_the_old_keys_open_nothing(vault):
     assert innermost(vault, sealed)["earlier"] is None
     with pytest.raises(Rejected):
         open_envelope(old.reviewer, sealed)
-    assert revealed(vault, sealed.id) == f"For quokka-123456 the token is {token}"
+    assert revealed(vault, sealed.id) == f"For the Quokka Project the token is {token}"
     vault.reviewer().approve_next()
     assert {"Editors use tabs", "Staging uses port 8443"} <= set(vault.agent().texts("use"))
     assert vault.sql("SELECT count(*) FROM audit WHERE event = 'rekeyed'") == [(1,)]
