@@ -1,4 +1,4 @@
-"""The `communities` operation."""
+"""Lists the communities of the stores in scope, with their central members and the ties between them."""
 
 import numpy as np
 

@@ -19,7 +19,7 @@ _STUB_LENGTH = 300
 
 
 def note_exposure(call: Call, old: Node, new: Node, kinds: Iterable[str]) -> None:
-    """`new` has taken the place of `old`, in which credentials of these kinds, if any, were readable."""
+    """Lists `new` as exposed if `old`, which it replaces, was listed or showed these kinds of credential."""
     earlier, listed, found = drop_exposure(call.db, old.id), drop_exposure(call.db, new.id), set(kinds)
     known = [exposure for exposure in (earlier, listed) if exposure]
     if not (found or known):
@@ -42,7 +42,7 @@ def drop_exposure(db: Database, memory_id: str) -> Exposure | None:
 
 
 def exposure_notice(db: Database) -> str | None:
-    """Only a count, since `status` needs no passphrase."""
+    """The warning for `status`. It gives only a count, since `status` needs no passphrase."""
     if not (count := _count(db)):
         return None
     return (

@@ -83,12 +83,12 @@ class _Update:
         self.changes = CodeChanges(notes=write_notes(call, batch))
 
     def start_step(self) -> None:
-        """Others may have written, or changed the rules, since the last transaction."""
+        """Begins a step afresh, since others may have written or changed the rules after the last one."""
         self._nodes.clear()
         self._plain.clear()
 
     def steps(self) -> Iterator[Step]:
-        """Each is taken before the next is made."""
+        """The writes to make, lazily: each must be carried out before the next is worked out."""
         for path in self._batch.deleted:
             file = self._find(_name(path))
             for key in self._symbols_of(path) + ([file.key] if file else []):
@@ -162,7 +162,7 @@ class _Update:
             self._writes += is_new
 
     def _unlink(self, edge_id: str, unless_into: Container[str | None] = ()) -> None:
-        if (edge := self._graph.relations.get(edge_id)) and not edge.removed:
+        if (edge := self._graph.edges.get(edge_id)) and not edge.removed:
             ends = self._graph.nodes.by_keys([edge.source_key, edge.target_key])
             if all(map(self._call.gate.may_read, ends)) and ends[1].import_key not in unless_into:
                 self._call.write.update_edge(edge, "unlinked", removed=True)

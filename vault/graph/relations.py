@@ -18,10 +18,6 @@ class Relations:
         self._db = db
         self._where = edges.where
 
-    def get(self, edge_id: str) -> Edge | None:
-        """The edge with this id, removed or not."""
-        return next(iter(self._where("id = ?", (edge_id,))), None)
-
     def by_keys(self, keys: Iterable[int]) -> list[Edge]:
         """The edges with these keys, removed or not, oldest first."""
         return self._where(f"key {IN_LIST} ORDER BY key", (as_list(keys),))

@@ -105,7 +105,7 @@ Entry = EntityEntry | ObservationEntry | RelationEntry | NoteEntry | VariableEnt
 
 
 class Problem(Model):
-    """Never quotes the line, which may hold a credential."""
+    """Why an entry was not imported. It never quotes the line, which may hold a credential."""
 
     line: int
     message: str

@@ -1,4 +1,4 @@
-"""Words a reflection, in sentences taken from its episodes."""
+"""Writes a reflection's text, in sentences taken from its episodes."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -8,12 +8,14 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from vault.text.language.english import NEGATIONS
+
 _LONGEST_COMPARED = 500
 _WORD = re.compile(r"\w+(?:[./:'-]\w+)*")
 _NAME = re.compile(r".*(?:\d|[._/:]|[a-z][A-Z]).*")
 _QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|(?<!\w)'([^']+)'|(\w+)\(")
 _OPERATOR = re.compile(r"[<>=!]=+|[<>=+*&|]")
-_NEGATION = re.compile(r"no|not|never|without|cannot|non|fixed|resolved|\w+n't")
+_NEGATION = re.compile("|".join([*NEGATIONS, r"no|without|cannot|non|fixed|resolved|\w+n't"]))
 _DIRECTIONS = {"to", "from", "into", "than", "before", "after", "calls", "imports", "uses", "on", "by"}
 _OPPOSITES = [
     ("read", "write"),
@@ -56,7 +58,7 @@ def may_be_the_same(first: str, second: str) -> bool:
 
 
 def spelling_score(first: str, second: str, steps: Sequence[str]) -> float:
-    """From 0 to 1. One word put in place of an unlike one makes another label, however long the rest."""
+    """How alike two labels are spelt, from 0 to 1. It is 0 if a word is replaced by an unlike one."""
     ours, theirs = sorted(_normalised(label, steps) for label in (first, second))
     if ours == theirs:
         return 1.0 if re.findall(r"\d+|!=", first) == re.findall(r"\d+|!=", second) else 0.0

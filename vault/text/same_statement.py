@@ -7,6 +7,8 @@ complete. So this lists the harmless ones, and any other difference keeps two te
 import re
 from typing import NamedTuple
 
+from vault.text.language.english import NEGATIONS
+
 # What is quoted is taken letter for letter.
 _TOKEN = re.compile(r"""`[^`]*`\S*|"[^"]*"\S*|“[^”]*”\S*|'[^']*'\S*|\S+""")
 _ENDED = re.compile(r"(.*[\w`\"')”])([.,;])", re.DOTALL)
@@ -56,14 +58,14 @@ class Word(NamedTuple):
 
     @property
     def uncapitalised(self) -> str:
-        """A lone letter is a name, and so is a word with capitals inside it."""
+        """The word without a sentence's capital. A lone letter, or a word with capitals inside, is a name."""
         letters = self.text.replace("'", "")
         is_plain = self.opens_sentence and letters.istitle() and letters.isalpha()
         return self.text.lower() if is_plain and len(self.text) > 1 else self.text
 
 
 def gist(text: str) -> str:
-    """Equal for any two texts that `says_the_same` accepts."""
+    """A normal form, which is equal for any two texts that `says_the_same` accepts."""
     return " ".join(word.text for word in _words(text)).casefold()
 
 
@@ -112,7 +114,7 @@ def _with_setting_last(words: list[Word]) -> list[Word]:
     if texts.count(",") != 1 or texts[0] not in _SETTINGS:
         return words
     comma = texts.index(",")
-    joins = {".", ";", "and", "or", "but", "if", "when", "unless", "only", "not", "never"}
+    joins = {".", ";", "and", "or", "but", "if", "when", "unless", "only", *NEGATIONS}
     if comma > _LONGEST_SETTING or any(text in joins or text.endswith("n't") for text in texts):
         return words
     return words[comma + 1 :] + words[:comma]

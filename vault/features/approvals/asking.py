@@ -47,7 +47,7 @@ def ask(
     still_allowed: Callable[[], object],
     ticket: str | None = None,
 ) -> Answer:
-    """Call it outside any transaction. `still_allowed` raises if, meanwhile, the thing has gone."""
+    """Queues a request and waits, outside any transaction. `still_allowed` raises if the thing has gone."""
     queue = call.governance.approvals
     claim = claim_of(call, question)
     deadline = time.monotonic() + wait_seconds

@@ -9,7 +9,7 @@ from vault.operations.base import Done, Nothing
 
 
 def is_gone(call: Call, entry: QueuedRequest) -> bool:
-    """A held write is carried out whoever is there."""
+    """Whether whoever asked has left. A held write needs nobody: it is carried out anyway."""
     if entry.asker is None or entry.is_expected_back:
         return False
     return not (entry.asker.is_connected() or call.services.presence.is_connected(entry.asker))
@@ -24,7 +24,7 @@ def announce_changes(call: Call, entry: QueuedRequest) -> None:
 
 
 def keep(call: Call, request: Nothing) -> Done:
-    """The caller stops waiting, but has passed its ticket on."""
+    """Keeps the caller's requests open once it stops waiting, since it has passed its ticket on."""
     for entry in call.governance.approvals.pending():
         if entry.ticket == call.caller.ticket:
             entry.is_expected_back = True

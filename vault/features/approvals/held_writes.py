@@ -58,7 +58,7 @@ class _Stored(Model):
 
 
 def hold(call: Call, operation: str, arguments: object, request: Request, write: WriteNeedsApproval) -> Model:
-    """Raises, unless this repeats a call that was just approved: then it returns that call's reply."""
+    """Queues a write and raises. If it repeats a call that was just approved, gives that call's reply."""
     queue, caller = call.governance.approvals, call.caller
     claim = Claim("write", _fingerprint(call, operation, request), caller.agent, caller.project_id)
     preview = preview_of(call.classifier, request)

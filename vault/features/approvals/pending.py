@@ -34,13 +34,13 @@ def _is_of_project(call: Call, entry: QueuedRequest) -> bool:
 
 
 def named_as_today(call: Call, entry: QueuedRequest) -> Approval:
-    """Its project may have been renamed, or have gained a namesake, since it was asked."""
+    """The request with its project's present name, which may have changed since it was asked."""
     project = entry.claim.project
     return entry.approval.model_copy(update={"project": project and call.graph.directory.name(project)})
 
 
 def as_seen_by(call: Call, entry: QueuedRequest) -> Approval:
-    """An agent sees nothing that is said about what it may not read, or said in another project."""
+    """The request, less what it says of another project or of what an agent may not read."""
     approval = named_as_today(call, entry).model_copy(update={"gone": is_gone(call, entry)})
     node = call.graph.nodes.get(approval.memory) if approval.memory else None
     if call.caller.is_reviewer:

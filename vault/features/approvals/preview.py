@@ -15,7 +15,7 @@ _SHOWN_OF_A_SECRET = {*_LEVEL_FIELDS, "location", "context", "tier", "ttl", "sup
 
 
 def masked_command(classifier: Classifier, command: Sequence[str]) -> list[str]:
-    """Also scanned as one line, since a flag can be all that gives the next word away."""
+    """The command's words, masked. It is also scanned as one line, since a flag can give a word away."""
     hits = sorted(classifier.detector.scan(" ".join(command)), key=lambda hit: -hit.start)
     words, start = [], 0
     for word in command:

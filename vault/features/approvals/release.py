@@ -27,7 +27,7 @@ def opened(entry: QueuedRequest, content: SecretContent) -> HeldCall:
 
 
 def carry_out(writes: Handlers, call: Call, entry: QueuedRequest, held: HeldCall) -> Model:
-    """Call it inside the transaction that records the approval, so that both happen or neither."""
+    """Runs a held write. Call it in the transaction that records the approval, so both happen or neither."""
     operation = all_operations().get(held.operation)
     if operation is None or operation.name not in writes or operation.reviewer_only:
         raise Conflict("this version of Lockleaf lets no agent do that")

@@ -1,4 +1,4 @@
-"""Deleting is forgetting, so it can be undone. Deleting what is missing, or may not be read, succeeds."""
+"""Deleting entities, observations and relations. It can be undone, and succeeds for what is not found."""
 
 from collections.abc import Iterable
 

@@ -11,7 +11,7 @@ from vault.operations.compat import NO_PROJECT
 
 
 def view_of(call: Call, scope: Scoped) -> EntityGraph:
-    """One context of one store, unlike `recall`. A context that was never written to is empty."""
+    """The graph of one context of one store. A context that was never written to is empty."""
     _require_project(call, scope)
     return EntityGraph(call, stores_written_to(call, scope))
 
@@ -22,7 +22,7 @@ def open_to_write(call: Call, scope: Scoped) -> tuple[Space, EntityGraph]:
 
 
 def as_stored(call: Call, words: str, about: str | None = None) -> str:
-    """With any credential masked, as it is in a stub."""
+    """The words as a stub would hold them, with any credential masked."""
     try:
         return call.classifier.screen(
             Content(text=words, about=[about] if about else []), False, Level.NORMAL, NodeType.ENTITY

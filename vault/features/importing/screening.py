@@ -65,7 +65,7 @@ def screen_entry(call: Call, entry: Entry) -> ScreenedEntry:
 
 
 def plaintext_in(call: Call, entry: Entry, screened: ScreenedEntry | None) -> Iterator[Plaintext]:
-    """`screened` is None for an entry that was refused. One that was found clean isn't scanned again."""
+    """Where an entry's credentials lie in the file. `screened` is None for one that was refused."""
     if isinstance(screened, EdgeEntry):
         return
     if isinstance(screened, ScreenedNote | ScreenedNode) and screened.screened.secret is None:
@@ -86,7 +86,7 @@ def plaintext_in(call: Call, entry: Entry, screened: ScreenedEntry | None) -> It
 
 
 def content_of(detector: Detector, entry: NoteEntry) -> Content:
-    """A lead-in that names a credential joins the title, so that the fact still says what it holds."""
+    """An entry's content. A lead-in that names a credential joins the title, to say what the fact holds."""
     content = Content(**entry.model_dump())
     if not (entry.lead_in and lead_in_label(entry.lead_in)):
         return content

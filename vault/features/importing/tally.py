@@ -12,7 +12,7 @@ class Tally:
         self._reply = reply
 
     def count(self, key: str, is_new: bool, *, sealed: bool = False) -> None:
-        """`key` must be the same whenever the same thing is imported."""
+        """Counts one imported thing. `key` must be the same whenever that thing is imported."""
         self._reply.imported += is_new
         self._reply.duplicates += not is_new
         self._reply.sealed += is_new and sealed

@@ -42,7 +42,7 @@ def screen_entity(call: Call, name: str, kind: str | None) -> ScreenedEntity:
 
 
 def screen_observation(call: Call, name: str, text: str) -> ScreenedNote:
-    """Store it with `store_note`."""
+    """Classifies an observation, for `store_note` to store."""
     return screen_note(call, Note(text=text, about=[name]))
 
 
@@ -78,7 +78,7 @@ def note_of_end(named: Screened) -> ScreenedNote:
 
 
 def mask_entity(call: Call, space: Space, named: Screened | None) -> None:
-    """The value may have been made an entity before the relation said what it is."""
+    """Masks an entity that was stored before a relation showed its name to be a credential."""
     if named is None or named.secret is None:
         return
     for node in call.graph.nodes.named([space.id], named.secret.text):
@@ -88,12 +88,12 @@ def mask_entity(call: Call, space: Space, named: Screened | None) -> None:
 
 
 def store_entity(call: Call, space: Space, entity: ScreenedEntity) -> tuple[Node, bool]:
-    """Also says whether it is new."""
+    """Stores an entity, and says whether it is new."""
     return call.write.add(space, entity.stub, type=NodeType.ENTITY)
 
 
 def store_relation(call: Call, space: Space, relation: ScreenedRelation, origin: str) -> tuple[Edge, bool]:
-    """An end that is missing becomes a placeholder. Also says whether the relation is new."""
+    """Stores a relation, and says whether it is new. An end that is missing becomes a placeholder."""
     mask_entity(call, space, relation.named)
     source = call.write.entity(space, relation.source, placeholder=True)
     target = call.write.entity(space, relation.target, placeholder=True)

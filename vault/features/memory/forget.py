@@ -1,4 +1,4 @@
-"""Forgetting hides at once, and can be undone until its countdown ends. Several ids go all or none."""
+"""Forgetting and undoing it. A memory is hidden at once, and erased later. Several ids go all or none."""
 
 import re
 from collections.abc import Iterator

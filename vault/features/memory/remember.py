@@ -71,7 +71,7 @@ def store_note(
     import_key: str | None = None,
     identity: Identity | None = None,
 ) -> tuple[Node, bool]:
-    """Also says whether the memory is new."""
+    """Stores a screened note, and says whether the memory is new."""
     note, visible = item.note, item.screened.visible
     corrected = call.gate.find(note.supersedes) if note.supersedes else None
     nodes = call.graph.nodes

@@ -10,7 +10,7 @@ from vault.model.times import parse_time
 def find_edge(call: Call, edge_id: str) -> Edge | None:
     """The edge of a store with this id, if the caller may read both its ends."""
     graph = call.graph
-    if edge := graph.relations.get(edge_id):
+    if edge := graph.edges.get(edge_id):
         space, ends = graph.spaces[edge.space], graph.nodes.by_keys([edge.source_key, edge.target_key])
         if space.kind == "store" and call.gate.may_enter(space) and all(map(call.gate.may_read, ends)):
             return edge

@@ -16,7 +16,7 @@ _ONLY_A_REPORT = {"text", "tier", "outcome", "session", "at"}
 
 
 def one_try(outcome: SkillOutcome | None) -> dict[str, Any]:
-    """As fields of a node."""
+    """The fields of a node that record one try of a skill."""
     if outcome is None:
         return {}
     return {"successes" if outcome is SkillOutcome.SUCCESS else "failures": [token_hex(6)]}

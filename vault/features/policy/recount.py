@@ -10,7 +10,7 @@ _STEP = 100
 
 
 def recount_step(services: Services) -> bool:
-    """True while there is more to do."""
+    """Works out one batch of countdowns again. True while there is more to do."""
 
     def recount(keys: list[int]) -> None:
         Call(services, KEEPER).write.set_local(services.graph.nodes.by_keys(keys))

@@ -24,7 +24,7 @@ _MARK = re.compile(r"\[SEALED:([^\]]+)\]")
 
 
 def sweep_step(services: Services) -> bool:
-    """True while there is more to do."""
+    """Classifies one batch of nodes again. True while there is more to do."""
 
     def tighten_each(keys: list[int]) -> None:
         call, masked = Call(services, KEEPER), cache(services.classifier.masked)
@@ -38,7 +38,6 @@ def sweep_step(services: Services) -> bool:
 
 def _tighten(call: Call, node: Node, masked: Callable[[str], str]) -> None:
     """Brings one node up to the current rules. Replacing it erases its history and its edges' too."""
-    nodes = call.graph.nodes
     screened = rescan(call.classifier, call.graph, node)
     readable = [(node, screened)] if changes_content(screened, node) else []
     readable += _overwritten(call, node)
@@ -50,7 +49,7 @@ def _tighten(call: Call, node: Node, masked: Callable[[str], str]) -> None:
     kinds = {kind for before, after in readable for kind in _newly_masked(call, before, after.visible)}
     kinds.update(kind for label in labels for kind in _credentials_in(call, Content(text=label)))
     # A duplicate that is left in the clear is erased with it.
-    for duplicate in nodes.by_keys(nodes.keys_with("merged_into", node.id, [node.space])):
+    for duplicate in call.graph.nodes.merged_into(node):
         _tighten(call, duplicate, masked)
     new = call.write.replace(_with_full_countdown(call, node, screened), _with_secret(node, screened))
     _mask_names(call, node, new)

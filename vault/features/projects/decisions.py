@@ -22,7 +22,7 @@ def link(call: Call, request: TwoProjects) -> ProjectView:
 
 
 def unlink(call: Call, request: TwoProjects) -> ProjectView:
-    """Two that were never linked may be unlinked too: replies then stop suggesting a link or a merge."""
+    """Keeps two projects apart. If they were never linked, replies stop suggesting a link or a merge."""
     return _decide(call, "unlink", request)
 
 

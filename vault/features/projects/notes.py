@@ -32,7 +32,7 @@ def write_notes(call: Call, scope: Scoped) -> list[str]:
 
 
 def project_notes(call: Call) -> list[str]:
-    """They stand until the reviewer has merged, linked or unlinked the two."""
+    """Notes on related projects that were kept apart, until the reviewer merges, links or unlinks them."""
     own, checkout = call.caller.project_id, call.caller.checkout
     if own is None or checkout is None:
         return []

@@ -1,4 +1,4 @@
-"""One call that searches and gates.
+"""`memory_search`: a search that also asks a person for the secrets that it finds.
 
 Only what the caller may read is searched, a secret by its stub. So whether the call succeeds never
 depends on words that the caller may not see.

@@ -20,7 +20,7 @@ def tokens_in(part: Model) -> int:
 
 
 def shortened(memory: Memory, budget_tokens: int) -> Memory:
-    """A first result that alone is over the budget is cut, so that the caller learns of it."""
+    """The memory, cut to the budget. It is for a first result, of which the caller must still learn."""
     bare = memory.model_copy(
         update={"text": "", "metadata": {}, "steps": [], "derived_from": [], "shortened": True}
     )

@@ -41,7 +41,7 @@ class ParsedQuery:
 
     @property
     def is_only_about_time(self) -> bool:
-        """Such as "what did we decide last week?"."""
+        """Whether it asks for little but a period, as in "what did we decide last week?"."""
         return self.period is not None and len(telling_terms(self.gist.replace(self.period.phrase, " "))) <= 1
 
 
@@ -49,7 +49,7 @@ class ParsedQuery:
 def searching(
     call: Call, request: RecallRequest, query: str, *, by_meaning: bool
 ) -> Iterator[tuple[ParsedQuery, SearchScope]]:
-    """A transaction in which to rank. The model runs before it, while others may use the database."""
+    """Parses the query and opens a transaction to rank in. The model runs first, outside the lock."""
     semantic = call.indexes.semantic
     if by_meaning:
         semantic.catch_up()

@@ -61,7 +61,14 @@ class Ranking:
         self._floor = self._rules.min_relevance * _chance_in(scope) if parsed.vector is not None else 0.0
 
     def best(self, count: int, matched: Collection[int] = ()) -> list[Hit]:
-        """`matched` is what the pattern mode found."""
+        """The `count` most relevant memories, best first. `matched` is what the pattern mode found.
+
+        1. Gather candidates by keyword, meaning, named entity and period.
+        2. From the best of them, add session neighbours, linked memories and their community.
+        3. Give each candidate one part of its score from each mode.
+        4. Drop those under the relevance floor, unless the pattern or the period asks for them.
+        5. Add up the weighted parts and the bonuses, and scale by `rank_factor`.
+        """
         keys = self._candidates(max(count, _CANDIDATES))
         own = self._text_scores(keys)
         is_answered = own.max(initial=0) > self._floor or bool(self._parsed.entities)
@@ -82,7 +89,7 @@ class Ranking:
         }
         own = parts[Mode.KEYWORD] + parts[Mode.SEMANTIC]
         walked = _scores_of(keys, reached)
-        # A link lifts a memory towards the score that it passes on, and adds nothing to a better one.
+        # The graph's part is how far the score passed along a link exceeds the memory's own text score.
         lift = walked - (own if self._ranks_by_text else 0)
         parts[Mode.GRAPH] = np.maximum(lift, sessions.context(keys, own))
         parts[Mode.PATTERN] = _scores_of(keys, dict.fromkeys(matched, _PATTERN))

@@ -1,4 +1,4 @@
-"""What an id, a name or a path stands for. One name in several stores is one point of the graph."""
+"""The ends of edges, found by id, name or path. One name in several stores is one point of the graph."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -60,7 +60,7 @@ class Endpoints:
         return list({node.key: node for node in (*nodes, *namesakes)}.values())
 
     def path(self, node: Node) -> str:
-        """Its name. A memory goes by its id, and so does a name that this caller sees only in part."""
+        """What a node is called: its name, or its id if it is a memory or the caller sees it only in part."""
         if node.key not in self._paths:
             is_named = node.type is not NodeType.FACT and self._call.gate.may_match(node)
             self._paths[node.key] = node.text if is_named else node.id
@@ -110,6 +110,6 @@ def has_type(edge: Edge, rel_type: str | None) -> bool:
 
 
 def require_known_type(rel_type: str | None) -> None:
-    """For a filter that matched nothing. One that matched may be the wording of an imported relation."""
+    """Refuses an unknown type. Call it only if nothing matched, since imports bring types of their own."""
     if rel_type is not None and snake_case(rel_type) not in _KNOWN_TYPES:
         raise Invalid(f"rel_type: must be one of {', '.join(_KNOWN_TYPES)}, or an imported relation's type")

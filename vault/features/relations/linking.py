@@ -59,7 +59,7 @@ class _Linker:
         self._nodes: dict[str, Node] = {}
 
     def screen(self, new: NewEdge, place: str) -> None:
-        """Scanning is slow, so it is done before the database is taken."""
+        """Classifies a link's words. That is slow, so it is done before the database is taken."""
         level = self._call.policy.data_classification.default_classification or Level.NORMAL
         named = screen_ends(self._call, new.source, new.rel_type.value, new.target)[2]
         for field, word in (("source", new.source), ("target", new.target)):
@@ -77,7 +77,7 @@ class _Linker:
             return self._graph.nodes.get(word) is None
 
     def draw(self, new: NewEdge, place: str) -> tuple[Edge, bool]:
-        """Also says whether the edge is new."""
+        """Stores an edge, and says whether it is new."""
         source, target = self._end(f"{place}source", new.source), self._end(f"{place}target", new.target)
         if source.id == target.id:
             raise Invalid(place + _TO_ITSELF)

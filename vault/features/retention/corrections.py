@@ -24,7 +24,7 @@ def end_corrections(services: Services) -> bool:
 
 
 def corrections_after(call: Call, node: Node) -> list[Node]:
-    """Oldest first."""
+    """The chain of corrections that supersede a node, oldest first."""
     chain = {node.id: node}
     while (next_id := node.superseded_by) and next_id not in chain:
         if (successor := call.graph.nodes.get(next_id)) is None:
@@ -34,7 +34,7 @@ def corrections_after(call: Call, node: Node) -> list[Node]:
 
 
 def end_correction(call: Call, correction: Node) -> None:
-    """For one that ends. A later correction takes over what it hid; else, if it had a `ttl`, that returns."""
+    """Hands what an ending correction hid to the next one or, if it had a `ttl`, reinstates that."""
     for original in call.indexes.corrections.originals(correction.id):
         if correction.superseded_by not in (None, original.id):
             call.write.update(original, "superseded", superseded_by=correction.superseded_by)
@@ -45,7 +45,7 @@ def end_correction(call: Call, correction: Node) -> None:
 
 
 def reinstate(call: Call, original: Node) -> Node:
-    """Its countdown starts afresh, since nothing could use it meanwhile."""
+    """Makes a corrected memory current, with a fresh countdown, since nothing could use it meanwhile."""
     for edge in _correcting(call, original):
         call.write.update_edge(edge, "unlinked", removed=True)
     original = call.write.set_local([original], used_at=max(original.used_at, call.now))[0]
@@ -53,7 +53,7 @@ def reinstate(call: Call, original: Node) -> Node:
 
 
 def keep_corrected(call: Call, original: Node) -> None:
-    """For one that another replica reinstated. A correction that it did not know of still stands."""
+    """Hides a memory that another replica reinstated, if a correction that it did not know of stands."""
     for correction in call.graph.nodes.by_keys(edge.source_key for edge in _correcting(call, original)):
         if correction.superseded_by is None and not correction.is_gone(call.now):
             call.write.update(

@@ -1,4 +1,4 @@
-"""Every countdown that the caller may see. Filters and order come from the catalog; only a page is read."""
+"""Lists the countdowns that the caller may see. The catalog filters and orders; only a page is read."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -23,7 +23,7 @@ _PREVIEW_BATCH = 500
 def expire_step(
     call: Call, tally: Counter[str], *, limit: int = 50, space_ids: Collection[str] | None = None
 ) -> bool:
-    """One short transaction, as the keeper, over those spaces or all. True while more remains."""
+    """Acts on one batch of countdowns as the keeper, in those spaces or all. True while more remains."""
     done: Counter[str] = Counter()
     with call.db.transaction():
         call.refresh()

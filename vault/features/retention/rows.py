@@ -75,7 +75,7 @@ def retention_state(call: Call, node: Node) -> RetentionState:
 
 
 def can_be_saved(call: Call, node: Node) -> bool:
-    """False once an end that its writer chose has come: a ttl, or the last day to undo a forget."""
+    """Whether it can still be kept: it is not merged, past its ttl, or past the last day to undo a forget."""
     is_past_undo = node.forgotten_at is not None and node.is_due(call.now)
     return not (node.merged_into or is_past_undo or node.is_past_ttl(call.now))
 

@@ -36,12 +36,12 @@ _RESOLVED = re.compile(
 
 
 def names_blockers(label: str | None) -> bool:
-    """For an entity's name or type, such as `Release_Blockers` or `ActiveBlocker`."""
+    """Whether an entity's name or type marks blockers, as `Release_Blockers` and `ActiveBlocker` do."""
     return bool(label and _LABEL.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower()))
 
 
 def is_blocker(content: Content) -> bool:
-    """By its tags, its own type, its subjects' names or its wording. A subject's type needs a look-up."""
+    """Whether its tags, type, subjects' names or wording mark a blocker. Subjects' types are not read."""
     if is_tagged(content, _ENDED_TAGS):
         return False
     if is_tagged(content, _TAGS) or names_blockers(content.kind):

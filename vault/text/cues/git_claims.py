@@ -43,7 +43,7 @@ class Claim(NamedTuple):
 
 
 def git_claims(text: str) -> list[Claim]:
-    """A `ref` may be any word; only git can tell whether it names a branch."""
+    """What a text claims about git. A `ref` may be any word; only git can tell whether it is a branch."""
     text = plain(text[:4000])
     found: list[Claim] = []
     for sentence in claims(text) if _CUE.search(text) else []:

@@ -1,4 +1,4 @@
-"""What the two readers share. They run on every write, so each looks for a cue before anything else."""
+"""What the readers of preferences and definitions share. They run on every write, so cues come first."""
 
 import re
 from dataclasses import dataclass

@@ -121,7 +121,7 @@ _OF_ONE_RUN = _any(r"(?:ci|checks|re-?run|just|again|today|this morning|latest|a
 
 
 def plain(text: str) -> str:
-    """Without the marks that people put around names."""
+    """The text without the marks that people put around names."""
     return text.lower().replace("`", "").replace('"', "")
 
 

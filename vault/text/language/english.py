@@ -1,4 +1,4 @@
-"""English words that search treats specially. Changing IRREGULAR_FORMS changes `terms.TERMS_VERSION`."""
+"""English words that are treated specially. Changing IRREGULAR_FORMS changes `terms.TERMS_VERSION`."""
 
 # Negated contractions stand here without their apostrophe. "May" is left out: it is also a month.
 _STOP_WORDS = """
@@ -43,6 +43,8 @@ _IRREGULAR_FORMS = """
     wife wives, wolf wolves, woman women
 """
 
+NEGATIONS = frozenset({"not", "never"})
+"""What negates in every comparison of texts. Each adds words that do so only in its kind of text."""
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 IRREGULAR_FORMS = {
     form: base for base, *forms in map(str.split, _IRREGULAR_FORMS.split(",")) for form in forms

@@ -17,7 +17,7 @@ from vault.text.language.terms import query_terms
 
 
 def keys_matching(call: Call, text: str, scope: SearchScope) -> list[int]:
-    """It opens its own short transactions. A place with a label is what was asked about, not an answer."""
+    """The nodes that fill a pattern's unlabelled places. It opens its own short transactions."""
     try:
         pattern = parse_pattern(text)
     except PatternError as error:

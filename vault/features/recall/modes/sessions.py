@@ -54,7 +54,7 @@ class Sessions:
         return self.coherence * gain
 
     def substance(self, keys: Keys) -> Scores:
-        """In a running session, short remarks and questions seldom hold a fact."""
+        """A score for form and length. In a session, short remarks and questions seldom hold a fact."""
         if not self.coherence:
             return np.zeros(len(keys), np.float32)
         length = np.log(np.clip(self._indexes.catalog.size[keys] / _USUAL_LENGTH, 0.1, 4))

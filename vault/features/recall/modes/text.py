@@ -14,7 +14,7 @@ _SAME_MEANING = 0.5
 
 
 def best_places(scores: Scores, count: int) -> Keys:
-    """Of the highest positive scores, best first; of equals, the last."""
+    """The indexes of the highest positive scores, best first; of equals, the last."""
     places = np.flatnonzero(scores > 0)
     if len(places) > count:
         values = scores[places]
