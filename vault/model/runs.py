@@ -1,9 +1,10 @@
-"""Runs and their graphs, as they are listed. Names, counts and times; never content."""
+"""Runs, their graphs, and those graphs' nodes and edges, as callers are shown them."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from vault.model.base import Model
+from vault.model.base import Model, omitted_if_empty
+from vault.model.vocabulary import NodeType
 
 ExpiryCause = Literal["age", "idle", "size"]
 
@@ -35,3 +36,23 @@ class RunSummary(Model):
     project: str | None
     project_id: str | None
     graphs: list[GraphSummary]
+
+
+class GraphNode(Model):
+    id: str
+    type: NodeType
+    label: str
+    classification: str
+    metadata: dict[str, Any]
+    agents: list[str]
+    created_at: datetime
+    placeholder: bool = omitted_if_empty(False)
+
+
+class GraphEdge(Model):
+    type: str
+    source: str
+    target: str
+    source_id: str
+    target_id: str
+    """Labels may repeat; ids don't."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from vault.access.call import Call
 from vault.errors import Conflict, Denied, Invalid, Unavailable, VaultError
 from vault.features.export.overwrite import check_replaceable
-from vault.features.export.protected_paths import is_in_git_folder, is_protected
+from vault.features.export.protected_paths import is_in_git_folder, is_protected, real_path
 from vault.files import write_atomically
 from vault.model.backup import BACKUP_SUFFIX
 
@@ -21,12 +21,12 @@ def destination(call: Call, given: str | None, name: str, suffix: str, overwrite
     exports = call.services.home.exports
     try:
         asked = exports if given is None else _as_the_caller_means(call, given)
-        path = _real(asked)
+        path = real_path(asked)
         if given is None or given.endswith("/") or path.is_dir():
             file_name = _name_in(path, name, suffix, overwrite)
-            asked, path = asked / file_name, _real(path / file_name)
+            asked, path = asked / file_name, real_path(path / file_name)
         _refuse_if_blocked(call, asked, path)
-        _refuse_if_obeyed(call, asked, path, suffix)
+        _refuse_if_protected(call, asked, path, suffix)
         if path.exists() and not path.is_file():
             raise Invalid(f"output_path: {_shown(path)} is not an ordinary file; name another")
         if path.exists() and not overwrite:
@@ -41,7 +41,7 @@ def destination(call: Call, given: str | None, name: str, suffix: str, overwrite
 
 def write_file(path: Path, text: str, overwrite: bool) -> None:
     try:
-        if _real(path) != path:
+        if real_path(path) != path:
             raise Conflict("output_path: a link on the way to it changed during the export; try again")
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not overwrite:
@@ -96,7 +96,7 @@ def _refuse_if_blocked(call: Call, asked: Path, path: Path) -> None:
             raise Denied("Access denied: output_path is in export_policy.blocked_destinations; name another")
 
 
-def _refuse_if_obeyed(call: Call, asked: Path, path: Path, suffix: str) -> None:
+def _refuse_if_protected(call: Call, asked: Path, path: Path, suffix: str) -> None:
     """The keeper writes with the user's permissions, even for an agent in a sandbox."""
     if call.caller.is_reviewer or path.is_relative_to(call.services.home.exports):
         return
@@ -114,11 +114,11 @@ def _patterns(call: Call, entry: str) -> list[str]:
     """A relative entry holds under any folder, so that changing directory doesn't escape it."""
     blocked = _expanded(entry.strip().removeprefix("file://").replace("\0", ""))
     if blocked.is_absolute():
-        return [os.path.normpath(blocked), str(_real(blocked))]
+        return [os.path.normpath(blocked), str(real_path(blocked))]
     anywhere = "*/" + "/".join(part for part in blocked.parts if part != "..")
     # It may itself be a link, here or in a folder above.
     here = Path(call.caller.folder or "/")
-    return [anywhere, *(str(_real(folder / blocked)) for folder in (here, *here.parents))]
+    return [anywhere, *(str(real_path(folder / blocked)) for folder in (here, *here.parents))]
 
 
 def _is_within(path: Path, pattern: str) -> bool:
@@ -130,10 +130,6 @@ def _is_within(path: Path, pattern: str) -> bool:
 
 def _expanded(path: str) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (never raises)
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
 
 
 def _shown(path: Path) -> str:

@@ -1,7 +1,6 @@
 """Writes a run graph or a store to a file."""
 
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -26,7 +25,7 @@ _STANDARD_OUTPUT = "standard output"
 def export_graph(call: Call, request: ExportGraphRequest) -> Exported:
     with call.db.transaction():
         graph = open_graph(call, request.graph_id)
-    return _audited(call, request, graph.space, partial(_export, call, request, graph.space.name, [graph]))
+    return _audited(call, request, graph.space, graph.space.name, [graph])
 
 
 def export_store(call: Call, request: ExportStoreRequest) -> Exported:
@@ -42,17 +41,18 @@ def export_store(call: Call, request: ExportStoreRequest) -> Exported:
         )
     only = stores[0] if len(stores) == 1 else None
     name = call.graph.label(only) if only else "memories"
-    return _audited(call, request, only, partial(_export, call, request, name, [*map(RunGraph, stores)]))
+    return _audited(call, request, only, name, [*map(RunGraph, stores)])
 
 
 def _audited(
-    call: Call, request: ExportOptions, space: Space | None, export: Callable[[], Exported]
+    call: Call, request: ExportOptions, space: Space | None, name: str, graphs: list[RunGraph]
 ) -> Exported:
     try:
-        return export()
+        return _export(call, request, name, graphs)
     except Denied as refusal:
-        about = {"space": space and space.id, "format": request.format}
-        call.audit_later("export_denied", None, **about, reason=refusal.message)
+        call.audit_later(
+            "export_denied", None, space=space and space.id, format=request.format, reason=refusal.message
+        )
         raise
 
 

@@ -56,13 +56,13 @@ _GIT_KEYS = (
 
 def is_protected(asked: Path, path: Path, working_folder: Path | None) -> bool:
     """Whether a tool runs or obeys a file there. `path` is `asked` with its links resolved."""
-    here = [] if working_folder is None else [_real(working_folder), *_real(working_folder).parents]
+    here = [] if working_folder is None else [real_path(working_folder), *real_path(working_folder).parents]
     project = next((folder for folder in here if _is_project(folder)), None)
     if any(_has_protected_name(each, project) for each in (Path(os.path.normpath(asked)), path)):
         return True
     if is_in_git_folder(path) or any(os.path.lexists(folder / "pyvenv.cfg") for folder in path.parents):
         return True
-    folders = {*path.parents, *here, _real(Path.home())}
+    folders = {*path.parents, *here, real_path(Path.home())}
     repositories = [each for each in folders if os.path.lexists(each / ".git") or _is_git_folder(each)]
     places = (
         *(Path(value) for name in _VARIABLES if (value := os.environ.get(name))),
@@ -70,7 +70,7 @@ def is_protected(asked: Path, path: Path, working_folder: Path | None) -> bool:
         *(place for folder in repositories or [Path("/")] for place in _named_by_git(folder)),
     )
     # A place that holds the whole project says nothing of one file in it.
-    targets = (each for each in map(_real, places) if not (project and _is_within(project, each)))
+    targets = (each for each in map(real_path, places) if not (project and _is_within(project, each)))
     return any(_is_within(path, target) for target in targets)
 
 
@@ -112,7 +112,7 @@ def _protected_links(folder: Path) -> Iterator[Path]:
         inner = _entries(entry.path)
         inner += [each for sub in inner if sub.name in _LINKED_IN for each in _entries(sub.path)]
         links = (Path(each.path) for each in (entry, *inner) if each.is_symlink())
-        yield from (link for link in links if not folder.is_relative_to(_real(link)))
+        yield from (link for link in links if not folder.is_relative_to(real_path(link)))
 
 
 def _entries(folder: Path | str) -> list[os.DirEntry[str]]:
@@ -146,5 +146,5 @@ def _is_within(path: Path, place: Path) -> bool:
     return Path(str(path).casefold()).is_relative_to(str(place).casefold())
 
 
-def _real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))

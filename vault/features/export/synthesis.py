@@ -1,10 +1,11 @@
-"""One report from all that a run's agents found."""
+"""One report from all that a run's agents found, as a reply or as a Markdown file."""
 
 import posixpath
 from collections import Counter, defaultdict
 
 from vault.access.call import Call
 from vault.features.export.assembly import for_report
+from vault.features.export.destination import destination, write_file
 from vault.features.export.export_graph import PLACEHOLDER, ExportGraph, ExportNode
 from vault.features.export.graphml import as_graphml
 from vault.features.export.insights import insights
@@ -12,10 +13,18 @@ from vault.features.export.markdown import as_markdown
 from vault.features.export.source import admit_source, is_restricted, read_source
 from vault.features.runs.findings.coverage import files_skipped
 from vault.features.runs.findings.fields import reporters, severity_of
-from vault.features.runs.run_graph import RunGraph, open_graph
+from vault.features.runs.run_graph import RunGraph, find_graph, open_graph
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType, Severity
-from vault.operations.export import ReportStats, SeverityGroup, Synthesis, SynthesizeRequest, WorkPrevented
+from vault.operations.export import (
+    Exported,
+    ReportStats,
+    SeverityGroup,
+    Synthesis,
+    SynthesizeRequest,
+    WorkPrevented,
+)
+from vault.operations.runs.review import SaveReportRequest
 
 _UNRATED = "unspecified"
 _UNREADABLE = "restricted"
@@ -107,3 +116,22 @@ def _work_prevented(call: Call, graph: RunGraph) -> WorkPrevented:
         return WorkPrevented(files_skipped=skipped)
     dollars, _, fraction = f"{skipped * cost:.6f}".partition(".")
     return WorkPrevented(files_skipped=skipped, estimated_savings=f"${dollars}.{fraction.rstrip('0'):0<2}")
+
+
+def save_report(call: Call, request: SaveReportRequest) -> Exported:
+    with call.db.transaction(durable=False):
+        space = find_graph(call, request.space)
+    path = destination(call, request.output_path, space.name, ".md", request.overwrite)
+    report = synthesize(call, SynthesizeRequest(graph_id=space.id, output_format="markdown"))
+    place = call.classifier.masked(str(path))
+    call.audit_later("exported", None, space=space.id, format="markdown", destination=place)
+    call.record_reads()
+    write_file(path, report.content or "", request.overwrite)
+    stats = report.graph_stats
+    return Exported(
+        output_path=str(path),
+        format="markdown",
+        node_count=stats.total_nodes,
+        edge_count=stats.total_edges,
+        withheld=0,
+    )

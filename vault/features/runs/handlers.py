@@ -4,8 +4,8 @@ from vault.access.handler import bind
 from vault.features.runs import end, isolation, listing, retention
 from vault.features.runs.findings import add, coverage, create, neighbors, scan, search, stats
 from vault.features.runs.inference import infer
-from vault.features.runs.queries import answer
-from vault.features.runs.review import files, findings, graphs
+from vault.features.runs.queries import select
+from vault.features.runs.review import files, findings
 from vault.operations.runs.findings import ADD
 from vault.operations.runs.graphs import CREATE_GRAPH
 from vault.operations.runs.inference import INFER
@@ -26,10 +26,10 @@ HANDLERS = [
     bind(STATS, stats.stats),
     bind(INFER, infer.infer),
     bind(LIST_RUNS, listing.list_runs),
-    bind(STRUCTURED_QUERY, answer.answer),
+    bind(STRUCTURED_QUERY, select.answer),
     bind(LIST_COVERAGE, files.list_files),
     bind(LIST_FINDINGS, findings.list_findings),
-    bind(LIST_GRAPHS, graphs.list_graphs),
+    bind(LIST_GRAPHS, listing.list_graphs),
     bind(KEEP_GRAPH, retention.keep),
     bind(RETENTION_STATUS, retention.retention_status),
     bind(VERIFY_ISOLATION, isolation.verify_isolation),

@@ -3,9 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from vault.access.call import Call
-from vault.features.runs.counts import readable_nodes
 from vault.features.runs.findings.fields import classification
-from vault.features.runs.listing import summary
+from vault.features.runs.listing import readable_nodes, summary
 from vault.features.runs.run_graph import find_graph
 from vault.model.events import EventType
 from vault.model.runs import GraphSummary

@@ -27,22 +27,21 @@ class RunGraph:
 
 
 def open_graph(call: Call, graph_id: str, *, write: bool = False) -> RunGraph:
+    """The graph of that id, with the one that it inherits. This counts as a use of both."""
     rules, caller, lifetimes = call.policy.graph_isolation, call.caller, call.governance.lifetimes
-    space = find_graph(call, graph_id, write=write)
-    parents = [
-        s
-        for s in graphs_named(call, graph_id)
-        if s is not space and is_inherited(rules, caller.run, s) and call.gate.may_enter(s)
-    ]
-    if not caller.is_reviewer:
-        if lifetimes.is_due(space, call.now):
-            raise NotFound(
-                "graph_id: that graph has expired. Make a new one with action create; until it is deleted, "
-                "a person can export it, or bring it back with `lockleaf runs keep`"
-            )
-        for used in (space, *parents[:1]):
-            lifetimes.note_access(used, call.now)
-    return RunGraph(space, parents[0] if parents else None)
+    with call.db.transaction(durable=False):
+        space = find_graph(call, graph_id, write=write)
+        inherited = (s for s in graphs_named(call, graph_id) if is_inherited(rules, caller.run, s))
+        parent = next((s for s in inherited if s is not space and call.gate.may_enter(s)), None)
+        if not caller.is_reviewer:
+            if lifetimes.is_due(space, call.now):
+                raise NotFound(
+                    "graph_id: that graph has expired. Make a new one with action create; until it is deleted, "
+                    "a person can export it, or bring it back with `lockleaf runs keep`"
+                )
+            for used in filter(None, (space, parent)):
+                lifetimes.note_access(used, call.now)
+    return RunGraph(space, parent)
 
 
 def find_graph(call: Call, graph_id: str, *, write: bool = False) -> Space:

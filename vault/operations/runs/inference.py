@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Metadata, Name, Text
-from vault.model.findings import GraphEdge, GraphNode
+from vault.model.runs import GraphEdge, GraphNode
 from vault.operations.base import Operation
 from vault.operations.runs.findings import Classification
 from vault.operations.runs.graphs import GraphRequest

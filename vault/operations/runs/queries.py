@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from vault import limits
 from vault.model.base import Model, Request, omitted_if_none
 from vault.model.fields import Metadata, Name, Names
-from vault.model.findings import GraphEdge, GraphNode
+from vault.model.runs import GraphEdge, GraphNode
 from vault.model.times import DayOrTime
 from vault.model.vocabulary import NodeType
 from vault.operations.base import Operation

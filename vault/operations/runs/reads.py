@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from vault import limits
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Metadata, Name, Text
-from vault.model.findings import GraphEdge, GraphNode
+from vault.model.runs import GraphEdge, GraphNode
 from vault.model.vocabulary import Severity
 from vault.operations.base import Operation
 from vault.operations.runs.findings import GraphNodeType

@@ -22,8 +22,7 @@ _MOST_WARNINGS = 100
 
 def add(call: Call, request: AddRequest) -> AddedToGraph:
     """Stores a batch. It opens its own transaction, or joins the caller's."""
-    with call.db.transaction(durable=False):
-        graph, paths = open_graph(call, request.graph_id, write=True), PathNormaliser(call)
+    graph, paths = open_graph(call, request.graph_id, write=True), PathNormaliser(call)
     marks = [
         NewGraphNode(type="entity", label=file, metadata={"reviewed": True}) for file in request.reviewed
     ]

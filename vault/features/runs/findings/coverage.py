@@ -20,8 +20,7 @@ _FILES_A_STEP = 100
 
 
 def check(call: Call, request: CheckCoveredRequest) -> Covered:
-    with call.db.transaction(durable=False):
-        graph, paths = open_graph(call, request.graph_id), PathNormaliser(call)
+    graph, paths = open_graph(call, request.graph_id), PathNormaliser(call)
     answers: dict[str, FileCoverage] = {}
     for start in range(0, len(request.files), _FILES_A_STEP):
         with call.db.transaction(durable=False):

@@ -16,8 +16,8 @@ import posixpath
 from collections.abc import Iterable
 
 from vault.access.gate import Admitted
-from vault.model.findings import GraphEdge, GraphNode
 from vault.model.graph import SUPERSEDES, Content, Edge, Node
+from vault.model.runs import GraphEdge, GraphNode
 from vault.model.vocabulary import Level, Severity
 
 FOUND_IN = "found_in"

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from itertools import count
 from typing import Any
 
 from vault.access.call import Call
@@ -91,15 +90,11 @@ class Fusion:
 
     def _stored_as(self, identity: Identity) -> Node | None:
         """The node stored under this identity. Unlike for the writer, one that was merged away counts."""
-        for generation in count():
-            node_id = self._call.graph.ids.id_for("node", self.space.id, identity, generation)
-            node = self._nodes.get(node_id)
-            if node is None:
-                if not self._nodes.id_was_used(node_id):
-                    break
-            elif not node.placeholder and is_matchable(self._call, node):
-                return node
-        return None
+
+        def is_same(node: Node) -> bool:
+            return not node.placeholder and is_matchable(self._call, node)
+
+        return self._call.graph.find_generation(self.space.id, identity, is_same)[1]
 
     def _near_duplicate(self, screened: Screened, node_type: NodeType) -> Node | None:
         """The most alike node of its type, level and file, if it is alike enough."""

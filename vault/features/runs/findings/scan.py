@@ -13,8 +13,7 @@ from vault.operations.runs.reads import FilteredNode, Scanned, ScanRequest
 
 def scan(call: Call, request: ScanRequest) -> Scanned:
     """Scans only what the caller may read: a pattern of its own would otherwise probe the rest."""
-    with call.db.transaction(durable=False):
-        graph = open_graph(call, request.graph_id, write=not request.dry_run)
+    graph = open_graph(call, request.graph_id, write=not request.dry_run)
     policy = call.policy
     classifier, warnings = classifier_for(call, request)
     report = Scanned(

@@ -13,8 +13,7 @@ from vault.operations.runs.reads import GraphStats
 
 
 def stats(call: Call, request: GraphRequest) -> GraphStats:
-    with call.db.transaction(durable=False):
-        graph = open_graph(call, request.graph_id)
+    graph = open_graph(call, request.graph_id)
     by_key, edges = visible_graph(call, graph)
     nodes = by_key.values()
     superseded = superseded_keys(edges)

@@ -3,8 +3,8 @@
 from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.features.runs.findings.fields import edge_view
-from vault.model.findings import GraphEdge
 from vault.model.graph import Edge, Node
+from vault.model.runs import GraphEdge
 
 
 class AdmissionCache:

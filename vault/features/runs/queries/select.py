@@ -1,4 +1,4 @@
-"""Filters, orders and shapes the nodes of a view."""
+"""Answers a structured query: filters, orders and shapes the nodes of a graph, as it is or as it was."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -6,23 +6,41 @@ from typing import Any
 
 from vault.access.call import Call
 from vault.access.pattern.conditions import comparable, holds, metadata_of, size_of, value_of
-from vault.access.pattern.view import Budget, GatedView, StoredView, steps_along
+from vault.access.pattern.view import Budget, GatedView, ListedView, StoredView, steps_along
 from vault.errors import Invalid
 from vault.features.runs.findings.fields import classification
 from vault.features.runs.queries.admission import AdmissionCache, next_offset
 from vault.features.runs.queries.edge_types import check_edge_types
+from vault.features.runs.queries.history import GraphHistory
+from vault.features.runs.queries.temporal import TemporalQuery, read_filter
 from vault.features.runs.queries.traversal import Hop
 from vault.features.runs.queries.where import SUBJECT, Where, known_field, read_where
-from vault.features.runs.run_graph import RunGraph
+from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.graph.facets import metadata_facet
 from vault.model.graph import Node
+from vault.model.times import last_moment
 from vault.model.vocabulary import NodeType
-from vault.operations.runs.queries import Query, QueryAnswer, QueryResult, ResultNode
+from vault.operations.runs.queries import Query, QueryAnswer, QueryResult, ResultNode, StructuredQueryRequest
 
 _PARTS = ("node", "edges", "metadata")
 _COMPARISONS_PER_STEP = 8
 
 Order = list[tuple[tuple[str, ...], bool]]
+
+
+def answer(call: Call, request: StructuredQueryRequest) -> QueryAnswer:
+    graph = open_graph(call, request.graph_id)
+    if (asked := request.temporal) is None:
+        return select(call, graph, StoredView(call, graph.space_ids), request.query or Query())
+    wanted = read_filter(asked.node_filter)
+    history = GraphHistory(call, graph)
+    if request.query is None:
+        reader = TemporalQuery(call, history, asked, wanted)
+        return {"snapshot": reader.snapshot, "diff": reader.diff, "timeline": reader.timeline}[asked.mode]()
+    moment = last_moment(asked.at or call.now, call.zone)
+    nodes, edges = history.at(moment)
+    selected = select(call, graph, ListedView(nodes.values(), edges.values()), request.query, wanted)
+    return selected.model_copy(update={"mode": asked.mode, "at": moment})
 
 
 def select(

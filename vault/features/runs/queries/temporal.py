@@ -12,8 +12,8 @@ from vault.errors import Invalid
 from vault.features.runs.findings.fields import node_view, reporters
 from vault.features.runs.queries.admission import AdmissionCache, next_offset
 from vault.features.runs.queries.history import GraphHistory
-from vault.model.findings import GraphEdge
 from vault.model.graph import SUPERSEDES, Edge, Node
+from vault.model.runs import GraphEdge
 from vault.model.times import bounds
 from vault.operations.runs.queries import ChangedNode, QueryAnswer, Temporal, TemporalFilter, TimelineEvent
 from vault.patterns import compile_pattern

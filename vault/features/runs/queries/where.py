@@ -27,6 +27,17 @@ _OPERATORS: dict[str, Operator] = {
 _NEGATED = {"$ne": "$eq", "$nin": "$in"}
 _ALLOWED = ", ".join([*_OPERATORS, *_NEGATED, "$exists", "$not"])
 _DIRECTIONS: tuple[Direction, ...] = ("outbound", "inbound", "both")
+_BARE_KEYS = {
+    "severity",
+    "file",
+    "line",
+    "agent",
+    "agent_type",
+    "timestamp",
+    "confidence",
+    "focus",
+    "inferred",
+}
 _MAY_BE_PATHS = (("label",), ("metadata", "file"))
 
 
@@ -79,18 +90,11 @@ def _filters(filters: Any, place: str) -> ConditionGroup:
 def known_field(name: str, place: str) -> tuple[str, ...]:
     """The path of a field. An unknown name is refused, or a slip would look like an empty answer."""
     path = field_path(name)
-    usual = (
-        "severity",
-        "file",
-        "line",
-        "agent",
-        "agent_type",
-        "timestamp",
-        "confidence",
-        "focus",
-        "inferred",
-    )
-    if path[0] == "metadata" and not name.removeprefix("node.").startswith("metadata") and name not in usual:
+    if (
+        path[0] == "metadata"
+        and not name.removeprefix("node.").startswith("metadata")
+        and name not in _BARE_KEYS
+    ):
         fields = "node_type, label, id, classification, agents, created_at or metadata.KEY"
         raise Invalid(f"{place}: is not a field; use {fields}")
     return path

@@ -9,7 +9,7 @@ from vault.access.gate import Admitted
 from vault.features.retention.rows import page
 from vault.features.runs.findings.fields import FOUND_IN, file_of, reporters, severity_of
 from vault.features.runs.findings.lookup import keys_found_in, labelled
-from vault.features.runs.review.graphs import finding_keys
+from vault.features.runs.listing import finding_keys
 from vault.features.runs.run_graph import find_graph
 from vault.graph.facets import metadata_facet
 from vault.model.graph import SUPERSEDES, Edge, Node, Space
