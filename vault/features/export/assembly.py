@@ -35,7 +35,9 @@ def for_report(
     name: str, nodes: Sequence[Admitted], withheld: Iterable[Node], edges: list[Edge]
 ) -> ExportGraph:
     return ExportGraph(
-        name=name, nodes=[*map(_vertex, nodes), *_placeholders(withheld)], edges=_links(edges, nodes)
+        name=name,
+        nodes=[*map(_export_node, nodes), *_placeholders(withheld)],
+        edges=_export_edges(edges, nodes),
     )
 
 
@@ -56,7 +58,7 @@ def _assemble(
 ) -> ExportGraph:
     source, rules, layout = selection.source, call.policy.export_policy, request.layout
     stores = {space.id: call.graph.label(space) for space in call.gate.spaces() if space.kind == "store"}
-    shown = [_vertex(node, source.superseded, stores.get(node.space)) for node in nodes]
+    shown = [_export_node(node, source.superseded, stores.get(node.space)) for node in nodes]
     for node, written in zip(nodes, shown, strict=True):
         if node.id in request.opened and not node.sealed:
             _note_sealing(written, source.stored[node.key], request.opened[node.id])
@@ -65,7 +67,7 @@ def _assemble(
     export = ExportGraph(
         name=name,
         nodes=shown,
-        edges=_links(selection.edges, nodes),
+        edges=_export_edges(selection.edges, nodes),
         layout=layout.model_dump(exclude_none=True),
     )
     if layout.cluster_by or layout.collapse_threshold:
@@ -87,7 +89,7 @@ def _place_of(node: Node) -> str | None:
     return normal_path(node.text) if is_file else None
 
 
-def _vertex(node: Node, superseded: Collection[int] = (), store: str | None = None) -> ExportNode:
+def _export_node(node: Node, superseded: Collection[int] = (), store: str | None = None) -> ExportNode:
     return ExportNode(
         id=node.id,
         type=node.type.value,
@@ -130,7 +132,7 @@ def _placeholders(nodes: Iterable[Node]) -> list[ExportNode]:
     ]
 
 
-def _links(edges: Iterable[Edge], nodes: Sequence[Node]) -> list[ExportEdge]:
+def _export_edges(edges: Iterable[Edge], nodes: Sequence[Node]) -> list[ExportEdge]:
     """The edges whose two ends are among the nodes."""
     ids = {node.key: node.id for node in nodes}
     return [

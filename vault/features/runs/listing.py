@@ -4,7 +4,6 @@ import numpy as np
 
 from vault.access.call import Call
 from vault.graph.contents import NodeHeader
-from vault.indexes.catalog import Keys
 from vault.model.graph import GraphSettings, Space
 from vault.model.review import ListedGraph
 from vault.model.runs import GraphCounts, GraphSummary, RunSummary
@@ -16,8 +15,7 @@ from vault.operations.runs.review import ListedGraphs
 
 def list_runs(call: Call, request: Nothing) -> Runs:
     runs: dict[tuple[str | None, str | None], RunSummary] = {}
-    spaces = open_graphs(call)
-    for space in sorted(spaces, key=call.governance.lifetimes.last_access, reverse=True):
+    for space in sorted(open_graphs(call), key=call.governance.lifetimes.last_access, reverse=True):
         project = call.graph.project_name(space)
         run = RunSummary(run_id=space.run or "", project=project, project_id=space.project, graphs=[])
         with call.db.transaction(durable=False):
@@ -88,13 +86,8 @@ def list_graphs(call: Call, request: Nothing) -> ListedGraphs:
                 run_id=space.run or "",
                 project=call.graph.project_name(space),
                 project_id=space.project,
-                findings=int(np.count_nonzero(~gone[finding_keys(call, space)])),
+                findings=int(np.count_nonzero(~gone[call.graph.contents.keys([space.id], NodeType.FINDING)])),
             )
             for space in spaces
         ]
     )
-
-
-def finding_keys(call: Call, space: Space) -> Keys:
-    """The keys of a graph's findings, including those that await deletion."""
-    return np.array(call.graph.contents.keys([space.id], NodeType.FINDING), np.int64)

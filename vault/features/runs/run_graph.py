@@ -36,8 +36,8 @@ def open_graph(call: Call, graph_id: str, *, write: bool = False) -> RunGraph:
         if not caller.is_reviewer:
             if lifetimes.is_due(space, call.now):
                 raise NotFound(
-                    "graph_id: that graph has expired. Make a new one with action create; until it is deleted, "
-                    "a person can export it, or bring it back with `lockleaf runs keep`"
+                    "graph_id: that graph has expired. Make a new one with action create; until it is "
+                    "deleted, a person can export it, or bring it back with `lockleaf runs keep`"
                 )
             for used in filter(None, (space, parent)):
                 lifetimes.note_access(used, call.now)

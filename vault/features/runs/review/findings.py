@@ -9,12 +9,11 @@ from vault.access.gate import Admitted
 from vault.features.retention.rows import page
 from vault.features.runs.findings.fields import FOUND_IN, file_of, reporters, severity_of
 from vault.features.runs.findings.lookup import keys_found_in, labelled
-from vault.features.runs.listing import finding_keys
 from vault.features.runs.run_graph import find_graph
 from vault.graph.facets import metadata_facet
 from vault.model.graph import SUPERSEDES, Edge, Node, Space
 from vault.model.review import GROUPS, SUPERSEDED, UNRATED, ListedFinding, RelatedNode
-from vault.model.vocabulary import Fate, Severity
+from vault.model.vocabulary import Fate, NodeType, Severity
 from vault.operations.retention import Paged
 from vault.operations.runs.review import FindingsPage, FindingsRequest
 
@@ -24,7 +23,7 @@ _MOST_RELATED = 20
 def list_findings(call: Call, request: FindingsRequest) -> FindingsPage:
     space, catalog, nodes = find_graph(call, request.space), call.indexes.catalog, call.graph.nodes
     live = catalog.in_spaces([space.id]) & ~catalog.due(call.now, Fate.DELETED)
-    listed = live & catalog.mask_of(finding_keys(call, space))
+    listed = live & catalog.mask_of(call.graph.contents.keys([space.id], NodeType.FINDING))
     edges = call.graph.contents.edges([space.id], SUPERSEDES)
     replacements = [edge for edge in edges if edge.is_valid(call.now) and live[edge.source_key]]
     group = np.full(len(catalog), GROUPS.index(UNRATED), np.float64)
