@@ -1,4 +1,4 @@
-"""The help and the manual keep up with the commands and the dependencies."""
+"""The help and the manual keep up with the commands, the dependencies and the source tree."""
 
 import re
 import shlex
@@ -50,3 +50,22 @@ def test_each_dependency_has_its_licence_noted():
     )
     noted = re.findall(r"[\w.-]+", " ".join(rows))
     assert names - set(noted) == set()
+
+
+SOURCE_PATH = re.compile(r"`((?:app|vault|widgets|themes|tests|bench|docs|\.ci)/[\w./-]*)`")
+MADE_BY_THE_READER = {
+    "app/cli/commands/words.py",
+    "tests/app/cli/test_words.py",
+    "tests/formats/format_3/",
+    "themes/paper.yaml",
+    "vault/features/words.py",
+    "vault/operations/words.py",
+    "vault/storage/schema_3.py",
+}
+
+
+def test_each_source_path_in_the_manual_exists():
+    pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+    named = {path for page in pages for path in SOURCE_PATH.findall(page.read_text(encoding="utf-8"))}
+    assert {path for path in named if not (ROOT / path).exists()} == MADE_BY_THE_READER
+    assert [path for path in MADE_BY_THE_READER if not (ROOT / path).parent.is_dir()] == []

@@ -1,6 +1,6 @@
 """An operation is a named request and its reply. Schemas, validation and dispatch all read this.
 
-`vault.handlers` names the function that answers each.
+A feature's `HANDLERS` binds each to the function that answers it.
 """
 
 from dataclasses import dataclass
@@ -37,6 +37,8 @@ class Done(Model):
 
 
 class Scoped(Request):
+    """A request that may name its store. `vault.access.scope` turns it into spaces."""
+
     location: Annotated[Location | None, Field(description="global is shared by all projects.")] = None
     context: Annotated[Context | None, Field(description="A named part of the store.")] = None
     space: SkipJsonSchema[Id | None] = None
