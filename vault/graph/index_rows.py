@@ -31,9 +31,10 @@ def corrections_of(db: Database, keys: Iterable[int]) -> list[tuple[int, str, st
     )
 
 
-def keys_without_vector(db: Database, space_ids: Iterable[str], model: str) -> list[int]:
-    return db.column(
-        f"""SELECT key FROM nodes WHERE recallable AND space {IN_LIST}
+def without_vector(db: Database, space_ids: Iterable[str], model: str) -> list[tuple[int, str, str, int]]:
+    """The key, space, author and size of each."""
+    return db.rows(
+        f"""SELECT key, space, author, size FROM nodes WHERE recallable AND space {IN_LIST}
             AND NOT EXISTS (SELECT 1 FROM vectors WHERE node = key AND model = ?) ORDER BY key""",
         (as_list(space_ids), model),
     )

@@ -160,6 +160,7 @@ def test_the_end_of_a_long_text_is_found_by_meaning(vault):
     agent = vault.agent()
     for text in (*NOTES, LONG_TEXT):
         agent.remember(text)
+    wait_for(lambda: not agent.do("status")["unindexed"])
     assert by_meaning(agent, "which mountain spewed magma?")[:40] == LONG_TEXT[:40]
 
 

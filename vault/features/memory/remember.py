@@ -40,13 +40,14 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
     with call.db.transaction(), call.write.batch():
         space = store_to_write(call, request)
-        stored = []
+        stored, keys = [], []
         for item in notes:
             node, is_new = _take(call, request, item, space)
+            keys.append(node.key)
             stored.append(_receipt([*item.screened.warnings, *durability_warnings(call, node)], node, is_new))
     stored[0].warnings += write_notes(call, request)
     reply = RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
-    reply.vectors_pending = call.indexes.semantic.is_behind
+    reply.vectors_pending = call.indexes.semantic.is_put_off(keys)
     return reply
 
 

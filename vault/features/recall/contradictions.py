@@ -10,7 +10,7 @@ _MOST_FOR_ONE = 3
 
 
 def contradicting(call: Call, keys: list[int], scope: SearchScope) -> dict[int, list[Node]]:
-    """The visible memories that contradict each result, by its key. They have yet to be admitted."""
+    """The readable memories that contradict each result, by its key. They have yet to be admitted."""
     others: dict[int, list[Node]] = defaultdict(list)
     if CONTRADICTS not in call.indexes.links.types:
         return others
@@ -21,5 +21,5 @@ def contradicting(call: Call, keys: list[int], scope: SearchScope) -> dict[int, 
                 and call.indexes.catalog.superseded_at[there] > scope.moment.timestamp()
             )
             if holds and len(others[here]) < _MOST_FOR_ONE and all(n.key != there for n in others[here]):
-                others[here] += call.gate.visible(call.graph.nodes.by_keys([there]))
+                others[here] += filter(call.gate.may_read, call.graph.nodes.by_keys([there]))
     return others

@@ -9,6 +9,7 @@ import numpy as np
 
 from vault.access.call import Call
 from vault.access.names import entities_named
+from vault.access.scope import stores_to_read
 from vault.features.recall.search_scope import SearchScope, search_scope
 from vault.indexes.catalog import Keys, Scores
 from vault.operations.recall import RecallRequest
@@ -52,21 +53,26 @@ def searching(
     """Parses the query and opens a transaction to rank in. The model runs first, outside the lock."""
     semantic = call.indexes.semantic
     if by_meaning:
-        semantic.catch_up()
-    embedder = semantic.embedder if by_meaning and semantic.vectors is not None else None
+        semantic.catch_up(_stores(call, request) if semantic.serving.waiting else (), call.caller.agent)
+    model = semantic.serving
     # Which names are common is known only inside, so the model starts from those of earlier queries.
     cache_key = (call.caller.project_ids, request.location, request.context, request.space)
     gist = _without(query, set(call.indexes.keywords.common_names.get(cache_key, ())))
     for is_guess in (True, False):
-        vector = embedder.embed_query(gist) if embedder else None
+        vector = semantic.embed(gist) if by_meaning else None
         with call.db.transaction(durable=False):
             scope = search_scope(call, request)
             parsed = _read(call, query, scope, call.indexes.keywords.common_names_in(cache_key))
-            if not (is_guess and embedder and parsed.gist != gist):
-                parsed.vector = vector if embedder is semantic.embedder else None
+            if not (is_guess and vector is not None and parsed.gist != gist):
+                parsed.vector = vector if model is semantic.serving else None
                 yield parsed, scope
                 return
         gist = parsed.gist
+
+
+def _stores(call: Call, request: RecallRequest) -> set[str]:
+    with call.db.transaction(durable=False):
+        return {space.id for space in stores_to_read(call, request)}
 
 
 def _without(query: str, names: set[str]) -> str:

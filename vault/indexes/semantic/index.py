@@ -1,20 +1,24 @@
-"""Search by meaning. A write never waits for the model: vectors follow in the background, newest first."""
+"""Search by meaning. A write never waits for the model: vectors follow in the background, newest first.
+
+Long texts have a worker of their own, and a question is embedded on its caller's thread.
+"""
 
 import json
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 import numpy as np
 
 from vault.background import Background
 from vault.clock import Clock
-from vault.indexes.catalog import Mask
+from vault.indexes.catalog import Mask, Scores
 from vault.indexes.corpus import Corpus
 from vault.indexes.embedding.embedder import Embedder
 from vault.indexes.embedding.model_files import DEFAULT_MODEL
 from vault.indexes.searchable import reads_the_same
+from vault.indexes.semantic.backlog import LONG_TEXT
 from vault.indexes.semantic.model_change import ModelChange
 from vault.indexes.semantic.model_vectors import ModelVectors
 from vault.indexes.semantic.snapshot import VectorSnapshot
@@ -26,15 +30,16 @@ from vault.model.graph import Node
 LoadEmbedder = Callable[[str], Embedder]
 
 EMBEDDING = "embedding"
+_EMBEDDING_LONG = "embedding of long texts"
 _LINKING = "vector index"
 _RETRYING = "embedding retry"
 _CHANGING = "model change"
 _SERVING_MODEL = "embedding model"
 _LINK_BATCH = 32
-_BULK_BACKLOG = 256
 _LULL_SECONDS = 0.02
 _MOST_PUT_OFF = 64
 _LONGEST_CATCH_UP_SECONDS = 5.0
+_LONGEST_HELD_UP_SECONDS = 0.15
 
 
 class SemanticIndex:
@@ -75,12 +80,23 @@ class SemanticIndex:
     def model_name(self) -> str | None:
         return None if self._has_failed and self.embedder is None else self.serving.source
 
-    @property
-    def is_behind(self) -> bool:
-        return self.vectors is None or len(self.serving.waiting) > _BULK_BACKLOG
+    def is_put_off(self, keys: Iterable[int]) -> bool:
+        """Whether the next search may find any of these by keyword only."""
+        return self.vectors is None or any(map(self.serving.waiting.is_put_off, keys))
+
+    def embed(self, text: str) -> Scores | None:
+        """A short text's vector, at once, whatever the backlog. None until the model has loaded.
+
+        Call it outside any transaction.
+        """
+        serving = self.serving
+        return (
+            serving.embedder.embed_query(text) if serving.embedder and serving.vectors is not None else None
+        )
 
     def start(self) -> None:
         self._background.start(EMBEDDING, self._embed_step, idle_seconds=60)
+        self._background.start(_EMBEDDING_LONG, self._embed_long_step, idle_seconds=60)
         self._background.start(_LINKING, self._link_step, idle_seconds=2)
         self._background.start(_RETRYING, self._retry_step, idle_seconds=60)
         self._background.start(_CHANGING, self.change.step, idle_seconds=1)
@@ -95,7 +111,7 @@ class SemanticIndex:
             self._db.execute("DELETE FROM vectors WHERE node = ?", (old.key,))
             self._db.on_commit(partial(self._drop, old.key))
         if new is not None and after is not None:
-            self._db.on_commit(partial(self._enqueue, new.key))
+            self._db.on_commit(partial(self._enqueue, new, len(after)))
 
     def count_waiting(self, among: Mask) -> int:
         return _count_lacking(self.serving, among)
@@ -110,17 +126,28 @@ class SemanticIndex:
         self._db.set_local(_SERVING_MODEL, json.dumps([model.source, model.name]))
         self._db.on_commit(partial(self._swap, model))
 
-    def catch_up(self) -> None:
-        """Waits for the model and for recent writes, but not for a bulk backlog. Outside any transaction."""
+    def catch_up(self, space_ids: Collection[str] | None = None, reader: str | None = None) -> None:
+        """Waits for the model and for what `Backlog.hurry` picks, but not behind a big write.
 
-        def is_ready() -> bool:
-            caught_up = not 0 < len(self.serving.waiting) <= _BULK_BACKLOG
-            return self._has_failed or (self.vectors is not None and caught_up)
+        Call it outside any transaction.
+        """
+        serving = self.serving
+        keys = serving.waiting.hurry(space_ids, reader)
+        deadline = time.monotonic() + _LONGEST_CATCH_UP_SECONDS
 
-        if not is_ready():
-            self._busy_until = 0.0
+        def is_over() -> bool:
+            now = time.monotonic()
+            is_held_up = now - (serving.held_up_since or now) > _LONGEST_HELD_UP_SECONDS
+            is_ready = self.vectors is not None and (
+                serving.is_retired or not serving.waiting.awaits_any(keys)
+            )
+            return is_ready or is_held_up or self._has_failed or now > deadline
+
+        if not is_over():
             with self._background.not_serving(), self._progress:
-                self._progress.wait_for(is_ready, _LONGEST_CATCH_UP_SECONDS)
+                self._progress.notify_all()  # Ends a lull.
+                while not is_over():
+                    self._progress.wait(_LULL_SECONDS)
 
     def save_snapshot(self) -> None:
         serving = self.serving
@@ -139,8 +166,9 @@ class SemanticIndex:
         """Inside a transaction. A key with nothing to embed just loses its vectors."""
         self._db.execute("DELETE FROM vectors WHERE node = ?", (key,))
         self._db.on_commit(partial(self._drop, key))
-        if any(self._corpus.text_to_embed(node) for node in self._corpus.graph.nodes.by_keys([key])):
-            self._db.on_commit(partial(self._enqueue, key))
+        for node in self._corpus.graph.nodes.by_keys([key]):
+            if text := self._corpus.text_to_embed(node):
+                self._db.on_commit(partial(self._enqueue, node, len(text)))
 
     def rebuild(self) -> None:
         """Frees the places of removed vectors. Searches scan until the graph is linked again."""
@@ -153,11 +181,11 @@ class SemanticIndex:
     def _models(self) -> list[ModelVectors]:
         return [self.serving, self.change.coming] if self.change.coming else [self.serving]
 
-    def _enqueue(self, key: int) -> None:
+    def _enqueue(self, node: Node, size: int) -> None:
         for model in self._models():
-            model.waiting[key] = None
+            model.waiting.add(node.key, node.space, node.author, size)
         self._busy_until = time.monotonic() + _LULL_SECONDS
-        self._background.wake(EMBEDDING)
+        self._background.wake(_EMBEDDING_LONG if size > LONG_TEXT else EMBEDDING)
 
     def _drop(self, key: int) -> None:
         for model in self._models():
@@ -170,7 +198,7 @@ class SemanticIndex:
         self._snapshot.discard()
         self._rebuild_cause = "the model changed"
         self._report(failed=False)
-        for worker in (EMBEDDING, _LINKING, _RETRYING):
+        for worker in (EMBEDDING, _EMBEDDING_LONG, _LINKING, _RETRYING):
             self._background.wake(worker)
 
     def _embed_step(self) -> bool:
@@ -180,19 +208,30 @@ class SemanticIndex:
                 self._load(serving, self._load_embedder(serving.source))
             else:
                 self._wait_for_lull()
-                serving.embed_newest()
+                serving.embed_short()
         except Exception:
             self._report(failed=True)
             raise
         self._report(failed=False)
         if serving.failed:
             self._background.wake(_RETRYING)
-        return bool(self.serving.waiting)
+        return bool(self.serving.waiting.next_short())
+
+    def _embed_long_step(self) -> bool:
+        serving = self.serving
+        has_worked = serving.vectors is not None and serving.embed_long()
+        if serving.failed:
+            self._background.wake(_RETRYING)
+        return has_worked
 
     def _wait_for_lull(self) -> None:
         """The model would slow a burst of writes, so it starts after one, or when a recall needs it."""
-        while (left := self._busy_until - time.monotonic()) > 0 and len(self.serving.waiting) < _MOST_PUT_OFF:
-            time.sleep(left)
+        waiting = self.serving.waiting
+        with self._progress:
+            while not waiting.is_awaited and len(waiting) < _MOST_PUT_OFF:
+                if (left := self._busy_until - time.monotonic()) <= 0:
+                    return
+                self._progress.wait(left)
 
     def _retry_step(self) -> bool:
         if self.serving.failed:
@@ -208,13 +247,16 @@ class SemanticIndex:
         with self._db.transaction():
             if serving is not self.serving:
                 return
-            if embedder.name == serving.name:
-                self._rebuild_cause = self._snapshot.restore(serving.name, serving.load(embedder))
-                return
-            # Other weights are in its place now, and nothing can make a query for the stored vectors.
-            replacement = ModelVectors(self._corpus, self._background, serving.source, embedder.name)
-            replacement.load(embedder)
-            self.serve(replacement)
+            if is_replaced := embedder.name != serving.name:
+                # Other weights are in its place now, and nothing can make a query for the stored vectors.
+                serving = ModelVectors(self._corpus, self._background, serving.source, embedder.name)
+                self.serve(serving)
+        vectors = serving.load(embedder.dimensions)
+        if not is_replaced:
+            self._rebuild_cause = self._snapshot.restore(serving.name, vectors)
+        with self._db.transaction(durable=False):
+            serving.embedder, serving.vectors = embedder, vectors
+        self._background.wake(_EMBEDDING_LONG)
 
     def _link_step(self) -> bool:
         if self.vectors is None:
@@ -232,4 +274,5 @@ class SemanticIndex:
 
 
 def _count_lacking(model: ModelVectors, among: Mask) -> int:
-    return int(np.count_nonzero(among[np.fromiter(model.lacking(), np.int64)]))
+    keys = np.array(model.lacking(), np.int64)
+    return int(np.count_nonzero(among[keys[keys < len(among)]]))

@@ -43,20 +43,17 @@ class ModelChange:
                 self.coming = None
         elif wanted is None:
             return self._sweep_step()
-        elif coming is None:
+        elif coming is None or coming.vectors is None:
             self._begin(wanted, self._load_embedder(wanted))
-        elif not self._switch_if_ready(coming):
-            if coming.waiting:
-                coming.embed_newest()
-            else:
-                coming.retry_failed()
+        elif not (self._switch_if_ready(coming) or coming.embed_short() or coming.embed_long()):
+            coming.retry_failed()
         return True
 
     def _begin(self, source: str, embedder: Embedder) -> None:
         with self._db.transaction(durable=False):
             coming = ModelVectors(self._corpus, self._background, source, embedder.name)
-            coming.load(embedder)
             self.coming, self._swept_to = coming, 0
+        coming.embedder, coming.vectors = embedder, coming.load(embedder.dimensions)
 
     def _switch_if_ready(self, coming: ModelVectors) -> bool:
         with self._db.transaction(durable=False):

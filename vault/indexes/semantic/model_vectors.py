@@ -1,17 +1,20 @@
 """One model's vectors, and the memories that still lack theirs."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from itertools import chain, islice
 
 from vault.background import Background
 from vault.errors import Unavailable
 from vault.graph import index_rows
 from vault.indexes.corpus import Corpus
 from vault.indexes.embedding.embedder import Embedder
+from vault.indexes.semantic.backlog import Backlog
 from vault.indexes.vectors import VectorIndex, pack
 
-_BATCH = 8
+_MOST_RETRIES_FAILING = 8
+_LOAD_BATCH = 1000
 
 
 class ModelVectors:
@@ -28,30 +31,50 @@ class ModelVectors:
         self.vectors: VectorIndex | None = None
         self.is_retired = False
         stores = (space.id for space in self._corpus.graph.spaces if space.kind == "store")
-        missing = index_rows.keys_without_vector(self._db, stores, name)
-        self.waiting: dict[int, None] = dict.fromkeys(missing)
+        self.waiting = Backlog()
+        for row in index_rows.without_vector(self._db, stores, name):
+            self.waiting.add(*row)
+        self.held_up_since: float | None = None
+        """While short texts wait for the database, as behind a big write."""
+        self._held: VectorIndex | None = None
+        """The vectors, even while they load."""
         self.failed: dict[int, str] = {}
         """Set aside, with the kind of error, so that they hold up no other."""
 
-    def load(self, embedder: Embedder) -> VectorIndex:
-        vectors = VectorIndex(embedder.dimensions)
-        vectors.add_many(self._db.stream("SELECT node, data FROM vectors WHERE model = ?", (self.name,)))
-        self.embedder, self.vectors = embedder, vectors
-        return vectors
+    def load(self, dimensions: int) -> VectorIndex:
+        """Reads the stored vectors, a few at a time. Outside any transaction, once `drop` is being called."""
+        vectors = self._held = VectorIndex(dimensions)
+        last_key = 0
+        while True:
+            with self._db.transaction(durable=False):
+                rows = self._db.rows(
+                    "SELECT node, data FROM vectors WHERE node > ? AND model = ? ORDER BY node LIMIT ?",
+                    (last_key, self.name, _LOAD_BATCH),
+                )
+                vectors.add_many(rows)
+            if not rows:
+                return vectors
+            last_key = rows[-1][0]
+            self._background.give_way()
 
-    def lacking(self) -> Iterator[int]:
-        return chain(self.waiting, self.failed)
+    def lacking(self) -> list[int]:
+        return [*self.waiting.listed(), *self.failed]
 
     def drop(self, key: int) -> None:
         self._settle(key)
-        if self.vectors is not None:
-            self.vectors.remove(key)
+        if self._held is not None:
+            self._held.remove(key)
 
-    def embed_newest(self) -> None:
-        """Embeds a batch of the newest waiting memories. Call it outside any transaction."""
-        with self._db.transaction(durable=False):
-            texts = self._texts(list(islice(reversed(self.waiting), _BATCH)))
-        self._embed(texts)
+    def embed_short(self) -> bool:
+        """Embeds the next batch, if there is one. Like `embed_long`, outside any transaction."""
+        if keys := self.waiting.next_short():
+            self._embed(keys, self._noting_delay)
+        return bool(keys)
+
+    def embed_long(self) -> bool:
+        if keys := self.waiting.next_long():
+            self._embed(keys, self._transaction)
+        return bool(keys)
 
     def retry_failed(self) -> None:
         """Outside any transaction. Raises while any text still fails."""
@@ -59,11 +82,9 @@ class ModelVectors:
             keys = list(self.failed)
         failures = 0
         for key in keys:
-            if failures == _BATCH or self._background.stopping.is_set():
+            if failures == _MOST_RETRIES_FAILING or self._background.stopping.is_set():
                 break
-            with self._db.transaction(durable=False):
-                texts = self._texts([key])
-            self._embed(texts)
+            self._embed([key], self._transaction)
             failures += key in self.failed
         with self._db.transaction(durable=False):
             causes = ", ".join(sorted(set(self.failed.values())))
@@ -73,7 +94,19 @@ class ModelVectors:
                 "Keywords still find it. If this lasts, choose another model with `lockleaf model use`."
             )
 
-    def _embed(self, texts: dict[int, str]) -> None:
+    def _transaction(self) -> AbstractContextManager[None]:
+        return self._db.transaction(durable=False)
+
+    @contextmanager
+    def _noting_delay(self) -> Iterator[None]:
+        self.held_up_since = time.monotonic()
+        with self._transaction():
+            self.held_up_since = None
+            yield
+
+    def _embed(self, keys: list[int], transaction: Callable[[], AbstractContextManager[None]]) -> None:
+        with transaction():
+            texts = self._texts(keys)
         if not texts or self.embedder is None or self.vectors is None:
             return
         packed: dict[int, bytes] = {}
@@ -83,8 +116,9 @@ class ModelVectors:
                 packed[key] = pack(self.embedder.embed_passages([text])[0])
             except Exception as error:  # Shown by `retry_failed`; the message itself may quote the text.
                 errors[key] = type(error).__name__
-        self._background.give_way()
-        with self._db.transaction(durable=False):
+        if not self.waiting.is_awaited:
+            self._background.give_way()
+        with transaction():
             if self.is_retired:
                 return
             for key, text in self._texts(list(texts)).items():
@@ -102,7 +136,7 @@ class ModelVectors:
                 self._db.on_commit(partial(self._settle, key))
 
     def _settle(self, key: int) -> None:
-        self.waiting.pop(key, None)
+        self.waiting.remove(key)
         self.failed.pop(key, None)
 
     def _texts(self, keys: list[int]) -> dict[int, str]:

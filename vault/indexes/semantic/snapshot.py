@@ -40,10 +40,10 @@ class VectorSnapshot:
 
     def restore(self, model: str, vectors: VectorIndex) -> str | None:
         """Loads the saved graph. Returns the reason if it must be built again."""
-        if not self._path.exists():
-            return "its snapshot was missing" if len(vectors) else None
         try:
             data = decrypt(self._key, Purpose.INDEX_SNAPSHOT, self._path.read_bytes(), model.encode())
+        except FileNotFoundError:
+            return "its snapshot was missing" if len(vectors) else None
         except NotAuthentic:
             data = None
         if data is None or not vectors.restore(data):

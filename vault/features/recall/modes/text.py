@@ -58,13 +58,18 @@ class SemanticMatch:
     def __init__(self, call: Call, parsed: ParsedQuery) -> None:
         self._vector = parsed.vector
         self._index = call.indexes.semantic.vectors
+        self._cosines = np.full(len(call.indexes.catalog), np.nan, np.float32)
 
     def best(self, count: int, among: Mask) -> Keys:
         if self._vector is None or self._index is None:
             return np.zeros(0, np.int64)
-        return self._index.search(self._vector, count, among)[0]
+        keys, cosines = self._index.search(self._vector, count, among)
+        self._cosines[keys] = cosines
+        return keys
 
     def scores(self, keys: Keys) -> Scores:
         if self._vector is None or self._index is None:
             return np.zeros(len(keys), np.float32)
-        return _SAME_MEANING * np.maximum(self._index.similarities(self._vector, keys), 0)
+        if len(new := keys[np.isnan(self._cosines[keys])]):
+            self._cosines[new] = self._index.similarities(self._vector, new)
+        return _SAME_MEANING * np.maximum(self._cosines[keys], 0)

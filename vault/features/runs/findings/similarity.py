@@ -34,7 +34,7 @@ class LabelSimilarity:
     @cached_property
     def _embedder(self) -> Embedder | None:
         if self._semantic.embedder is None:
-            self._semantic.catch_up()
+            self._semantic.catch_up(space_ids=())
         if self._semantic.embedder is None:
             self.warnings.append(_NO_MODEL)
         return self._semantic.embedder
