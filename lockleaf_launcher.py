@@ -34,7 +34,7 @@ def main() -> None:
     elif sys.argv[1:2] == [REKEY_FLAG]:
         from app.admin.rekey_helper import main as run
     else:
-        from app.cli.main import main as run
+        from app.cli.entry import main as run
     run()
 
 

@@ -1,25 +1,33 @@
 """Every path that Lockleaf owns. Asking for a path creates nothing."""
 
 import os
-from dataclasses import dataclass
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from vault.errors import NoVault
 
 HOME_VARIABLE = "LOCKLEAF_HOME"
 
 
-@dataclass(frozen=True)
-class Home:
+def _usual_root() -> str:
+    """The plain cases go without platformdirs, which takes as long to load as Python does to start."""
+    is_macos, moved = sys.platform == "darwin", os.environ.get("XDG_DATA_HOME")
+    if not moved:
+        return "~/Library/Application Support/lockleaf" if is_macos else "~/.local/share/lockleaf"
+    if moved.startswith("/") and moved == moved.strip() and not is_macos:
+        return f"{moved}/lockleaf"
+    from platformdirs import user_data_dir
+
+    return user_data_dir("lockleaf")
+
+
+class Home(NamedTuple):
     root: Path
 
     @classmethod
     def from_environment(cls) -> "Home":
-        named = os.environ.get(HOME_VARIABLE, "").strip()
-        if not named:
-            from platformdirs import user_data_dir
-
-            named = user_data_dir("lockleaf")
+        named = os.environ.get(HOME_VARIABLE, "").strip() or _usual_root()
         # A client's JSON configuration reaches us with no shell to expand `~`.
         return cls(Path(os.path.expanduser(named)).resolve())  # noqa: PTH111 (never raises)
 
@@ -98,6 +106,9 @@ class Home:
     @property
     def keeper_log(self) -> Path:
         return self.run / "keeper.log"
+
+    def tool_listing(self, tag: str) -> Path:
+        return self.run / f"tools-{tag}.json"
 
     @property
     def reserve(self) -> Path:

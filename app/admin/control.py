@@ -12,7 +12,8 @@ import lockleaf_launcher
 from app.admin import saved_key
 from app.admin.notifications import SWITCH
 from app.client import wire
-from app.client.connection import Client, connect
+from app.client.channel import connect
+from app.client.connection import Client
 from vault import limits
 from vault.background import log
 from vault.crypto.header import Header

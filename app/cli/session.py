@@ -41,7 +41,8 @@ class Session(ExitStack):
     @cached_property
     def identity(self) -> "Identity":
         from vault.formats.checkout import find_checkout
-        from vault.model.caller import Identity, folder_claim
+        from vault.model.caller import Identity
+        from vault.model.claims import folder_claim
         from vault.model.zones import own_zone
 
         try:

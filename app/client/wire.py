@@ -4,13 +4,10 @@ import os
 import socket
 import struct
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-from pydantic_core import from_json
 
 from vault.errors import Invalid, Limit
 
@@ -47,6 +44,8 @@ def receive(connection: socket.socket, most_bytes: int) -> bytes:
 
 
 def decode(payload: bytes) -> dict[str, Any]:
+    from pydantic_core import from_json  # Here, since the hook loads this module.
+
     try:
         message = from_json(payload, allow_inf_nan=False, cache_strings="keys")
     except ValueError:
@@ -73,6 +72,8 @@ def address_of(path: Path) -> Iterator[str]:
     if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
         yield str(path)
         return
+    import tempfile
+
     with tempfile.TemporaryDirectory(prefix="lockleaf-", dir="/tmp") as folder:
         link = Path(folder, "run")
         link.symlink_to(path.parent)

@@ -15,16 +15,11 @@ HOOK_SECONDS = 10
 @dataclass(frozen=True)
 class Hook:
     file: Callable[[], Path]
-    agent: str
-    """The name that the client gives over MCP, so that the hook is the same agent to the policy."""
     event: str = "SessionStart"
     is_grouped: bool = True
     """Whether the event lists groups of commands, or the commands themselves."""
     fields: Mapping[str, Any] = field(default_factory=lambda: {"type": "command", "timeout": HOOK_SECONDS})
     file_fields: Mapping[str, Any] = field(default_factory=dict)
-    reply: Callable[[str], dict[str, Any]] = lambda text: {
-        "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}
-    }
     advice: str = ""
 
 
@@ -58,7 +53,7 @@ CLIENTS = (
         "claude",
         ("claude", "claudecli", "claudecodecli", "cc"),
         server_type="stdio",
-        hook=Hook(lambda: places.claude_code() / "settings.json", "claude-code"),
+        hook=Hook(lambda: places.claude_code() / "settings.json"),
     ),
     Client(
         "claude-desktop",
@@ -78,7 +73,6 @@ CLIENTS = (
         is_toml=True,
         hook=Hook(
             lambda: places.codex() / "hooks.json",
-            "codex-mcp-client",
             advice="Codex runs a new hook only once you have reviewed and trusted it there.",
         ),
     ),
@@ -91,12 +85,10 @@ CLIENTS = (
         server_type="stdio",
         hook=Hook(
             lambda: places.cursor() / "hooks.json",
-            "cursor-vscode",
             "sessionStart",
             is_grouped=False,
             fields={"timeout": HOOK_SECONDS},
             file_fields={"version": 1},
-            reply=lambda text: {"additional_context": text},
         ),
     ),
     Client(
@@ -107,7 +99,7 @@ CLIENTS = (
         ("code", "visualstudiocode", "vsc", "copilot", "githubcopilot"),
         servers_key="servers",
         server_type="stdio",
-        hook=Hook(lambda: places.copilot() / "hooks/lockleaf.json", "Visual Studio Code", is_grouped=False),
+        hook=Hook(lambda: places.copilot() / "hooks/lockleaf.json", is_grouped=False),
     ),
     Client(
         "gemini-cli",
@@ -117,7 +109,6 @@ CLIENTS = (
         ("gemini", "googlegemini"),
         hook=Hook(
             lambda: places.gemini() / "settings.json",
-            "gemini-cli-mcp-client",
             fields={"name": "lockleaf", "type": "command", "timeout": HOOK_SECONDS * 1000},
         ),
     ),

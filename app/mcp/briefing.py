@@ -6,11 +6,11 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 
-from app.briefing_text import briefing_text
 from app.mcp.roots import Roots
 from app.mcp.tools import Tool, ToolUse
 from vault.errors import Invalid, VaultError
 from vault.operations.briefing import Briefing
+from vault.text.briefing_text import briefing_text
 
 URI = "lockleaf://briefing"
 _TEXT = "text/plain"

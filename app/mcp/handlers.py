@@ -20,7 +20,8 @@ from app.mcp.stdio import Stdio
 from app.mcp.tools import Tool, ToolUse, unknown_tool
 from vault.errors import VaultError
 from vault.home import Home
-from vault.model.caller import Identity, folder_claim
+from vault.model.caller import Checkout, Identity
+from vault.model.claims import folder_claim
 from vault.model.zones import own_zone
 from vault.operations.status import SPACES
 
@@ -120,7 +121,9 @@ class Handlers:
             client = context.session.client_params
             name = _as_name(self._agent) or _as_name(client.client_info.name if client else None)
             self._identity = Identity(agent=name or "agent", run=self._run, stays_connected=True)
-        place = {"checkout": self._projects.current(), "folder": folder_claim(self._projects.folder())}
+        claim = self._projects.current()
+        checkout = Checkout.model_validate(claim) if claim else None
+        place = {"checkout": checkout, "folder": folder_claim(self._projects.folder())}
         return self._identity.model_copy(update={**place, "zone": own_zone()})
 
 

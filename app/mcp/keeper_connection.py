@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from app.admin.on_demand import open_client
-from app.client.connection import Client, KeeperGone
+from app.client.channel import KeeperGone
+from app.client.connection import Client
 from app.mcp.tools import ToolUse
 from vault.errors import Locked, Unavailable
 from vault.home import Home

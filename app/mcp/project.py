@@ -5,15 +5,14 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from vault.errors import Unavailable
-from vault.formats.checkout import find_checkout
-from vault.model.caller import Checkout
+from vault.formats.checkout import Claim, checkout_claim
 
 
 class ProjectFinder:
     def __init__(self, named: Path | None) -> None:
         self.is_fixed = named is not None
         self._roots: list[Path] = []
-        self._found: dict[Path, Checkout] = {}
+        self._found: dict[Path, Claim] = {}
         self._folder = named or _working_directory()
         if self._folder and (checkout := _find(self._folder, named=self.is_fixed)):
             self._found[self._folder] = checkout
@@ -26,13 +25,13 @@ class ProjectFinder:
             if address.scheme == "file" and not address.netloc and "%00" not in address.path
         ]
 
-    def current(self) -> Checkout | None:
+    def current(self) -> Claim | None:
         own = self._checkout_of(self._folder) if self._folder else None
         if not self._roots:
             return own
         offered = [checkout for root in self._roots if (checkout := self._checkout_of(root))]
-        is_offered = own is not None and any(own.path == checkout.path for checkout in offered)
-        if own and (is_offered or any(Path(own.path).is_relative_to(root) for root in self._roots)):
+        is_offered = own is not None and any(own["path"] == checkout["path"] for checkout in offered)
+        if own and (is_offered or any(Path(own["path"]).is_relative_to(root) for root in self._roots)):
             return own
         return next(iter(offered), None)
 
@@ -43,7 +42,7 @@ class ProjectFinder:
             return next((root for root in self._roots if self._checkout_of(root)), self._roots[0])
         return self._folder
 
-    def _checkout_of(self, folder: Path) -> Checkout | None:
+    def _checkout_of(self, folder: Path) -> Claim | None:
         # Read each time, so that a new remote counts at once. A removed worktree's notes stay in its project.
         is_gone = folder in self._found and not folder.is_dir()
         if not is_gone and (checkout := _find(folder, named=self.is_fixed)):
@@ -51,9 +50,9 @@ class ProjectFinder:
         return self._found.get(folder)
 
 
-def _find(folder: Path, *, named: bool = False) -> Checkout | None:
+def _find(folder: Path, *, named: bool = False) -> Claim | None:
     try:
-        return find_checkout(folder, named=named)
+        return checkout_claim(folder, named=named)
     except OSError as error:
         raise Unavailable(f"cannot read {folder} ({error.strerror}); name a folder with --project") from None
 

@@ -76,8 +76,7 @@ class ToolUse:
         """Adds the state of the agent's own worktree, if the operation compares memories with it."""
         if not issubclass(self.operation.request, AgainstGit):
             return self
-        git = live_git(folder)
-        return replace(self, arguments={**self.arguments, "git": git and git.model_dump()})
+        return replace(self, arguments={**self.arguments, "git": live_git(folder)})
 
 
 def tools_of(set_names: Iterable[str]) -> list[Tool]:

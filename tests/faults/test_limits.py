@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from app.client import wire
-from app.client.connection import connect
+from app.client.channel import connect
 from tests.faults.support import KeeperProcess, needs_prlimit
 from vault import limits
 from vault.errors import Limit

@@ -2,10 +2,16 @@
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from vault.errors import Invalid
 from vault.formats.birth_time import birth_time_ns
-from vault.model.caller import Checkout
+
+if TYPE_CHECKING:
+    from vault.model.caller import Checkout
+
+Claim = dict[str, Any]
+"""The fields of a `Checkout`, for a client that can't wait for pydantic to load."""
 
 _MARKERS = (".aim", ".lockleaf")
 _INSIDE_THEIR_PROJECT = (".git", ".bare")
@@ -13,7 +19,14 @@ _USUAL_PORTS = {"ssh": 22, "git+ssh": 22, "ssh+git": 22, "http": 80, "https": 44
 _MOST_OTHER_REMOTES = 20
 
 
-def find_checkout(folder: Path, *, named: bool = False) -> Checkout | None:
+def find_checkout(folder: Path, *, named: bool = False) -> "Checkout | None":
+    from vault.model.caller import Checkout
+
+    claim = checkout_claim(folder, named=named)
+    return Checkout.model_validate(claim) if claim else None
+
+
+def checkout_claim(folder: Path, *, named: bool = False) -> Claim | None:
     """The checkout around a folder. One that the user `named` needs no repository or marker."""
     folder = folder.expanduser().resolve()
     if named and not folder.is_dir():
@@ -31,7 +44,7 @@ def find_checkout(folder: Path, *, named: bool = False) -> Checkout | None:
     return _checkout(top_folder, top_folder, folder) if top_folder else None
 
 
-def _repository(top: Path, git_folder: Path, folder: Path) -> Checkout:
+def _repository(top: Path, git_folder: Path, folder: Path) -> Claim:
     config = _settings(git_folder / "config")
     if git_folder.name in _INSIDE_THEIR_PROJECT or common_git_folder(git_folder.parent) == git_folder:
         root = git_folder.parent
@@ -52,16 +65,14 @@ def _repository(top: Path, git_folder: Path, folder: Path) -> Checkout:
     )
 
 
-def _checkout(root: Path, top: Path, folder: Path, **known: object) -> Checkout:
-    return Checkout.model_validate(
-        {
-            "path": _as_text(root),
-            "name": _as_text(root.name).removesuffix(".git")[:200] or "root",
-            "worktree": None if top == root else _as_text(top),
-            "subfolder": None if folder == top else _as_text(folder.relative_to(top)),
-            **known,
-        }
-    )
+def _checkout(root: Path, top: Path, folder: Path, **known: object) -> Claim:
+    return {
+        "path": _as_text(root),
+        "name": _as_text(root.name).removesuffix(".git")[:200] or "root",
+        "worktree": None if top == root else _as_text(top),
+        "subfolder": None if folder == top else _as_text(folder.relative_to(top)),
+        **known,
+    }
 
 
 def _as_text(name: str | Path) -> str:
@@ -78,8 +89,8 @@ def _superproject(top: Path) -> str | None:
     above = next(filter(common_git_folder, top.parents), None)
     if above is None or str(top.relative_to(above)) not in _settings(above / ".gitmodules").values():
         return None
-    outer = find_checkout(above)
-    return outer.path if outer else None
+    outer = checkout_claim(above)
+    return outer["path"] if outer else None
 
 
 def common_git_folder(folder: Path) -> Path | None:

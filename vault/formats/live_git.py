@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from vault.formats.checkout import common_git_folder, own_git_folder, read_git_file
-from vault.operations.briefing import LONGEST_REF, MOST_REFS, LiveGit
+from vault.model.claims import LONGEST_REF, MOST_REFS
 
 _SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _PACKED = re.compile(r"^([0-9a-f]{40}|[0-9a-f]{64}) refs/(?:heads|remotes)/(\S+)", re.MULTILINE)
@@ -15,8 +16,8 @@ _REFTABLE_HEAD = f"{_BRANCH}.invalid"
 _TRUNKS = {"main", "master", "develop", "trunk"}
 
 
-def live_git(folder: Path | None) -> LiveGit | None:
-    """The worktree's state; None outside a repository, or if its refs can't be read as files."""
+def live_git(folder: Path | None) -> dict[str, Any] | None:
+    """The fields of a `LiveGit`; None outside a repository, or if its refs can't be read as files."""
     with suppress(OSError):
         for candidate in [folder.resolve(), *folder.resolve().parents] if folder else []:
             if common := common_git_folder(candidate):
@@ -24,18 +25,18 @@ def live_git(folder: Path | None) -> LiveGit | None:
     return None
 
 
-def _state(head: str, refs: dict[str, str]) -> LiveGit | None:
+def _state(head: str, refs: dict[str, str]) -> dict[str, Any] | None:
     if head == _REFTABLE_HEAD:
         return None
     branch = head.removeprefix(_BRANCH) if head.startswith(_BRANCH) else None
     sha = refs.get(branch) if branch else head if _SHA.fullmatch(head) else None
     names = (name for name in refs if name.isprintable() and len(name) <= LONGEST_REF)
     likeliest = sorted(names, key=lambda name: name != branch and name.rpartition("/")[2] not in _TRUNKS)
-    return LiveGit(
-        branch=branch and branch.encode(errors="replace").decode()[:LONGEST_REF],
-        head=sha,
-        refs={name: refs[name] for name in islice(likeliest, MOST_REFS)},
-    )
+    return {
+        "branch": branch and branch.encode(errors="replace").decode()[:LONGEST_REF],
+        "head": sha,
+        "refs": {name: refs[name] for name in islice(likeliest, MOST_REFS)},
+    }
 
 
 def _refs(common: Path) -> dict[str, str]:

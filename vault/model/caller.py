@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -34,12 +33,6 @@ class Checkout(Model):
     """The top of the caller's worktree, if that is not `path`."""
     subfolder: _Path | None = None
     """Where the caller is, from the top of its worktree."""
-
-
-def folder_claim(folder: Path | None) -> str | None:
-    """A folder's path as a client sends it; None if JSON can't carry it."""
-    name = str(folder.absolute()) if folder else None
-    return name if name and name.encode(errors="replace").decode() == name else None
 
 
 class Identity(Model):

@@ -1,21 +1,18 @@
 """The time zone in which a caller's days begin and end."""
 
-import os
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from pathlib import Path
+from datetime import timedelta, timezone, tzinfo
 from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field
 
 from vault.model.base import Model
-
-_LONGEST_NAME = 100
+from vault.model.claims import LONGEST_ZONE_NAME, zone_claim
 
 
 class Zone(Model):
-    name: Annotated[str, Field(max_length=_LONGEST_NAME)] = ""
+    name: Annotated[str, Field(max_length=LONGEST_ZONE_NAME)] = ""
     """Such as America/Los_Angeles. It gives the offset on the far side of a change to summer time."""
     offset_seconds: Annotated[int, Field(gt=-86_400, lt=86_400)] = 0
     """Today's, for a zone with no known name."""
@@ -28,8 +25,4 @@ class Zone(Model):
 
 def own_zone() -> Zone:
     """This process's time zone, which the keeper need not share."""
-    source = os.environ.get("TZ", str(Path("/etc/localtime").resolve()))
-    name = source.removeprefix(":").rpartition("zoneinfo/")[2]
-    offset = datetime.now(UTC).astimezone().utcoffset() or timedelta()
-    is_name = name.isascii() and len(name) <= _LONGEST_NAME
-    return Zone(name=name if is_name else "", offset_seconds=int(offset.total_seconds()))
+    return Zone(**zone_claim())

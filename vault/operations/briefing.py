@@ -7,11 +7,10 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from vault.model.base import Model, omitted_if_empty
+from vault.model.claims import LONGEST_REF, MOST_REFS
 from vault.model.vocabulary import Location
 from vault.operations.base import Operation, Scoped
 
-MOST_REFS = 2000
-LONGEST_REF = 255
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 RefName = Annotated[str, Field(max_length=LONGEST_REF)]
 
@@ -135,5 +134,11 @@ class Untidy(Model):
     left_out: dict[str, int] = omitted_if_empty({})
 
 
+class HookText(Model):
+    text: str
+    """What the client adds to its model's context."""
+
+
 BRIEFING = Operation("briefing", BriefingRequest, Briefing, stepwise=True)
 TIDY = Operation("tidy", TidyRequest, Untidy, stepwise=True)
+HOOK = Operation("hook", BriefingRequest, HookText, stepwise=True)

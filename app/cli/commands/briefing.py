@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from app.briefing_text import briefing_text, fact_text
 from app.cli import layout
 from app.cli.options import command
 from app.cli.request_flags import request_flags
@@ -11,6 +10,7 @@ from app.cli.session import Session
 from vault.formats.live_git import live_git
 from vault.model.display import counted
 from vault.operations.briefing import BRIEFING, TIDY, BriefingRequest, TidyRequest, Untidy
+from vault.text.briefing_text import briefing_text, fact_text
 
 _SAID_ABOVE = {"transient": None, "contradicted": None}
 

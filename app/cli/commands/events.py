@@ -16,7 +16,7 @@ from app.cli.child_process import handling
 from app.cli.lines import print_line
 from app.cli.options import command
 from app.cli.session import Session
-from app.client.connection import KeeperGone
+from app.client.channel import KeeperGone
 from vault.model.events import PRESENCE, Event, EventType
 
 

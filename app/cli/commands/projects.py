@@ -10,7 +10,7 @@ from app.cli.options import PATH, command, group
 from app.cli.session import Session
 from vault.errors import Invalid
 from vault.formats.checkout import find_checkout
-from vault.model.caller import folder_claim
+from vault.model.claims import folder_claim
 from vault.operations.base import Nothing, Operation
 from vault.operations.projects import (
     DETACH_FOLDER,

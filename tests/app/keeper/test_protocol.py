@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.client import wire
-from app.client.connection import connect
+from app.client.channel import connect
 from app.client.reviewer import Reviewer
 from vault.crypto.keys import Keyring
 from vault.errors import Denied, Unavailable

@@ -1,6 +1,7 @@
 import pytest
 
-from app.client.connection import Client, KeeperGone
+from app.client.channel import KeeperGone
+from app.client.connection import Client
 from app.mcp.keeper_connection import KeeperConnection
 from app.mcp.tools import find_tool
 

@@ -31,7 +31,7 @@ def test_the_project_comes_from_the_roots_or_the_folder(tmp_path, shop, monkeypa
     monkeypatch.chdir(tmp_path / cwd)
     finder = ProjectFinder(None)
     finder.set_roots([(tmp_path / root).as_uri() for root in roots])
-    assert getattr(finder.current(), "name", None) == expected
+    assert (finder.current() or {}).get("name") == expected
 
 
 def test_a_folder_that_becomes_a_project_stays_one(tmp_path, monkeypatch):
@@ -39,9 +39,9 @@ def test_a_folder_that_becomes_a_project_stays_one(tmp_path, monkeypatch):
     finder = ProjectFinder(None)
     assert finder.current() is None
     (tmp_path / ".lockleaf").mkdir()
-    assert finder.current().path == str(tmp_path)
+    assert finder.current()["path"] == str(tmp_path)
     shutil.rmtree(tmp_path / ".lockleaf")
-    assert finder.current().path == str(tmp_path)
+    assert finder.current()["path"] == str(tmp_path)
 
 
 def test_a_missing_project_folder_is_refused(tmp_path):
@@ -113,4 +113,4 @@ def test_a_running_server_notices_a_new_remote(tmp_path, monkeypatch):
     monkeypatch.chdir(repository(tmp_path / "a", "https://example.org/acme/starter"))
     finder = ProjectFinder(None)
     git(tmp_path / "a", "remote", "set-url", "origin", "https://example.org/me/a")
-    assert finder.current().remote == "example.org/me/a"
+    assert finder.current()["remote"] == "example.org/me/a"

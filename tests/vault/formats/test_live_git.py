@@ -30,14 +30,14 @@ def test_a_linked_worktree_has_its_own_head_and_the_shared_refs(tmp_path):
     second = commit(linked)
     (linked / "src").mkdir()
     live = live_git(linked / "src")
-    assert (live.branch, live.head) == ("feature/cart", second)
-    assert live.refs == {"main": first, "origin/main": first, "feature/cart": second}
-    assert (live_git(main).branch, live_git(main).head) == ("main", first)
+    assert (live["branch"], live["head"]) == ("feature/cart", second)
+    assert live["refs"] == {"main": first, "origin/main": first, "feature/cart": second}
+    assert (live_git(main)["branch"], live_git(main)["head"]) == ("main", first)
     git(linked, "switch", "-q", "--detach")
-    assert (live_git(linked).branch, live_git(linked).head) == (None, second)
+    assert (live_git(linked)["branch"], live_git(linked)["head"]) == (None, second)
 
 
 def test_no_repository_and_no_commit(tmp_path):
     assert live_git(tmp_path) is None
     git(tmp_path, "init", "-q", "-b", "main")
-    assert (live_git(tmp_path).branch, live_git(tmp_path).head) == ("main", None)
+    assert (live_git(tmp_path)["branch"], live_git(tmp_path)["head"]) == ("main", None)

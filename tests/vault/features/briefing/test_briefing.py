@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from app.briefing_text import briefing_text
 from tests.credentials import github_token
 from vault.operations.briefing import Briefing, LiveGit
+from vault.text.briefing_text import briefing_text
 from vault.text.cues.git_claims import contradiction
 
 HERE, THERE = "a1" * 20, "b2" * 20

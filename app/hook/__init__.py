@@ -1,0 +1,1 @@
+"""`lockleaf hook`. A client waits for it, so its usual path needs the standard library alone."""
