@@ -7,15 +7,16 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypeVar
-
-from obstore.exceptions import BaseError
-from obstore.store import LocalStore, S3Store
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vault.background import Interrupted
 from vault.errors import Invalid, Unavailable
 from vault.files import flush_to_disk, sync_folder
 from vault.model.sync import Destination
+
+# obstore is imported where it is used, since most vaults never sync.
+if TYPE_CHECKING:
+    from obstore.store import S3Store
 
 LOCKED = "the vault was locked during the sync; the next one goes on from there"
 _ROOT = "lockleaf-sync"
@@ -28,6 +29,8 @@ ResultT = TypeVar("ResultT")
 
 class Remote:
     def __init__(self, destination: Destination, stopping: threading.Event | None = None) -> None:
+        from obstore.store import LocalStore
+
         self._stopping = stopping or threading.Event()
         self._url = destination.url
         self._folder = None if self._url.startswith("s3://") else Path(self._url)
@@ -83,6 +86,8 @@ class Remote:
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
+        from obstore.exceptions import BaseError
+
         try:
             yield
         except (BaseError, OSError, ValueError) as error:
@@ -105,7 +110,9 @@ def _without_aws_variables() -> Iterator[None]:
 
 
 @_without_aws_variables()
-def _bucket(destination: Destination) -> S3Store:
+def _bucket(destination: Destination) -> "S3Store":
+    from obstore.store import S3Store
+
     access: Any = destination.access
     # Without keys, obstore would go and ask the network for some.
     if not (access.get("access_key_id") and access.get("secret_access_key")):

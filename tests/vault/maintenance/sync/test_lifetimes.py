@@ -138,7 +138,7 @@ def test_locking_does_not_wait_for_a_store_that_hangs(replicas, monkeypatch):
             released.set()
             raise OSError("timed out")
 
-    monkeypatch.setattr("vault.maintenance.sync.remote.LocalStore", Hanging)
+    monkeypatch.setattr("obstore.store.LocalStore", Hanging)
     wait_for(lambda: laptop.services.background.wake("syncing") or asked.is_set())
     laptop.stop()
     assert not released.is_set()
