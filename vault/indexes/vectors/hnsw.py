@@ -4,6 +4,7 @@ import hnswlib
 import numpy as np
 
 from vault.indexes.vectors.matrix import Floats, Integers
+from vault.indexes.vectors.projection import projected
 
 LINKS_PER_NODE = 16
 _CONSTRUCTION_BREADTH = 200
@@ -14,8 +15,17 @@ _COPY_COSINE = 0.998
 
 
 class HnswGraph:
-    def __init__(self, dimensions: int, restored: hnswlib.Index | None = None, removed: int = 0) -> None:
+    def __init__(
+        self,
+        dimensions: int,
+        axes: Floats | None = None,
+        restored: hnswlib.Index | None = None,
+        removed: int = 0,
+    ) -> None:
+        """With `axes`, it holds each vector's projection on them."""
+        self.axes = axes
         self.removed = removed
+        dimensions = dimensions if axes is None else axes.shape[1]
         self._blank = np.zeros((1, dimensions), dtype=np.float32)
         self.index = hnswlib.Index("ip", dimensions) if restored is None else restored
         if restored is None:
@@ -33,7 +43,7 @@ class HnswGraph:
             return False
         if self.node_count == self.index.max_elements:
             self.index.resize_index(self.node_count + _GROWTH_NODES)
-        self.index.add_items(vector, [row], num_threads=1)
+        self.index.add_items(projected(vector, self.axes), [row], num_threads=1)
         return True
 
     def erase(self, row: int) -> None:
@@ -43,9 +53,9 @@ class HnswGraph:
         self.removed += 1
 
     def nearest(self, query: Floats, count: int) -> tuple[Integers, Floats] | None:
-        """Rows and their cosines, or None if the graph doesn't lead to that many."""
+        """Rows and their rough cosines, or None if the graph doesn't lead to that many."""
         try:
-            rows, distances = self.index.knn_query(query, k=count, num_threads=1)
+            rows, distances = self.index.knn_query(projected(query, self.axes), k=count, num_threads=1)
         except RuntimeError:
             return None
         return rows[0].astype(np.int64), 1 - distances[0]

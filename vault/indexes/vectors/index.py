@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from vault.indexes.vectors import snapshot
+from vault.indexes.vectors import projection, snapshot
 from vault.indexes.vectors.fair_lock import FairLock
 from vault.indexes.vectors.hnsw import HnswGraph
 from vault.indexes.vectors.matrix import (
@@ -107,21 +107,21 @@ class VectorIndex:
             to_scan = self._matrix.allowed_rows(allowed)
             linked = self._linked[: len(to_scan)]
             found = self._search_graph(query, k, to_scan & linked)
-            rows = np.flatnonzero(to_scan & ~linked if found else to_scan)
+            rows = (
+                np.flatnonzero(to_scan)
+                if found is None
+                else np.append(np.flatnonzero(to_scan & ~linked), found)
+            )
             cosines = self._matrix.cosines(query, rows)
-            if found:
-                rows, cosines = (
-                    np.concatenate((rows, found[0])),
-                    np.concatenate((cosines, found[1])),
-                )
             keys = self._matrix.row_keys.take(rows)
         return _best_keys(keys, cosines, k)
 
     def roughly_nearest(self, query: Floats, count: int) -> tuple[Integers, Floats]:
         """A quick look in the graph alone, with no filter. A key comes once for each of its near chunks."""
         with self._lock:
-            rows, cosines = self._graph.nearest(query, count) or (np.zeros(0, np.int64), query[:0])
-            return self._matrix.row_keys.take(rows), cosines
+            nearest = self._graph.nearest(query, count)
+            rows = nearest[0] if nearest else np.zeros(0, np.int64)
+            return self._matrix.row_keys.take(rows), self._matrix.cosines(query, rows)
 
     def link_some(self, limit: int) -> int:
         """Puts up to `limit` vectors in the graph, and returns how many.
@@ -148,21 +148,24 @@ class VectorIndex:
     def restore(self, data: bytes) -> bool:
         """Takes the links from a snapshot, once the vectors are added. On False, nothing has changed."""
         with self._lock:
-            loaded = snapshot.load(data, self._matrix)
-            if loaded is None:
-                return False
-            self._drop_graph()
-            self._graph, rows = loaded
-            self._linked[rows] = True
-            self._link_cursor = int(np.argmin(np.append(self._linked, False)))
-            return True
+            return self._restore(data)
+
+    def _restore(self, data: bytes) -> bool:
+        loaded = snapshot.load(data, self._matrix)
+        if loaded is None:
+            return False
+        self._graph, rows = loaded
+        self._linked = np.zeros(self._matrix.row_count, dtype=np.bool_)
+        self._linked[rows] = True
+        self._link_cursor = int(np.argmin(np.append(self._linked, False)))
+        return True
 
     @property
     def _linked_count(self) -> int:
         return self._graph.node_count - self._graph.removed
 
     def _drop_graph(self) -> None:
-        self._graph = HnswGraph(self.dimensions)
+        self._graph = HnswGraph(self.dimensions, projection.principal_axes(self._matrix))
         self._linked = np.zeros(self._matrix.row_count, dtype=np.bool_)
         self._link_cursor = 0  # Every row before it is linked, removed or a surplus copy.
 
@@ -190,13 +193,18 @@ class VectorIndex:
             if row_keys[row] != NO_KEY and not self._linked[row]:
                 self._linked[row] = self._graph.link(row, self._matrix.vectors(np.array([row])))
                 self._link_cursor += 1
+                if (
+                    self._linked[row]
+                    and self._graph.axes is None
+                    and self._linked_count == projection.LARGE_GRAPH
+                ):
+                    # It has grown large. The links stay, and the vectors come back shorter.
+                    self._restore(snapshot.save(self._graph, self._matrix))
                 return True
             self._link_cursor += 1
         return False
 
-    def _search_graph(
-        self, query: Floats, k: int, wanted: NDArray[np.bool_]
-    ) -> tuple[Integers, Floats] | None:
+    def _search_graph(self, query: Floats, k: int, wanted: NDArray[np.bool_]) -> Integers | None:
         """Wanted rows that cover the `k` nearest keys, or None where a scan is the better way.
 
         hnswlib's own filter calls back into Python for each node, so this asks for more and filters after.
@@ -208,11 +216,10 @@ class VectorIndex:
         scarcity = self._linked_count / wanted_count
         count = int(max(_MIN_CANDIDATES * scarcity**0.5, k * _CANDIDATE_MARGIN * scarcity))
         while count * _ROWS_PER_CANDIDATE < wanted_count and (nearest := self._graph.nearest(query, count)):
-            rows, cosines = nearest
-            passed = wanted[rows]
-            key_count = len(np.unique(self._matrix.row_keys[rows[passed]]))
+            rows = nearest[0][wanted[nearest[0]]]
+            key_count = len(set(self._matrix.row_keys[rows].tolist()))
             if key_count >= k:
-                return rows[passed], cosines[passed]
+                return rows
             count = int(count * max(2, k * _CANDIDATE_MARGIN / max(key_count, 1)))
         return None
 

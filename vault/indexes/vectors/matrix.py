@@ -4,6 +4,7 @@ A row keeps only a direction: its length is divided out when it is read. A key's
 A removed row is zeroed, and rows keep their numbers until `compact`. Not thread-safe.
 """
 
+import zlib
 from collections.abc import Mapping
 from typing import TypeVar
 
@@ -74,6 +75,9 @@ class Matrix:
 
     def packed(self, rows: range) -> bytes:
         return self._codes[rows.start : rows.stop].tobytes()
+
+    def checksums(self, rows: Integers) -> NDArray[np.uint32]:
+        return np.fromiter(map(zlib.crc32, self._codes[: self.row_count]), np.uint32, self.row_count)[rows]
 
     def vectors(self, rows: Integers) -> Floats:
         vectors: Floats = self._codes[rows] * self._inverse_lengths[rows, None]

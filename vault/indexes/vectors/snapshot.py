@@ -8,7 +8,6 @@ Only this module knows hnswlib's private state. `test_library_internals.py` pins
 
 import hashlib
 import struct
-import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault.indexes.vectors.hnsw import HnswGraph
-from vault.indexes.vectors.matrix import NO_KEY, Integers, Matrix
+from vault.indexes.vectors.matrix import NO_KEY, Floats, Integers, Matrix
+from vault.indexes.vectors.projection import principal_axes, projected
 
 _MAGIC = b"LLHNSW01"
 # Magic, hnswlib's format, dimensions, links per node, nodes, entry node.
@@ -61,7 +61,7 @@ def save(graph: HnswGraph, matrix: Matrix) -> bytes:
     nodes["key"] = NO_KEY
     nodes["key"][live] = keys
     nodes["chunk"][live] = rows - matrix.spans(keys)[0]
-    nodes["checksum"][live] = _checksums(matrix, rows)
+    nodes["checksum"][live] = matrix.checksums(rows)
     nodes["level"] = state["element_levels"][:count]
     entry = state["enterpoint_node"] if count else 0
     header = _HEADER.pack(_MAGIC, state["ser_version"], matrix.dimensions, state["M"], count, entry)
@@ -77,7 +77,7 @@ def load(data: bytes, matrix: Matrix) -> tuple[HnswGraph, Integers] | None:
     body = memoryview(data)[:-_DIGEST_SIZE]
     if len(body) < _HEADER.size or hashlib.sha256(body).digest() != data[-_DIGEST_SIZE:]:
         return None
-    empty = HnswGraph(matrix.dimensions)
+    empty = HnswGraph(matrix.dimensions, principal_axes(matrix))
     state = state_of(empty)
     *kind, count, entry = _HEADER.unpack_from(body)
     if kind != [_MAGIC, state["ser_version"], matrix.dimensions, state["M"]]:
@@ -91,9 +91,9 @@ def load(data: bytes, matrix: Matrix) -> tuple[HnswGraph, Integers] | None:
     live = rows != _NO_ROW
     if np.count_nonzero(~live & (links.nodes["key"] != NO_KEY)) > count * _MAX_VANISHED_SHARE:
         return None
-    _fill(state, links, rows, matrix)
+    _fill(state, links, rows, matrix, empty.axes)
     state.update(enterpoint_node=entry, max_level=int(links.nodes["level"][entry]))
-    return HnswGraph(matrix.dimensions, hnswlib.Index(state), removed=count - int(live.sum())), rows[live]
+    return HnswGraph(matrix.dimensions, empty.axes, hnswlib.Index(state), count - int(live.sum())), rows[live]
 
 
 def _read_links(body: memoryview, count: int, state: dict[str, Any]) -> _Links | None:
@@ -112,16 +112,11 @@ def _current_rows(nodes: NDArray[np.void], matrix: Matrix) -> Integers:
     first, counts = matrix.spans(nodes["key"])
     rows = first + nodes["chunk"]
     same = nodes["chunk"] < counts
-    same[same] = _checksums(matrix, rows[same]) == nodes["checksum"][same]
+    same[same] = matrix.checksums(rows[same]) == nodes["checksum"][same]
     return np.where(same, rows, _NO_ROW)
 
 
-def _checksums(matrix: Matrix, rows: Integers) -> NDArray[np.uint32]:
-    checksums = (zlib.crc32(matrix.packed(range(row, row + 1))) for row in map(int, rows))
-    return np.fromiter(checksums, dtype=np.uint32, count=len(rows))
-
-
-def _fill(state: dict[str, Any], links: _Links, rows: Integers, matrix: Matrix) -> None:
+def _fill(state: dict[str, Any], links: _Links, rows: Integers, matrix: Matrix, axes: Floats | None) -> None:
     """Turns an empty graph's state into that of the saved links with the matrix's vectors."""
     count = len(rows)
     removed = rows == _NO_ROW
@@ -133,9 +128,8 @@ def _fill(state: dict[str, Any], links: _Links, rows: Integers, matrix: Matrix) 
     live = np.flatnonzero(~removed)
     for start in range(0, len(live), _REFILL_NODES):
         block = live[start : start + _REFILL_NODES]
-        records[block, state["offset_data"] : state["label_offset"]] = matrix.vectors(rows[block]).view(
-            np.int8
-        )
+        vectors = projected(matrix.vectors(rows[block]), axes)
+        records[block, state["offset_data"] : state["label_offset"]] = vectors.view(np.int8)
     state.update(
         max_elements=count,
         cur_element_count=count,

@@ -8,7 +8,7 @@ from tests.vault.indexes.vectors.support import (
     index_of,
     unit_vectors,
 )
-from vault.indexes.vectors import VectorIndex, pack
+from vault.indexes.vectors import VectorIndex, pack, projection
 
 EVERY_KEY = np.ones(5000, dtype=bool)
 
@@ -44,6 +44,23 @@ def test_changes_since_the_snapshot_are_honoured(linked, vectors):
     assert restored.search(vectors[100], 1, EVERY_KEY)[1][0] < 0.9
     assert agreement(restored, EVERY_KEY) >= 0.98
     assert restored.restore(restored.snapshot())
+
+
+def test_a_large_graph_holds_shorter_vectors_and_still_scores_exactly(vectors, eager_graph, monkeypatch):
+    fading = vectors * 0.9 ** np.arange(DIMENSIONS, dtype=np.float32)
+    whole = index_of(fading)
+    whole.link_some(2000)
+    monkeypatch.setattr(projection, "LARGE_GRAPH", 1000)
+    monkeypatch.setattr(projection, "_DIMENSIONS", 16)
+    restored, grown = index_of(fading), VectorIndex(DIMENSIONS)
+    assert restored.restore(whole.snapshot())
+    grown.add_many((key, pack(vector)) for key, vector in enumerate(fading))
+    grown.link_some(2000)
+    for index in (restored, grown):
+        assert (index._graph.index.dim, index.unlinked) == (16, 0)
+        assert agreement(index, EVERY_KEY, fading[:20] + fading[20:40]) >= 0.98
+        keys, cosines = index.search(fading[7], 10, EVERY_KEY)
+        assert np.allclose(cosines, whole.similarities(fading[7], keys), atol=1e-6)
 
 
 def test_a_damaged_snapshot_is_refused(linked, vectors):
