@@ -1,8 +1,7 @@
 """Runs an operation from its declaration: who may, what it takes, and what is recorded afterwards."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import partial
 
 from vault.access.call import Call
 from vault.access.handler import Handlers
@@ -35,13 +34,8 @@ def dispatch(
     name: str,
     arguments: object,
     warrant: Warrant | None,
-    send_early: Callable[[Model], None] = lambda _: None,
 ) -> Model:
-    """`warrant` is the reviewer's signature on this very request, already verified.
-
-    `send_early` may get the reply once its reads are audited, before their countdowns restart. It must
-    not block: the database is held meanwhile, so that no later call sees the old countdowns.
-    """
+    """`warrant` is the reviewer's signature on this very request, already verified."""
     operation = all_operations().get(name)
     if operation is None:
         raise Invalid(
@@ -50,6 +44,7 @@ def dispatch(
     if operation.reviewer_only and not (caller.is_reviewer and warrant):
         raise Denied("Access denied: only the reviewer may do that; a person must give the passphrase")
     room = room_to_audit(services.home, services.db) if operation in _WAYS_OUT else nullcontext()
+    enclosed = services.db.reading if operation.only_reads else services.db.transaction
     with services.background.serving(), room, _masking_errors(services):
         for attempts_left in reversed(range(_ATTEMPTS)):
             request = operation.request.parse(arguments)
@@ -58,7 +53,7 @@ def dispatch(
             _end_corrections(services)
             call = Call(services, caller, warrant)
             try:
-                with nullcontext() if operation.stepwise else services.db.transaction():
+                with nullcontext() if operation.stepwise else enclosed():
                     reply = handlers[name](call, request)
                 break
             except StaleScreening:
@@ -71,7 +66,7 @@ def dispatch(
             finally:
                 call.record_reads()
         _apply_policy(services)
-        _record_use(call, partial(send_early, reply))
+        call.record_use()
     return reply
 
 
@@ -94,12 +89,3 @@ def _end_corrections(services: Services) -> None:
     """A full disk must not stop reads. The same step runs in the background, where `status` reports it."""
     with suppress(Unavailable):
         end_corrections(services)
-
-
-def _record_use(call: Call, send_reply: Callable[[], None]) -> None:
-    """A full disk must not stop reads."""
-    if not call.gate.served:
-        return
-    with call.background.reporting("countdowns"), call.db.transaction(durable=False):
-        send_reply()
-        call.record_use()

@@ -86,6 +86,7 @@ class Engine:
                 self.backups = Backups(services, key)
                 if home.restored_mark.exists():
                     services.audit.append(clock(), "vault_restored", KEEPER.agent, None, None, {})
+            db.admit_readers()
         except BaseException:
             db.close()
             raise
@@ -114,6 +115,7 @@ class Engine:
         services.indexes.semantic.start()
         services.indexes.communities.start()
         background.start("approvals", self._expire_requests, idle_seconds=1)
+        background.start("countdowns", self._restart_countdowns, idle_seconds=1)
         background.start("corrections", partial(end_corrections, services), idle_seconds=1)
         background.start("policy", self._apply_rules, idle_seconds=60)
         background.start("gc", self.collector.run_if_due, idle_seconds=1)
@@ -123,6 +125,10 @@ class Engine:
     def _apply_rules(self) -> bool:
         # During an exchange, a memory may be here before the clearance or correction that follows it.
         return not self.sync.is_busy and (sweep_step(self.services) or recount_step(self.services))
+
+    def _restart_countdowns(self) -> bool:
+        self.services.db.flush()
+        return False
 
     def _expire_requests(self) -> bool:
         with self.services.db.transaction():

@@ -20,7 +20,7 @@ from vault.crypto.signatures import verify, warrant_statement
 from vault.dispatch import dispatch
 from vault.engine import Engine
 from vault.errors import Invalid, Limit, Unavailable, VaultError
-from vault.model.base import Model, Request
+from vault.model.base import Request
 from vault.model.bulk import check_bulk
 from vault.model.caller import Caller, Identity
 from vault.model.event_bus import Subscription
@@ -29,7 +29,6 @@ from vault.storage.changes import Warrant
 from vault.storage.reserve import room_to_audit
 
 _EVENT_POLL_SECONDS = 0.5
-_LONGEST_EARLY_REPLY = 64 * 1024
 
 
 class Hello(Request):
@@ -48,8 +47,6 @@ class Session:
         self._lock_vault = lock_vault
         self._challenge = secrets.token_hex(32)
         self._caller: Caller | None = None
-        self._unsent: bytes | None = None
-        """What is left of this request's reply, once it has begun to leave."""
 
     def serve(self) -> None:
         # An OSError here only ever means that the client has gone.
@@ -58,7 +55,6 @@ class Session:
                 while True:
                     self._answer(wire.receive(self._connection, limits.REQUEST_BYTES))
             except Limit as too_large:
-                self._unsent = None
                 self._fail(too_large)
             finally:
                 if self._caller is not None:
@@ -70,7 +66,6 @@ class Session:
             self._connection.shutdown(socket.SHUT_RD)
 
     def _answer(self, payload: bytes) -> None:
-        self._unsent = None
         try:
             check_bulk(payload)
             message = wire.decode(payload)
@@ -91,6 +86,8 @@ class Session:
         self._succeed(reply)
         if name == wire.LOCK:
             self._lock_vault()
+        # While the client reads its reply.
+        self._services.db.flush_if_quick()
 
     def _reply_to(self, name: object, message: dict[str, Any]) -> bytes:
         if name == wire.HELLO and self._caller is None:
@@ -116,17 +113,8 @@ class Session:
             warrant = Warrant(statement, self._verified(Purpose.WARRANT, statement, message))
         # A prompt or a status bar that keeps asking must not keep the vault open.
         with nullcontext() if name == STATUS.name else self._idleness.in_use():
-            reply = dispatch(
-                self._services, self._handlers, self._caller, name, arguments, warrant, self._send_early
-            )
-        return _encoded(reply) if self._unsent is None else b""
-
-    def _send_early(self, reply: Model) -> None:
-        """Sends as much as the socket takes at once."""
-        if len(encoded := _encoded(reply)) <= _LONGEST_EARLY_REPLY:
-            self._unsent = wire.frame(b'{"ok":' + encoded + b"}")
-            with suppress(OSError):  # Sending the rest meets it again.
-                self._unsent = self._unsent[self._connection.send(self._unsent, socket.MSG_DONTWAIT) :]
+            reply = dispatch(self._services, self._handlers, self._caller, name, arguments, warrant)
+        return reply.model_dump_json(by_alias=True).encode()
 
     def _welcome(self, arguments: Any) -> bytes:
         if isinstance(arguments, dict) and arguments.get("protocol") != wire.PROTOCOL:
@@ -166,18 +154,9 @@ class Session:
             return False
 
     def _succeed(self, reply: bytes) -> None:
-        self._finish(b'{"ok":' + reply + b"}")
+        wire.send(self._connection, b'{"ok":' + reply + b"}")
 
     def _fail(self, error: VaultError) -> None:
-        self._finish(json.dumps({"error": {"code": error.code, "message": error.message}}).encode())
-
-    def _finish(self, payload: bytes) -> None:
-        """A request has one answer, so one that has begun to leave stands."""
-        if self._unsent is None:
-            wire.send(self._connection, payload)
-        elif self._unsent:
-            self._connection.sendall(self._unsent)
-
-
-def _encoded(reply: Model) -> bytes:
-    return reply.model_dump_json(by_alias=True).encode()
+        wire.send(
+            self._connection, json.dumps({"error": {"code": error.code, "message": error.message}}).encode()
+        )

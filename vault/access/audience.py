@@ -14,7 +14,7 @@ class Audience:
         self._services = services
         self._caller = caller
         self._own_approvals: set[str] = set()
-        with services.db.transaction(durable=False):
+        with services.db.reading():
             queue = services.governance.approvals
             for approval_id in queue.entries:
                 self._note(approval_id)
@@ -47,7 +47,7 @@ class Audience:
         self._caller = place_caller(self._services, self._caller)
         if not events:
             return events
-        with self._services.db.transaction(durable=False):
+        with self._services.db.reading():
             call = Call(self._services, self._caller)
             heard = [event for event in events if self._is_near(event) and _may_hear(call, event)]
         # The figures of a vault-wide event count other projects' memories too.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import tzinfo
+from datetime import timedelta, tzinfo
 from functools import cached_property, partial
 from typing import Any
 
@@ -21,6 +21,9 @@ from vault.model.graph import Content, Node, Space
 from vault.model.policy import Policy
 from vault.model.vocabulary import Level, NodeType
 from vault.storage.changes import Author, Warrant
+
+_USES_AT_ONCE = 100
+_ENDS_SOON = timedelta(hours=1)
 
 
 class Call:
@@ -148,11 +151,20 @@ class Call:
         self._owed_audit.clear()
 
     def record_use(self) -> None:
-        if self.gate.served:
-            with self.db.transaction(durable=False):
-                # Read again: another call may have changed them since they were served.
-                for node in self.write.use(self.graph.nodes.by_keys(self.gate.served)):
-                    self.publish(EventType.FACT_RETRIEVED, node)
+        """Queues the restart of the countdowns of what was served. Outside a transaction."""
+        served = list(self.gate.served.values())
+        for start in range(0, len(served), _USES_AT_ONCE):
+            ids = {node.key: node.id for node in served[start : start + _USES_AT_ONCE]}
+            self.db.defer(partial(self._use, ids))
+        # A reader would see it end, if the queue had to wait for a long write.
+        if any(node.expires_at and self.now < node.expires_at < self.now + _ENDS_SOON for node in served):
+            self.db.flush()
+
+    def _use(self, ids: dict[int, str]) -> None:
+        # Read again: another call may have changed them since they were served.
+        nodes = [node for node in self.graph.nodes.by_keys(ids) if node.id == ids[node.key]]
+        for node in self.write.use(nodes):
+            self.publish(EventType.FACT_RETRIEVED, node)
 
 
 def _subject(node: Node | None, details: dict[str, Any]) -> tuple[str | None, str | None]:

@@ -70,6 +70,7 @@ class Gate:
 
     def verdict(self, node: Node, *, unsealed: bool = False) -> Verdict:
         """The supervisor's verdict on what a node holds in the clear or, with `unsealed`, on all of it."""
+        self._call.db.give_way()
         if node.is_gone(self._call.now):
             return Verdict("deny", "it was forgotten or has expired")
         if node.state(self._call.now) is State.ARCHIVED and not self._caller.is_reviewer:
@@ -176,7 +177,7 @@ class Gate:
         services = self._call.services
         if self._caller.is_reviewer or services.governance.sweep.is_done(services.classifier.fingerprint):
             return node.read_level
-        with services.db.transaction(durable=False):
+        with services.db.reading():
             screened = rescan(services.classifier, services.graph, node)
             return (
                 Level.SECRET

@@ -26,11 +26,11 @@ _LINKS = 8
 def communities(call: Call, request: CommunitiesRequest) -> CommunitiesReply:
     index, start = call.indexes.communities, paging.rank_of(request.cursor)
     filters = RecallRequest(location=request.location, context=request.context, space=request.space)
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         space_ids = search_scope(call, filters).space_ids
     if request.cursor is None:
         index.catch_up(space_ids)
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         call.refresh()
         scope = search_scope(call, filters)
         every = {

@@ -1,6 +1,7 @@
 """Small replicated records, such as projects and spaces, kept whole in memory."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Generic, TypeVar
 
 from pydantic_core import to_jsonable_python
@@ -9,6 +10,7 @@ from vault.graph.merge import merge_addition
 from vault.model.base import Model
 from vault.storage.changes import Author, ChangeLog, Fields, Kind
 from vault.storage.database import Database
+from vault.storage.staged import Staged
 
 RecordT = TypeVar("RecordT", bound=Model)
 
@@ -19,18 +21,24 @@ class Records(Generic[RecordT]):
         self._log = log
         self._kind = kind
         self._model = model
-        self.version = 0
-        """Grows whenever a record may have changed."""
-        self._load()
+        rows = db.rows("SELECT id, body FROM records WHERE kind = ?", (kind,))
+        self._records = Staged(db, {record_id: model.model_validate_json(body) for record_id, body in rows})
+        self._version = Staged(db, [0])
+        self._saves = count(1)
+
+    @property
+    def version(self) -> int:
+        """Differs whenever a record may."""
+        return self._version.value[0]
 
     def __iter__(self) -> Iterator[RecordT]:
-        return iter(list(self._records.values()))
+        return iter(list(self._records.value.values()))
 
     def __getitem__(self, record_id: str) -> RecordT:
-        return self._records[record_id]
+        return self._records.value[record_id]
 
     def get(self, record_id: str) -> RecordT | None:
-        return self._records.get(record_id)
+        return self._records.value.get(record_id)
 
     def add(self, author: Author, record_id: str, record: RecordT) -> RecordT:
         added = record.model_dump(mode="json")
@@ -50,12 +58,6 @@ class Records(Generic[RecordT]):
         record = self._model.model_validate(state)
         row = (self._kind, record_id, record.model_dump_json())
         self._db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", row)
-        self._db.on_rollback(self._load)
-        self._records[record_id] = record
-        self.version += 1
+        self._records.draft()[record_id] = record
+        self._version.draft()[0] = next(self._saves)
         return record
-
-    def _load(self) -> None:
-        rows = self._db.rows("SELECT id, body FROM records WHERE kind = ?", (self._kind,))
-        self._records = {record_id: self._model.model_validate_json(body) for record_id, body in rows}
-        self.version += 1

@@ -19,6 +19,7 @@ class Corrections:
         self._corpus = corpus
         self._hidden_by: dict[str, set[int]] = defaultdict(set)
         self._ends: list[tuple[datetime, str]] = []
+        self._is_ending = False
         keys = np.flatnonzero(self._corpus.catalog.superseded_at != np.inf).tolist()
         for key, correction_id, ttl_at in index_rows.corrections_of(corpus.db, keys):
             self._hidden_by[correction_id].add(key)
@@ -40,10 +41,15 @@ class Corrections:
         return [node for node in candidates if node.superseded_by == correction_id]
 
     def any_ended(self, now: datetime) -> bool:
+        if self._is_ending and not self._corpus.db.is_writing:
+            return True
         return any(end <= now for end, _ in self._ends[:1])
 
     def take_ended(self) -> tuple[datetime, str]:
         """The earliest end, with its correction's id. Inside a transaction."""
+        self._is_ending = True
+        for on_end in (self._corpus.db.on_commit, self._corpus.db.on_rollback):
+            on_end(partial(setattr, self, "_is_ending", False))
         ended = heappop(self._ends)
         self._corpus.db.on_rollback(partial(heappush, self._ends, ended))
         return ended

@@ -49,7 +49,7 @@ class KeywordIndex:
         self._corpus = corpus
         self._db = corpus.db
         self._graph = corpus.graph
-        self._cache = PostingsCache()
+        self._cache = PostingsCache(corpus.db)
         self.common_names: dict[object, set[str]] = {}
         """By the scope of a search. Only a hint, so any erasure empties it."""
         if self._db.local("terms_version") != TERMS_VERSION:
@@ -61,14 +61,13 @@ class KeywordIndex:
         if old is not None and self._corpus.is_searchable(old):
             self._db.execute("DELETE FROM node_terms WHERE rowid = ?", (old.key,))
             self._cache.clear()
-            self.common_names.clear()
+            self._db.on_commit(self.common_names.clear)
         if new is not None and self._corpus.is_searchable(new):
             terms = self._terms(new)
             self._db.execute(
                 "INSERT INTO node_terms (rowid, terms) VALUES (?, ?)", (new.key, " ".join(terms))
             )
             self._cache.add(new.key, terms)
-        self._db.on_rollback(self._cache.clear)
 
     def rebuild(self) -> None:
         self._db.execute("DELETE FROM node_terms")

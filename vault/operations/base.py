@@ -26,6 +26,8 @@ class Operation(Generic[RequestT, ReplyT]):
     """Needs the reviewer's signature, which is kept with each change that it makes."""
     stepwise: bool = False
     """The handler opens its own short transactions, because it waits or computes between them."""
+    only_reads: bool = False
+    """The handler runs inside `reading()`, so it waits for no writer."""
 
 
 class Nothing(Request):

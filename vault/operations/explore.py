@@ -43,5 +43,5 @@ class NameMatches(Model):
     nodes: list[DrawnNode]
 
 
-AROUND = Operation("explore.around", AroundRequest, Neighbourhood, reviewer_only=True)
-FIND_BY_NAME = Operation("explore.find", NameRequest, NameMatches, reviewer_only=True)
+AROUND = Operation("explore.around", AroundRequest, Neighbourhood, reviewer_only=True, only_reads=True)
+FIND_BY_NAME = Operation("explore.find", NameRequest, NameMatches, reviewer_only=True, only_reads=True)

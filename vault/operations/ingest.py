@@ -59,5 +59,5 @@ class CodeChanges(Model):
     """About where it was stored."""
 
 
-CODE_FILES = Operation("code.files", Tree, KnownFiles)
+CODE_FILES = Operation("code.files", Tree, KnownFiles, only_reads=True)
 CODE_STORE = Operation("code.store", CodeBatch, CodeChanges, stepwise=True)

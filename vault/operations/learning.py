@@ -41,5 +41,5 @@ class Glossary(Model):
     glossary: list[Definition]
 
 
-PREFERENCES = Operation("preferences", LearnedRequest, Preferences)
-GLOSSARY = Operation("glossary", LearnedRequest, Glossary)
+PREFERENCES = Operation("preferences", LearnedRequest, Preferences, only_reads=True)
+GLOSSARY = Operation("glossary", LearnedRequest, Glossary, only_reads=True)

@@ -165,7 +165,7 @@ class Reverted(Model):
 
 
 REMEMBER = Operation("remember", RememberRequest, RememberReply, stepwise=True)
-SHOW = Operation("show", OneMemory, MemoryDetail)
+SHOW = Operation("show", OneMemory, MemoryDetail, only_reads=True)
 FORGET = Operation("forget", OneOrMore, Forgotten)
 UNDO = Operation("undo", OneOrMore, Restored)
 REVERT = Operation("revert", OneMemory, Reverted)

@@ -21,5 +21,5 @@ class ActivityRequest(Request):
     step_hours: Annotated[int, Field(ge=1, le=168)] = 1
 
 
-AGENTS = Operation("agents", Nothing, SeenAgents, reviewer_only=True)
-ACTIVITY = Operation("activity", ActivityRequest, Activity, reviewer_only=True)
+AGENTS = Operation("agents", Nothing, SeenAgents, reviewer_only=True, only_reads=True)
+ACTIVITY = Operation("activity", ActivityRequest, Activity, reviewer_only=True, only_reads=True)

@@ -42,5 +42,5 @@ class Spaces(Model):
     spaces: list[SpaceSummary]
 
 
-STATUS = Operation("status", Nothing, Status)
-SPACES = Operation("spaces", Nothing, Spaces)
+STATUS = Operation("status", Nothing, Status, only_reads=True)
+SPACES = Operation("spaces", Nothing, Spaces, only_reads=True)

@@ -67,7 +67,7 @@ class StoredView:
         self._steps: dict[tuple[int, Direction], list[PathStep]] = {}
 
     def nodes(self, node_type: NodeType | None = None, label: str | None = None) -> Iterator[Node]:
-        with self._call.db.transaction(durable=False):
+        with self._call.db.reading():
             if label is not None and node_type is not NodeType.FACT:
                 keys = self._graph.contents.keys_named(self._space_ids, label)
             else:
@@ -82,7 +82,7 @@ class StoredView:
 
     def steps(self, node: Node, direction: Direction) -> list[PathStep]:
         if (node.key, direction) not in self._steps:
-            with self._call.db.transaction(durable=False):
+            with self._call.db.reading():
                 edges = self._graph.edges.touching([node.key], direction)
                 ends = [(e, e.target_key if e.source_key == node.key else e.source_key) for e in edges]
                 self._load([key for _, key in ends])
@@ -97,7 +97,7 @@ class StoredView:
 
     def _load(self, keys: Iterable[int]) -> None:
         if missing := {key: None for key in keys if key not in self._nodes}:
-            with self._call.db.transaction(durable=False):
+            with self._call.db.reading():
                 visible = self._call.gate.visible(self._graph.nodes.by_keys(missing))
             self._nodes |= missing | {node.key: node for node in visible if node.space in self._space_ids}
 

@@ -18,7 +18,7 @@ _LEAST_TEXT = 120
 
 def briefing(call: Call, request: BriefingRequest) -> Briefing:
     budget = request.budget_tokens
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         memories = CurrentMemories(call, request)
         visit, last = this_visit(call), last_visit(call, request)
         reply = Briefing(

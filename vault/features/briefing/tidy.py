@@ -24,7 +24,7 @@ Reasons = dict[int, str]
 
 def tidy(call: Call, request: TidyRequest) -> Untidy:
     stale, passing, conflicts = _examine(call, request)
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         call.refresh()
         memories = CurrentMemories(call, request)
         repeats = {key: first for key, first in conflicts.repeats if key not in stale and key not in passing}
@@ -52,13 +52,13 @@ def _examine(call: Call, request: TidyRequest) -> tuple[Reasons, Reasons, Confli
     dormant: Reasons = {}
     passing: Reasons = {}
     conflicts = ConflictFinder()
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         memories = CurrentMemories(call, request)
         keys = np.flatnonzero(
             memories.allowed & call.indexes.catalog.is_fact & call.indexes.catalog.recallable
         )
     for start in range(0, len(keys), _READ_A_STEP):
-        with call.db.transaction(durable=False):
+        with call.db.reading():
             nodes = [node for node in memories.nodes(keys[start : start + _READ_A_STEP]) if not node.slot]
             comparable = [n for n in nodes if not (n.sealed or is_history(n)) and _is_whole(call, n)]
             for node in nodes:

@@ -1,15 +1,13 @@
 """When each agent was last briefed. It is this replica's own note, outside the change log."""
 
 from datetime import datetime
+from functools import partial
 from hashlib import sha256
 
 from vault.access.call import Call
-from vault.errors import Unavailable
 from vault.features.briefing.memories import CurrentMemories
 from vault.model.base import Model
 from vault.operations.base import Scoped
-
-_PROBLEM = "briefing visits"
 
 
 class Visit(Model):
@@ -29,14 +27,7 @@ def last_visit(call: Call, scope: Scoped) -> Visit | None:
 
 
 def note_visit(call: Call, scope: Scoped, visit: Visit) -> None:
-    """Records the visit. A failure is only reported, since a full disk must not stop reads."""
-    try:
-        with call.db.transaction(durable=False):
-            call.db.set_local(_name(call, scope), visit.model_dump_json())
-    except Unavailable as error:
-        call.background.problems[_PROBLEM] = error.message
-    else:
-        call.background.problems.pop(_PROBLEM, None)
+    call.db.defer(partial(call.db.set_local, _name(call, scope), visit.model_dump_json()))
 
 
 def forgotten_since(memories: CurrentMemories, visit: Visit) -> int:

@@ -31,7 +31,7 @@ def export_graph(call: Call, request: ExportGraphRequest) -> Exported:
 def export_store(call: Call, request: ExportStoreRequest) -> Exported:
     if request.all_projects and not call.caller.is_reviewer:
         raise Denied("Access denied: all_projects: a person must give the passphrase")
-    with call.db.transaction():
+    with call.db.reading():
         stores = stores_to_read(call, request)
     if not (request.all_projects or request.space):
         stores = [store for store in stores if store.project in (None, *call.caller.project_ids)]

@@ -35,12 +35,12 @@ def read_source(call: Call, graphs: Sequence[RunGraph], stage: FilterStage) -> E
     source = ExportSource()
     for graph in graphs:
         for batch in all_nodes(call, graph):
-            with call.db.transaction(durable=False):
+            with call.db.reading():
                 for node in batch:
                     # A shared value is no memory: `shared_context` alone serves it.
                     if not node.slot:
                         _sort_in(call, source, node, stage)
-        with call.db.transaction(durable=False):
+        with call.db.reading():
             source.edges += call.graph.contents.edges(graph.space_ids)
     present = {node.key for node in (*source.readable, *source.refused)}
     source.readable = _without_leftover_names(call, source, present)
@@ -57,7 +57,7 @@ def admit_source(call: Call, source: ExportSource, nodes: Sequence[Node]) -> lis
     released = []
     for start in range(0, len(nodes), _BATCH):
         batch = {node.key: node for node in nodes[start : start + _BATCH]}
-        with call.db.transaction(durable=False):
+        with call.db.reading():
             for node in call.gate.admit((source.stored[key] for key in batch), as_use=False):
                 released.append(node.model_copy(update=vars(batch[node.key])))
                 for rule, action in source.filter_actions.get(node.key, {}).items():

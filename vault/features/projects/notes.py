@@ -36,7 +36,7 @@ def project_notes(call: Call) -> list[str]:
     own, checkout = call.caller.project_id, call.caller.checkout
     if own is None or checkout is None:
         return []
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         directory, notes = call.graph.directory, {}
         if call.services.checkouts.detachment(checkout):
             return []

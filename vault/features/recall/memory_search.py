@@ -43,7 +43,7 @@ def search(call: Call, request: SearchRequest) -> SearchReply:
     secrets = [node.id for _, node in found if node.sealed][:_MOST_SECRETS]
     reason = request.reason or f"memory_search for: {call.classifier.masked(request.query)[:200]}"
     opened = disclose_together(call, secrets, reason, request.wait_seconds)
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         # Read again, since any of them may have gone during the wait.
         current = [(hit, call.graph.nodes.get(node.id)) for hit, node in found]
         results = [

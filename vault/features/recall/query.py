@@ -60,7 +60,7 @@ def searching(
     gist = _without(query, set(call.indexes.keywords.common_names.get(cache_key, ())))
     for is_guess in (True, False):
         vector = semantic.embed(gist) if by_meaning else None
-        with call.db.transaction(durable=False):
+        with call.db.reading():
             scope = search_scope(call, request)
             parsed = _read(call, query, scope, call.indexes.keywords.common_names_in(cache_key))
             if not (is_guess and vector is not None and parsed.gist != gist):
@@ -71,7 +71,7 @@ def searching(
 
 
 def _stores(call: Call, request: RecallRequest) -> set[str]:
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         return {space.id for space in stores_to_read(call, request)}
 
 

@@ -77,7 +77,7 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
 
 
 def _one(call: Call, request: RecallRequest, memory_id: str) -> RecallReply:
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         memory = memory_view(call, call.gate.require(call.gate.find(memory_id)), score=1.0)
     has_budget = "budget_tokens" in request.model_fields_set
     if has_budget and paging.tokens_in(memory) > request.budget_tokens:
@@ -94,13 +94,13 @@ def _one(call: Call, request: RecallRequest, memory_id: str) -> RecallReply:
 def _matched(call: Call, request: RecallRequest) -> list[int]:
     if request.pattern is None:
         return []
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         scope = search_scope(call, request)
     return keys_matching(call, request.pattern, scope)
 
 
 def _await_communities(call: Call, request: RecallRequest) -> None:
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         space_ids = [space.id for space in stores_to_read(call, request)]
     call.indexes.communities.catch_up(space_ids)
     call.refresh()

@@ -73,7 +73,7 @@ class _Linker:
                 )
 
     def _is_no_id(self, word: str) -> bool:
-        with self._call.db.transaction():
+        with self._call.db.reading():
             return self._graph.nodes.get(word) is None
 
     def draw(self, new: NewEdge, place: str) -> tuple[Edge, bool]:

@@ -15,12 +15,12 @@ class _Clearance(Model):
 
 class _CountedRecords(Records[_Clearance]):
     settled = 0
-    """Moves when a transaction that saved one ends. A scan may have seen it even if it was rolled back."""
+    """Moves when a transaction that saved one commits."""
 
     def save(self, record_id: str, state: Fields) -> _Clearance:
+        saved = super().save(record_id, state)
         self._db.on_commit(self._count)
-        self._db.on_rollback(self._count)
-        return super().save(record_id, state)
+        return saved
 
     def _count(self) -> None:
         self.settled += 1

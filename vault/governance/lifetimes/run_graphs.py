@@ -1,7 +1,6 @@
 """When a run graph ends: by its age, its idleness or its size. Held in memory, since the gate asks."""
 
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from typing import NamedTuple
 
 from vault.governance.lifetimes.countdown import Countdown
@@ -11,6 +10,7 @@ from vault.model.base import Model
 from vault.model.graph import Space
 from vault.model.runs import ExpiryCause
 from vault.storage.database import Database
+from vault.storage.staged import Staged
 
 _ACCESSED = "accessed:"
 _WARNED = "graph_warning:"
@@ -43,10 +43,9 @@ class Lifetimes:
             space_id: datetime.fromtimestamp(float(seconds), UTC)
             for space_id, seconds in self._stored(_ACCESSED).items()
         }
-        self._load_notices()
-        self._holds: dict[str, datetime] = {}
-        for space in self._graph.spaces:
-            self._load_hold(space)
+        warned = self._stored(_WARNED).items()
+        self._notices = Staged(db, {space_id: Notice.model_validate_json(text) for space_id, text in warned})
+        self._holds = Staged(db, {space.id: hold for space in graph.spaces if (hold := self._hold(space))})
 
     def last_access(self, space: Space) -> datetime:
         return self._accessed.get(space.id, space.created_at)
@@ -68,25 +67,27 @@ class Lifetimes:
             End(space.created_at + timedelta(days=rules.max_graph_age_days), "age"),
             End(self.last_access(space) + timedelta(days=rules.idle_expiry_days), "idle"),
         ]
-        notice = self._notices.get(space.id)
+        notice = self._notices.value.get(space.id)
         if notice and notice.cause == "size" and notice.nodes > rules.max_graph_size_nodes:
             ends.append(End(notice.at, "size"))
         return self.put_off(space, ends)
 
     def put_off(self, space: Space, ends: list[End]) -> list[End]:
         """These ends, delayed for as long as any of its nodes is pinned or extended."""
-        hold = self._holds.get(space.id)
+        hold = self._holds.value.get(space.id)
         if hold == _FOREVER:
             return []
         return sorted(End(max(end.at, hold or end.at), end.cause) for end in ends)
 
     def is_held(self, space: Space, now: datetime) -> bool:
-        return self._holds.get(space.id, now) > now
+        return self._holds.value.get(space.id, now) > now
 
     def refresh_hold(self, space: Space) -> None:
         """Works out again how long pins and extensions keep a graph. Call it before any deletion."""
-        self._db.on_rollback(partial(self._load_hold, space))
-        self._load_hold(space)
+        if hold := self._hold(space):
+            self._holds.draft()[space.id] = hold
+        else:
+            self._holds.draft().pop(space.id, None)
 
     def end(self, space: Space) -> End | None:
         return next(iter(self.ends(space)), None)
@@ -96,34 +97,26 @@ class Lifetimes:
         return end is not None and end.at <= now
 
     def notice(self, space: Space) -> Notice | None:
-        notice, end = self._notices.get(space.id), self.end(space)
+        notice, end = self._notices.value.get(space.id), self.end(space)
         # An access that was not stored moves the end a little at a restart.
         is_current = notice and end and notice.cause == end.cause and _is_close(notice.at, end.at)
         return notice if is_current else None
 
     def set_notice(self, space: Space, notice: Notice | None) -> None:
         db = self._db
-        db.on_rollback(self._load_notices)
         if notice:
-            self._notices[space.id] = notice
+            self._notices.draft()[space.id] = notice
             db.set_local(_WARNED + space.id, notice.model_dump_json())
-        elif self._notices.pop(space.id, None):
+        elif self._notices.draft().pop(space.id, None):
             db.execute("DELETE FROM local WHERE name = ?", (_WARNED + space.id,))
 
-    def _load_hold(self, space: Space) -> None:
+    def _hold(self, space: Space) -> datetime | None:
         if space.kind != "run":
-            return
+            return None
         nodes, is_pinned = self._graph.nodes, self._countdown.is_pinned
         kept = [node for node in nodes.by_keys(nodes.keys_with("kept", "yes", [space.id])) if not node.hidden]
         holds = [_FOREVER if is_pinned(node) else node.kept_until for node in kept]
-        if hold := max(filter(None, holds), default=None):
-            self._holds[space.id] = hold
-        else:
-            self._holds.pop(space.id, None)
-
-    def _load_notices(self) -> None:
-        stored = self._stored(_WARNED)
-        self._notices = {space_id: Notice.model_validate_json(text) for space_id, text in stored.items()}
+        return max(filter(None, holds), default=None)
 
     def _stored(self, prefix: str) -> dict[str, str]:
         rows = self._db.rows("SELECT name, value FROM local WHERE name GLOB ?", (f"{prefix}*",))

@@ -9,6 +9,7 @@ from vault.model.policy import Policy
 from vault.model.policy_change import KeyPath, PolicyEdit
 from vault.storage.changes import Author, Change, ChangeId, ChangeLog
 from vault.storage.database import Database
+from vault.storage.staged import Staged
 
 SUBJECT = "policy"
 HELD_BACK = "a change of the policy waits for an upgrade of Lockleaf on this machine"
@@ -27,12 +28,14 @@ class PolicyStore:
     def __init__(self, db: Database, log: ChangeLog) -> None:
         self._db = db
         self._log = log
+        held: set[ChangeId] = {(stamp, replica) for stamp, replica in json.loads(db.local(_HELD) or "[]")}
+        self._held = Staged(db, held)
         self._load()
 
     @property
     def is_behind(self) -> bool:
         """Whether this replica holds back a change of the policy, which may be stricter than what it has."""
-        return bool(self._held)
+        return bool(self._held.value)
 
     def save(self, author: Author, edits: list[PolicyEdit]) -> None:
         body = PolicyEdits(edits=edits, settles=self._conflicts).model_dump(mode="json")
@@ -44,11 +47,11 @@ class PolicyStore:
         self._db.on_commit(self._load)
 
     def hold_back(self, change: ChangeId) -> None:
-        self._save_held(self._held | {change})
+        self._save_held(self._held.value | {change})
 
     def release(self, change: ChangeId | None = None) -> None:
         """That change is no longer held back; with None, none is."""
-        self._save_held(self._held - {change} if change else set())
+        self._save_held(self._held.value - {change} if change else set())
 
     def conflicts(self) -> list[str]:
         return [".".join(path) for path in self._conflicts]
@@ -63,16 +66,12 @@ class PolicyStore:
         return found
 
     def _save_held(self, held: set[ChangeId]) -> None:
-        if held != self._held:
+        if held != self._held.value:
             self._db.set_local(_HELD, json.dumps(sorted(held)))
-            self._db.on_rollback(self._load_held)
-            self._held: set[ChangeId] = held
-
-    def _load_held(self) -> None:
-        self._held = {(stamp, replica) for stamp, replica in json.loads(self._db.local(_HELD) or "[]")}
+            self._held.draft().clear()
+            self._held.draft().update(held)
 
     def _load(self) -> None:
-        self._load_held()
         self.current, self._conflicts = _replayed(self._log.of([SUBJECT]))
 
 

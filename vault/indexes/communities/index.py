@@ -80,7 +80,7 @@ class Communities:
         if not self.is_behind(space_ids):
             return
         self._semantic.catch_up()
-        with self._corpus.db.transaction(durable=False):
+        with self._corpus.db.reading():
             sizes = self._corpus.catalog.count_by_space(self._clock())
             small = [space for space in space_ids if sizes[space] <= _SMALL_STORE]
             for space in self._changes.keys() & small:

@@ -48,7 +48,7 @@ class _StoreView(StoredView):
 
     def _facts_like(self, label: str) -> list[int]:
         call, catalog = self._call, self._call.indexes.catalog
-        with call.db.transaction(durable=False):
+        with call.db.reading():
             if node := call.graph.nodes.get(label):
                 return [node.key]
             as_long = catalog.in_spaces(self._scope.space_ids) & (catalog.size == len(label))

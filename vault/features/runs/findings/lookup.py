@@ -67,10 +67,10 @@ def superseded_among(call: Call, keys: list[int]) -> set[int]:
 
 def all_nodes(call: Call, graph: RunGraph) -> Iterator[list[Node]]:
     """The graph's nodes in batches, oldest first and not gated. Others get their turn between batches."""
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         keys = call.graph.contents.keys(graph.space_ids)
     for start in range(0, len(keys), _BATCH):
-        with call.db.transaction(durable=False):
+        with call.db.reading():
             batch = call.graph.nodes.by_keys(keys[start : start + _BATCH])
         yield [node for node in batch if not node.is_gone(call.now)]
 
@@ -79,8 +79,8 @@ def visible_graph(call: Call, graph: RunGraph) -> tuple[dict[int, Node], list[Ed
     """The nodes that the caller may read, by key and not yet admitted, and the edges between them."""
     nodes: dict[int, Node] = {}
     for batch in all_nodes(call, graph):
-        with call.db.transaction(durable=False):
+        with call.db.reading():
             nodes |= {node.key: node for node in call.gate.visible(batch)}
-    with call.db.transaction(durable=False):
+    with call.db.reading():
         edges = call.graph.contents.edges(graph.space_ids)
     return nodes, [edge for edge in edges if edge.source_key in nodes and edge.target_key in nodes]
