@@ -37,6 +37,13 @@ class Sandbox:
         self.passphrase_file.write_text(secrets.token_hex(16))
         self.run_as_reviewer("init")
 
+    def in_project(self, name: str) -> "Sandbox":
+        """The same vault, as a new project beside it sees it."""
+        other = Sandbox(self.home.parent / name, self.home)
+        (other.folder / ".lockleaf").mkdir(parents=True)
+        other.passphrase_file = self.passphrase_file
+        return other
+
     def run(self, *arguments: str) -> Any:
         command = [*_COMMAND, *arguments, "--json"]
         done = subprocess.run(command, env=self._env, cwd=self.folder, stdout=subprocess.PIPE, check=True)
