@@ -82,7 +82,7 @@ def measure(report: Report, keep: Path | None) -> None:
         box.open()
         stack.callback(box.run, "lock")
         other, scribe = box.in_project("other"), box.in_project("scribe")
-        servers = (box.mcp(), scribe.mcp(), other.mcp("--tools", "memory,graph,cortivex,server-memory"))
+        servers = (box.mcp(), scribe.mcp(), other.mcp("--tools", "memory,cortivex,server-memory"))
         reader, writer, ours = map(stack.enter_context, servers)
         known, serial = notes.stored(_SIZE), count()
 

@@ -179,7 +179,8 @@ def test_sixteen_clients_lose_nothing_and_see_no_half_call_nor_what_was_withdraw
             sizes = {space["name"]: space["memories"] for space in agent.do("spaces")["spaces"]}
             assert stored % batch == sizes.get("batches", 0) % batch == 0
             if is_last:
-                return sizes["batches"]
+                break
+        return sizes["batches"]
 
     vault.agent().remember("The first flag is off", context="doomed")
     with ThreadPoolExecutor(16) as pool:
