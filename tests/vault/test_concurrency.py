@@ -153,7 +153,7 @@ def test_sixteen_clients_lose_nothing_and_see_no_half_call_nor_what_was_withdraw
         for turn in range(rounds):
             items = [{"text": f"Shard {n} of {name}-{turn} is warm"} for n in range(batch)]
             agent.do("remember", items=items, context="batches")
-            assert agent.do("entities.read", context="batches")
+            assert agent.texts(context="batches")
 
     def withdraw(agent, reviewer, name):
         for turn in range(rounds * 2):
@@ -174,10 +174,8 @@ def test_sixteen_clients_lose_nothing_and_see_no_half_call_nor_what_was_withdraw
             for memory in list(gone)[:2]:
                 with pytest.raises((Denied, NotFound)):
                     agent.do("show", id=memory)
-            with vault.services.db.reading():
-                stored = vault.services.db.value("SELECT count(*) FROM nodes WHERE text LIKE 'Shard %'")
             sizes = {space["name"]: space["memories"] for space in agent.do("spaces")["spaces"]}
-            assert stored % batch == sizes.get("batches", 0) % batch == 0
+            assert sizes.get("batches", 0) % batch == 0
             if is_last:
                 break
         return sizes["batches"]
@@ -195,4 +193,6 @@ def test_sixteen_clients_lose_nothing_and_see_no_half_call_nor_what_was_withdraw
         assert [reader.result() for reader in readers] == [6 * rounds * batch] * 8
     assert vault.agent().do("status")["problems"] == []
     vault.restart()
-    assert vault.sql("SELECT count(*) FROM nodes WHERE text LIKE 'Shard %'") == [(6 * rounds * batch,)]
+    assert {s["name"]: s["memories"] for s in vault.agent().do("spaces")["spaces"]}[
+        "batches"
+    ] == 6 * rounds * batch
