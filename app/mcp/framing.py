@@ -1,22 +1,19 @@
 """Lines of JSON-RPC. A line that can't be used gets an answer, which never quotes it."""
 
-import codecs
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
 
 from mcp import types
 from pydantic_core import from_json
 
 from app.client.wire import too_large
+from app.mcp.pipes import EDGE_BYTES, Line, Oversize
 from app.mcp.roots import normalize_root_uris
 from vault import limits
 from vault.errors import Invalid, Limit, VaultError
 from vault.model.bulk import check_bulk
 
-_EDGE_BYTES = 1024
 _ID = rb'"id"\s*:\s*(0|-?[1-9]\d{0,17}|"[ !#-\[\]-~]*")\s*'
 
 
@@ -25,24 +22,9 @@ class Refusal:
     answer: types.JSONRPCResponse | types.JSONRPCError
 
 
-def read_messages(source: BinaryIO) -> Iterator[types.JSONRPCMessage | Refusal]:
-    while line := source.readline(limits.REQUEST_BYTES + 1):
-        if len(line) > limits.REQUEST_BYTES and not line.endswith(b"\n"):
-            edges = line[:_EDGE_BYTES] + _skip_to_end(source, line)
-            yield _refuse(edges, types.INVALID_REQUEST, too_large(limits.REQUEST_BYTES))
-        elif line := line.removeprefix(codecs.BOM_UTF8).strip():
-            yield _decode(line)
-
-
-def _skip_to_end(source: BinaryIO, start: bytes) -> bytes:
-    """Returns the last bytes of the line."""
-    tail = start[-_EDGE_BYTES:]
-    while not tail.endswith(b"\n") and (more := source.readline(1 << 20)):
-        tail = (tail + more)[-_EDGE_BYTES:]
-    return tail
-
-
-def _decode(line: bytes) -> types.JSONRPCMessage | Refusal:
+def decode(line: Line) -> types.JSONRPCMessage | Refusal:
+    if isinstance(line, Oversize):
+        return _refuse(line.edges, types.INVALID_REQUEST, too_large(limits.REQUEST_BYTES))
     try:
         check_bulk(line)
         data = from_json(line, cache_strings="keys")
@@ -64,9 +46,9 @@ def _decode(line: bytes) -> types.JSONRPCMessage | Refusal:
 
 def _refuse(line: bytes, code: int, error: VaultError) -> Refusal:
     """Clients put the id before or after the parameters, so it can be found without reading those."""
-    head = line[:_EDGE_BYTES].partition(b'"params"')[0]
+    head = line[:EDGE_BYTES].partition(b'"params"')[0]
     found = re.search(_ID + rb"[,}]", head) or re.search(
-        _ID + rb'(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?}\s*$', line[-_EDGE_BYTES:]
+        _ID + rb'(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?}\s*$', line[-EDGE_BYTES:]
     )
     is_response = re.search(rb'"(?:result|error)"\s*:', head)
     request_id = json.loads(found[1]) if found and not is_response else None

@@ -6,7 +6,6 @@ of its own, which is closed as soon as nobody is left to read the answer.
 
 import asyncio
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import Any
 
 from mcp import types
@@ -14,6 +13,8 @@ from mcp.server import Server, ServerRequestContext
 
 from app.mcp.briefing import BriefingHandlers
 from app.mcp.keeper_connection import KeeperConnection, input_closed_error
+from app.mcp.listing import Listing
+from app.mcp.pipes import Pipes
 from app.mcp.project import ProjectFinder
 from app.mcp.roots import Roots
 from app.mcp.stdio import Stdio
@@ -46,12 +47,12 @@ class Handlers:
         self._waiting: set[KeeperConnection] = set()
         self._input_closed = False
 
-    async def serve(self, instructions: str) -> None:
+    async def serve(self, listing: Listing, pipes: Pipes) -> None:
         briefing = self._tools.get("briefing")
         server: Server[Any] = Server(
-            "lockleaf",
-            version=version("lockleaf"),
-            instructions=instructions,
+            listing.server["name"],
+            version=listing.server["version"],
+            instructions=listing.instructions,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             **BriefingHandlers(briefing, self._roots, self._ask_keeper).handlers() if briefing else {},
@@ -61,12 +62,14 @@ class Handlers:
         for method in ("notifications/initialized", "notifications/roots/list_changed"):
             server.add_notification_handler(method, types.NotificationParams, self._roots.refresh)
         try:
-            await Stdio(on_input_closed=self._stop_waiting).run(server)
+            await Stdio(pipes, on_input_closed=self._stop_waiting).run(server)
         finally:
             self._keeper.close()
 
     async def _list_tools(self, *_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_listing(tool) for tool in self._tools.values()])
+        return types.ListToolsResult(
+            tools=[types.Tool.model_validate(tool.listing()) for tool in self._tools.values()]
+        )
 
     async def _call_tool(
         self, context: ServerRequestContext, call: types.CallToolRequestParams
@@ -129,15 +132,3 @@ class Handlers:
 
 def _as_name(claim: str | None) -> str:
     return (claim or "").encode(errors="replace").decode().strip()[:_LONGEST_NAME]
-
-
-def _listing(tool: Tool) -> types.Tool:
-    return types.Tool(
-        name=tool.name,
-        description=tool.description,
-        input_schema=tool.input_schema(),
-        output_schema=tool.output_schema,
-        annotations=types.ToolAnnotations(
-            read_only_hint=tool.read_only, destructive_hint=tool.destructive, open_world_hint=False
-        ),
-    )

@@ -5,12 +5,11 @@ unanswered, and drops the calls in progress when stdin closes. This one does non
 """
 
 import asyncio
-import os
 import select
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import anyio
@@ -19,44 +18,37 @@ from mcp import types
 from mcp.server import Server
 from mcp.shared.message import ServerMessageMetadata, SessionMessage
 
-from app.mcp.framing import Refusal, read_messages
+from app.mcp.framing import Refusal, decode
+from app.mcp.opening import REPLAYED_ID
+from app.mcp.pipes import Line, Pipes
 
 _LAST_ANSWERS_SECONDS = 30
 
 
 class Stdio:
-    def __init__(self, on_input_closed: Callable[[], None]) -> None:
+    def __init__(self, pipes: Pipes, on_input_closed: Callable[[], None]) -> None:
+        self._pipes = pipes
         self._on_input_closed = on_input_closed
         self._received: asyncio.Queue[types.JSONRPCMessage | Refusal | None] = asyncio.Queue()
         self._unanswered = 0
         self._progress = asyncio.Event()
         self._writer = ThreadPoolExecutor(1, "stdout")
         self._writing: Future[None] | None = None
-        # From here on, whatever a library prints goes to stderr.
-        self._output = os.dup(1)
-        os.dup2(2, 1)
 
     async def run(self, server: Server[Any]) -> None:
         """Returns when stdin has closed and its requests are answered, or when nobody reads stdout."""
         to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
         outgoing, from_server = anyio.create_memory_object_stream[SessionMessage]()
-        loop = asyncio.get_running_loop()
-        threading.Thread(target=self._read, args=(loop,), name="stdin", daemon=True).start()
+        self._pipes.hand_over(partial(self._receive, asyncio.get_running_loop()))
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(self._deliver, to_server)
             tasks.start_soon(server.run, incoming, outgoing, server.create_initialization_options())
             await self._relay(from_server)
             tasks.cancel_scope.cancel()
 
-    def _read(self, loop: asyncio.AbstractEventLoop) -> None:
-        # Not sys.stdin: the interpreter can't exit while a thread holds that one's lock.
+    def _receive(self, loop: asyncio.AbstractEventLoop, line: Line | None) -> None:
         with suppress(RuntimeError):  # The loop has closed.
-            try:
-                with suppress(ConnectionError), os.fdopen(os.dup(0), "rb") as source:
-                    for message in read_messages(source):
-                        loop.call_soon_threadsafe(self._received.put_nowait, message)
-            finally:
-                loop.call_soon_threadsafe(self._received.put_nowait, None)
+            loop.call_soon_threadsafe(self._received.put_nowait, None if line is None else decode(line))
 
     async def _deliver(self, to_server: MemoryObjectSendStream[SessionMessage | Exception]) -> None:
         cancellable = ServerMessageMetadata(on_request_unanswered=self._settle_one)
@@ -78,7 +70,8 @@ class Stdio:
     async def _relay(self, from_server: MemoryObjectReceiveStream[SessionMessage]) -> None:
         with from_server:
             async for item in from_server:
-                if not await self._send(item.message):
+                is_answered = getattr(item.message, "id", None) == REPLAYED_ID
+                if not is_answered and not await self._send(item.message):
                     return
                 if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
                     await self._settle_one()
@@ -92,9 +85,9 @@ class Stdio:
         line = message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n"
         try:
             if self._fits_now(line):
-                self._write(line)
+                self._pipes.write(line)
             else:
-                self._writing = self._writer.submit(self._write, line)
+                self._writing = self._writer.submit(self._pipes.write, line)
                 await asyncio.wrap_future(self._writing)
         except ConnectionError:
             return False
@@ -104,9 +97,4 @@ class Stdio:
         """A write that can't block needs no thread."""
         if len(line) > select.PIPE_BUF or (self._writing and not self._writing.done()):
             return False
-        return bool(select.select([], [self._output], [], 0)[1])
-
-    def _write(self, line: bytes) -> None:
-        rest = memoryview(line)
-        while rest:
-            rest = rest[os.write(self._output, rest) :]
+        return bool(select.select([], [self._pipes.output], [], 0)[1])

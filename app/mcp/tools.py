@@ -54,6 +54,17 @@ class Tool:
             return self.operation.schema()
         return flat_schema(self.operation.request)
 
+    def listing(self) -> dict[str, Any]:
+        """Its entry in `tools/list`."""
+        hints = {"readOnlyHint": self.read_only, "destructiveHint": self.destructive, "openWorldHint": False}
+        return {
+            "name": self.name,
+            "description": self.description,
+            "inputSchema": self.input_schema(),
+            **({"outputSchema": self.output_schema} if self.output_schema else {}),
+            "annotations": hints,
+        }
+
     def use(self, arguments: dict[str, Any]) -> "ToolUse":
         if not isinstance(self.operation, Actions):
             return ToolUse(self.operation, arguments, self.waits, self.read_only)

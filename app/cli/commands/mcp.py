@@ -18,6 +18,8 @@ def mcp(session: Session, tools: tuple[str, ...]) -> None:
     """
     if session.passphrase_file:
         raise click.UsageError("The MCP server takes no passphrase; a person runs `lockleaf unlock`.")
+    from app.mcp.listing import Selection
     from app.mcp.server import serve
 
-    serve(session.home, ",".join(tools).split(","), session.agent, session.project, session.run)
+    selection = Selection(tuple(",".join(tools).split(",")))
+    serve(session.home, selection, session.agent, session.project, session.run)

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.mcp.framing import Refusal, read_messages
+from app.mcp.framing import Refusal, decode
+from app.mcp.pipes import read_lines
 from vault import limits
 
 PING = b'{"jsonrpc":"2.0","id":99,"method":"ping"}'
@@ -14,7 +15,7 @@ ID_LAST = b'{"method":"tools/call","params":{"name":"remember","arguments":%s},"
 
 
 def read(data):
-    return list(read_messages(io.BytesIO(data)))
+    return [decode(line) for line in read_lines(io.BytesIO(data))]
 
 
 @pytest.mark.parametrize("call", [ID_FIRST, ID_LAST], ids=["id first", "id last"])
