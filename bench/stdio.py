@@ -27,6 +27,9 @@ class StdioServer:
         self.seconds_to_first_reply = time.perf_counter() - started
         self._send({"method": "notifications/initialized"})
 
+    def tools(self) -> Any:
+        return self._request("tools/list", {})["tools"]
+
     def call(self, tool: str, **arguments: Any) -> Any:
         result = self._request("tools/call", {"name": tool, "arguments": arguments})
         if result.get("isError"):

@@ -1,11 +1,10 @@
-import io
 import json
 import shutil
 
 import pytest
 from mcp import types
 
-from app.mcp.framing import read_messages
+from app.mcp.framing import decode
 from app.mcp.project import ProjectFinder
 from tests.mcp_client import mcp_agent
 from tests.repositories import git, repository
@@ -104,7 +103,7 @@ def test_a_bare_root_may_come_within_a_call():
         "method": "tools/call",
         "params": {"name": "recall", "inputResponses": answer},
     }
-    [message] = read_messages(io.BytesIO(json.dumps(call).encode()))
+    message = decode(json.dumps(call).encode())
     [root] = types.CallToolRequestParams.model_validate(message.params).input_responses["roots"].roots
     assert str(root.uri) == "file:///work/my%20shop"
 
