@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +9,6 @@ from typing import Any, Self
 
 class StdioServer:
     def __init__(self, command: Sequence[str], env: Mapping[str, str], cwd: Path) -> None:
-        started = time.perf_counter()
         self._process = subprocess.Popen(
             command,
             env=env,
@@ -24,7 +22,6 @@ class StdioServer:
         self._request(
             "initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
         )
-        self.seconds_to_first_reply = time.perf_counter() - started
         self._send({"method": "notifications/initialized"})
 
     def tools(self) -> Any:
