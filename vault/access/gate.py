@@ -5,7 +5,7 @@ Whatever searches, filters or counts must first drop what `may_read` (or, over t
 """
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NewType
+from typing import TYPE_CHECKING, NewType, TypeVar
 
 from vault.errors import Denied, NotFound
 from vault.governance.classification.rescan import must_be_masked, rescan
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Admitted = NewType("Admitted", Node)
 """A node as this caller may see it. Only the gate makes one, and whatever builds a reply takes no other."""
+_Part = TypeVar("_Part", bound=Model)
 
 
 class Gate:
@@ -123,6 +124,22 @@ class Gate:
     def size_of(self, nodes: Iterable[Node], build: Callable[[list[Admitted]], Model]) -> int:
         """The bytes of JSON that a reply about these nodes would take. Nothing is served or audited."""
         return len(build([Admitted(node) for node in self.visible(nodes)]).model_dump_json().encode())
+
+    def admit_within(
+        self, most_bytes: float, nodes: list[Node], build: Callable[[list[Admitted]], _Part]
+    ) -> tuple[_Part, int] | None:
+        """A part of a reply about the first node, which mentions the rest, and its bytes of JSON.
+
+        None, with nothing served or audited, if it is too large.
+        """
+        self.check(nodes[0])
+        readable = [nodes[0], *filter(self.may_read, nodes[1:])]
+        part = build([Admitted(self.redacted(node)) for node in readable])
+        if (size := len(part.model_dump_json().encode())) > most_bytes:
+            return None
+        for node in readable:
+            self._serve(node, as_use=node is nodes[0])
+        return part, size
 
     def check(self, node: Node) -> None:
         """Refuses, without serving anything. Nobody may change what they may not read."""

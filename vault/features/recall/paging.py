@@ -7,12 +7,12 @@ from vault.indexes.catalog import Catalog, Mask
 from vault.model.base import Model
 from vault.model.views import Memory
 
-_BYTES_PER_TOKEN = 4
+BYTES_PER_TOKEN = 4
 
 
 def tokens_for(size: int) -> int:
     """An estimate of the tokens in so many bytes: every client has its own tokenizer."""
-    return -(-size // _BYTES_PER_TOKEN)
+    return -(-size // BYTES_PER_TOKEN)
 
 
 def tokens_in(part: Model) -> int:
@@ -24,7 +24,7 @@ def shortened(memory: Memory, budget_tokens: int) -> Memory:
     bare = memory.model_copy(
         update={"text": "", "metadata": {}, "steps": [], "derived_from": [], "shortened": True}
     )
-    room = max(budget_tokens - tokens_in(bare), min(budget_tokens, 16)) * _BYTES_PER_TOKEN
+    room = max(budget_tokens - tokens_in(bare), min(budget_tokens, 16)) * BYTES_PER_TOKEN
     return bare.model_copy(update={"text": memory.text.encode()[:room].decode(errors="ignore")})
 
 

@@ -1,6 +1,7 @@
 """Recall: filter, rank, pass the gate, fit the budget."""
 
 from functools import partial
+from math import inf
 
 from vault.access.call import Call
 from vault.access.gate import Admitted
@@ -132,11 +133,11 @@ def _within_budget(
     for taken, (hit, node) in enumerate(zip(ranked, call.graph.nodes.by_keys(keys), strict=True)):
         if not call.gate.may_read(node):
             continue
-        cost = paging.tokens_for(call.gate.size_of([node, *against[node.key]], partial(_result, call, hit)))
-        if results and cost > budget_tokens:
+        room = budget_tokens * paging.BYTES_PER_TOKEN if results else inf
+        fitting = call.gate.admit_within(room, [node, *against[node.key]], partial(_result, call, hit))
+        if fitting is None:
             return results, taken, budget_tokens
-        shown = [call.gate.require(node), *call.gate.admit(against[node.key], as_use=False)]
-        memory = _result(call, hit, shown)
+        memory, cost = fitting[0], paging.tokens_for(fitting[1])
         results.append(memory if cost <= budget_tokens else paging.shortened(memory, budget_tokens))
         budget_tokens -= cost
     return results, len(ranked), budget_tokens

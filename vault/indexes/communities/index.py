@@ -79,7 +79,7 @@ class Communities:
         """Waits until the small stores' communities are current. Call it outside any transaction."""
         if not self.is_behind(space_ids):
             return
-        self._semantic.catch_up()
+        self._semantic.catch_up(space_ids)
         with self._corpus.db.reading():
             sizes = self._corpus.catalog.count_by_space(self._clock())
             small = [space for space in space_ids if sizes[space] <= _SMALL_STORE]

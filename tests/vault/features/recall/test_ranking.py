@@ -154,6 +154,15 @@ def test_what_contradicts_a_result_is_pointed_out_if_it_may_be_read(vault, agent
     assert "contradicted_by" not in agent.do("recall", query="releases on Fridays")["results"][0]
 
 
+def test_a_contradiction_shown_without_its_personal_data_is_audited_as_redacted(vault, agent):
+    old, new = agent.remember("Releases go out on Fridays"), agent.remember("Ask ops@acmeshop.io first")
+    link(agent, new, "contradicts", old)
+    vault.set_policy("agents: {'*': {pii_redaction: true}}")
+    (result,) = vault.agent().do("recall", query="releases on Fridays", limit=1, modes=["keyword"])["results"]
+    assert result["contradicted_by"] == [{"id": new, "text": "Ask [REDACTED:email_address] first"}]
+    assert ("redacted", new) in {(e["event"], e["memory"]) for e in vault.reviewer().do("audit")["entries"]}
+
+
 def test_a_common_term_follows_writes_and_purges(vault):
     agent = vault.agent()
     agent.do("remember", items=[{"text": f"widget {n}"} for n in range(210)])
