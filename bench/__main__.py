@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-from bench import app, contention, locomo, peer, quality, speed
+from bench import app, bulk, contention, locomo, peer, quality, speed
 from bench.report import Report
 
 # Each of these is a program of its own too: `python -m bench.NAME`.
 _PROGRAMS = ("detection", "findings", "traverse", "ingest")
-_SECTIONS = ("quality", "speed", "contention", "app", *_PROGRAMS)
+_SECTIONS = ("quality", "speed", "bulk", "contention", "app", *_PROGRAMS)
 
 
 def _sections(text: str) -> list[str]:
@@ -56,6 +56,8 @@ def main() -> int:
                     speed.measure(report, the_peer(), size, arguments.keep)
             elif name == "contention":
                 contention.measure(report, arguments.keep)
+            elif name == "bulk":
+                bulk.measure(report, the_peer())
             elif name == "app":
                 app.measure(report, arguments.keep)
             else:

@@ -33,20 +33,26 @@ def _reads(file: int) -> dict[str, dict[str, Any]]:
     }
 
 
+def review(files: range) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
+    """The nodes and edges of these files and their findings."""
+    nodes: list[dict[str, Any]] = []
+    edges = []
+    for number in files:
+        file = _file(number)
+        nodes.append({"type": "entity", "label": file})
+        edges += [{"type": "depends_on", "source": file, "target": _file(number - 1)}] if number else []
+        for line in range(_FINDINGS_A_FILE):
+            label = f"Unchecked input {line} in handler {number}"
+            metadata = {"file": file, "line": line, "severity": _SEVERITIES[line]}
+            nodes.append({"type": "finding", "label": label, "metadata": metadata})
+            edges.append({"type": "found_in", "source": label, "target": file})
+    return nodes, edges
+
+
 def _fill(knowledge: Knowledge, size: int) -> None:
     knowledge(action="create", max_nodes=size, max_edges=size)
     for first in range(0, size // (_FINDINGS_A_FILE + 1), _FILES_A_REQUEST):
-        nodes: list[dict[str, Any]] = []
-        edges = []
-        for number in range(first, first + _FILES_A_REQUEST):
-            file = _file(number)
-            nodes.append({"type": "entity", "label": file})
-            edges += [{"type": "depends_on", "source": file, "target": _file(number - 1)}] if number else []
-            for line in range(_FINDINGS_A_FILE):
-                label = f"Unchecked input {line} in handler {number}"
-                metadata = {"file": file, "line": line, "severity": _SEVERITIES[line]}
-                nodes.append({"type": "finding", "label": label, "metadata": metadata})
-                edges.append({"type": "found_in", "source": label, "target": file})
+        nodes, edges = review(range(first, first + _FILES_A_REQUEST))
         knowledge(action="add", nodes=nodes, edges=edges)
 
 

@@ -21,7 +21,8 @@ _RESTING_TICKS = 10
 
 
 class Sandbox:
-    def __init__(self, folder: Path, home: Path | None = None) -> None:
+    def __init__(self, folder: Path, home: Path | None = None, command: list[str] | None = None) -> None:
+        self._command = command or _COMMAND
         self.folder = folder
         self.home = home or folder / "home"
         self.passphrase_file = folder / "passphrase"
@@ -45,7 +46,7 @@ class Sandbox:
         return other
 
     def run(self, *arguments: str) -> Any:
-        command = [*_COMMAND, *arguments, "--json"]
+        command = [*self._command, *arguments, "--json"]
         done = subprocess.run(command, env=self._env, cwd=self.folder, stdout=subprocess.PIPE, check=True)
         return json.loads(done.stdout)
 
@@ -53,7 +54,7 @@ class Sandbox:
         return self.run(*arguments, "--passphrase-file", str(self.passphrase_file))
 
     def mcp(self, *flags: str) -> StdioServer:
-        return StdioServer([*_COMMAND, "mcp", *flags], self._env, self.folder)
+        return StdioServer([*self._command, "mcp", *flags], self._env, self.folder)
 
     def raise_problems(self) -> None:
         if problems := self.run("status")["problems"]:
@@ -77,10 +78,10 @@ class Sandbox:
 
 
 @contextmanager
-def sandbox(kept: Path | None = None) -> Iterator[Sandbox]:
+def sandbox(kept: Path | None = None, command: list[str] | None = None) -> Iterator[Sandbox]:
     """The vault in the folder `kept`, made if need be, or else one that is thrown away."""
     with tempfile.TemporaryDirectory(prefix="lockleaf-bench-") as folder:
-        box = Sandbox(kept.resolve() if kept else Path(folder))
+        box = Sandbox(kept.resolve() if kept else Path(folder), command=command)
         box.open()
         try:
             yield box

@@ -17,13 +17,17 @@ def _name(number: int) -> str:
     return f"code:src/module_{number // 20}.py::function_{number}"
 
 
-def _fill(server: StdioServer, size: int) -> None:
-    """A ring with chords, so that every walk has an answer of the same size."""
-    edges = [
+def ring(numbers: range, size: int) -> list[dict[str, str]]:
+    """The edges from these nodes of a ring with chords, in which every walk's answer has the same size."""
+    return [
         {"source": _name(number), "target": _name((number + stride) % size), "rel_type": "calls"}
-        for number in range(size)
+        for number in numbers
         for stride in _STRIDES
     ]
+
+
+def _fill(server: StdioServer, size: int) -> None:
+    edges = ring(range(size), size)
     for start in range(0, len(edges), _BATCH):
         server.call("knowledge_graph", action="bulk_link", edges=edges[start : start + _BATCH])
 

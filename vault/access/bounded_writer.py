@@ -21,7 +21,8 @@ class BoundedWriter(Writer):
         """Measures once, at the end of many writes in one transaction."""
         self._is_batching, self._grew = True, False
         try:
-            yield
+            with super().batch():
+                yield
         finally:
             self._is_batching = False
         if self._grew:

@@ -1,13 +1,14 @@
 """The part of `Writer` that changes edges."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
 
-from vault.graph.merge import fields_of
+from vault.graph.merge import json_of
 from vault.model.events import EventType
 from vault.model.graph import AUTOMATIC, Edge, Node, Space
 from vault.storage.changes import Action, Fields
@@ -23,10 +24,26 @@ class EdgeWriter:
         self._graph = call.graph
         self._plain: set[tuple[str, str]] = set()
         self._announced: set[str] = set()
+        self._new_keys: set[int] | None = None
+        """The nodes that the batch under way has made."""
+        self._drawn: set[tuple[int, int, str]] = set()
 
-    def batch(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def batch(self) -> Iterator[None]:
         """Wraps many writes in one transaction, so that what follows each may be done once."""
-        return nullcontext()
+        self._new_keys = set()
+        try:
+            with self._graph.log.batch(), self._services.audit.batch():
+                yield
+        finally:
+            self._new_keys, self._drawn = None, set()
+
+    def periods(self, source: Node, target: Node, edge_type: str) -> list[Edge]:
+        """Every period of one relation, removed ones included, oldest first."""
+        relation, new = (source.key, target.key, edge_type), self._new_keys or ()
+        if (source.key in new or target.key in new) and relation not in self._drawn:
+            return []
+        return self._graph.edges.between(*relation)
 
     def link(
         self,
@@ -43,7 +60,7 @@ class EdgeWriter:
         self._call.require_same_rules()
         for end in (source, target):
             self._call.gate.check_writable(self._graph.spaces[end.space])
-        periods = self._graph.edges.between(source.key, target.key, edge_type)
+        periods = self.periods(source, target, edge_type)
         for edge in periods:
             if not edge.removed and (edge.valid_from, edge.valid_to) == (valid_from, valid_to):
                 return edge, False
@@ -63,7 +80,9 @@ class EdgeWriter:
             valid_from=valid_from,
             valid_to=valid_to,
         )
-        self._apply_to_edge(edge, "add", fields_of(edge), "linked")
+        if self._new_keys:
+            self._drawn.add((source.key, target.key, edge_type))
+        self._apply_to_edge(edge, "add", json_of(edge), "linked")
         return edge, True
 
     def home_of_edge(self, source: Node, target: Node) -> Space:
@@ -118,7 +137,7 @@ class EdgeWriter:
         ):
             self._graph.spaces.update(self._call.author, space_id, other_runs=[*space.other_runs, caller.run])
 
-    def _apply_to_edge(self, edge: Edge, action: Action, body: Fields, event: str) -> None:
+    def _apply_to_edge(self, edge: Edge, action: Action, body: Fields | str, event: str) -> None:
         self._call.gate.check_writable(self._graph.spaces[edge.space])
         self._graph.log.append(self._call.author, "edge", edge.id, action, body)
         self._graph.edges.save(edge)

@@ -23,10 +23,14 @@ def words_of(text: str) -> list[str]:
 def entities_named(nodes: Nodes, space_ids: Iterable[str], text: str) -> list[Node]:
     """They have not passed the gate."""
     words = words_of(text.casefold())
-    phrases = {
-        " ".join(words[start:stop])
-        for start, word in enumerate(words)
-        for stop in range(start + 1, min(start + _LONGEST_NAME_WORDS, len(words)) + 1)
-        if words[stop - 1] not in STOP_WORDS and (word not in STOP_WORDS or word == "the")
-    }
+    phrases = set()
+    for start, phrase in enumerate(words):
+        if phrase not in STOP_WORDS:
+            phrases.add(phrase)
+        elif phrase != "the":
+            continue
+        for word in words[start + 1 : start + _LONGEST_NAME_WORDS]:
+            phrase = f"{phrase} {word}"
+            if word not in STOP_WORDS:
+                phrases.add(phrase)
     return nodes.named_any(space_ids, phrases)

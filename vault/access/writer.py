@@ -13,7 +13,7 @@ from vault.crypto.envelope import seal
 from vault.crypto.keys import random_id
 from vault.governance.classification.screening import Screened
 from vault.graph.identity import Identity, identity_of, named
-from vault.graph.merge import fields_of, merge_addition
+from vault.graph.merge import fields_of, json_of, merge_addition
 from vault.model.approvals import SecretContent
 from vault.model.caller import KEEPER
 from vault.model.events import EventType
@@ -47,7 +47,7 @@ class Writer(EdgeWriter):
         self._call.require_same_rules()
         own = {"author": self._call.caller.agent, "created_at": self._call.now, "category": screened.category}
         draft = Node(
-            id=random_id(),
+            id="",
             space=space.id,
             level=screened.level,
             **own | screened.visible.content_fields() | fields,
@@ -57,6 +57,7 @@ class Writer(EdgeWriter):
         if screened.secret is None:
             draft.id, existing = self._current_generation(space, identity or identity_of(draft), apart_from)
         else:
+            draft.id = random_id()
             if replaces:
                 draft.id, existing = self._sealed_successor(space, apart_from, screened)
             self._seal(draft, space, screened)
@@ -64,9 +65,11 @@ class Writer(EdgeWriter):
             draft = draft.model_copy(update=_STILL_SERVED) if replaces else draft
             node, is_new = self.merge(existing, draft), existing.placeholder and not draft.placeholder
         else:
-            fresh = {"used_at": self._call.now, "sole_user": self._call.caller.connection_id}
-            node, is_new = draft.model_copy(update=fresh), True
-            self._apply(None, "add", fields_of(node), node)
+            node, is_new = draft, True
+            vars(node).update(used_at=self._call.now, sole_user=self._call.caller.connection_id)
+            self._apply(None, "add", json_of(node), node)
+            if self._new_keys is not None:
+                self._new_keys.add(node.key)
             if not node.placeholder:
                 self._call.audit("stored", node, level=node.level)
                 self._call.publish(EventType.FACT_STORED, node)
@@ -274,11 +277,12 @@ class Writer(EdgeWriter):
             self._graph.announce(was, now)
         return new
 
-    def _apply(self, old: Node | None, action: Action, body: Fields, new: Node) -> None:
+    def _apply(self, old: Node | None, action: Action, body: Fields | str, new: Node) -> None:
+        """A `body` that is text is the whole of the node."""
         self._call.gate.check_writable(self._graph.spaces[new.space])
         self._graph.log.append(self._call.author, "node", new.id, action, body)
         self._count_down(new)
-        self._graph.nodes.save(old, new)
+        self._graph.nodes.save(old, new, body if isinstance(body, str) else None)
         self._note_run(new.space)
         self._graph.announce(old, new)
 

@@ -4,7 +4,6 @@ import hmac
 import json
 import secrets
 import unicodedata
-from base64 import b32encode
 from enum import Enum
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -14,6 +13,10 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 KEY_BYTES = 32
 _ID_BYTES = 10
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
+_BASE32 = "abcdefghijklmnopqrstuvwxyz234567"
+_PAIRS = [first + second for first in _BASE32 for second in _BASE32]
+_PAIR_SHIFTS = range(_ID_BYTES * 8 - 10, -1, -10)
 
 
 class Purpose(Enum):
@@ -38,7 +41,7 @@ class Purpose(Enum):
 
 def canonical(value: object) -> bytes:
     """The one spelling of a JSON value that is hashed, signed or authenticated."""
-    return json.dumps(value, sort_keys=True, separators=(",", ":")).encode()
+    return _CANONICAL.encode(value).encode()
 
 
 class Hidden:
@@ -111,4 +114,6 @@ def _derive(raw: bytes, purpose: Purpose) -> Key:
 
 
 def _spell(digest: bytes) -> str:
-    return b32encode(digest[:_ID_BYTES]).decode().lower()
+    """Lower-case base32, ten bits at a time: `b32encode` takes longer than the hash."""
+    number = int.from_bytes(digest[:_ID_BYTES])
+    return "".join([_PAIRS[number >> shift & 1023] for shift in _PAIR_SHIFTS])

@@ -76,7 +76,7 @@ class Edges:
         ends = (edge.id, edge.space, edge.source_key, edge.target_key, edge.type)
         edge.key = self._db.execute(
             "INSERT OR REPLACE INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (edge.key or None, *ends, edge.strength, edge.origin, *period, edge.removed),
+            (edge.key or None, *ends, edge.strength, edge.origin, *period, int(edge.removed)),
         )
         self._announce(edge)
 

@@ -9,6 +9,7 @@ from vault.graph.contents import SpaceContents
 from vault.graph.edges import Edges
 from vault.graph.identity import Identity
 from vault.graph.nodes import Nodes
+from vault.graph.observations import Observations
 from vault.graph.projects import ProjectDirectory
 from vault.graph.records import Records
 from vault.graph.relations import Relations
@@ -33,8 +34,9 @@ class Graph:
         self.edges = Edges(db)
         self.contents = SpaceContents(db, self.edges)
         self.windows = Windows(db)
-        self.stores = Stores(db, self.nodes)
-        self.relations = Relations(db, self.edges)
+        self.stores = Stores(db, self.nodes, self.log)
+        self.observations = Observations(db, self.nodes, self.edges)
+        self.relations = Relations(db, self.edges, self.log)
         self.retention = Retention(db)
         self.projects = Records(db, self.log, "project", Project)
         self.decisions = Records(db, self.log, "decision", ProjectDecision)
@@ -65,8 +67,9 @@ class Graph:
             node_id = self.ids.id_for("node", space_id, identity, generation)
             if node_id == skip_id:
                 continue
-            node = self.nodes.get(node_id)
-            if accept(node) if node else not self.nodes.id_was_used(node_id):
+            if self.nodes.is_vacant(node_id):
+                return node_id, None
+            if (node := self.nodes.get(node_id)) and accept(node):
                 break
         return node_id, node
 
@@ -77,7 +80,9 @@ class Graph:
         """The ids of the spaces that count as this one: itself, then its context in merged projects."""
         if space.kind != "store" or space.project is None:
             return [space.id]
-        others = (project for project in self.directory.members(space.project) if project != space.project)
+        others = [project for project in self.directory.members(space.project) if project != space.project]
+        if not others:
+            return [space.id]
         ids = (self.ids.id_for("store", project, space.name) for project in others)
         return [space.id, *filter(self.spaces.get, ids)]
 

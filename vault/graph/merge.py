@@ -21,6 +21,11 @@ def fields_of(subject: Model) -> Fields:
     return subject.model_dump(mode="json", exclude_defaults=True)
 
 
+def json_of(subject: Model) -> str:
+    """`fields_of`, as text."""
+    return subject.model_dump_json(exclude_defaults=True)
+
+
 def fold(changes: Iterable[Change]) -> Fields | None:
     """The state of one subject; None if it was purged or never added."""
     steps = list(states(changes))

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import cache
 from typing import NamedTuple
 
 from vault.graph.facets import run_graph_facets
+from vault.graph.merge import json_of
 from vault.model.graph import Node
 from vault.model.label import Label
 from vault.model.skills import skill_name
 from vault.model.vocabulary import Fate, Level, NodeType, State, Tier
 from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
 
+_WORDS_AT_ONCE = 1000
 _SELECT = """SELECT body, key, used_at, fate, recorded, sole_user, relevance, warned_uptime, erasable_uptime,
     expires_at, archived_at, review_at FROM nodes"""
+_SPENT = """SELECT 1 FROM tombstones WHERE id = ?1
+    UNION ALL SELECT 1 FROM changes WHERE subject = 'expiry:' || ?1 LIMIT 1"""
 
 
 class StaleFact(NamedTuple):
@@ -88,6 +93,17 @@ class Nodes:
         condition = f"name {IN_LIST} AND +space {IN_LIST} AND NOT hidden ORDER BY +key"
         return self.where(condition, (as_list(folded_names), as_list(space_ids)))
 
+    def known_words(self, words: list[str]) -> set[str]:
+        """Those that are a node's id, or in any letter case its name, in any space."""
+        select = """SELECT word.key FROM json_each(?) AS word
+            WHERE EXISTS (SELECT 1 FROM nodes WHERE {} = word.value)"""
+        known = set()
+        for start in range(0, len(words), _WORDS_AT_ONCE):
+            some = words[start : start + _WORDS_AT_ONCE]
+            for column, values in (("id", some), ("name", [word.casefold() for word in some])):
+                known |= {some[n] for n in self._db.column(select.format(column), (as_list(values),))}
+        return known
+
     def keys_with(self, facet: str, value: str, space_ids: Iterable[str]) -> list[int]:
         return self._db.column(
             f"SELECT node FROM facets WHERE name = ? AND value = ? AND space {IN_LIST}",
@@ -115,9 +131,11 @@ class Nodes:
 
     def id_was_used(self, node_id: str) -> bool:
         """Whether the id was purged here or expired on another replica, which would refuse it anew."""
-        spent = """SELECT 1 FROM tombstones WHERE id = ?1
-            UNION ALL SELECT 1 FROM changes WHERE subject = 'expiry:' || ?1 LIMIT 1"""
-        return bool(self._db.value(spent, (node_id,)))
+        return bool(self._db.value(_SPENT, (node_id,)))
+
+    def is_vacant(self, node_id: str) -> bool:
+        """Whether no node has this id or has used it."""
+        return not self._db.rows(f"SELECT 1 FROM nodes WHERE id = ?1 UNION ALL {_SPENT}", (node_id,))
 
     def columns_match_body(self, node_id: str) -> bool:
         """Whether the columns that queries use say what the body does."""
@@ -128,13 +146,12 @@ class Nodes:
         stored = self._db.rows(f"SELECT {', '.join(names)} FROM nodes WHERE key = ?", (node.key,))
         return stored == [tuple(columns[name] for name in names)]
 
-    def save(self, old: Node | None, node: Node) -> None:
-        """Gives a new node its key."""
-        columns = _columns(node)
+    def save(self, old: Node | None, node: Node, body: str | None = None) -> None:
+        """Gives a new node its key. `body` is its `json_of`, if that is at hand."""
+        columns = _columns(node, body)
         values = list(columns.values())
         if old is None:
-            marks = ", ".join("?" * len(columns))
-            node.key = self._db.execute(f"INSERT INTO nodes ({', '.join(columns)}) VALUES ({marks})", values)
+            node.key = self._db.execute(_insert(tuple(columns)), values)
         else:
             node.key = old.key
             assignments = ", ".join(f"{name} = ?" for name in columns)
@@ -160,8 +177,7 @@ class Nodes:
 
     def overwrite_body(self, node: Node) -> None:
         """For a repair: makes a damaged row readable again."""
-        body = node.model_dump_json(exclude_defaults=True)
-        self._db.execute("UPDATE nodes SET body = ? WHERE id = ?", (body, node.id))
+        self._db.execute("UPDATE nodes SET body = ? WHERE id = ?", (json_of(node), node.id))
 
     def rebuild_facets(self, keys: list[int]) -> None:
         self._db.execute(f"DELETE FROM facets WHERE node {IN_LIST}", (as_list(keys),))
@@ -209,23 +225,28 @@ def facets_of(node: Node | None) -> Iterator[Row]:
         yield name, value, node.space, node.key
 
 
-def _columns(node: Node) -> dict[str, object]:
+@cache
+def _insert(columns: tuple[str, ...]) -> str:
+    return f"INSERT INTO nodes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+def _columns(node: Node, body: str | None = None) -> dict[str, object]:
     return {
         "id": node.id,
         "space": node.space,
         "type": node.type.value,
         "name": None if node.type is NodeType.FACT or node.slot else node.text.casefold(),
         "read_level": node.read_level.value,
-        "sealed": node.sealed,
+        "sealed": int(node.sealed),
         "tier": node.tier.value,
         "author": node.author,
         "at": seconds(node.happened_at),
         "importance": node.importance,
         "size": len(node.text),
-        "hidden": node.hidden,
-        "recallable": node.recallable,
+        "hidden": int(node.hidden),
+        "recallable": int(node.recallable),
         "superseded_at": seconds(node.superseded_at),
-        "body": node.model_dump_json(exclude_defaults=True),
+        "body": body or json_of(node),
         **_local_columns(node),
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from vault.graph.edges import TOUCHING, Direction, Edges
 from vault.model.graph import ABOUT, AUTOMATIC, SUPERSEDES, Edge
+from vault.storage.changes import ChangeLog
 from vault.storage.database import IN_LIST, Database, Row, as_list
 
 _KEYS_AT_ONCE = 1024
@@ -14,7 +15,8 @@ _AS_DRAWN = "ORDER BY (SELECT min(stamp) FROM changes WHERE subject = edge.id), 
 class Relations:
     """Removed edges are left out and ended ones are not, unless a method says otherwise."""
 
-    def __init__(self, db: Database, edges: Edges) -> None:
+    def __init__(self, db: Database, edges: Edges, log: ChangeLog) -> None:
+        self._log = log
         self._db = db
         self._where = edges.where
 
@@ -42,6 +44,7 @@ class Relations:
 
     def stated(self, space_ids: Iterable[str], touching: Iterable[int] | None = None) -> list[Edge]:
         """The edges that Lockleaf did not draw by itself, in the order drawn."""
+        self._log.flush()
         place = "space" if touching is None else f"{TOUCHING['both']} AND +space"
         condition = f"{place} IN (SELECT value FROM json_each(?2)) AND origin != ?3 AND NOT removed"
         return self._where(
@@ -60,6 +63,7 @@ class Relations:
 
     def facts_about(self, entity_keys: Iterable[int]) -> list[Row]:
         """Pairs of a fact's key and its entity's, in the order drawn."""
+        self._log.flush()
         select = f"SELECT source, target FROM edges AS edge WHERE target {IN_LIST} AND type = ?"
         return self._db.rows(f"{select} AND NOT removed {_AS_DRAWN}", (as_list(entity_keys), ABOUT))
 

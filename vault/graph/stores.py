@@ -7,13 +7,15 @@ from vault.graph.nodes import Nodes
 from vault.model.graph import Node
 from vault.model.label import Label
 from vault.model.vocabulary import Level, Tier
+from vault.storage.changes import ChangeLog
 from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
 
 _LONGEST_PATTERN = 200
 
 
 class Stores:
-    def __init__(self, db: Database, nodes: Nodes) -> None:
+    def __init__(self, db: Database, nodes: Nodes, log: ChangeLog) -> None:
+        self._log = log
         self._db = db
         self._nodes = nodes
 
@@ -43,6 +45,7 @@ class Stores:
 
     def when_stored(self, node_ids: Iterable[str]) -> dict[str, int]:
         """The log's stamp for each entity. Its key is no guide: a name may be mentioned long before."""
+        self._log.flush()
         select = f"""SELECT subject, coalesce(min(iif(body ->> '$.kind' IS NULL, NULL, stamp)), min(stamp))
             FROM changes WHERE subject {IN_LIST} AND action = 'add' GROUP BY subject"""
         return dict(self._db.rows(select, (as_list(node_ids),)))

@@ -101,7 +101,10 @@ class Content(Model):
     metadata: dict[str, Any] = Field(default_factory=dict)
 
     def content_fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in Content.model_fields}
+        return {name: getattr(self, name) for name in _CONTENT_FIELDS}
+
+
+_CONTENT_FIELDS = tuple(Content.model_fields)
 
 
 class Slot(Model):

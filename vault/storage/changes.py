@@ -4,10 +4,12 @@ That order is the same on every replica, whatever order the changes arrived in.
 """
 
 import json
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from vault.storage.appender import Appender
 from vault.storage.database import IN_LIST, Database, Row, as_list
 
 Kind = Literal["node", "edge", "space", "project", "decision", "policy", "clearance", "expiry"]
@@ -56,31 +58,39 @@ class Author:
 class ChangeLog:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._rows = Appender(db, "changes", f"{_COLUMNS}, warrant")
         self.replica: str = db.local("replica")
         latest = db.value("SELECT stamp FROM changes ORDER BY seq DESC LIMIT 1")
         self._stamp: int = max(latest or 0, db.local(_HIGHEST_STAMP) or 0)
 
-    def append(self, author: Author, kind: Kind, subject: str, action: Action, body: Fields) -> Change:
-        self._stamp = max(self._stamp + 1, round(author.at.timestamp() * 1000) << _COUNTER_BITS)
-        change = Change(self._stamp, self.replica, author.at, author.agent, kind, subject, action, body)
-        self._insert(change, author.warrant)
-        return change
+    def batch(self) -> AbstractContextManager[None]:
+        return self._rows.batch()
+
+    def flush(self) -> None:
+        """Call it before SQL elsewhere reads this transaction's changes."""
+        self._rows.flush()
+
+    def append(self, author: Author, kind: Kind, subject: str, action: Action, body: Fields | str) -> None:
+        """`body` may be JSON already."""
+        at = author.at.timestamp()
+        self._stamp = max(self._stamp + 1, round(at * 1000) << _COUNTER_BITS)
+        self._insert(
+            (self._stamp, self.replica, at, author.agent, kind, subject, action), body, author.warrant
+        )
 
     def receive(self, change: Change, warrant: Warrant | None) -> None:
         """Another replica's. Whatever is done here from now on comes after it, whichever clock is wrong."""
         self._stamp = max(self._stamp, change.stamp)
         self._db.set_local(_HIGHEST_STAMP, self._stamp)
-        self._insert(change, warrant)
-
-    def _insert(self, change: Change, warrant: Warrant | None) -> None:
-        text = json.dumps(change.body, ensure_ascii=False, separators=(",", ":"))
         origin = (change.stamp, change.replica, change.at.timestamp(), change.agent)
-        self._db.execute(
-            f"INSERT INTO changes ({_COLUMNS}, warrant) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*origin, change.kind, change.subject, change.action, text, warrant and self._keep(warrant)),
-        )
+        self._insert((*origin, change.kind, change.subject, change.action), change.body, warrant)
+
+    def _insert(self, head: Row, body: Fields | str, warrant: Warrant | None) -> None:
+        text = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+        self._rows.append((*head, text, warrant and self._keep(warrant)))
 
     def of(self, subjects: list[str]) -> list[Change]:
+        self.flush()
         rows = self._db.rows(
             f"SELECT {_COLUMNS} FROM changes WHERE subject {IN_LIST} ORDER BY stamp, replica",
             (as_list(subjects),),
@@ -89,10 +99,12 @@ class ChangeLog:
 
     def last_seq(self) -> int:
         """The position of the newest change in this replica's log; 0 if it is empty."""
+        self.flush()
         return self._db.value("SELECT max(seq) FROM changes") or 0
 
     def count_own(self, after: int) -> int:
         """How many changes this replica has made since that position."""
+        self.flush()
         query = "SELECT count(*) FROM changes WHERE seq > ? AND replica = ?"
         return int(self._db.value(query, (after, self.replica)))
 
@@ -110,6 +122,7 @@ class ChangeLog:
         )
 
     def erase(self, subjects: list[str]) -> None:
+        self.flush()
         erased = f"DELETE FROM changes WHERE subject {IN_LIST} RETURNING warrant"
         for warrant in set(self._db.column(erased, (as_list(subjects),))) - {None}:
             self._db.execute(

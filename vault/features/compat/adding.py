@@ -48,7 +48,7 @@ def create_entities(call: Call, request: CreateRequest) -> Created:
     with call.db.transaction(), call.write.batch():
         space, view = open_to_write(call, request)
         adder = _Adder(call, request)
-        known = {s.name: s for s in view.subjects(view.named(new.stub.visible.text for new in screened))}
+        known = view.subjects_saying(_texts_by_name((new.stub.visible.text, new.notes) for new in screened))
         created: dict[str, PeerEntity] = {}
         for new in screened:
             name = new.stub.visible.text
@@ -72,7 +72,7 @@ def add_observations(call: Call, request: ObserveRequest) -> Observed:
     with call.db.transaction(), call.write.batch():
         view = open_to_write(call, request)[1]
         adder = _Adder(call, request)
-        known = {subject.name: subject for subject in view.subjects(view.named(names))}
+        known = view.subjects_saying(_texts_by_name(zip(names, notes, strict=True)))
         for name in names:
             if name not in known:
                 raise NotFound(f"Entity with name {call.classifier.masked(name)} not found")
@@ -139,6 +139,13 @@ class _Adder:
     def warnings(self) -> list[str]:
         more = len(self._warnings) - _MOST_WARNINGS
         return [*list(self._warnings)[:_MOST_WARNINGS], *([f"And {more} more."] if more > 0 else [])]
+
+
+def _texts_by_name(additions: Iterable[tuple[str, list[ScreenedNote]]]) -> dict[str, list[str]]:
+    texts: dict[str, list[str]] = {}
+    for name, notes in additions:
+        texts.setdefault(name, []).extend(note.screened.visible.text for note in notes)
+    return texts
 
 
 def _label(fact: Node) -> str:

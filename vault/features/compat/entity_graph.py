@@ -3,7 +3,7 @@
 What Lockleaf adds by itself (mentioned paths, the code graph, reflections, automatic edges) is left out.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -65,9 +65,30 @@ class EntityGraph:
         """The entities among `nodes`, or all."""
         if nodes is None:
             nodes = self._graph.stores.entities(self.space_ids)
-        nodes = [n for n in nodes if _is_name(n) and not n.placeholder and self._call.gate.may_read(n)]
+        nodes = self._names_among(nodes)
         facts = self._facts_about(nodes)
-        incidental = self._incidental([n for n in nodes if n.kind is None and n.key not in facts])
+        return self._gathered(nodes, facts, lambda node: node.key in facts)
+
+    def subjects_saying(self, texts: Mapping[str, Sequence[str]]) -> dict[str, Entity]:
+        """The entities with these names, each with only the facts that are worded like one of its texts."""
+        observations, nodes = self._graph.observations, self._names_among(self.named(texts))
+        facts = {
+            node.key: list(filter(self._is_shown, observations.worded_like(node.key, texts[node.text])))
+            for node in nodes
+        }
+        subjects = self._gathered(nodes, facts, lambda n: any(map(self._is_shown, observations.each(n.key))))
+        return {subject.name: subject for subject in subjects}
+
+    def _names_among(self, nodes: Sequence[Node]) -> list[Node]:
+        return [n for n in nodes if _is_name(n) and not n.placeholder and self._call.gate.may_read(n)]
+
+    def _is_shown(self, fact: Node) -> bool:
+        return is_observation(fact) and self._call.gate.may_read(fact)
+
+    def _gathered(
+        self, nodes: list[Node], facts: dict[int, list[Node]], has_facts: Callable[[Node], bool]
+    ) -> list[Entity]:
+        incidental = self._incidental([n for n in nodes if n.kind is None and not has_facts(n)])
         nodes = [node for node in nodes if node.key not in incidental]
         order = self._graph.stores.when_stored(node.id for node in nodes)
         subjects: dict[str, Entity] = {}
@@ -119,7 +140,7 @@ class EntityGraph:
         readable = {
             node.key: node
             for node in self._graph.nodes.by_keys({source for source, _ in pairs})
-            if is_observation(node) and self._call.gate.may_read(node)
+            if self._is_shown(node)
         }
         facts: dict[int, list[Node]] = {}
         for source, target in pairs:

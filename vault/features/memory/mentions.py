@@ -15,7 +15,8 @@ _PATH = re.compile(r"(?P<path>(?:[\w.@-]+/)+[\w.@-]*\.[A-Za-z]\w{0,7})(?::\d+){0
 def link_mentions(call: Call, space: Space, node: Node) -> None:
     nodes, store = call.graph.nodes, call.graph.one_store(space)
     subjects = {name.casefold() for name in node.about}
-    found = map(_PATH.fullmatch, (word for word in words_of(node.text) if "/" in word))
+    words = words_of(node.text) if "/" in node.text else []
+    found = map(_PATH.fullmatch, (word for word in words if "/" in word))
     paths = list(dict.fromkeys(posixpath.normpath(path["path"]) for path in found if path))[:_MOST]
     known = [e for e in entities_named(nodes, store, node.text) if len(e.text) >= _SHORTEST_NAME]
     known += nodes.named_any(store, (f"code:{path}".casefold() for path in paths)) if paths else []

@@ -36,6 +36,8 @@ def bulk_link(call: Call, request: BulkLinkRequest) -> BulkLinked:
         f"edges[{number}].": new.model_copy(
             update={k: shared[k] for k in shared.keys() - new.model_fields_set}
         )
+        if shared
+        else new
         for number, new in enumerate(request.edges)
         if new.source != new.target
     }
@@ -85,9 +87,7 @@ class _Linker:
         if home.project is None and self._scope.location is Location.PROJECT:
             raise Invalid("location: both ends are global, so the edge would be too; use location global")
         check_write(self._call, home)
-        periods = [
-            e for e in self._graph.edges.between(source.key, target.key, new.rel_type) if not e.removed
-        ]
+        periods = [e for e in self._call.write.periods(source, target, new.rel_type.value) if not e.removed]
         if known := self._repeated(new, periods):
             return self._revised(known, new), False
         # With no start of its own, it would cover the time when it did not hold.
@@ -115,16 +115,25 @@ class _Linker:
 
     def _end(self, field: str, word: str) -> Node:
         if word not in self._nodes:
-            self._nodes[word] = self._ends.by_id(field, word) or self._named(word)
+            found = (self._ends.by_id(field, word) or self._named(word)) if word in self._known else None
+            self._nodes[word] = found or self._placeholder(word)
         return self._nodes[word]
 
-    def _named(self, name: str) -> Node:
+    def _named(self, name: str) -> Node | None:
         for node in self._graph.nodes.named(self._graph.one_store(self._store), name):
             if node.text == name and node.superseded_at is None and self._call.gate.may_match(node):
                 return node
+        return None
+
+    def _placeholder(self, name: str) -> Node:
         return self._call.write.add(
             self._store, self._screened[name], type=NodeType.ENTITY, placeholder=True
         )[0]
+
+    @cached_property
+    def _known(self) -> set[str]:
+        """The only words that are worth looking up."""
+        return self._graph.nodes.known_words(list(self._screened))
 
     @cached_property
     def _ends(self) -> Endpoints:

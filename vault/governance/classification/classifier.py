@@ -140,7 +140,9 @@ class Classifier:
         stub = content
         if found.has("credential") or (is_stub and _shows_a_credential(content)):
             stub = self._failing_safe(found.replaced(sealed_mark, "credential"))
-        if not found.has("credential") and stub.content_fields() == content.content_fields():
+        if not found.has("credential") and (
+            stub is content or stub.content_fields() == content.content_fields()
+        ):
             return Screened(content, level, actions=actions, warnings=warnings)
         return Screened(
             stub,

@@ -17,7 +17,7 @@ from vault.model.policy.classification import (
     RuleConditions,
 )
 from vault.model.vocabulary import Level, NodeType, strictest
-from vault.patterns import compile_pattern
+from vault.patterns import Sieve, compile_pattern
 from vault.text.detection import CustomRule, Detector
 from vault.text.detection.detector import RULES
 
@@ -63,21 +63,20 @@ def _too_wide(entry: FilterPattern) -> bool:
 
 def level_by_rules(rules: list[ClassificationRule], content: Content, node_type: NodeType) -> Level | None:
     """The strictest of the rules that match."""
-    keys = [_words(key) for key in _metadata_keys(content.metadata)]
+    keys = "\n".join(map(_words, _metadata_keys(content.metadata)))
     levels = [rule.auto_classify for rule in rules if _matches(rule.match, content, node_type, keys)]
     return strictest(*levels) if levels else None
 
 
-def _matches(match: RuleConditions, content: Content, node_type: NodeType, keys: list[str]) -> bool:
+def _matches(match: RuleConditions, content: Content, node_type: NodeType, keys: str) -> bool:
     if match.type and node_type not in match.type:
         return False
     if match.severity and severity_rank(content.metadata.get("severity")) not in [
         s.rank for s in match.severity
     ]:
         return False
-    return not match.metadata_contains or any(
-        _words(word) in key for key in keys for word in match.metadata_contains
-    )
+    words = match.metadata_contains
+    return not words or (bool(keys) and any(_words(word) in keys for word in words))
 
 
 @lru_cache(maxsize=1024)
@@ -98,18 +97,11 @@ def _metadata_keys(value: Any) -> Iterator[str]:
 class Categories:
     def __init__(self, table: list[Category]) -> None:
         self._table = table
-        self._any = compile_pattern("|".join(f"(?:{row.pattern})" for row in table)) if _fits(table) else None
+        self._sieve = Sieve([row.pattern for row in table])
 
     def of(self, text: str) -> list[Category]:
         """Those that match, in the order in which the text gets to them."""
         sample = text[:_CATEGORY_SAMPLE]
-        if self._any is not None and self._any.search(sample) is None:
-            return []
-        matches = [(compile_pattern(row.pattern).search(sample), row) for row in self._table]
+        rows = [self._table[number] for number in self._sieve.candidates(sample)]
+        matches = [(compile_pattern(row.pattern).search(sample), row) for row in rows]
         return [row for match, row in sorted((m for m in matches if m[0]), key=lambda m: m[0].start())]
-
-
-def _fits(table: list[Category]) -> bool:
-    return 0 < sum(len(row.pattern) + 5 for row in table) < 4096 and not any(
-        "?P<" in row.pattern for row in table
-    )

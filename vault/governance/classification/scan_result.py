@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from vault.governance.classification.strings import Place, rewrite_strings
+from vault.governance.classification.strings import Place, rewrite_strings, rewritten_fields
 from vault.model.approvals import Credential
 from vault.model.graph import Content
 from vault.text.detection import Detector, Hit, mask
@@ -25,23 +25,20 @@ class ScanResult:
         """Each credential or piece of personal data, with a hit that found it."""
 
         def note(place: Place, text: str) -> str:
-            if place.key:
-                hits = detector.scan_value(place.key, text, place.labels)
-            else:
-                hits = detector.scan(text, place.labels)
-            if hits := [hit for hit in hits if not is_cleared(text[hit.start : hit.end])]:
+            hits = detector.scan_field(place.key, text, place.labels)
+            if hits and (hits := [hit for hit in hits if not is_cleared(text[hit.start : hit.end])]):
                 self._hits[place, text] = hits
                 self.values |= {text[hit.start : hit.end]: hit for hit in hits}
             return text
 
-        rewrite_strings(content, note)
+        rewritten_fields(content, note)
 
     @property
     def rules(self) -> list[str]:
         return sorted({hit.rule for hits in self._hits.values() for hit in hits})
 
     def has(self, kind: str) -> bool:
-        return any(hit.kind == kind for hits in self._hits.values() for hit in hits)
+        return bool(self._hits) and any(hit.kind == kind for hits in self._hits.values() for hit in hits)
 
     def credentials(self) -> list[Credential]:
         return [

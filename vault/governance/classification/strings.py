@@ -1,6 +1,7 @@
 """Visits every string in a piece of content, however deep in its metadata, with the labels beside it."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vault.model.graph import Content
@@ -34,13 +35,21 @@ Rewrite = Callable[[Place, str], str]
 
 
 def rewrite_strings(content: Content, rewrite: Rewrite) -> Content:
+    return Content(**rewritten_fields(content, rewrite))
+
+
+def rewritten_fields(content: Content, rewrite: Rewrite) -> dict[str, Any]:
+    """Those that are not empty."""
+
     def visit(value: Any, place: Place) -> Any:
+        if type(value) is str:
+            return rewrite(place, value)
         field, key, labels = place
         if isinstance(value, dict):
             beside = _labels_by_field(value, labels)
             return {
                 rewrite(Place(f"{field}.keys.{number}", None), name): visit(
-                    inner, Place(f"{field}.{name}", name, beside[name] | _read(name))
+                    inner, Place(f"{field}.{name}", name, beside[name] | _field(name).labels)
                 )
                 for number, (name, inner) in enumerate(value.items())
             }
@@ -58,11 +67,11 @@ def rewrite_strings(content: Content, rewrite: Rewrite) -> Content:
 
     fields = {name: value for name, value in content.content_fields().items() if value or value == ""}
     beside = _labels_by_field(fields, frozenset())
-    return Content(**{name: visit(value, Place(name, None, beside[name])) for name, value in fields.items()})
+    return {name: visit(value, Place(name, None, beside[name])) for name, value in fields.items()}
 
 
 def _labels_by_field(fields: dict[str, Any], above: Labels) -> dict[str, Labels]:
-    naming = {name: _read(value) for name, value in fields.items() if _folded(name) in _NAMING}
+    naming = {name: _read(value) for name, value in fields.items() if _field(name).is_naming}
     if "text" in fields and len(fields) > 1:
         naming["text"] = _hints(label for label in _read(fields["text"]) if label.reach is not Reach.HINT)
     if not above and not any(naming.values()):
@@ -70,15 +79,24 @@ def _labels_by_field(fields: dict[str, Any], above: Labels) -> dict[str, Labels]
 
     def reaching(name: str) -> Labels:
         labels = above.union(*(labels for other, labels in naming.items() if other != name))
-        if _folded(name) in _HOLDING:
+        if _field(name).is_holding:
             return labels
         return frozenset() if names_something_else(name.encode(errors="replace")) else _hints(labels)
 
     return {name: reaching(name) for name in fields}
 
 
-def _folded(name: str) -> bytes:
-    return name.lower().encode(errors="replace")
+class _Field(NamedTuple):
+    labels: Labels
+    is_naming: bool
+    is_holding: bool
+
+
+@lru_cache(maxsize=256)
+def _field(name: str) -> _Field:
+    """What a field's name says. The same few come with every item of a batch."""
+    folded = name.lower().encode(errors="replace")
+    return _Field(_read(name), folded in _NAMING, folded in _HOLDING)
 
 
 def _read(value: Any) -> Labels:

@@ -36,5 +36,7 @@ class Policy(PolicySection):
 
     def agent(self, name: str) -> AgentRules:
         """An agent's rules. Its name matches in any letter case."""
+        if not self.agents:
+            return _UNRESTRICTED
         by_name = {known.casefold(): rules for known, rules in self.agents.items()}
         return by_name.get(name.casefold()) or by_name.get(EVERY_OTHER_AGENT, _UNRESTRICTED)

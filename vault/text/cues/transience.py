@@ -5,6 +5,7 @@ a piece of history that cites a commit, lasts.
 """
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from vault.model.graph import Content
@@ -129,7 +130,13 @@ def why_transient(content: Content) -> Reason | None:
     """Whether it is also the blocker is not considered."""
     if is_tagged(content, _SCRATCH_TAGS):
         return "scratch"
-    text = plain(content.text[:4000])
+    return _why(content.text[:4000])
+
+
+@lru_cache(maxsize=1)
+def _why(text: str) -> Reason | None:
+    """A write asks twice: for the index, and for its warning."""
+    text = plain(text)
     if not _CUE.search(text):
         return None
     return next(filter(None, map(_reported, claims(text))), None)

@@ -37,6 +37,7 @@ _FIXED_RANKS = {"private_key_pem": -3, "ssn": -2}
 _CUSTOM_RANK = -1
 _MASK = r"\[(?:SEALED|REDACTED|HASHED):([^\[\]\n]{1,100}?)(?::[0-9a-f]{6,64})?\]"
 _TOKEN_TAIL = r"(?:[.]?[A-Za-z0-9_+/~-])*=*"
+_MOST_CLEAN = 4096
 _SUSPECT = "possible_credential"
 
 
@@ -54,6 +55,8 @@ class Detector:
     def __init__(self, custom: Sequence[CustomRule] = ()) -> None:
         self._custom = [(rule, _compile_custom(rule)) for rule in custom]
         self._custom_names = {rule.name.encode() for rule in custom}
+        self._clean: set[int] = set()
+        """Recent fields in which nothing was found. Hashes, so that no erased text stays here."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -76,6 +79,17 @@ class Detector:
         elif rule := personal.rule_for_field(name, data):
             found.append(_Found(0, len(value), _FIXED_RANKS.get(rule, len(RULES)), rule, "personal"))
         return _unite(found)
+
+    def scan_field(self, key: str | None, text: str, labels: frozenset[Label]) -> list[Hit]:
+        """`scan`, or under a key `scan_value`. The items of a batch repeat most keys and values."""
+        if (seen := hash((key, text, labels))) in self._clean:
+            return []
+        hits = self.scan_value(key, text, labels) if key else self.scan(text, labels)
+        if not hits:
+            if len(self._clean) >= _MOST_CLEAN:
+                self._clean.clear()
+            self._clean.add(seen)
+        return hits
 
     def suspects(self, text: str, in_a_name: bool) -> list[Hit]:
         """What could be a credential, for a text that is known to stand beside one."""
@@ -195,9 +209,11 @@ def _find_named(labels: Collection[Label], data: bytes) -> Iterator[_Found]:
 def _in_view(view: View, find: Callable[[bytes], Iterable[_Found]]) -> list[_Found]:
     """With offsets into the view's source."""
     data = _encode(view.text)
+    if not (found := list(find(data))):
+        return found
     return [
         _Found(*view.in_source(item.start, item.end), item.rank, item.rule, item.kind)
-        for item in _in_characters(data, list(find(data)))
+        for item in _in_characters(data, found)
     ]
 
 

@@ -6,6 +6,7 @@ The less a word looks like a credential, the more directly the label must name i
 import re
 from collections.abc import Iterator
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from vault.text.detection import languages
@@ -99,7 +100,13 @@ def _in_english(parts: list[bytes]) -> Label | None:
 
 
 def _cue_of(parts: list[bytes], only: Cue | None = None) -> Cue | None:
-    name = b"_".join(parts[-4:])
+    cue = _cue_of_last(tuple(parts[-4:]))
+    return cue if only in (None, cue) else None
+
+
+@lru_cache(maxsize=256)
+def _cue_of_last(parts: tuple[bytes, ...]) -> Cue | None:
+    name = b"_".join(parts)
     if not holds(WORD, name):
         return None
     cue = None
@@ -116,7 +123,7 @@ def _cue_of(parts: list[bytes], only: Cue | None = None) -> Cue | None:
         cue = None if is_verb else _CUES[promise]
     elif parts[-1] in (b"key", b"pat") and not (len(parts) > 1 and is_disclaimed(parts[-2])):
         cue = Cue.KEY
-    return cue if only in (None, cue) else None
+    return cue
 
 
 def names_something_else(name: bytes) -> bool:

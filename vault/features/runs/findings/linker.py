@@ -1,6 +1,7 @@
 """Works out which nodes the ends of a new edge mean. Labels may repeat, so files tell them apart."""
 
 from collections import defaultdict
+from typing import Any
 
 from vault.access.call import Call
 from vault.errors import Invalid, Rejected
@@ -44,7 +45,11 @@ class Linker:
             pairs = self._pairs(edge)
         except (Invalid, Rejected) as refusal:
             raise type(refusal)(f"edges[{number}]: {refusal.message}") from None
-        terms = edge.model_dump(include={"strength", "valid_from", "valid_to"})
+        terms: dict[str, Any] = {
+            "strength": edge.strength,
+            "valid_from": edge.valid_from,
+            "valid_to": edge.valid_to,
+        }
         return [
             self._call.write.link(source, target, edge.type, origin="manual", **terms)[1]
             for source, target in pairs
@@ -78,6 +83,8 @@ class Linker:
 
     def _one(self, end: str, name: str, nodes: list[Node], other_end: list[Node]) -> Node:
         nodes = self._from_request(nodes)
+        if len(nodes) == 1:
+            return nodes[0]
         for place in (lambda n: file_of(n) or n.text, lambda n: (file_of(n), n.metadata.get("line"))):
             near = [place(other) for other in other_end]
             nodes = [node for node in nodes if place(node) in near] or nodes
