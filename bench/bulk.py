@@ -103,10 +103,10 @@ def _against_release(report: Report, released: list[str]) -> None:
 
         for server in both:
             server.call("cortivex_knowledge", action="create", graph_id="bench")
-        compare("one `remember`", single, _SINGLE_CALLS, 1)
         compare(f"`bulk_link` of {_EDGES:,} edges", lambda s, n: _link(s, _EDGES, 0, n), _ROUNDS, 1 / 3)
         compare(f"a run graph's `add` of {_FILES} files' findings", add, _ROUNDS, 1 / 3)
         compare(f"`remember` of {_ITEMS:,} items", items, _ROUNDS, 1 / 3)
+        compare("one `remember`", single, _SINGLE_CALLS, 1)
 
 
 def _edge_growth(report: Report) -> None:
