@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-from bench import app, bulk, contention, locomo, peer, quality, speed
+from bench import app, bulk, contention, locomo, peer, quality, speed, start
 from bench.report import Report
 
 # Each of these is a program of its own too: `python -m bench.NAME`.
 _PROGRAMS = ("detection", "findings", "traverse", "ingest")
-_SECTIONS = ("quality", "speed", "bulk", "contention", "app", *_PROGRAMS)
+_SECTIONS = ("quality", "speed", "start", "bulk", "contention", "app", *_PROGRAMS)
 
 
 def _sections(text: str) -> list[str]:
@@ -58,6 +58,8 @@ def main() -> int:
                 contention.measure(report, arguments.keep)
             elif name == "bulk":
                 bulk.measure(report, the_peer())
+            elif name == "start":
+                start.measure(report, the_peer(), arguments.keep)
             elif name == "app":
                 app.measure(report, arguments.keep)
             else:
