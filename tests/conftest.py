@@ -19,7 +19,23 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _SLOW_FIXTURES = {"machine", "old_machine"}
-_SLOW_FOLDERS = [Path(__file__).parent / folder for folder in ("app/tui", "faults")]
+_SLOW_PLACES = [
+    Path(__file__).parent / place
+    for place in (
+        "app/admin",
+        "app/keeper/test_process.py",
+        "app/mcp",
+        "app/tui",
+        "faults",
+        "formats",
+        "test_install.py",
+        "vault/access/test_one_door.py",
+        "vault/indexes",
+        "vault/maintenance",
+        "vault/text/detection/test_notes.py",
+        "widgets/test_graph_layout.py",
+    )
+]
 
 
 def pytest_configure():
@@ -31,9 +47,9 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that start processes or the app are slow. Others say so themselves."""
+    """Tests that start processes, replicas or the app, or try thousands of inputs, are slow."""
     for item in items:
-        if _SLOW_FIXTURES & {*item.fixturenames} or any(map(item.path.is_relative_to, _SLOW_FOLDERS)):
+        if _SLOW_FIXTURES & {*item.fixturenames} or any(map(item.path.is_relative_to, _SLOW_PLACES)):
             item.add_marker("slow")
 
 

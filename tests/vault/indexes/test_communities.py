@@ -7,7 +7,7 @@ import pytest
 
 from tests.credentials import github_token
 from tests.support import covers, wait_for
-from vault.features.recall.paging import tokens_in
+from vault.features.recall.paging import tokens_for
 from vault.indexes.communities import leiden
 from vault.model.events import EventType
 
@@ -97,7 +97,8 @@ def test_they_take_only_the_budget_that_results_leave(agent):
     groups(agent)
     full = agent.do("recall", query="postgres")
     cost = sum(
-        tokens_in(json.dumps(hit, separators=(",", ":"), ensure_ascii=False)) for hit in full["results"]
+        tokens_for(len(json.dumps(hit, separators=(",", ":"), ensure_ascii=False).encode()))
+        for hit in full["results"]
     )
     tight = agent.do("recall", query="postgres", budget_tokens=cost + 10)
     assert full["communities"] and tight["communities"] == []
