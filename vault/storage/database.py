@@ -381,8 +381,11 @@ class Database:
                     time.monotonic() - began > SLICE_SECONDS and self._connection.total_changes > changes
                 )
                 self._commit(is_long)
-            except BaseException:
+            except BaseException as error:
                 self._roll_back()
+                # SQLCipher reports a page that fails to decrypt during a commit as a lack of memory.
+                if isinstance(error, MemoryError) and self.rows("PRAGMA cipher_integrity_check"):
+                    raise _damaged(self.path) from None
                 raise
             self._run_hooks(self._on_commit)
         finally:
@@ -505,10 +508,14 @@ class Database:
             raise
 
 
+def _damaged(path: Path) -> DamagedDatabase:
+    return DamagedDatabase(f"the database {path} is damaged, or is another vault's. {_REMEDY}")
+
+
 def _explain(error: Exception, path: Path, written: Path) -> VaultError | None:
     text = str(error)
     if "malformed" in text or "not a database" in text or text == "SQL logic error":
-        return DamagedDatabase(f"the database {path} is damaged, or is another vault's. {_REMEDY}")
+        return _damaged(path)
     if any(cause in text for cause in (*_NO_ROOM, "readonly", "unable to open", "locked")):
         return Unavailable(
             f"cannot write to {written} ({text}), so this change was not stored. "
