@@ -1,6 +1,7 @@
 """The keeper's process. It reads the everyday key from stdin, and says on stdout whether it started."""
 
 import ctypes
+import gc
 import json
 import logging
 import os
@@ -40,6 +41,8 @@ def main() -> None:
     _report({})
     if keeper is None:
         return
+    # What is loaded by now stays, and a collection that walked it would stop every caller.
+    gc.freeze()
     signal.signal(signal.SIGTERM, lambda *_: keeper.stop())
     try:
         keeper.serve()

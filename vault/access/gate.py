@@ -31,6 +31,7 @@ class Gate:
         self._caller = call.caller
         self._graph = call.graph
         self._verdicts: dict[Label, Verdict] = {}
+        self._rescanned: dict[int, tuple[Node, Level]] = {}
         self._policy = call.policy
         self.redacts = not self._caller.is_reviewer and self._policy.agent(self._caller.agent).pii_redaction
         """Personal data is hidden from this caller."""
@@ -194,13 +195,14 @@ class Gate:
         services = self._call.services
         if self._caller.is_reviewer or services.governance.sweep.is_done(services.classifier.fingerprint):
             return node.read_level
-        with services.db.reading():
-            screened = rescan(services.classifier, services.graph, node)
-            return (
-                Level.SECRET
-                if must_be_masked(services.classifier, services.graph, node, screened)
-                else screened.read_level
-            )
+        scanned, level = self._rescanned.get(node.key, (None, Level.SECRET))
+        if scanned is not node:
+            with services.db.reading():
+                screened = rescan(services.classifier, services.graph, node)
+                is_unsafe = must_be_masked(services.classifier, services.graph, node, screened)
+            level = Level.SECRET if is_unsafe else screened.read_level
+            self._rescanned[node.key] = node, level
+        return level
 
     def _serve(self, node: Node, as_use: bool) -> Admitted:
         level = self._level_on_read(node)

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault.indexes.vectors import projection, snapshot
-from vault.indexes.vectors.fair_lock import FairLock
 from vault.indexes.vectors.hnsw import HnswGraph
 from vault.indexes.vectors.matrix import (
     NO_KEY,
@@ -22,6 +21,7 @@ from vault.indexes.vectors.matrix import (
     unit,
     with_room,
 )
+from vault.storage.turns import FairLock
 
 # One more candidate from the graph costs about as much as scanning this many rows.
 _ROWS_PER_CANDIDATE = 15
