@@ -1,5 +1,6 @@
 """`lockleaf mcp`. It needs no vault to start, and its stdout carries only the protocol."""
 
+import gc
 import os
 from pathlib import Path
 
@@ -25,4 +26,6 @@ def serve(home: Home, selection: Selection, agent: str | None, project: Path | N
     from app.mcp.handlers import Handlers
     from app.mcp.tools import tools_of
 
+    # Or each long reply would set off collections that walk the whole of the SDK.
+    gc.freeze()
     anyio.run(Handlers(home, tools_of(selection.tool_sets), agent, projects, run).serve, listing, pipes)
