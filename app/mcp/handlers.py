@@ -6,6 +6,7 @@ of its own, which is closed as soon as nobody is left to read the answer.
 
 import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from mcp import types
@@ -94,8 +95,9 @@ class Handlers:
     async def _ask_keeper(self, context: ServerRequestContext, use: ToolUse) -> Any:
         async with self._turn:
             await self._roots.settled()
-            identity = self._identify(context)
-            use = use.from_folder(self._projects.folder())
+            folder = self._projects.folder()
+            identity = self._identify(context, folder)
+            use = use.from_folder(folder)
             reply = self._keeper.submit(identity, _STAY if use.waits else use)
         if not use.waits:
             return await reply
@@ -118,7 +120,7 @@ class Handlers:
         for line in self._waiting:
             line.close()
 
-    def _identify(self, context: ServerRequestContext) -> Identity:
+    def _identify(self, context: ServerRequestContext, folder: Path | None) -> Identity:
         """The name and the ticket last as long as the server; the project and the zone may change."""
         if self._identity is None:
             client = context.session.client_params
@@ -126,7 +128,7 @@ class Handlers:
             self._identity = Identity(agent=name or "agent", run=self._run, stays_connected=True)
         claim = self._projects.current()
         checkout = Checkout.model_validate(claim) if claim else None
-        place = {"checkout": checkout, "folder": folder_claim(self._projects.folder())}
+        place = {"checkout": checkout, "folder": folder_claim(folder)}
         return self._identity.model_copy(update={**place, "zone": own_zone()})
 
 

@@ -54,7 +54,7 @@ class Pipes:
             while self._backlog:
                 receive(self._backlog.pop(0))
 
-    def write(self, line: bytes) -> None:
+    def write(self, line: bytes | memoryview) -> None:
         rest = memoryview(line)
         while rest:
             rest = rest[os.write(self.output, rest) :]

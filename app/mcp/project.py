@@ -37,8 +37,10 @@ class ProjectFinder:
 
     def folder(self) -> Path | None:
         """Where the agent's relative paths start: a client may launch the server anywhere."""
+        if not self._roots:
+            return self._folder
         own = self._checkout_of(self._folder) if self._folder else None
-        if self._roots and (own is None or own != self.current()):
+        if own is None or own != self.current():
             return next((root for root in self._roots if self._checkout_of(root)), self._roots[0])
         return self._folder
 

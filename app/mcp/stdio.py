@@ -84,17 +84,18 @@ class Stdio:
         """False if the client has gone."""
         line = message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n"
         try:
-            if self._fits_now(line):
-                self._pipes.write(line)
-            else:
-                self._writing = self._writer.submit(self._pipes.write, line)
+            if rest := self._write_what_fits(line):
+                self._writing = self._writer.submit(self._pipes.write, rest)
                 await asyncio.wrap_future(self._writing)
         except ConnectionError:
             return False
         return True
 
-    def _fits_now(self, line: bytes) -> bool:
-        """A write that can't block needs no thread."""
-        if len(line) > select.PIPE_BUF or (self._writing and not self._writing.done()):
-            return False
-        return bool(select.select([], [self._pipes.output], [], 0)[1])
+    def _write_what_fits(self, line: bytes) -> memoryview:
+        """A write that can't block needs no thread. Returns the rest."""
+        rest = memoryview(line)
+        if self._writing is None or self._writing.done():
+            while rest and select.select([], [self._pipes.output], [], 0)[1]:
+                self._pipes.write(rest[: select.PIPE_BUF])
+                rest = rest[select.PIPE_BUF :]
+        return rest

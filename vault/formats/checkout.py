@@ -1,5 +1,6 @@
 """Finds the project that a folder belongs to. It reads git's files, since clients may have no `git`."""
 
+import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,7 +35,7 @@ def checkout_claim(folder: Path, *, named: bool = False) -> Claim | None:
     home, candidates = Path.home().resolve(), [folder, *folder.parents]
     # In the home folder, `.aim` is another server's global store.
     marked = next((c for c in candidates if c != home and any((c / m).is_dir() for m in _MARKERS)), None)
-    for top in candidates:
+    for top in filter(_may_be_repository, candidates):
         if git_folder := common_git_folder(top) or _bare(top) or _bare(top / ".bare"):
             if marked and home in marked.parents and home.is_relative_to(top):
                 # A repository of dotfiles would make one project of all that lies in the home folder.
@@ -42,6 +43,11 @@ def checkout_claim(folder: Path, *, named: bool = False) -> Claim | None:
             return _repository(top, git_folder, folder)
     top_folder = marked or (folder if named else None)
     return _checkout(top_folder, top_folder, folder) if top_folder else None
+
+
+def _may_be_repository(folder: Path) -> bool:
+    """A quick look, since a server searches again for each call."""
+    return any(os.access(f"{folder}/{name}", os.F_OK) for name in (*_INSIDE_THEIR_PROJECT, "HEAD"))
 
 
 def _repository(top: Path, git_folder: Path, folder: Path) -> Claim:
