@@ -61,6 +61,8 @@ class Database:
         self.problems: dict[str, str] = {}
         """What failed once a transaction had ended, which its caller is not told."""
         self.is_one_file = False
+        self.commits = 0
+        """Two readings that see the same count see the same moment."""
         self._key = key
         self._checkpoints_held = 0
         self._writer = FairLock()
@@ -387,6 +389,7 @@ class Database:
                 if isinstance(error, MemoryError) and self.rows("PRAGMA cipher_integrity_check"):
                     raise _damaged(self.path) from None
                 raise
+            self.commits += 1
             self._run_hooks(self._on_commit)
         finally:
             self._owner, self._may_pause = None, True

@@ -64,14 +64,10 @@ def communities_of(
 
 
 def community_brief(call: Call, community: VisibleCommunity, among: Mask) -> CommunityBrief:
-    readable = [
-        node
-        for node in call.graph.nodes.by_keys(community.members[:_SAMPLE].tolist())
-        if call.gate.may_read(node)
-    ]
+    central = call.graph.nodes.by_keys(community.members[:_SAMPLE].tolist())
     # Sensitive text is not shown in passing where other text will do.
-    ordinary = [node for node in readable if node.read_level is not Level.SENSITIVE]
-    sample = call.gate.admit(ordinary or readable, as_use=False)
+    ordinary = [node for node in central if node.read_level is not Level.SENSITIVE]
+    sample = call.gate.admit(ordinary, as_use=False) or call.gate.admit(central, as_use=False)
     quotes = list(dict.fromkeys(excerpt(node.text, _QUOTE_LENGTH) for node in sample))[:_QUOTES]
     return CommunityBrief(
         id=community.id(call),

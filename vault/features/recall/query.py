@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from vault.access.names import entities_named
 from vault.access.scope import stores_to_read
 from vault.features.recall.search_scope import SearchScope, search_scope
 from vault.indexes.catalog import Keys, Scores
+from vault.indexes.keywords import Postings
 from vault.operations.recall import RecallRequest
 from vault.text.language.periods import Period, period_in
 from vault.text.language.terms import query_terms, telling_terms
@@ -31,7 +33,8 @@ _ASKS_WHEN = re.compile(
 class ParsedQuery:
     gist: str
     """The query without its common names. It is what is looked up and embedded."""
-    terms: list[str]
+    postings: list[Postings]
+    """For each of its terms, the memories that have it."""
     period: Period | None
     asks_when: bool
     entities: list[int]
@@ -50,7 +53,11 @@ class ParsedQuery:
 def searching(
     call: Call, request: RecallRequest, query: str, *, by_meaning: bool
 ) -> Iterator[tuple[ParsedQuery, SearchScope]]:
-    """Parses the query and opens a transaction to rank in. The model runs first, outside the lock."""
+    """Parses the query and opens a transaction to rank in.
+
+    The model runs while the words are looked up, and no transaction waits for it. If anything was committed
+    before it ended, they are looked up again.
+    """
     semantic = call.indexes.semantic
     if by_meaning:
         semantic.catch_up(_stores(call, request) if semantic.serving.waiting else (), call.caller.agent)
@@ -58,16 +65,24 @@ def searching(
     # Which names are common is known only inside, so the model starts from those of earlier queries.
     cache_key = (call.caller.project_ids, request.location, request.context, request.space)
     gist = _without(query, set(call.indexes.keywords.common_names.get(cache_key, ())))
-    for is_guess in (True, False):
-        vector = semantic.embed(gist) if by_meaning else None
+
+    def read() -> tuple[ParsedQuery, SearchScope]:
+        scope = search_scope(call, request)
+        return _read(call, query, scope, call.indexes.keywords.common_names_in(cache_key)), scope
+
+    with ThreadPoolExecutor(1, "query") as beside:
+        embedding = beside.submit(semantic.embed, gist) if by_meaning else None
         with call.db.reading():
-            scope = search_scope(call, request)
-            parsed = _read(call, query, scope, call.indexes.keywords.common_names_in(cache_key))
-            if not (is_guess and vector is not None and parsed.gist != gist):
-                parsed.vector = vector if model is semantic.serving else None
-                yield parsed, scope
-                return
-        gist = parsed.gist
+            (parsed, scope), commits = read(), call.db.commits
+    vector = embedding.result() if embedding else None
+    if vector is not None and parsed.gist != gist:
+        vector = semantic.embed(parsed.gist)
+    with call.db.reading():
+        if call.db.commits != commits:
+            call.refresh()
+            parsed, scope = read()
+        parsed.vector = vector if model is semantic.serving else None
+        yield parsed, scope
 
 
 def _stores(call: Call, request: RecallRequest) -> set[str]:
@@ -99,7 +114,9 @@ def _read(call: Call, query: str, scope: SearchScope, common_so_far: set[str]) -
     gist = _without(query, common_here)
     return ParsedQuery(
         gist=gist,
-        terms=query_terms(gist),
+        postings=call.indexes.keywords.search(
+            query_terms(gist), scope.allowed, personal=not call.gate.redacts
+        ),
         period=period_in(query, call.now.astimezone(call.zone)),
         asks_when=bool(_ASKS_WHEN.match(query)),
         entities=[node.key for node in entities],

@@ -56,7 +56,7 @@ class Ranking:
         self._ranks_by_text = bool(self._weights.keys() & BY_TEXT)
         # The other modes start from the best hits, so they need these even if neither is asked for.
         by_keyword = Mode.KEYWORD in modes or not modes & BY_TEXT
-        self._keywords = KeywordMatch(call, parsed, scope.allowed, enabled=by_keyword)
+        self._keywords = KeywordMatch(parsed, scope.allowed, enabled=by_keyword)
         self._meaning = SemanticMatch(call, parsed)
         self._floor = self._rules.min_relevance * _chance_in(scope) if parsed.vector is not None else 0.0
 

@@ -23,9 +23,8 @@ def best_places(scores: Scores, count: int) -> Keys:
 
 
 class KeywordMatch:
-    def __init__(self, call: Call, parsed: ParsedQuery, allowed: Mask, *, enabled: bool) -> None:
-        terms = parsed.terms if enabled else []
-        found = call.indexes.keywords.search(terms, allowed, personal=not call.gate.redacts)
+    def __init__(self, parsed: ParsedQuery, allowed: Mask, *, enabled: bool) -> None:
+        found = parsed.postings if enabled else []
         of_time = index_terms(parsed.period.phrase) if parsed.period else []
         # A word that no memory has still counts against all of them, unless it only says when.
         asked = [postings for postings in found if len(postings.keys) or postings.term not in of_time]
