@@ -178,3 +178,28 @@ def test_an_upgrade_that_changes_the_terms_indexes_them_again(vault, agent):
     vault.sql("DELETE FROM node_terms")
     vault.restart()
     assert vault.agent().texts("quokka", modes=["keyword"]) == ["Quokka alerts go to ops@acmeshop.io"]
+
+
+def test_what_is_committed_while_the_model_runs_is_seen_and_does_not_wait_for_it(vault, agent, monkeypatch):
+    old = agent.do("recall", query="staging port")["results"][0]
+    services = vault.engine.services
+    keywords, semantic = services.indexes.keywords, services.indexes.semantic
+    search, embed, looked_up = keywords.search, semantic.embed, threading.Event()
+
+    def search_and_tell(*arguments, **options):
+        looked_up.set()
+        return search(*arguments, **options)
+
+    def embed_slowly(text):
+        monkeypatch.setattr(semantic, "embed", embed)
+        assert looked_up.wait(10)
+        other = vault.agent()
+        other.do("forget", id=old["id"])
+        other.do("remember", text="Staging moved to port 9443")
+        return embed(text)
+
+    monkeypatch.setattr(keywords, "search", search_and_tell)
+    monkeypatch.setattr(semantic, "embed", embed_slowly)
+    texts = agent.texts("staging port")
+    assert texts[0] == "Staging moved to port 9443"
+    assert old["text"] not in texts
