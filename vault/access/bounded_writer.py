@@ -1,12 +1,12 @@
 """The writer that callers get: it keeps the vault within its size limit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
-from vault.access.writer import Writer
+from vault.access.edge_writer import Link
+from vault.access.writer import Addition, Writer
 from vault.governance.classification.screening import Screened
-from vault.model.graph import Edge, Node
+from vault.model.graph import Edge, Node, Space
 
 
 class BoundedWriter(Writer):
@@ -28,16 +28,16 @@ class BoundedWriter(Writer):
         if self._grew:
             self._require_room()
 
-    def add(self, *arguments: Any, **fields: Any) -> tuple[Node, bool]:
-        added = super().add(*arguments, **fields)
-        self._require_room()
+    def add_all(self, space: Space, additions: Sequence[Addition]) -> list[tuple[Node, bool]]:
+        if added := super().add_all(space, additions):
+            self._require_room()
         return added
 
-    def link(self, *arguments: Any, **terms: Any) -> tuple[Edge, bool]:
-        edge, is_new = super().link(*arguments, **terms)
-        if is_new:
+    def link_all(self, links: Sequence[Link]) -> list[tuple[Edge, bool]]:
+        linked = super().link_all(links)
+        if any(is_new for _, is_new in linked):
             self._require_room()
-        return edge, is_new
+        return linked
 
     def replace(self, old: Node, screened: Screened) -> Node:
         """A full vault must not stop a memory from being sealed."""

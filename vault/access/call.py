@@ -1,6 +1,6 @@
 """All that a handler gets: who is calling, the time, the gate to read through and the writer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta, tzinfo
 from functools import cached_property, partial
@@ -127,8 +127,18 @@ class Call:
     def publish(self, event_type: EventType, node: Node | None = None, **details: Any) -> None:
         """Sends an event when the current transaction commits."""
         memory, space = _subject(node, details)
-        tally(self.db, event_type, self.now, space)
-        if self.services.events.has_subscribers:
+        self.publish_all(event_type, space, [memory], details)
+
+    def publish_all(
+        self,
+        event_type: EventType,
+        space: str | None,
+        memories: Sequence[str | None],
+        details: dict[str, Any],
+    ) -> None:
+        """`publish`, for each of these ids in one space."""
+        tally(self.db, event_type, self.now, space, len(memories))
+        for memory in memories if self.services.events.has_subscribers else ():
             event = Event(
                 type=event_type,
                 at=self.now,

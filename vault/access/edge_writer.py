@@ -1,20 +1,39 @@
 """The part of `Writer` that changes edges."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
+from vault.graph.edges import Relation
 from vault.graph.merge import json_of
 from vault.model.events import EventType
 from vault.model.graph import AUTOMATIC, Edge, Node, Space
-from vault.storage.changes import Action, Fields
 
 if TYPE_CHECKING:
     from vault.access.call import Call
+
+AT_ONCE = 256
+"""A long list is written in parts, since readers get their turn only between statements."""
+
+
+class Link(NamedTuple):
+    """An edge to draw."""
+
+    source: Node
+    target: Node
+    type: str
+    strength: float = 0.5
+    origin: str = AUTOMATIC
+    valid_from: datetime | None = None
+    valid_to: datetime | None = None
+
+    @property
+    def relation(self) -> Relation:
+        return self.source.key, self.target.key, self.type
 
 
 class EdgeWriter:
@@ -24,52 +43,57 @@ class EdgeWriter:
         self._graph = call.graph
         self._plain: set[tuple[str, str]] = set()
         self._announced: set[str] = set()
-        self._new_keys: set[int] | None = None
-        """The nodes that the batch under way has made."""
-        self._drawn: set[tuple[int, int, str]] = set()
 
     @contextmanager
     def batch(self) -> Iterator[None]:
         """Wraps many writes in one transaction, so that what follows each may be done once."""
-        self._new_keys = set()
-        try:
-            with self._graph.log.batch(), self._services.audit.batch():
-                yield
-        finally:
-            self._new_keys, self._drawn = None, set()
+        with self._graph.log.batch(), self._services.audit.batch():
+            yield
 
-    def periods(self, source: Node, target: Node, edge_type: str) -> list[Edge]:
-        """Every period of one relation, removed ones included, oldest first."""
-        relation, new = (source.key, target.key, edge_type), self._new_keys or ()
-        if (source.key in new or target.key in new) and relation not in self._drawn:
-            return []
-        return self._graph.edges.between(*relation)
+    def link(self, source: Node, target: Node, edge_type: str, **terms: Any) -> tuple[Edge, bool]:
+        return self.link_all([Link(source, target, edge_type, **terms)])[0]
 
-    def link(
-        self,
-        source: Node,
-        target: Node,
-        edge_type: str,
-        *,
-        strength: float = 0.5,
-        origin: str = AUTOMATIC,
-        valid_from: datetime | None = None,
-        valid_to: datetime | None = None,
-    ) -> tuple[Edge, bool]:
-        """Adds an edge unless this period of the relation is there. Also says whether it is new."""
+    def link_all(self, links: Sequence[Link]) -> list[tuple[Edge, bool]]:
+        """Adds each edge unless that period of its relation is there. Also says whether it is new."""
+        parts = (links[start : start + AT_ONCE] for start in range(0, len(links), AT_ONCE))
+        return [outcome for part in parts for outcome in self._link_part(part)]
+
+    def _link_part(self, links: Sequence[Link]) -> list[tuple[Edge, bool]]:
         self._call.require_same_rules()
-        for end in (source, target):
-            self._call.gate.check_writable(self._graph.spaces[end.space])
-        periods = self.periods(source, target, edge_type)
-        for edge in periods:
-            if not edge.removed and (edge.valid_from, edge.valid_to) == (valid_from, valid_to):
-                return edge, False
+        homes: dict[tuple[str, str], str] = {}
+        relations = [link.relation for link in links]
+        known, outcomes = self._graph.edges.periods(relations), []
+        for link, relation in zip(links, relations, strict=True):
+            if (spaces := (link.source.space, link.target.space)) not in homes:
+                for space_id in spaces:
+                    self._call.gate.check_writable(self._graph.spaces[space_id])
+                homes[spaces] = self.home_of_edge(link.source, link.target).id
+            periods = known[relation]
+            for edge in periods:
+                if not edge.removed and (edge.valid_from, edge.valid_to) == (link.valid_from, link.valid_to):
+                    outcomes.append((edge, False))
+                    break
+            else:
+                periods.append(self._edge(link, homes[spaces], len(periods)))
+                outcomes.append((periods[-1], True))
+        if new := [edge for edge, is_new in outcomes if is_new]:
+            self._graph.log.append_all(self._call.author, "edge", "add", [(e.id, json_of(e)) for e in new])
+            self._graph.edges.insert(new)
+            for space_id in dict.fromkeys(edge.space for edge in new):
+                self._note_run(space_id)
+            self._report([edge for edge in new if edge.origin != AUTOMATIC], "linked")
+        return outcomes
+
+    def _edge(self, link: Link, space_id: str, earlier_periods: int) -> Edge:
+        source, target, edge_type, strength, origin, valid_from, valid_to = link
         if (edge_type, origin) not in self._plain:
             self._call.require_plain(type=edge_type, origin=origin)
             self._plain.add((edge_type, origin))
-        edge = Edge(
-            id=self._graph.ids.id_for("edge", source.id, target.id, edge_type, str(valid_from), len(periods)),
-            space=self.home_of_edge(source, target).id,
+        return Edge(
+            id=self._graph.ids.id_for(
+                "edge", source.id, target.id, edge_type, str(valid_from), earlier_periods
+            ),
+            space=space_id,
             source=source.id,
             target=target.id,
             source_key=source.key,
@@ -80,10 +104,6 @@ class EdgeWriter:
             valid_from=valid_from,
             valid_to=valid_to,
         )
-        if self._new_keys:
-            self._drawn.add((source.key, target.key, edge_type))
-        self._apply_to_edge(edge, "add", json_of(edge), "linked")
-        return edge, True
 
     def home_of_edge(self, source: Node, target: Node) -> Space:
         """The space of its source, unless only its target ties it to a project."""
@@ -92,7 +112,11 @@ class EdgeWriter:
 
     def update_edge(self, edge: Edge, event: str, **fields: object) -> Edge:
         updated = edge.model_copy(update=fields)
-        self._apply_to_edge(updated, "set", to_jsonable_python(fields), event)
+        self._call.gate.check_writable(self._graph.spaces[updated.space])
+        self._graph.log.append(self._call.author, "edge", edge.id, "set", to_jsonable_python(fields))
+        self._graph.edges.save(updated)
+        self._note_run(updated.space)
+        self._report([updated], event)
         return updated
 
     def move_edges(self, old: Node, new: Node) -> None:
@@ -137,14 +161,11 @@ class EdgeWriter:
         ):
             self._graph.spaces.update(self._call.author, space_id, other_runs=[*space.other_runs, caller.run])
 
-    def _apply_to_edge(self, edge: Edge, action: Action, body: Fields | str, event: str) -> None:
-        self._call.gate.check_writable(self._graph.spaces[edge.space])
-        self._graph.log.append(self._call.author, "edge", edge.id, action, body)
-        self._graph.edges.save(edge)
-        self._note_run(edge.space)
-        if edge.origin != AUTOMATIC or action != "add":
+    def _report(self, edges: Sequence[Edge], event: str) -> None:
+        for edge in edges:
             self._call.audit(event, space=edge.space, edge=edge.id, source=edge.source, target=edge.target)
-            self._announce_change(edge.space)
+        for space_id in dict.fromkeys(edge.space for edge in edges):
+            self._announce_change(space_id)
 
     def _announce_change(self, space_id: str) -> None:
         """Once a transaction, however many edges it writes. A run graph's handlers announce their own."""

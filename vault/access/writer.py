@@ -4,11 +4,11 @@ Content enters only as `Screened`, so nothing is stored without being classified
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-from vault.access.edge_writer import EdgeWriter
+from vault.access.edge_writer import AT_ONCE, EdgeWriter
 from vault.crypto.envelope import seal
 from vault.crypto.keys import random_id
 from vault.governance.classification.screening import Screened
@@ -29,6 +29,16 @@ _STILL_SERVED = dict.fromkeys(("forgotten_at", "superseded_at", "superseded_by",
 """A node that is folded into another by being replaced does not take that one out of recall."""
 
 
+class Addition(NamedTuple):
+    """A node to store. It never merges into the one with the id `apart_from`, even if it `replaces` it."""
+
+    screened: Screened
+    fields: dict[str, Any]
+    identity: Identity | None = None
+    apart_from: str | None = None
+    replaces: bool = False
+
+
 class Writer(EdgeWriter):
     def add(
         self,
@@ -40,42 +50,93 @@ class Writer(EdgeWriter):
         replaces: bool = False,
         **fields: Any,
     ) -> tuple[Node, bool]:
-        """Stores a node, or merges into the live one with its identity. Also says whether it is new.
+        return self.add_all(space, [Addition(screened, fields, identity, apart_from, replaces)])[0]
 
-        It is never merged into the node with the id `apart_from`, even if it `replaces` that one.
-        """
+    def add_all(self, space: Space, additions: Sequence[Addition]) -> list[tuple[Node, bool]]:
+        """Stores each node, or merges it into the live one with its identity. Also says whether it is new."""
+        parts = (additions[start : start + AT_ONCE] for start in range(0, len(additions), AT_ONCE))
+        return [outcome for part in parts for outcome in self._add_part(space, part)]
+
+    def _add_part(self, space: Space, additions: Sequence[Addition]) -> list[tuple[Node, bool]]:
         self._call.require_same_rules()
+        drafts = [self._draft(space, new) for new in additions]
+        for tier in dict.fromkeys(draft.tier for draft in drafts):
+            self._call.gate.check_tier(tier)
+        identities = {
+            number: new.identity or identity_of(drafts[number])
+            for number, new in enumerate(additions)
+            if new.screened.secret is None
+        }
+        firsts = self._graph.first_ids(self._graph.one_store(space), list(identities.values()))
+        first_ids = dict(zip(identities, firsts, strict=True))
+        outcomes: list[tuple[Node, bool]] = []
+        waiting: list[Node] = []
+        for number, (new, draft) in enumerate(zip(additions, drafts, strict=True)):
+            existing = None
+            if (first_id := first_ids.get(number)) and first_id != new.apart_from:
+                draft.id = first_id
+            else:
+                # The search must see the nodes before this one.
+                self._insert(space, waiting)
+                waiting = []
+                existing = self._identify(draft, space, new, identities.get(number))
+            if existing is None:
+                waiting.append(draft)
+                outcomes.append((draft, True))
+            else:
+                repeat = draft.model_copy(update=_STILL_SERVED) if new.replaces else draft
+                outcomes.append(
+                    (self.merge(existing, repeat), existing.placeholder and not draft.placeholder)
+                )
+        self._insert(space, waiting)
+        for new, (node, _) in zip(additions, outcomes, strict=True):
+            for rule, action in new.screened.actions.items():
+                self._call.audit(action, node, rule=rule)
+        return outcomes
+
+    def _draft(self, space: Space, new: Addition) -> Node:
+        screened = new.screened
         own = {"author": self._call.caller.agent, "created_at": self._call.now, "category": screened.category}
-        draft = Node(
+        return Node(
             id="",
             space=space.id,
             level=screened.level,
-            **own | screened.visible.content_fields() | fields,
+            **own | screened.visible.content_fields() | new.fields,
         )
-        self._call.gate.check_tier(draft.tier)
-        existing = None
-        if screened.secret is None:
-            draft.id, existing = self._current_generation(space, identity or identity_of(draft), apart_from)
-        else:
-            draft.id = random_id()
-            if replaces:
-                draft.id, existing = self._sealed_successor(space, apart_from, screened)
-            self._seal(draft, space, screened)
-        if existing is not None:
-            draft = draft.model_copy(update=_STILL_SERVED) if replaces else draft
-            node, is_new = self.merge(existing, draft), existing.placeholder and not draft.placeholder
-        else:
-            node, is_new = draft, True
-            vars(node).update(used_at=self._call.now, sole_user=self._call.caller.connection_id)
-            self._apply(None, "add", json_of(node), node)
-            if self._new_keys is not None:
-                self._new_keys.add(node.key)
-            if not node.placeholder:
-                self._call.audit("stored", node, level=node.level)
-                self._call.publish(EventType.FACT_STORED, node)
-        for rule, action in screened.actions.items():
-            self._call.audit(action, node, rule=rule)
-        return node, is_new
+
+    def _identify(self, draft: Node, space: Space, new: Addition, identity: Identity | None) -> Node | None:
+        """Gives a draft its id, and returns the node that it repeats. One without an identity is sealed."""
+        if identity is not None:
+            draft.id, existing = self._current_generation(space, identity, new.apart_from)
+            return existing
+        draft.id, existing = (
+            self._sealed_successor(space, new.apart_from, new.screened)
+            if new.replaces
+            else (random_id(), None)
+        )
+        self._seal(draft, space, new.screened)
+        return existing
+
+    def _insert(self, space: Space, nodes: list[Node]) -> None:
+        if not nodes:
+            return
+        call, graph = self._call, self._graph
+        call.gate.check_writable(graph.spaces[space.id])
+        bodies = [json_of(node) for node in nodes]
+        graph.log.append_all(
+            call.author, "node", "add", [(n.id, b) for n, b in zip(nodes, bodies, strict=True)]
+        )
+        for node in nodes:
+            vars(node).update(used_at=call.now, sole_user=call.caller.connection_id)
+            self._count_down(node)
+        graph.nodes.insert(nodes, bodies)
+        self._note_run(space.id)
+        for node in nodes:
+            graph.announce(None, node)
+        if stored := [node for node in nodes if not node.placeholder]:
+            for node in stored:
+                call.audit("stored", node, level=node.level)
+            call.publish_all(EventType.FACT_STORED, space.id, [node.id for node in stored], {})
 
     def replace(self, old: Node, screened: Screened) -> Node:
         """Gives a node other content or seals it: a new node takes its edges, and the old one is purged."""
@@ -277,12 +338,11 @@ class Writer(EdgeWriter):
             self._graph.announce(was, now)
         return new
 
-    def _apply(self, old: Node | None, action: Action, body: Fields | str, new: Node) -> None:
-        """A `body` that is text is the whole of the node."""
+    def _apply(self, old: Node, action: Action, body: Fields, new: Node) -> None:
         self._call.gate.check_writable(self._graph.spaces[new.space])
         self._graph.log.append(self._call.author, "node", new.id, action, body)
         self._count_down(new)
-        self._graph.nodes.save(old, new, body if isinstance(body, str) else None)
+        self._graph.nodes.save(old, new)
         self._note_run(new.space)
         self._graph.announce(old, new)
 

@@ -16,9 +16,9 @@ def hour_of(moment: datetime) -> int:
     return int(moment.timestamp() // 3600)
 
 
-def tally(db: Database, event_type: EventType, at: datetime, space: str | None) -> None:
+def tally(db: Database, event_type: EventType, at: datetime, space: str | None, count: int = 1) -> None:
     if kind := KINDS.get(event_type):
         db.execute(
-            "INSERT INTO activity VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1",
-            (hour_of(at), space or "", kind),
+            "INSERT INTO activity VALUES (?, ?, ?, ?4) ON CONFLICT DO UPDATE SET count = count + ?4",
+            (hour_of(at), space or "", kind, count),
         )

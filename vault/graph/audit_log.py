@@ -1,11 +1,12 @@
 """The audit log: a hash chain of entries that hold ids and reasons, never content."""
 
-import json
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import lru_cache
 from hashlib import sha256
+
+from pydantic_core import to_json
 
 from vault.crypto.keys import canonical
 from vault.model.times import format_time
@@ -13,7 +14,6 @@ from vault.storage.appender import Appender
 from vault.storage.database import Database, Row
 
 COLUMNS = "seq, at, event, agent, memory, space, details"
-_DETAILS = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 _format_time = lru_cache(maxsize=1)(format_time)
 
 
@@ -41,7 +41,7 @@ class AuditLog:
         details: Mapping[str, object],
     ) -> None:
         last_seq, last_hash = self._end()
-        row = (last_seq + 1, _format_time(at), event, agent, memory, space, _DETAILS.encode(details))
+        row = (last_seq + 1, _format_time(at), event, agent, memory, space, to_json(details).decode())
         self._rows.append((*row, chained(last_hash, row)))
 
     def _end(self) -> tuple[int, bytes]:

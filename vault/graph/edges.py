@@ -1,14 +1,21 @@
 """The edges table. An edge may be shown only if both its ends pass the gate; only `Writer` changes it."""
 
-from collections.abc import Callable, Iterable
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from vault.model.graph import Edge
 from vault.model.times import format_time
-from vault.storage.database import IN_LIST, Database, Parameters, as_list
+from vault.storage.appender import Appender
+from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
 
 Direction = Literal["outbound", "inbound", "both"]
+Relation = tuple[int, int, str]
+"""The keys of a source and a target, and a type."""
 
+_RELATIONS_AT_ONCE = 500
+_STORED = "id, space, source, target, type, strength, origin, valid_from, valid_to, removed"
 _COLUMNS = {
     "key": "edge.key",
     "id": "edge.id",
@@ -35,6 +42,7 @@ TOUCHING["both"] = f"({TOUCHING['outbound']} OR {TOUCHING['inbound']})"
 class Edges:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._rows = Appender(db, "edges", _STORED)
         self.watchers: list[Callable[[Edge], None]] = []
         """Called inside the transaction in which an edge is saved; a deleted one comes as `removed`."""
 
@@ -62,21 +70,38 @@ class Edges:
 
     def between(self, source_key: int, target_key: int, edge_type: str) -> list[Edge]:
         """Every period of one relation, removed ones included, oldest first."""
-        condition = "source = ? AND type = ? AND target = ? ORDER BY key"
-        return self.where(condition, (source_key, edge_type, target_key))
+        relation = (source_key, target_key, edge_type)
+        return self.periods([relation])[relation]
+
+    def periods(self, relations: Sequence[Relation]) -> defaultdict[Relation, list[Edge]]:
+        """`between`, for each of these."""
+        condition = """key IN (SELECT found.key FROM json_each(?) AS one CROSS JOIN edges AS found
+            ON found.source = one.value ->> 0 AND found.target = one.value ->> 1
+            AND found.type = one.value ->> 2) ORDER BY key"""
+        distinct, found = list(dict.fromkeys(relations)), defaultdict(list)
+        for start in range(0, len(distinct), _RELATIONS_AT_ONCE):
+            for edge in self.where(condition, (json.dumps(distinct[start : start + _RELATIONS_AT_ONCE]),)):
+                found[edge.source_key, edge.target_key, edge.type].append(edge)
+        return found
 
     def where(self, condition: str, parameters: Parameters = ()) -> list[Edge]:
         """Takes SQL, so only this package may call it."""
         rows = self._db.rows(f"{_SELECT} WHERE {condition}", parameters)
         return [Edge.model_validate(dict(zip(_COLUMNS, row, strict=True))) for row in rows]
 
+    def insert(self, edges: Sequence[Edge]) -> None:
+        """Gives them their keys."""
+        for edge, key in zip(edges, self._rows.insert([_row(edge) for edge in edges]), strict=True):
+            vars(edge)["key"] = key
+            self._announce(edge)
+
     def save(self, edge: Edge) -> None:
         """Gives a new edge its key."""
-        period = [moment and format_time(moment) for moment in (edge.valid_from, edge.valid_to)]
-        ends = (edge.id, edge.space, edge.source_key, edge.target_key, edge.type)
-        edge.key = self._db.execute(
-            "INSERT OR REPLACE INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (edge.key or None, *ends, edge.strength, edge.origin, *period, int(edge.removed)),
+        if not edge.key:
+            self.insert([edge])
+            return
+        self._db.execute(
+            "REPLACE INTO edges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (edge.key, *_row(edge))
         )
         self._announce(edge)
 
@@ -90,3 +115,12 @@ class Edges:
     def _announce(self, edge: Edge) -> None:
         for watcher in self.watchers:
             watcher(edge)
+
+
+def _row(edge: Edge) -> Row:
+    ends = (edge.id, edge.space, edge.source_key, edge.target_key, edge.type)
+    start, end = (
+        edge.valid_from and format_time(edge.valid_from),
+        edge.valid_to and format_time(edge.valid_to),
+    )
+    return (*ends, edge.strength, edge.origin, start, end, int(edge.removed))

@@ -1,6 +1,6 @@
 """The tables of the data model, side by side."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Protocol
 
@@ -72,6 +72,18 @@ class Graph:
             if (node := self.nodes.get(node_id)) and accept(node):
                 break
         return node_id, node
+
+    def first_ids(self, space_ids: Sequence[str], identities: Sequence[Identity]) -> list[str | None]:
+        """What `find_generation` would give in the first space, for each identity that is new to them all.
+
+        None for one that needs that search: a node has had it, or it comes earlier in the list.
+        """
+        ids = [[self.ids.id_for("node", space, each, 0) for space in space_ids] for each in identities]
+        taken, firsts = self.nodes.taken(node_id for each in ids for node_id in each), []
+        for each in ids:
+            firsts.append(each[0] if taken.isdisjoint(each) else None)
+            taken.add(each[0])
+        return firsts
 
     def project_name(self, space: Space) -> str | None:
         return self.directory.name(space.project) if space.project else None

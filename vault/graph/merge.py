@@ -23,7 +23,7 @@ def fields_of(subject: Model) -> Fields:
 
 def json_of(subject: Model) -> str:
     """`fields_of`, as text."""
-    return subject.model_dump_json(exclude_defaults=True)
+    return subject.__pydantic_serializer__.to_json(subject, exclude_defaults=True).decode()
 
 
 def fold(changes: Iterable[Change]) -> Fields | None:

@@ -1,8 +1,7 @@
 """The nodes table. What it returns has not passed the gate, and only `Writer` changes it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import cache
 from typing import NamedTuple
 
 from vault.graph.facets import run_graph_facets
@@ -11,11 +10,17 @@ from vault.model.graph import Node
 from vault.model.label import Label
 from vault.model.skills import skill_name
 from vault.model.vocabulary import Fate, Level, NodeType, State, Tier
+from vault.storage.appender import Appender
 from vault.storage.database import IN_LIST, Database, Parameters, Row, as_list
 
 _WORDS_AT_ONCE = 1000
 _SELECT = """SELECT body, key, used_at, fate, recorded, sole_user, relevance, warned_uptime, erasable_uptime,
     expires_at, archived_at, review_at FROM nodes"""
+_SHARED = """id, space, type, name, read_level, sealed, tier, author, at, importance, size, hidden,
+    recallable, superseded_at"""
+_LOCAL = """used_at, expires_at, fate, archived_at, recorded, review_at, warned_uptime, erasable_uptime,
+    sole_user, relevance"""
+_STORED = f"{_SHARED}, body, {_LOCAL}"
 _SPENT = """SELECT 1 FROM tombstones WHERE id = ?1
     UNION ALL SELECT 1 FROM changes WHERE subject = 'expiry:' || ?1 LIMIT 1"""
 
@@ -31,6 +36,8 @@ class StaleFact(NamedTuple):
 class Nodes:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._rows = Appender(db, "nodes", _STORED)
+        self._facets = Appender(db, "facets", "name, value, space, node")
 
     def get(self, node_id: str) -> Node | None:
         return next(iter(self.where("id = ?", (node_id,))), None)
@@ -93,6 +100,17 @@ class Nodes:
         condition = f"name {IN_LIST} AND +space {IN_LIST} AND NOT hidden ORDER BY +key"
         return self.where(condition, (as_list(folded_names), as_list(space_ids)))
 
+    def keys_by_name(self, space_id: str, folded_names: list[str]) -> dict[str, list[int]]:
+        """The keys of what `named` would give, for each name that it finds."""
+        query = f"SELECT name, key FROM nodes INDEXED BY nodes_by_name WHERE name {IN_LIST} AND space = ?"
+        names = list(set(folded_names))
+        keys: dict[str, list[int]] = {}
+        for start in range(0, len(names), _WORDS_AT_ONCE):
+            rows = self._db.rows(query, (as_list(names[start : start + _WORDS_AT_ONCE]), space_id))
+            for name, key in sorted(rows):
+                keys.setdefault(name, []).append(key)
+        return keys
+
     def known_words(self, words: list[str]) -> set[str]:
         """Those that are a node's id, or in any letter case its name, in any space."""
         select = """SELECT word.key FROM json_each(?) AS word
@@ -135,34 +153,42 @@ class Nodes:
 
     def is_vacant(self, node_id: str) -> bool:
         """Whether no node has this id or has used it."""
-        return not self._db.rows(f"SELECT 1 FROM nodes WHERE id = ?1 UNION ALL {_SPENT}", (node_id,))
+        return not self.taken([node_id])
+
+    def taken(self, node_ids: Iterable[str]) -> set[str]:
+        """Those that a node has or has used."""
+        query = """SELECT value FROM json_each(?) AS one
+            WHERE EXISTS (SELECT 1 FROM nodes WHERE id = one.value)
+            OR EXISTS (SELECT 1 FROM tombstones WHERE id = one.value)
+            OR EXISTS (SELECT 1 FROM changes WHERE subject = 'expiry:' || one.value)"""
+        return set(self._db.column(query, (as_list(node_ids),)))
 
     def columns_match_body(self, node_id: str) -> bool:
         """Whether the columns that queries use say what the body does."""
         if (node := self.get(node_id)) is None:
             return True
-        columns = {name: value for name, value in _columns(node).items() if name != "body"}
-        names = columns.keys() - _local_columns(node).keys()
-        stored = self._db.rows(f"SELECT {', '.join(names)} FROM nodes WHERE key = ?", (node.key,))
-        return stored == [tuple(columns[name] for name in names)]
+        stored = self._db.rows(f"SELECT {_SHARED} FROM nodes WHERE key = ?", (node.key,))
+        return stored == [_shared_columns(node)]
 
-    def save(self, old: Node | None, node: Node, body: str | None = None) -> None:
-        """Gives a new node its key. `body` is its `json_of`, if that is at hand."""
-        columns = _columns(node, body)
-        values = list(columns.values())
+    def insert(self, nodes: Sequence[Node], bodies: Sequence[str]) -> None:
+        """Gives them their keys. A body is a node's `json_of`."""
+        keys = self._rows.insert([_row(node, body) for node, body in zip(nodes, bodies, strict=True)])
+        for node, key in zip(nodes, keys, strict=True):
+            vars(node)["key"] = key
+        self._facets.insert([facet for node in nodes for facet in set(facets_of(node))])
+
+    def save(self, old: Node | None, node: Node) -> None:
+        """Gives a new node its key."""
         if old is None:
-            node.key = self._db.execute(_insert(tuple(columns)), values)
-        else:
-            node.key = old.key
-            assignments = ", ".join(f"{name} = ?" for name in columns)
-            self._db.execute(f"UPDATE nodes SET {assignments} WHERE key = ?", [*values, node.key])
+            self.insert([node], [json_of(node)])
+            return
+        node.key = old.key
+        self._db.execute(_update(_STORED), (*_row(node, json_of(node)), node.key))
         self._replace_facets(old, node)
 
     def save_local_fields(self, nodes: Iterable[Node]) -> None:
         for node in nodes:
-            columns = _local_columns(node)
-            assignments = ", ".join(f"{name} = ?" for name in columns)
-            self._db.execute(f"UPDATE nodes SET {assignments} WHERE key = ?", [*columns.values(), node.key])
+            self._db.execute(_update(_LOCAL), (*_local_columns(node), node.key))
 
     def delete(self, node: Node, now: datetime) -> None:
         self._replace_facets(node, None)
@@ -181,8 +207,7 @@ class Nodes:
 
     def rebuild_facets(self, keys: list[int]) -> None:
         self._db.execute(f"DELETE FROM facets WHERE node {IN_LIST}", (as_list(keys),))
-        rows = {facet for node in self.by_keys(keys) for facet in facets_of(node)}
-        self._db.execute_many("INSERT INTO facets VALUES (?, ?, ?, ?)", rows)
+        self._facets.insert(list({facet for node in self.by_keys(keys) for facet in facets_of(node)}))
 
     def _replace_facets(self, old: Node | None, new: Node | None) -> None:
         before, after = set(facets_of(old)), set(facets_of(new))
@@ -190,8 +215,7 @@ class Nodes:
             self._db.execute_many(
                 "DELETE FROM facets WHERE name = ? AND value = ? AND space = ? AND node = ?", stale
             )
-        if fresh := after - before:
-            self._db.execute_many("INSERT INTO facets VALUES (?, ?, ?, ?)", fresh)
+        self._facets.insert(list(after - before))
 
 
 def seconds(moment: datetime | None) -> float | None:
@@ -225,45 +249,48 @@ def facets_of(node: Node | None) -> Iterator[Row]:
         yield name, value, node.space, node.key
 
 
-@cache
-def _insert(columns: tuple[str, ...]) -> str:
-    return f"INSERT INTO nodes ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+def _update(columns: str) -> str:
+    return f"UPDATE nodes SET {columns.replace(',', ' = ?,')} = ? WHERE key = ?"
 
 
-def _columns(node: Node, body: str | None = None) -> dict[str, object]:
-    return {
-        "id": node.id,
-        "space": node.space,
-        "type": node.type.value,
-        "name": None if node.type is NodeType.FACT or node.slot else node.text.casefold(),
-        "read_level": node.read_level.value,
-        "sealed": int(node.sealed),
-        "tier": node.tier.value,
-        "author": node.author,
-        "at": seconds(node.happened_at),
-        "importance": node.importance,
-        "size": len(node.text),
-        "hidden": int(node.hidden),
-        "recallable": int(node.recallable),
-        "superseded_at": seconds(node.superseded_at),
-        "body": body or json_of(node),
-        **_local_columns(node),
-    }
+def _row(node: Node, body: str) -> Row:
+    return (*_shared_columns(node), body, *_local_columns(node))
 
 
-def _local_columns(node: Node) -> dict[str, object]:
-    return {
-        "used_at": seconds(node.used_at),
-        "expires_at": seconds(node.expires_at),
-        "fate": node.fate.value,
-        "archived_at": seconds(node.archived_at),
-        "recorded": node.recorded.value,
-        "review_at": seconds(node.review_at),
-        "warned_uptime": node.warned_uptime,
-        "erasable_uptime": node.erasable_uptime,
-        "sole_user": node.sole_user,
-        "relevance": node.relevance,
-    }
+def _shared_columns(node: Node) -> Row:
+    """In the order of `_SHARED`."""
+    return (
+        node.id,
+        node.space,
+        str(node.type),
+        None if node.type is NodeType.FACT or node.slot else node.text.casefold(),
+        str(node.read_level),
+        int(node.sealed),
+        str(node.tier),
+        node.author,
+        node.happened_at.timestamp(),
+        node.importance,
+        len(node.text),
+        int(node.hidden),
+        int(node.recallable),
+        seconds(node.superseded_at),
+    )
+
+
+def _local_columns(node: Node) -> Row:
+    """In the order of `_LOCAL`."""
+    return (
+        node.used_at.timestamp(),
+        seconds(node.expires_at),
+        str(node.fate),
+        seconds(node.archived_at),
+        str(node.recorded),
+        seconds(node.review_at),
+        node.warned_uptime,
+        node.erasable_uptime,
+        node.sole_user,
+        node.relevance,
+    )
 
 
 def _node(row: Row) -> Node:

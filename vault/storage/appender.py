@@ -1,14 +1,16 @@
-"""Appends rows to one table: each at once, or during a batch many to a statement."""
+"""Appends rows to one table, many to a statement. During a batch it gathers them first."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
 from vault.errors import VaultError
 from vault.storage.database import Database, Row
 
-_ROWS_A_STATEMENT = 100
+# Few enough that a statement of the longest texts keeps no reader waiting.
+_ROWS_A_STATEMENT = 32
+_ROWS_GATHERED = 8 * _ROWS_A_STATEMENT
 
 
 class Appender:
@@ -42,17 +44,26 @@ class Appender:
         finally:
             self._batching, self._rows, self.last = None, [], None
 
-    def append(self, row: Row) -> None:
+    def insert(self, rows: Sequence[Row]) -> range:
+        """At once, even during a batch. Returns their keys, if the table gives keys."""
+        whole, last = len(rows) - len(rows) % _ROWS_A_STATEMENT, 0
+        for start in range(0, whole, _ROWS_A_STATEMENT):
+            values = tuple(chain.from_iterable(rows[start : start + _ROWS_A_STATEMENT]))
+            last = self._db.execute(self._insert_many, values)
+        for row in rows[whole:]:
+            last = self._db.execute(self._insert_one, row)
+        return range(last + 1 - len(rows), last + 1)
+
+    def append(self, *rows: Row) -> None:
         if self._batching != threading.get_ident():
-            self._db.execute(self._insert_one, row)
-            return
-        self.last = row
-        self._rows.append(row)
-        if len(self._rows) == _ROWS_A_STATEMENT:
-            rows, self._rows = self._rows, []
-            self._db.execute(self._insert_many, tuple(chain.from_iterable(rows)))
+            self.insert(rows)
+        elif rows:
+            self.last = rows[-1]
+            self._rows += rows
+            if len(self._rows) >= _ROWS_GATHERED:
+                self.flush()
 
     def flush(self) -> None:
         if self._rows and self._batching == threading.get_ident():
             rows, self._rows = self._rows, []
-            self._db.execute_many(self._insert_one, rows)
+            self.insert(rows)

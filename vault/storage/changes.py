@@ -4,6 +4,7 @@ That order is the same on every replica, whatever order the changes arrived in.
 """
 
 import json
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -70,12 +71,21 @@ class ChangeLog:
         """Call it before SQL elsewhere reads this transaction's changes."""
         self._rows.flush()
 
-    def append(self, author: Author, kind: Kind, subject: str, action: Action, body: Fields | str) -> None:
-        """`body` may be JSON already."""
-        at = author.at.timestamp()
-        self._stamp = max(self._stamp + 1, round(at * 1000) << _COUNTER_BITS)
-        self._insert(
-            (self._stamp, self.replica, at, author.agent, kind, subject, action), body, author.warrant
+    def append(self, author: Author, kind: Kind, subject: str, action: Action, body: Fields) -> None:
+        self.append_all(author, kind, action, [(subject, _json(body))])
+
+    def append_all(
+        self, author: Author, kind: Kind, action: Action, bodies: Sequence[tuple[str, str]]
+    ) -> None:
+        """One change for each subject and its body, which is JSON already."""
+        at, warrant = author.at.timestamp(), author.warrant and self._keep(author.warrant)
+        first = max(self._stamp + 1, round(at * 1000) << _COUNTER_BITS)
+        self._stamp = first + len(bodies) - 1
+        self._rows.append(
+            *[
+                (stamp, self.replica, at, author.agent, kind, subject, action, body, warrant)
+                for stamp, (subject, body) in enumerate(bodies, first)
+            ]
         )
 
     def receive(self, change: Change, warrant: Warrant | None) -> None:
@@ -83,11 +93,8 @@ class ChangeLog:
         self._stamp = max(self._stamp, change.stamp)
         self._db.set_local(_HIGHEST_STAMP, self._stamp)
         origin = (change.stamp, change.replica, change.at.timestamp(), change.agent)
-        self._insert((*origin, change.kind, change.subject, change.action), change.body, warrant)
-
-    def _insert(self, head: Row, body: Fields | str, warrant: Warrant | None) -> None:
-        text = body if isinstance(body, str) else json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-        self._rows.append((*head, text, warrant and self._keep(warrant)))
+        what = (change.kind, change.subject, change.action, _json(change.body))
+        self._rows.append((*origin, *what, warrant and self._keep(warrant)))
 
     def of(self, subjects: list[str]) -> list[Change]:
         self.flush()
@@ -138,6 +145,10 @@ class ChangeLog:
         return self._db.execute(
             "INSERT INTO warrants VALUES (NULL, ?, ?)", (warrant.statement, warrant.signature)
         )
+
+
+def _json(body: Fields) -> str:
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":"))
 
 
 def _change(row: Row) -> Change:

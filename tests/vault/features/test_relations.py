@@ -238,3 +238,15 @@ def test_a_batch_that_would_overfill_the_vault_stores_nothing(vault):
     with pytest.raises(VaultError, match="the vault is full"):
         vault.agent().do(BULK_LINK.name, edges=edges)
     assert vault.sql("SELECT count(*) FROM edges") == [(0,)]
+
+
+def test_a_long_list_with_repeats_joins_the_right_ends(graph):
+    pairs = [(f"f{number}", f"f{number + 1}") for number in range(300)]
+    graph.link(*pairs[40])
+    again = calls(pairs[3], pairs[290], strength=0.9)
+    reply = graph("bulk_link", edges=calls(*pairs) + again)
+    assert (reply["created"], reply["existing"]) == (299, 3)
+    for number in (3, 31, 32, 40, 255, 256, 290):
+        name = f"f{number}"
+        assert sorted(graph.pairs(entry=name)) == sorted(pairs[number - 1 : number + 1])
+    assert {edge["strength"] for edge in graph("list", entry="f290")["edges"]} == {0.5, 0.9}

@@ -1,11 +1,14 @@
 """Storing memories, all or none."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from vault.access.call import Call
 from vault.access.scope import check_write, store_to_write
+from vault.access.writer import Addition
 from vault.errors import Conflict, Invalid, VaultError
-from vault.features.memory.durability import durability_warnings
+from vault.features.memory.durability import durability_warnings, is_current
 from vault.features.memory.mentions import link_mentions
 from vault.features.memory.skills import one_try, record_outcome, skill_by_id, skill_reported_on
 from vault.features.projects.notes import write_notes
@@ -41,8 +44,7 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
     with call.db.transaction(), call.write.batch():
         space = store_to_write(call, request)
         stored, keys = [], []
-        for item in notes:
-            node, is_new = _take(call, request, item, space)
+        for item, (node, is_new) in zip(notes, _take_all(call, request, notes, space), strict=True):
             keys.append(node.key)
             stored.append(_receipt([*item.screened.warnings, *durability_warnings(call, node)], node, is_new))
     stored[0].warnings += write_notes(call, request)
@@ -77,27 +79,32 @@ def store_note(
     corrected = call.gate.find(note.supersedes) if note.supersedes else None
     nodes = call.graph.nodes
     previous = nodes.latest_with("session", visible.sessions[0], space.id) if visible.sessions else None
-    node, is_new = call.write.add(
-        space,
-        item.screened,
-        identity,
-        apart_from=corrected.id if corrected and _differs(visible, corrected) else None,
-        tier=note.tier,
-        importance=note.importance,
-        at=note.at and first_moment(note.at, call.zone),
-        ttl_at=call.now + note.ttl if note.ttl else None,
-        import_key=import_key,
-        **one_try(note.outcome),
-    )
+    apart_from = corrected.id if corrected and _differs(visible, corrected) else None
+    addition = Addition(item.screened, _fields(call, note) | {"import_key": import_key}, identity, apart_from)
+    [(node, is_new)] = call.write.add_all(space, [addition])
     if is_new:
-        for name in visible.about:
-            call.write.link(node, call.write.entity(space, name, level=node.read_level), ABOUT)
-        link_mentions(call, space, node)
+        _link_names(call, space, node)
         if previous is not None:
             call.write.link(node, previous, FOLLOWS)
     if corrected is not None:
         supersede(call, corrected, node)
     return node, is_new
+
+
+def _fields(call: Call, note: Note) -> dict[str, object]:
+    return {
+        "tier": note.tier,
+        "importance": note.importance,
+        "at": note.at and first_moment(note.at, call.zone),
+        "ttl_at": call.now + note.ttl if note.ttl else None,
+        **one_try(note.outcome),
+    }
+
+
+def _link_names(call: Call, space: Space, node: Node) -> None:
+    for name in node.about:
+        call.write.link(node, call.write.entity(space, name, level=node.read_level), ABOUT)
+    link_mentions(call, space, node)
 
 
 def _differs(correction: Content, old: Node) -> bool:
@@ -111,6 +118,26 @@ def _as_skill(note: Note) -> Note:
     metadata = note.metadata | {STEPS: note.steps} if note.steps else note.metadata
     checked = NoteFields.parse({"metadata": metadata})
     return note.model_copy(update={"tier": Tier.PROCEDURAL, "metadata": checked.metadata})
+
+
+def _take_all(
+    call: Call, request: RememberRequest, items: list[ScreenedNote], space: Space
+) -> Iterator[tuple[Node, bool]]:
+    for in_turn, group in groupby(items, key=_depends_on_earlier):
+        if in_turn:
+            yield from (_take(call, request, item, space) for item in group)
+            continue
+        additions = [Addition(item.screened, _fields(call, item.note)) for item in group]
+        for node, is_new in call.write.add_all(space, additions):
+            if is_new:
+                _link_names(call, space, node)
+            yield node, is_new
+
+
+def _depends_on_earlier(item: ScreenedNote) -> bool:
+    """Whether what becomes of it, or its warning, depends on which memories are stored by its turn."""
+    note, visible = item.note, item.screened.visible
+    return bool(note.supersedes or note.outcome or visible.sessions) or any(map(is_current, visible.about))
 
 
 def _take(call: Call, request: RememberRequest, item: ScreenedNote, default: Space) -> tuple[Node, bool]:

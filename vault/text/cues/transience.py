@@ -5,7 +5,6 @@ a piece of history that cites a commit, lasts.
 """
 
 import re
-from functools import lru_cache
 from typing import Literal
 
 from vault.model.graph import Content
@@ -120,6 +119,10 @@ _REPORTS: dict[Reason, re.Pattern[str]] = {
 _RAN = _any(rf"{_CHECK}{_WHERE} (?:has |have |just )?(?:passed|failed|succeeded){_ENDS}")
 _OF_ONE_RUN = _any(r"(?:ci|checks|re-?run|just|again|today|this morning|latest|attempt|run #?\d+)\b", SHA)
 
+_MOST_RECENT = 8192
+_recent: dict[int, Reason | None] = {}
+"""A write asks twice: for the index, and for its warning. By hash, so that no erased text stays here."""
+
 
 def plain(text: str) -> str:
     """The text without the marks that people put around names."""
@@ -130,12 +133,17 @@ def why_transient(content: Content) -> Reason | None:
     """Whether it is also the blocker is not considered."""
     if is_tagged(content, _SCRATCH_TAGS):
         return "scratch"
-    return _why(content.text[:4000])
+    text = content.text[:4000]
+    try:
+        return _recent[hash(text)]
+    except KeyError:
+        if len(_recent) >= _MOST_RECENT:
+            _recent.clear()
+        reason = _recent[hash(text)] = _why(text)
+        return reason
 
 
-@lru_cache(maxsize=1)
 def _why(text: str) -> Reason | None:
-    """A write asks twice: for the index, and for its warning."""
     text = plain(text)
     if not _CUE.search(text):
         return None

@@ -39,15 +39,12 @@ def add(call: Call, request: AddRequest) -> AddedToGraph:
             call.refresh()
             return add(call, request)
         with call.write.batch():
-            stored = [fusion.store(screened, node_type) for screened, node_type in drafts]
+            stored = fusion.store(drafts)
             # A later node of the request may have become the wording that is served.
             stored = [(fusion.survivor(node), is_new) for node, is_new in stored]
             linker = Linker(call, graph, paths)
-            for new, (node, is_new) in zip(given, stored, strict=True):
-                linker.introduce(node, new, is_new)
-            links = [
-                is_new for number, edge in enumerate(request.edges) for is_new in linker.link(edge, number)
-            ]
+            linker.introduce(given, stored)
+            links = linker.link(request.edges)
         nodes_added = sum(is_new for _, is_new in stored)
         check_caps(call, graph, nodes=bool(nodes_added or linker.placeholders), edges=any(links))
         note_analysed(call, graph, (node for node, _ in stored))

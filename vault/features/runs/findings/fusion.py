@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any
+from itertools import groupby
 
 from vault.access.call import Call
+from vault.access.edge_writer import AT_ONCE
+from vault.access.writer import Addition
 from vault.crypto.keys import random_id
 from vault.features.runs.findings.fields import file_of
 from vault.features.runs.findings.lookup import is_matchable, survivor_of
@@ -28,6 +30,7 @@ class Fusion:
         self._call = call
         self._nodes = call.graph.nodes
         self._strategy = graph.settings.dedup_strategy
+        self._is_fuzzy = self._strategy in ("label-match", "semantic-similarity")
         self._policy = call.policy.knowledge_fusion
         self._rules = self._policy.dedup_strategies
         self._similarity = LabelSimilarity(call)
@@ -48,19 +51,35 @@ class Fusion:
             if len(texts) > 1:
                 self._similarity.learn(texts)
 
-    def store(self, screened: Screened, node_type: NodeType) -> tuple[Node, bool]:
-        """Adds or merges one node. Returns the node that is served, and whether the graph gained one."""
+    def store(self, drafts: list[tuple[Screened, NodeType]]) -> list[tuple[Node, bool]]:
+        """Adds or merges each. Returns the node that is served, and whether the graph gained one."""
+        call = self._call
+        stored: list[tuple[Node, bool]] = []
+        for start in range(0, len(drafts), AT_ONCE):
+            part = drafts[start : start + AT_ONCE]
+            identities = [self._identity(screened.visible, node_type) for screened, node_type in part]
+            first_ids = call.graph.first_ids([self.space.id], identities)
+            additions = []
+            for (screened, node_type), identity, first_id in zip(part, identities, first_ids, strict=True):
+                reporters = [screened.visible.metadata.get("agent", call.caller.agent)]
+                new = Addition(screened, {"type": node_type, "reporters": reporters}, identity)
+                additions.append((new, first_id is not None and not self._is_compared(node_type)))
+            for repeats_nothing, pairs in groupby(additions, key=lambda pair: pair[1]):
+                some = [new for new, _ in pairs]
+                stored += (
+                    call.write.add_all(self.space, some) if repeats_nothing else map(self._add_or_merge, some)
+                )
+        return stored
+
+    def _add_or_merge(self, new: Addition) -> tuple[Node, bool]:
+        screened, fields, identity = new.screened, new.fields, new.identity
         content, call = screened.visible, self._call
-        identity = self._identity(content, node_type)
-        fields: dict[str, Any] = {
-            "type": node_type,
-            "reporters": [content.metadata.get("agent", call.caller.agent)],
-        }
+        assert identity is not None
         if (same := self._stored_as(identity)) is None:
-            similar = self._near_duplicate(screened, node_type)
-            node, is_new = call.write.add(self.space, screened, identity, **fields)
+            similar = self._near_duplicate(screened, fields["type"])
+            [(node, is_new)] = call.write.add_all(self.space, [new])
             return (node, is_new) if similar is None else (self._fuse(similar, node), False)
-        fields |= content.content_fields() | {"author": call.caller.agent, "created_at": call.now}
+        fields = fields | content.content_fields() | {"author": call.caller.agent, "created_at": call.now}
         repeat = Node(id=same.id, space=same.space, level=screened.level, **fields)
         kept = self.survivor(same)
         for rule, action in screened.actions.items():
@@ -74,8 +93,7 @@ class Fusion:
         return call.write.merge(kept, repeat), False
 
     def survivor(self, node: Node) -> Node:
-        is_fuzzy = self._strategy in ("label-match", "semantic-similarity")
-        return survivor_of(self._call, (is_fuzzy and self._nodes.get(node.id)) or node)
+        return survivor_of(self._call, (self._is_fuzzy and self._nodes.get(node.id)) or node)
 
     def _identity(self, content: Content, node_type: NodeType) -> Identity:
         if self._strategy == "none" and node_type is NodeType.FINDING:
@@ -96,11 +114,14 @@ class Fusion:
 
         return self._call.graph.find_generation(self.space.id, identity, is_same)[1]
 
+    def _is_compared(self, node_type: NodeType) -> bool:
+        # An entity's label is a name in the code, where one letter makes another thing.
+        return self._is_fuzzy and node_type is not NodeType.ENTITY
+
     def _near_duplicate(self, screened: Screened, node_type: NodeType) -> Node | None:
         """The most alike node of its type, level and file, if it is alike enough."""
         content, by_meaning = screened.visible, self._strategy == "semantic-similarity"
-        # An entity's label is a name in the code, where one letter makes another thing.
-        if node_type is NodeType.ENTITY or not (by_meaning or self._strategy == "label-match"):
+        if not self._is_compared(node_type):
             return None
         place = place_facet(node_type, file_of(content))
         candidates = [

@@ -1,12 +1,12 @@
 """Works out which nodes the ends of a new edge mean. Labels may repeat, so files tell them apart."""
 
 from collections import defaultdict
-from typing import Any
 
 from vault.access.call import Call
+from vault.access.edge_writer import Link
 from vault.errors import Invalid, Rejected
 from vault.features.runs.findings.fields import FOUND_IN, file_of
-from vault.features.runs.findings.lookup import labelled, survivor_of
+from vault.features.runs.findings.lookup import labelled, labelled_among, survivor_of
 from vault.features.runs.findings.paths import PathNormaliser
 from vault.features.runs.run_graph import RunGraph
 from vault.model.graph import SUPERSEDES, Content, Node
@@ -26,36 +26,47 @@ class Linker:
         self._in_request: defaultdict[str, list[Node]] = defaultdict(list)
         self._known: dict[tuple[str, bool], list[Node]] = {}
         self._ids_in_request: set[str] = set()
+        self._at_hand: dict[str, list[Node]] = {}
+        """By folded label, where the request holds every node of the graph that has it."""
         self._by_file: dict[str, defaultdict[str | None, list[Node]]] = {}
         self.placeholders: list[str] = []
 
-    def introduce(self, node: Node, given: NewGraphNode, is_new: bool) -> None:
-        """Notes a node of this request. It takes over from a placeholder with its label."""
-        self._ids_in_request.add(node.id)
-        for name in {self._paths.label(given.label), given.id or ""} - {""}:
-            self._in_request[name].append(node)
-        if is_new:
-            for waiting in labelled(self._call, [node.space], node.text, only_placeholders=True):
-                self._call.write.move_edges(waiting, node)
-                self._call.write.update(waiting, "deduplicated", merged_into=node.id)
+    def introduce(self, given: list[NewGraphNode], stored: list[tuple[Node, bool]]) -> None:
+        """Notes the nodes of this request. A new one takes over from a placeholder with its label."""
+        call, space_id = self._call, self._graph.space.id
+        by_key = {node.key: node for node, _ in stored}
+        namesakes = call.graph.nodes.keys_by_name(
+            space_id, [node.text.casefold() for node in by_key.values()]
+        )
+        for name, keys in namesakes.items():
+            if all(key in by_key for key in keys):
+                self._at_hand[name] = [by_key[key] for key in keys]
+        for new, (node, is_new) in zip(given, stored, strict=True):
+            call.db.give_way()
+            self._ids_in_request.add(node.id)
+            for name in {self._paths.label(new.label), new.id or ""} - {""}:
+                self._in_request[name].append(node)
+            if is_new and node.text.casefold() not in self._at_hand:
+                for waiting in labelled(call, [node.space], node.text, only_placeholders=True):
+                    call.write.move_edges(waiting, node)
+                    call.write.update(waiting, "deduplicated", merged_into=node.id)
 
-    def link(self, edge: NewGraphEdge, number: int) -> list[bool]:
-        """Stores an edge for each pair of nodes that it names, and says of each whether it is new."""
-        try:
-            pairs = self._pairs(edge)
-        except (Invalid, Rejected) as refusal:
-            raise type(refusal)(f"edges[{number}]: {refusal.message}") from None
-        terms: dict[str, Any] = {
-            "strength": edge.strength,
-            "valid_from": edge.valid_from,
-            "valid_to": edge.valid_to,
-        }
-        return [
-            self._call.write.link(source, target, edge.type, origin="manual", **terms)[1]
-            for source, target in pairs
-            # Two wordings that were merged leave nothing to relate.
-            if source.id != target.id or (edge.source == edge.target and edge.type != SUPERSEDES)
-        ]
+    def link(self, edges: list[NewGraphEdge]) -> list[bool]:
+        """Stores an edge for each pair of nodes that these name, and says of each whether it is new."""
+        links = []
+        for number, edge in enumerate(edges):
+            self._call.db.give_way()
+            try:
+                pairs = self._pairs(edge)
+            except (Invalid, Rejected) as refusal:
+                raise type(refusal)(f"edges[{number}]: {refusal.message}") from None
+            links += [
+                Link(source, target, edge.type, edge.strength, "manual", edge.valid_from, edge.valid_to)
+                for source, target in pairs
+                # Two wordings that were merged leave nothing to relate.
+                if source.id != target.id or (edge.source == edge.target and edge.type != SUPERSEDES)
+            ]
+        return [is_new for _, is_new in self._call.write.link_all(links)]
 
     def _pairs(self, edge: NewGraphEdge) -> list[tuple[Node, Node]]:
         source_name, target_name = self._paths.label(edge.source), self._paths.label(edge.target)
@@ -99,7 +110,9 @@ class Linker:
     def _meant_by(self, name: str, *, inherited: bool) -> list[Node]:
         if (name, inherited) not in self._known:
             spaces = self._graph.space_ids if inherited else [self._graph.space.id]
-            found = [*labelled(self._call, spaces, name), *self._in_request.get(name, [])]
+            at_hand = None if inherited else self._at_hand.get(name.casefold())
+            namesakes = at_hand or self._call.graph.nodes.named(spaces, name)
+            found = [*labelled_among(self._call, namesakes, name), *self._in_request.get(name, [])]
             nodes = list({node.id: node for node in found}.values()) or self._fallback(name, spaces)
             self._known[name, inherited] = [node for node in nodes if not node.placeholder] or nodes
         return self._known[name, inherited]

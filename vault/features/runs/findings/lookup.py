@@ -25,16 +25,18 @@ def labelled(
 ) -> list[Node]:
     """The readable nodes with this label, not yet admitted. A merged node leads to its survivor."""
     nodes = call.graph.nodes
-    if only_placeholders:
-        found = nodes.by_keys(nodes.keys_with("placeholder", label, space_ids))
-    else:
-        found = nodes.named(space_ids, label)
-    found = [node for node in found if is_matchable(call, node)]
+    if not only_placeholders:
+        return labelled_among(call, nodes.named(space_ids, label), label, any_case=any_case)
+    found = nodes.by_keys(nodes.keys_with("placeholder", label, space_ids))
+    return [node for node in labelled_among(call, found, label, any_case=any_case) if node.placeholder]
+
+
+def labelled_among(call: Call, namesakes: list[Node], label: str, *, any_case: bool = False) -> list[Node]:
+    """`labelled`, given the nodes that have the label in any letter case."""
+    found = [node for node in namesakes if is_matchable(call, node)]
     exact = [node for node in found if node.text == label]
     survivors = (survivor_of(call, node) for node in exact or (found if any_case else []))
-    return [
-        node for node in {n.key: n for n in survivors}.values() if node.placeholder or not only_placeholders
-    ]
+    return list({node.key: node for node in survivors}.values())
 
 
 def is_matchable(call: Call, node: Node) -> bool:
