@@ -5,25 +5,27 @@ from collections.abc import Callable, Sequence
 
 from vault.crypto.keys import KEY_BYTES, random_id
 from vault.errors import Unavailable
-from vault.storage import schema_1, schema_2
+from vault.storage import schema_1, schema_2, schema_3
 from vault.storage.database import Database
 
 Step = Callable[[Database], None]
 
 
+def _running(statements: Sequence[str]) -> Step:
+    def step(db: Database) -> None:
+        for statement in statements:
+            db.execute(statement)
+
+    return step
+
+
 def _format_1(db: Database) -> None:
-    for statement in schema_1.STATEMENTS:
-        db.execute(statement)
+    _running(schema_1.STATEMENTS)(db)
     db.set_local("id_key", secrets.token_bytes(KEY_BYTES))
     db.set_local("replica", random_id())
 
 
-def _format_2(db: Database) -> None:
-    for statement in schema_2.STATEMENTS:
-        db.execute(statement)
-
-
-STEPS: Sequence[Step] = (_format_1, _format_2)
+STEPS: Sequence[Step] = (_format_1, _running(schema_2.STATEMENTS), _running(schema_3.STATEMENTS))
 
 
 def migrate(db: Database, steps: Sequence[Step] = STEPS, back_up: Callable[[], None] = lambda: None) -> None:

@@ -8,7 +8,9 @@ from vault.errors import Denied
 from vault.maintenance.sync import versions
 from vault.maintenance.sync.key_files import key_tag
 from vault.maintenance.sync.segment import Frame, Manifest, WireChange, pack
+from vault.storage import LATEST_FORMAT
 
+NEXT = LATEST_FORMAT + 1
 LATER = "l" * 16
 NEW_KEY = {"edits": [{"path": ["gc", "pace"], "was": 1, "value": 2}]}
 
@@ -30,7 +32,7 @@ def publish(replicas, *entries, number=0):
 @pytest.mark.parametrize(
     ("kind", "action", "body", "needs"),
     [
-        ("node", "set", {"importance": 0.1}, 3),
+        ("node", "set", {"importance": 0.1}, NEXT),
         ("node", "set", {"importance": 0.1, "colour": "red"}, 2),
         ("node", "paint", {"importance": 0.1}, 2),
         ("painting", "add", {}, 2),
@@ -61,17 +63,17 @@ def test_after_an_upgrade_it_is_applied_and_passed_on(replicas, monkeypatch):
     here = replicas.add()
     memory = here.coder.remember("The port is 80")
     here.sync()
-    path = publish(replicas, entry("node", memory, "set", {"importance": 0.1}, needs=3))
-    assert "format 3" in here.sync()["problems"][0]
-    monkeypatch.setattr(versions, "LATEST_FORMAT", 3)
-    monkeypatch.setitem(versions.INTRODUCED, "node.importance", 3)
+    path = publish(replicas, entry("node", memory, "set", {"importance": 0.1}, needs=NEXT))
+    assert f"format {NEXT}" in here.sync()["problems"][0]
+    monkeypatch.setattr(versions, "LATEST_FORMAT", NEXT)
+    monkeypatch.setitem(versions.INTRODUCED, "node.importance", NEXT)
     here.restart()
     state = here.sync()
     assert (state["held_back"], state["problems"]) == (0, [])
     assert here.coder.do("show", id=memory)["importance"] == 0.1
     path.unlink()
     here.sync()
-    assert (replicas.decrypted().count("needs=3"), replicas.decrypted().count("needs=1")) == (1, 0)
+    assert (replicas.decrypted().count(f"needs={NEXT}"), replicas.decrypted().count("needs=1")) == (1, 0)
 
 
 def test_while_a_policy_is_held_back_nothing_sensitive_is_read(replicas):
