@@ -63,6 +63,13 @@ def _check_context(name: str) -> str:
     return name
 
 
+def globs_in(text: str) -> list[str] | str:
+    """Globs with commas between them. The comma of `*.{ts,tsx}` parts none. A JSON list is left as it is."""
+    if re.match(r'\s*\[\s*["\]]', text):
+        return text
+    return [glob.strip() for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", text) if glob.strip()]
+
+
 AS_LIMIT = WrapValidator(_ceiling_as_limit)
 """After `Field(le=...)`: a larger number is past a limit, and not merely invalid."""
 
@@ -71,6 +78,7 @@ Name = Annotated[str, _bounded_text(limits.NAME_BYTES)]
 TextOrBlank = Annotated[str, _bounded_text(limits.TEXT_BYTES, may_be_blank=True)]
 NameOrBlank = Annotated[str, _bounded_text(limits.NAME_BYTES, may_be_blank=True)]
 Names = Annotated[list[Name], Field(max_length=limits.NAMES_PER_MEMORY, fail_fast=True)]
+Globs = Annotated[Names, AfterValidator(lambda globs: list(dict.fromkeys(map(str.strip, globs))))]
 Id = Annotated[Name, AfterValidator(str.strip)]
 Metadata = Annotated[dict[str, Any], AfterValidator(check_json_value)]
 Context = Annotated[str, AfterValidator(_check_context)]

@@ -99,6 +99,9 @@ class Content(Model):
     tags: list[str] = Field(default_factory=list)
     sessions: list[str] = Field(default_factory=list)
     metadata: dict[str, Any] = Field(default_factory=dict)
+    # Left out while empty, so that envelopes, and the ids made from stubs, are those of format 2.
+    paths: list[str] = Field(default_factory=list, exclude_if=lambda globs: not globs)
+    """Globs of the files that a rule is for. A rule with none is for all."""
 
     def content_fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _CONTENT_FIELDS}
@@ -159,6 +162,10 @@ class Node(Content):
     successes: list[str] = Field(default_factory=list)
     failures: list[str] = Field(default_factory=list)
     """A random id for each reported try of a skill."""
+    always: bool = False
+    """It is a rule. So is one that has `paths`."""
+    confirmed: bool = False
+    """The reviewer has confirmed the rule."""
     pinned: bool = False
     kept_until: datetime | None = None
     """The reviewer's extension: its period does not end before this."""
@@ -197,6 +204,10 @@ class Node(Content):
     @property
     def hidden(self) -> bool:
         return self.forgotten_at is not None or self.merged_into is not None
+
+    @property
+    def is_rule(self) -> bool:
+        return self.always or bool(self.paths)
 
     @property
     def is_consolidated(self) -> bool:

@@ -7,7 +7,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 
 from vault import limits
 from vault.model.base import Model, Request, omitted_if_empty
-from vault.model.fields import Id, Metadata, Name, Names, Share, Text
+from vault.model.fields import Globs, Id, Metadata, Name, Names, Share, Text, globs_in
 from vault.model.skills import Record, SkillOutcome, steps_in
 from vault.model.times import DayOrTime, Duration
 from vault.model.views import MemoryDetail
@@ -28,6 +28,8 @@ class NoteFields(Request):
     at: Annotated[DayOrTime | None, Field(description="When it happened (ISO 8601).")] = None
     ttl: Annotated[Duration | None, Field(description="Delete it after this long: 30s, 12h, 7d.")] = None
     supersedes: Annotated[Id | None, Field(description="The id of the memory that this corrects.")] = None
+    always: Annotated[bool, Field(description="A rule: it heads every briefing.")] = False
+    paths: Annotated[Globs, Field(description="Globs of the files that the rule is for.")] = []
     metadata: Metadata = {}
     steps: Annotated[list[Text], Field(max_length=100, description="A skill's steps (tier procedural).")] = []
     outcome: Annotated[
@@ -41,6 +43,12 @@ class NoteFields(Request):
         if isinstance(steps, str) and "\n" in steps and not steps.lstrip().startswith("["):
             return data | {"steps": steps_in(steps)}
         return data
+
+    @model_validator(mode="before")
+    @classmethod
+    def _globs_whole(cls, data: Any) -> Any:
+        paths = data.get("paths") if isinstance(data, dict) else None
+        return data | {"paths": globs_in(paths)} if isinstance(paths, str) else data
 
 
 class Note(NoteFields):
@@ -65,6 +73,8 @@ class RememberRequest(Scoped, NoteFields):
                 or self.supersedes
                 or self.metadata
                 or self.tags
+                or self.always
+                or self.paths
             ):
                 raise ValueError("id: takes only an outcome; to change a memory, give its id as supersedes")
         elif self.text is None and not self.items:

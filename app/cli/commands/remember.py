@@ -18,7 +18,8 @@ from vault.operations.memory import REMEMBER, RememberReply, RememberRequest, St
 )
 @click.argument("text", required=False)
 @click.option("--steps", "--step", multiple=True, metavar="TEXT", help="A skill's step; repeat it for each.")
-@request_flags(RememberRequest, skip={"text", "steps"})
+@click.option("--path", "--paths", "paths", multiple=True, metavar="GLOB", help="Files that the rule is for.")
+@request_flags(RememberRequest, skip={"text", "steps", "paths"})
 def remember(session: Session, /, text: str | None, steps: tuple[str, ...], **flags: Any) -> None:
     """Store a memory. Credentials in it are sealed.
 
@@ -28,6 +29,7 @@ def remember(session: Session, /, text: str | None, steps: tuple[str, ...], **fl
         raise click.UsageError("Give the TEXT to remember, `-` for standard input, or --items.")
     # A step may hold commas, so only a lone value is read as a list.
     flags["steps"] = steps[0] if len(steps) == 1 else list(steps) or None
+    flags["paths"] = ",".join(flags["paths"]) or None
     request = RememberRequest.parse({"text": text and streams.text_or_stdin(text), **flags})
     reply = session.client.call(REMEMBER, request)
     stored: list[Stored | RememberReply] = [*reply.items] or [reply]

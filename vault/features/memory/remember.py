@@ -20,7 +20,7 @@ from vault.model.times import first_moment
 from vault.model.vocabulary import Tier
 from vault.operations.memory import Note, NoteFields, RememberReply, RememberRequest, Stored
 
-_CORRECTABLE = ("text", "title", "tags", "metadata")
+_CORRECTABLE = ("text", "title", "tags", "metadata", "paths")
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,7 @@ def screen_note(call: Call, note: Note) -> ScreenedNote:
         tags=_distinct(note.tags),
         sessions=[note.session] if note.session else [],
         metadata=note.metadata,
+        paths=note.paths,
     )
     return ScreenedNote(note, call.screen(content, None, note.level))
 
@@ -95,6 +96,7 @@ def _fields(call: Call, note: Note) -> dict[str, object]:
     return {
         "tier": note.tier,
         "importance": note.importance,
+        "always": note.always,
         "at": note.at and first_moment(note.at, call.zone),
         "ttl_at": call.now + note.ttl if note.ttl else None,
         **one_try(note.outcome),

@@ -90,7 +90,7 @@ class Classifier:
             title.replace(text, "[SEALED:secret]") if len(text) >= SHORTEST_ECHO or title == text else title
         )
         warnings = []
-        if content.about or content.tags or content.metadata or content.sessions:
+        if content.about or content.tags or content.metadata or content.sessions or content.paths:
             warnings.append("Every field but the title was sealed, so only the title can be searched.")
         visible = Content(text=stub, title=stub)
         if _shows_a_credential(visible) or self.scan(visible).has("credential"):

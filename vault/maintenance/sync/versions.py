@@ -17,7 +17,11 @@ from vault.storage import LATEST_FORMAT
 FIRST_FORMAT = 2
 """The first whose changes say what they need."""
 
-INTRODUCED: dict[str, int] = {}
+INTRODUCED: dict[str, int] = {
+    "node.always": 3,
+    "node.confirmed": 3,
+    "node.paths": 3,
+}
 """The later format that brought a term, such as `node.colour`, `node.tier=new` or `policy.gc.pace`."""
 
 

@@ -14,12 +14,13 @@ from vault.model.vocabulary import Level
 from vault.operations.policy import SetPolicyRequest
 from vault.storage.changes import Change, Warrant
 
-OVERRIDES = {"pinned", "kept_until", "restored_at"}
+OVERRIDES = {"pinned", "kept_until", "restored_at", "confirmed"}
 _RESERVED = {*OVERRIDES, "ttl_at", "envelope"}
 _MAY_SET = {
     "retention.pin": {"pinned", "ttl_at"},
     "retention.unpin": {"pinned", "restored_at"},
     "retention.extend": {"kept_until", "ttl_at"},
+    "rules.confirm": {"confirmed", "ttl_at"},
     "archive.restore": {"restored_at"},
 }
 
