@@ -39,6 +39,10 @@ class Memory(Model):
     dormant: bool = omitted_if_empty(False)
     superseded_by: str | None = omitted_if_empty(None)
     contradicted_by: list[Mention] = omitted_if_empty([])
+    stale: str | None = omitted_if_empty(None)
+    """Which of the files and symbols that it names are gone from the reader's worktree."""
+    branch: str | None = omitted_if_empty(None)
+    """The branch that it was written on, if the reader's has not merged it."""
     shortened: bool = omitted_if_empty(False)
     """The text was cut to fit the budget; asking by id gives all of it."""
 

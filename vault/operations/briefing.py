@@ -53,6 +53,9 @@ class Fact(Model):
     """What it records that will go stale."""
     contradicted: str | None = omitted_if_empty(None)
     """What git says instead."""
+    stale: str | None = omitted_if_empty(None)
+    branch: str | None = omitted_if_empty(None)
+    """Both as in a `Memory`."""
     expires_at: datetime | None = omitted_if_empty(None)
     by: str | None = omitted_if_empty(None)
 

@@ -37,6 +37,8 @@ def briefing_text(briefing: Briefing) -> str:
 def fact_text(fact: Fact) -> str:
     marks = [
         fact.contradicted and f"CONTRADICTED by git: {fact.contradicted}",
+        fact.stale and f"STALE: {fact.stale}",
+        fact.branch and f"from unmerged branch {fact.branch}",
         fact.transient and f"transient: {fact.transient}",
         fact.sealed and "sealed",
         fact.expires_at and f"expires {fact.expires_at:%Y-%m-%d %H:%M} UTC",
