@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from vault.formats.checkout import checkout_claim
-from vault.formats.live_git import is_trunk, live_git
+from vault.formats.live_git import live_git, working_branch
 from vault.formats.worktree.branches import is_unmerged
 from vault.formats.worktree.files import lost_files
 from vault.formats.worktree.git import Git, GitFailed
@@ -74,17 +75,23 @@ class Marks:
                     self._unchecked[node.id] = ties
         return self._known.get(node.id, Mark())
 
+    def demotes(self, node: Node) -> bool:
+        is_kept_up = node.is_rule or self._call.governance.countdown.is_pinned(node)
+        return bool(self.of(node).stale) and not is_kept_up
+
     @property
     def notes(self) -> list[str]:
         return [f"Not checked against the worktree: {self._problem}."] if self._problem else []
 
     @cached_property
     def own_branch(self) -> Branch | None:
-        """The branch that the caller writes on. What is written on a trunk holds for every branch."""
-        live = live_git(self._top)
-        if not (self._top and live and live["branch"]) or is_trunk(self._top, live["branch"]):
-            return None
-        return Branch(name=self._call.classifier.masked(live["branch"]), commit=live["head"])
+        """The branch that the caller writes on, unless its name holds what may not be stored in the clear."""
+        claimed = self._call.caller.checkout
+        with suppress(OSError, ValueError):
+            found = claimed and working_branch(Path(claimed.worktree or claimed.path))
+            if found and self._top and self._call.classifier.masked(found["name"]) == found["name"]:
+                return Branch(**found)
+        return None
 
     @cached_property
     def _top(self) -> Path | None:
@@ -97,7 +104,11 @@ class Marks:
             found = checkout_claim(top) if (top / ".git").exists() else None
         except (OSError, ValueError):
             return None
-        return top.resolve() if found and (found["path"], found.get("mark")) == (claimed.path, claimed.mark) else None
+        return (
+            top.resolve()
+            if found and (found["path"], found.get("mark")) == (claimed.path, claimed.mark)
+            else None
+        )
 
     def _check(self, deadline: float) -> bool:
         """Whether there is anything new to say. A check that is too slow goes on, to fill the caches."""
@@ -145,8 +156,12 @@ class Marks:
             return branch.name if is_unmerged(git, head, branch.name, branch.commit, tip) else None
 
         def stale(named: References) -> str | None:
-            reasons = list(dict.fromkeys(lost[name] for name in (*named.paths, *named.symbols) if name in lost))
+            reasons = list(
+                dict.fromkeys(lost[name] for name in (*named.paths, *named.symbols) if name in lost)
+            )
             words = "; ".join(reasons[:_MOST_REASONS]).encode(errors="replace").decode()
             return printable(words, one_line=True) or None
 
-        return {node_id: Mark(stale(ties.named), unmerged(ties.branch)) for node_id, ties in unchecked.items()}
+        return {
+            node_id: Mark(stale(ties.named), unmerged(ties.branch)) for node_id, ties in unchecked.items()
+        }

@@ -35,6 +35,7 @@ def memory_fields(call: Call, node: Admitted) -> dict[str, Any]:
         "derived_from": node.derived_from if node.is_consolidated else [],
         "dormant": node.state(call.now) is State.DORMANT,
         "superseded_by": node.superseded_by,
+        **call.marks.of(node)._asdict(),
     }
 
 

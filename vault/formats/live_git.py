@@ -25,6 +25,16 @@ def live_git(folder: Path | None) -> dict[str, Any] | None:
     return None
 
 
+def working_branch(top: Path) -> dict[str, Any] | None:
+    """The fields of the `Branch` that a worktree is on; None on a trunk or a detached head."""
+    head = read_git_file(own_git_folder(top) / "HEAD").strip()
+    if not head.startswith(_BRANCH) or (name := head.removeprefix(_BRANCH)) in _TRUNKS:
+        return None
+    default = read_git_file((common_git_folder(top) or top) / "refs/remotes/origin/HEAD").strip()
+    live = None if default == f"ref: refs/remotes/origin/{name}" else live_git(top)
+    return live and {"name": live["branch"], "commit": live["head"]}
+
+
 def _state(head: str, refs: dict[str, str]) -> dict[str, Any] | None:
     if head == _REFTABLE_HEAD:
         return None

@@ -96,6 +96,11 @@ def _merge_node_fields(merged: Fields, state: Fields, added: Fields) -> None:
     ends = [fields.get("ttl_at") for fields in (state, added)]
     merged["ttl_at"] = None if None in ends else max(ends, key=parse_time)
     merged["metadata"] = _merge_metadata(state.get("metadata", {}), added.get("metadata", {}))
+    # What is said on two branches belongs to neither.
+    if len({(fields.get("branch") or {}).get("name") for fields in (state, added)}) > 1:
+        del merged["branch"]
+    elif "branch" in state:
+        merged["branch"] = state["branch"]
     merged["updated_at"] = added["created_at"]
 
 

@@ -128,6 +128,13 @@ class Slot(Model):
         return f"{namespace.encode().hex()}/{key.encode().hex()}"
 
 
+class Branch(Model):
+    """The git branch that a memory was written on, and where it stood."""
+
+    name: str
+    commit: str | None = Field(default=None, pattern=r"^[0-9a-f]{40,64}$")
+
+
 class Node(Content):
     id: str
     space: str
@@ -146,6 +153,8 @@ class Node(Content):
     import_key: str | None = None
     """Tells that an imported secret is already here, since secrets are never compared by value."""
     slot: Slot | None = None
+    branch: Branch | None = None
+    """None for a trunk, whose memories hold for every branch."""
     placeholder: bool = False
     """Named by an edge, but never added."""
     created_at: datetime

@@ -175,7 +175,7 @@ class Reverted(Model):
 
 
 REMEMBER = Operation("remember", RememberRequest, RememberReply, stepwise=True)
-SHOW = Operation("show", OneMemory, MemoryDetail, only_reads=True)
+SHOW = Operation("show", OneMemory, MemoryDetail, stepwise=True)
 FORGET = Operation("forget", OneOrMore, Forgotten)
 UNDO = Operation("undo", OneOrMore, Restored)
 REVERT = Operation("revert", OneMemory, Reverted)

@@ -42,6 +42,8 @@ def _describe(memory: Memory) -> str:
         memory.about and f"about {', '.join(memory.about)}",
         "sealed" if memory.sealed else memory.level is not Level.NORMAL and memory.level,
         memory.record and str(memory.record),
+        memory.stale and f"STALE: {memory.stale}",
+        memory.branch and f"from unmerged branch {memory.branch}",
         memory.dormant and "dormant",
         *(f"contradicted by {other.id}" for other in memory.contradicted_by),
         memory.shortened and "shortened",

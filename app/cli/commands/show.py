@@ -37,6 +37,8 @@ def _describe(memory: MemoryDetail) -> str:
         "When": memory.at,
         "State": memory.state,
         "Countdown": memory.expires_at and f"{memory.fate} from {layout.one_line(memory.expires_at)}",
+        "Stale": memory.stale,
+        "Unmerged branch": memory.branch,
         "Superseded by": memory.superseded_by,
     }
     parts = [layout.quoted(memory.text), layout.fields(facts)]

@@ -76,5 +76,6 @@ class CurrentMemories:
             "shortened": text != node.text,
             "transient": reason and WHAT[reason],
             "contradicted": self.contradicted(node),
+            **self.call.marks.of(node)._asdict(),
         }
         return Fact(id=node.id, text=text, **usual | fields)

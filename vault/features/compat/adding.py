@@ -4,7 +4,7 @@ Scanning is the slow part, so it is done before the database is taken.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vault.access.call import Call
 from vault.errors import NotFound
@@ -130,6 +130,7 @@ class _Adder:
         return added
 
     def store(self, space: Space, note: ScreenedNote, identity: tuple[str, ...] | None = None) -> Node:
+        note = replace(note, branch=self._call.marks.own_branch)
         fact = store_note(self._call, space, note, identity=identity)[0]
         for warning in (*note.screened.warnings, *durability_warnings(self._call, fact)):
             is_about_the_entity = warning.startswith("overgrown")

@@ -1,7 +1,7 @@
 """Storing memories, all or none."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from vault.access.call import Call
@@ -14,7 +14,7 @@ from vault.features.memory.skills import one_try, record_outcome, skill_by_id, s
 from vault.features.projects.notes import write_notes
 from vault.governance.classification.screening import Screened
 from vault.graph.identity import Identity
-from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Content, Node, Space
+from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Branch, Content, Node, Space
 from vault.model.skills import STEPS, record_of
 from vault.model.times import first_moment
 from vault.model.vocabulary import Tier
@@ -27,6 +27,7 @@ _CORRECTABLE = ("text", "title", "tags", "metadata", "paths")
 class ScreenedNote:
     note: Note
     screened: Screened
+    branch: Branch | None = None
 
 
 def remember(call: Call, request: RememberRequest) -> RememberReply:
@@ -38,7 +39,7 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
     notes = []
     for number, note in enumerate(request.notes()):
         try:
-            notes.append(screen_note(call, note))
+            notes.append(replace(screen_note(call, note), branch=call.marks.own_branch))
         except VaultError as error:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
     with call.db.transaction(), call.write.batch():
@@ -81,7 +82,9 @@ def store_note(
     nodes = call.graph.nodes
     previous = nodes.latest_with("session", visible.sessions[0], space.id) if visible.sessions else None
     apart_from = corrected.id if corrected and _differs(visible, corrected) else None
-    addition = Addition(item.screened, _fields(call, note) | {"import_key": import_key}, identity, apart_from)
+    addition = Addition(
+        item.screened, _fields(call, space, item) | {"import_key": import_key}, identity, apart_from
+    )
     [(node, is_new)] = call.write.add_all(space, [addition])
     if is_new:
         _link_names(call, space, node)
@@ -92,8 +95,10 @@ def store_note(
     return node, is_new
 
 
-def _fields(call: Call, note: Note) -> dict[str, object]:
+def _fields(call: Call, space: Space, item: ScreenedNote) -> dict[str, object]:
+    note = item.note
     return {
+        "branch": item.branch if space.project in call.caller.project_ids else None,
         "tier": note.tier,
         "importance": note.importance,
         "always": note.always,
@@ -129,7 +134,7 @@ def _take_all(
         if in_turn:
             yield from (_take(call, request, item, space) for item in group)
             continue
-        additions = [Addition(item.screened, _fields(call, item.note)) for item in group]
+        additions = [Addition(item.screened, _fields(call, space, item)) for item in group]
         for node, is_new in call.write.add_all(space, additions):
             if is_new:
                 _link_names(call, space, node)

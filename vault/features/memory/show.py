@@ -13,6 +13,14 @@ _LINK_TEXT = 200
 
 
 def show(call: Call, request: OneMemory) -> MemoryDetail:
+    def read() -> MemoryDetail:
+        with call.db.reading():
+            return _detail(call, request)
+
+    return call.marks.settled(read)
+
+
+def _detail(call: Call, request: OneMemory) -> MemoryDetail:
     node = call.gate.require(call.gate.find(request.id))
     links, more_links = _links(call, node)
     changes = call.graph.log.of([node.id])

@@ -16,6 +16,7 @@ from vault.features.recall.modes.pattern import keys_matching
 from vault.features.recall.query import searching
 from vault.features.recall.ranking import BY_TEXT, Hit, Ranking
 from vault.features.recall.search_scope import SearchScope, search_scope
+from vault.features.recall.staleness import demoted, whole_blocks
 from vault.indexes.catalog import Scores
 from vault.indexes.semantic.index import EMBEDDING
 from vault.model.views import Memory, Mention
@@ -29,6 +30,12 @@ _MOST_COMMUNITIES = 2
 
 
 def recall(call: Call, request: RecallRequest) -> RecallReply:
+    reply = call.marks.settled(partial(_recall, call, request))
+    reply.notes += call.marks.notes
+    return reply
+
+
+def _recall(call: Call, request: RecallRequest) -> RecallReply:
     query = (request.query or "").strip()
     if request.id is not None:
         if query:
@@ -48,7 +55,8 @@ def recall(call: Call, request: RecallRequest) -> RecallReply:
             start = paging.rank_of(request.cursor)
             ranking = Ranking(call, parsed, scope, modes | ({Mode.PATTERN} if matched else set()))
             fitting = [key for key in matched if scope.filtered[key]]
-            ranked = ranking.best(start + request.limit + 1, fitting)[start:]
+            end = start + request.limit + 1
+            ranked = demoted(call, ranking.best(whole_blocks(call, end), fitting))[start:end]
         else:
             among = scope.filtered & catalog.mask_of(matched) if request.pattern else scope.allowed
             keys = paging.newest_first(catalog, among, request.cursor, request.limit + 1)

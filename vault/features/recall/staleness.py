@@ -21,7 +21,7 @@ def demoted(call: Call, hits: list[Hit]) -> list[Hit]:
     stale = {
         node.key
         for node in call.gate.visible(call.graph.nodes.by_keys(hit.key for hit in hits))
-        if call.marks.of(node).stale and not call.governance.countdown.is_pinned(node)
+        if call.marks.demotes(node)
     }
     ordered = []
     for start in range(0, len(hits), _BLOCK):

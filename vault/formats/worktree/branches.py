@@ -12,7 +12,7 @@ _SHARE_OF_LINES = 0.9
 
 @lru_cache(maxsize=256)
 def is_unmerged(git: Git, head: str, name: str, then: str | None, tip: str | None) -> bool:
-    """`then` is where the branch stood when a memory was written, and `tip` where it is, if it still exists."""
+    """`then` is where the branch stood when a memory was written, and `tip` where it is, unless deleted."""
     last = tip or (then and git.commit(then))
     if not last:
         return False
@@ -49,7 +49,9 @@ def _was_copied(git: Git, tip: str, head: str) -> bool:
         return False
     paths = ["--", *(f":(literal){file}" for file in files)]
     own = _changed_lines(git(*PATCH, base, tip, *paths))
-    arrived = _changed_lines(git(*PATCH, "--stdin", *paths, given=git.commits(f"{base}..{head}", _MOST_COMMITS)))
+    arrived = _changed_lines(
+        git(*PATCH, "--stdin", *paths, given=git.commits(f"{base}..{head}", _MOST_COMMITS))
+    )
     return len(own & arrived) >= _SHARE_OF_LINES * len(own)
 
 

@@ -14,7 +14,9 @@ _MOST_RENAMES = 5
 _MOST_NAMES = 10_000
 _LARGEST_FILE = 1 << 20
 _SMALL_HUNK = 8
-_ENDINGS = "py pyi js jsx mjs cjs ts tsx mts vue svelte go rs java kt scala cs swift rb php c h cc cpp hpp ex sh"
+_ENDINGS = (
+    "py pyi js jsx mjs cjs ts tsx vue svelte go rs java kt scala cs swift rb php c h cc cpp hpp ex sh"
+)
 _FOREIGN = [f":(exclude,glob)**/{part}" for part in ("node_modules/**", "vendor/**", "*.min.js")]
 _SOURCE = [*(f"*.{ending}" for ending in _ENDINGS.split()), *_FOREIGN]
 _ALL_BUT_PROSE = [f":(exclude,icase)*.{ending}" for ending in ("md", "mdc", "mdx", "rst", "txt", "adoc")]
@@ -49,7 +51,9 @@ def lost_symbols(git: Git, head: str, names: Collection[str]) -> dict[str, str]:
     lines = _lines_with(git, asked, "--untracked", "--", *_ALL_BUT_PROSE)
     code = "\n".join(line for _, line in lines if not _COMMENT.match(line))
     return {
-        name: f"{name} was renamed to {new}" if new and _has(code, new) else f"{name} is no longer in the code"
+        name: f"{name} was renamed to {new}"
+        if new and _has(code, new)
+        else f"{name} is no longer in the code"
         for name, new in renames.items()
         if not _has(code, name)
     }

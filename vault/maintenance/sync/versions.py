@@ -19,6 +19,7 @@ FIRST_FORMAT = 2
 
 INTRODUCED: dict[str, int] = {
     "node.always": 3,
+    "node.branch": 3,
     "node.confirmed": 3,
     "node.paths": 3,
 }
