@@ -70,7 +70,10 @@ class Marks:
         if self.is_on and node.id not in self._known:
             self._known[node.id] = Mark()
             if call.graph.spaces[node.space].project in call.caller.project_ids:
-                ties = _Ties(references("\n".join([node.text, node.title or "", *node.about])), node.branch)
+                shown = call.gate.redacted(node)
+                ties = _Ties(
+                    references("\n".join([shown.text, shown.title or "", *shown.about])), node.branch
+                )
                 if ties.branch or any(ties.named):
                     self._unchecked[node.id] = ties
         return self._known.get(node.id, Mark())

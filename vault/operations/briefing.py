@@ -71,12 +71,16 @@ class Current(Model):
 class Stated(Model):
     id: str
     text: str
+    stale: str | None = omitted_if_empty(None)
+    branch: str | None = omitted_if_empty(None)
 
 
 class Term(Model):
     id: str
     term: str
     definition: str
+    stale: str | None = omitted_if_empty(None)
+    branch: str | None = omitted_if_empty(None)
 
 
 class StoreInUse(Model):

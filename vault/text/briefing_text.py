@@ -1,7 +1,7 @@
 """A briefing as text. A stored value never starts a line of its own, so it can't pass for one of ours."""
 
 from vault.model.display import printable
-from vault.operations.briefing import Briefing, Fact
+from vault.operations.briefing import Briefing, Fact, Stated, Term
 
 
 def briefing_text(briefing: Briefing) -> str:
@@ -18,8 +18,8 @@ def briefing_text(briefing: Briefing) -> str:
             for entity in briefing.current
         ),
         ("Do not rely on", map(fact_text, briefing.stale)),
-        ("Preferences", (preference.text for preference in briefing.preferences)),
-        ("Glossary", (f"{term.term}: {term.definition}" for term in briefing.glossary)),
+        ("Preferences", (_marked(stated.text, stated) for stated in briefing.preferences)),
+        ("Glossary", (_marked(f"{term.term}: {term.definition}", term) for term in briefing.glossary)),
         ("Expires soon", map(fact_text, briefing.expiring)),
         (f"Changed since {since}", [*map(fact_text, briefing.changed), *forgotten]),
         ("Recent", map(fact_text, briefing.recent)),
@@ -37,8 +37,7 @@ def briefing_text(briefing: Briefing) -> str:
 def fact_text(fact: Fact) -> str:
     marks = [
         fact.contradicted and f"CONTRADICTED by git: {fact.contradicted}",
-        fact.stale and f"STALE: {fact.stale}",
-        fact.branch and f"from unmerged branch {fact.branch}",
+        worktree_marks(fact),
         fact.transient and f"transient: {fact.transient}",
         fact.sealed and "sealed",
         fact.expires_at and f"expires {fact.expires_at:%Y-%m-%d %H:%M} UTC",
@@ -49,6 +48,15 @@ def fact_text(fact: Fact) -> str:
     ]
     notes = "; ".join(mark for mark in marks if isinstance(mark, str) and mark)
     return f"{fact.text}{'...' * fact.shortened} [{notes}]"
+
+
+def worktree_marks(entry: Fact | Stated | Term) -> str:
+    marks = [entry.stale and f"STALE: {entry.stale}", entry.branch and f"from unmerged branch {entry.branch}"]
+    return "; ".join(filter(None, marks))
+
+
+def _marked(text: str, entry: Stated | Term) -> str:
+    return f"{text} [{marks}]" if (marks := worktree_marks(entry)) else text
 
 
 def _heading(briefing: Briefing) -> list[str]:

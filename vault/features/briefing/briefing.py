@@ -4,7 +4,7 @@ from vault.access.call import Call
 from vault.features.briefing.budget import fill
 from vault.features.briefing.memories import LONGEST_TEXT, CurrentMemories
 from vault.features.briefing.sections import Sections
-from vault.features.briefing.visits import forgotten_since, last_visit, note_visit, this_visit
+from vault.features.briefing.visits import Visit, forgotten_since, last_visit, note_visit, this_visit
 from vault.features.projects.notes import project_notes
 from vault.model.vocabulary import Location
 from vault.operations.briefing import Briefing, BriefingRequest, Head, StoreInUse
@@ -17,13 +17,19 @@ _LEAST_TEXT = 120
 
 
 def briefing(call: Call, request: BriefingRequest) -> Briefing:
+    reply, visit = call.marks.settled(lambda: _read(call, request))
+    note_visit(call, request, visit)
+    return reply
+
+
+def _read(call: Call, request: BriefingRequest) -> tuple[Briefing, Visit]:
     budget = request.budget_tokens
     with call.db.reading():
         memories = CurrentMemories(call, request)
         visit, last = this_visit(call), last_visit(call, request)
         reply = Briefing(
             store=_store(memories, request),
-            warnings=project_notes(call) if call.caller.project_id else [NO_PROJECT],
+            warnings=[*project_notes(call), *call.marks.notes] if call.caller.project_id else [NO_PROJECT],
             git=request.git and Head(branch=request.git.branch, head=request.git.head),
             last_visit=last and last.at,
             forgotten=forgotten_since(memories, last) if last else 0,
@@ -40,8 +46,7 @@ def briefing(call: Call, request: BriefingRequest) -> Briefing:
         }
         sections |= {"changed": source.stored_after(last.last_key)} if last else {"recent": source.recent()}
         fill(call, reply, sections, budget)
-    note_visit(call, request, visit)
-    return reply
+    return reply, visit
 
 
 def _store(memories: CurrentMemories, request: BriefingRequest) -> StoreInUse:

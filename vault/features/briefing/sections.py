@@ -93,12 +93,16 @@ class Sections:
 
     def preferences(self, limit: int) -> Section:
         found = learning.preferences(self._memories.call, self._memories.spaces, limit)
-        return self._learned(PREFERS, [Stated(id=one.memories[0], text=one.text) for one in found], limit)
+        return self._learned(
+            PREFERS,
+            [Stated(id=one.memories[0], text=one.text, **self._mark(one.memories[0])) for one in found],
+            limit,
+        )
 
     def glossary(self, limit: int) -> Section:
         found = learning.glossary(self._memories.call, self._memories.spaces, limit)
         terms: list[Model] = [
-            Term(id=one.memories[0], term=one.term, definition=one.definition)
+            Term(id=one.memories[0], term=one.term, definition=one.definition, **self._mark(one.memories[0]))
             for one in sorted(found, key=lambda one: -one.evidence)
         ]
         return self._learned(DEFINES, terms, limit)
@@ -134,10 +138,17 @@ class Sections:
                 self._draft(node, lambda shown: memories.fact(shown, self._longest, **fields(shown)))
             )
             for start in range(0, len(keys), _BATCH)
-            for node in call.graph.nodes.by_keys(keys[start : start + _BATCH].tolist())
-            if call.gate.may_read(node)
+            for node in sorted(
+                filter(call.gate.may_read, call.graph.nodes.by_keys(keys[start : start + _BATCH].tolist())),
+                key=call.marks.demotes,
+            )
         )
         return Section(len(keys), entries)
+
+    def _mark(self, memory_id: str) -> dict[str, Any]:
+        call = self._memories.call
+        node = call.graph.nodes.get(memory_id) if call.marks.is_on else None
+        return call.marks.of(node)._asdict() if node else {}
 
     def _draft(self, node: Node, build: Callable[[Admitted], Built]) -> Draft[Built]:
         return Draft(node.key, self._memories.call.gate.size_of([node], lambda shown: build(*shown)), build)

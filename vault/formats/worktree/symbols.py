@@ -14,9 +14,7 @@ _MOST_RENAMES = 5
 _MOST_NAMES = 10_000
 _LARGEST_FILE = 1 << 20
 _SMALL_HUNK = 8
-_ENDINGS = (
-    "py pyi js jsx mjs cjs ts tsx vue svelte go rs java kt scala cs swift rb php c h cc cpp hpp ex sh"
-)
+_ENDINGS = "py pyi js jsx mjs cjs ts tsx vue svelte go rs java kt scala cs swift rb php c h cc cpp hpp ex sh"
 _FOREIGN = [f":(exclude,glob)**/{part}" for part in ("node_modules/**", "vendor/**", "*.min.js")]
 _SOURCE = [*(f"*.{ending}" for ending in _ENDINGS.split()), *_FOREIGN]
 _ALL_BUT_PROSE = [f":(exclude,icase)*.{ending}" for ending in ("md", "mdc", "mdx", "rst", "txt", "adoc")]
