@@ -5,7 +5,6 @@ import numpy as np
 from vault.access.cursors import cursor_at, offset_in, place_in
 from vault.indexes.catalog import Catalog, Mask
 from vault.model.base import Model
-from vault.model.views import Memory
 
 BYTES_PER_TOKEN = 4
 
@@ -17,15 +16,6 @@ def tokens_for(size: int) -> int:
 
 def tokens_in(part: Model) -> int:
     return tokens_for(len(part.model_dump_json().encode()))
-
-
-def shortened(memory: Memory, budget_tokens: int) -> Memory:
-    """The memory, cut to the budget. It is for a first result, of which the caller must still learn."""
-    bare = memory.model_copy(
-        update={"text": "", "metadata": {}, "steps": [], "derived_from": [], "shortened": True}
-    )
-    room = max(budget_tokens - tokens_in(bare), min(budget_tokens, 16)) * BYTES_PER_TOKEN
-    return bare.model_copy(update={"text": memory.text.encode()[:room].decode(errors="ignore")})
 
 
 def newest_first(catalog: Catalog, allowed: Mask, cursor: str | None, count: int) -> list[int]:

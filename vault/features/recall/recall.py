@@ -10,10 +10,12 @@ from vault.access.views import memory_view
 from vault.errors import Invalid
 from vault.features.projects.notes import project_notes
 from vault.features.recall import paging
+from vault.features.recall.advice import nothing_found
+from vault.features.recall.budget import SHORTENED, Budget, shortened
 from vault.features.recall.communities import communities_of, community_brief
 from vault.features.recall.contradictions import contradicting
 from vault.features.recall.modes.pattern import keys_matching
-from vault.features.recall.query import searching
+from vault.features.recall.query import ParsedQuery, searching
 from vault.features.recall.ranking import BY_TEXT, Hit, Ranking
 from vault.features.recall.search_scope import SearchScope, search_scope
 from vault.features.recall.staleness import demoted, whole_blocks
@@ -22,9 +24,9 @@ from vault.indexes.semantic.index import EMBEDDING
 from vault.model.views import Memory, Mention
 from vault.model.vocabulary import Mode
 from vault.operations.recall import CommunityBrief, RecallReply, RecallRequest
+from vault.text.passage import passage
 
-_NOTHING_RELEVANT = "Nothing relevant is stored. Try other words, or fewer filters."
-_MENTION_LENGTH = 200
+_MENTION_BYTES = 200
 _TOP_RESULTS = 3
 _MOST_COMMUNITIES = 2
 
@@ -61,25 +63,28 @@ def _recall(call: Call, request: RecallRequest) -> RecallReply:
             among = scope.filtered & catalog.mask_of(matched) if request.pattern else scope.allowed
             keys = paging.newest_first(catalog, among, request.cursor, request.limit + 1)
             ranked = [Hit(key, 1.0, [Mode.PATTERN]) if request.pattern else Hit(key) for key in keys]
-        results, taken, room = _within_budget(call, ranked[: request.limit], scope, request.budget_tokens)
+        results, taken, room = _within_budget(call, request, parsed, ranked[: request.limit], scope)
         communities = _communities(call, ranked[:taken], scope, room) if query else []
         cursor = None
         if taken < len(ranked):
             last_key = ranked[taken - 1].key
             cursor = paging.cursor_at_rank(start + taken) if query else paging.cursor_after(catalog, last_key)
         shortfall = _shortfall(call, scope, parsed.vector) if by_meaning else None
-    nothing = None if ranked or request.cursor or not (query or request.pattern) else _NOTHING_RELEVANT
+    nothing = (
+        None if ranked or request.cursor or not (query or request.pattern) else nothing_found(call, query)
+    )
+    cut = SHORTENED if any(memory.shortened for memory in results) else None
     stubs = sum(memory.sealed for memory in results)
     return RecallReply(
         results=results,
         communities=communities,
         withheld=stubs + scope.refused + scope.archived,
-        truncated=taken < min(len(ranked), request.limit) or any(memory.shortened for memory in results),
+        truncated=taken < min(len(ranked), request.limit) or cut is not None,
         degraded=shortfall is not None,
         next_cursor=cursor,
         notes=[
             note
-            for note in (nothing, shortfall, *_withheld_notes(stubs, scope), *project_notes(call))
+            for note in (nothing, cut, shortfall, *_withheld_notes(stubs, scope), *project_notes(call))
             if note
         ],
     )
@@ -90,7 +95,7 @@ def _one(call: Call, request: RecallRequest, memory_id: str) -> RecallReply:
         memory = memory_view(call, call.gate.require(call.gate.find(memory_id)), score=1.0)
     has_budget = "budget_tokens" in request.model_fields_set
     if has_budget and paging.tokens_in(memory) > request.budget_tokens:
-        memory = paging.shortened(memory, request.budget_tokens)
+        memory = shortened(memory, request.budget_tokens * paging.BYTES_PER_TOKEN)
     return RecallReply(
         results=[memory],
         withheld=int(memory.sealed),
@@ -129,7 +134,7 @@ def _communities(
 
 
 def _within_budget(
-    call: Call, ranked: list[Hit], scope: SearchScope, budget_tokens: int
+    call: Call, request: RecallRequest, parsed: ParsedQuery, ranked: list[Hit], scope: SearchScope
 ) -> tuple[list[Memory], int, int]:
     """The results that fit, how many of `ranked` they used up, and the tokens left.
 
@@ -138,22 +143,27 @@ def _within_budget(
     results: list[Memory] = []
     keys = [hit.key for hit in ranked]
     against = contradicting(call, keys, scope)
-    for taken, (hit, node) in enumerate(zip(ranked, call.graph.nodes.by_keys(keys), strict=True)):
+    nodes = call.graph.nodes.by_keys(keys)
+    budget = Budget(call, request, parsed, nodes)
+
+    def fitted(place: int, shown: list[Admitted]) -> Memory:
+        return budget.fit(place, _result(call, ranked[place], shown))
+
+    for taken, node in enumerate(nodes):
         if not call.gate.may_read(node):
             continue
-        room = budget_tokens * paging.BYTES_PER_TOKEN if results else inf
-        fitting = call.gate.admit_within(room, [node, *against[node.key]], partial(_result, call, hit))
+        room = budget.room if results else inf
+        fitting = call.gate.admit_within(room, [node, *against[node.key]], partial(fitted, taken))
         if fitting is None:
-            return results, taken, budget_tokens
-        memory, cost = fitting[0], paging.tokens_for(fitting[1])
-        results.append(memory if cost <= budget_tokens else paging.shortened(memory, budget_tokens))
-        budget_tokens -= cost
-    return results, len(ranked), budget_tokens
+            return results, taken, budget.room // paging.BYTES_PER_TOKEN
+        results.append(fitting[0])
+        budget.room -= fitting[1]
+    return results, len(ranked), budget.room // paging.BYTES_PER_TOKEN
 
 
 def _result(call: Call, hit: Hit, shown: list[Admitted]) -> Memory:
     """The first node as a result, contradicted by the rest."""
-    against = [Mention(id=other.id, text=other.text[:_MENTION_LENGTH]) for other in shown[1:]]
+    against = [Mention(id=other.id, text=passage(other.text, _MENTION_BYTES)) for other in shown[1:]]
     return memory_view(call, shown[0], score=hit.score, modes=hit.modes, contradicted_by=against)
 
 

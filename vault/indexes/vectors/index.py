@@ -89,6 +89,12 @@ class VectorIndex:
         with self._lock:
             return self._matrix.best_cosines(unit(query), np.asarray(keys, dtype=np.int64))
 
+    def chunk_cosines(self, query: Floats, key: int) -> list[float]:
+        """The cosine of each of the key's chunks, in the order of its text."""
+        with self._lock:
+            rows = np.array(self._matrix.rows_of(key), np.int64)
+            return list(self._matrix.cosines(unit(query), rows).tolist())
+
     def pair_similarities(self, keys: Integers, others: Integers) -> Floats:
         """The cosine of the first chunks, for each pair in which both have a vector."""
         with self._lock:
