@@ -18,6 +18,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "recall": "recall:recall",
         "briefing": "briefing:briefing",
         "tidy": "briefing:tidy",
+        "rules": "rules:rules",
         "communities": "communities:communities",
         "show": "show:show",
         "forget": "forget:forget",

@@ -19,7 +19,7 @@ from vault.model.project_names import without_tag
 from vault.model.vocabulary import Level
 from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, Approved, ApproveRequest, OneApproval
 from vault.operations.base import Nothing, Operation, ReplyT, RequestT
-from vault.operations.memory import SHOW, OneMemory
+from vault.operations.memory import REMEMBER, SHOW, OneMemory
 from vault.operations.policy import (
     RECLASSIFY,
     SET_POLICY,
@@ -28,6 +28,7 @@ from vault.operations.policy import (
     ReclassifyRequest,
     SetPolicyRequest,
 )
+from vault.operations.rules import CONFIRM_RULES
 
 
 class Reviewer(Client):
@@ -58,7 +59,11 @@ class Reviewer(Client):
         if operation.reviewer_only:
             statement = warrant_statement(operation.name, arguments, self._challenge)
             message["signature"] = sign(self._keys, Purpose.WARRANT, statement).hex()
-        return self.exchange(message)
+        reply = self.exchange(message)
+        # A replica trusts a confirmation only if its signature names the rule, whose id is known only now.
+        if operation in (APPROVE, REMEMBER) and (ids := reply.pop("to_confirm", None)):
+            self.call_raw(CONFIRM_RULES, {"ids": ids})
+        return reply
 
     def call_aside(self, operation: Operation[RequestT, ReplyT], request: RequestT) -> ReplyT:
         """Calls on a connection of its own, so that a slow call doesn't hold up this one's."""

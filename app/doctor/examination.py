@@ -37,6 +37,7 @@ class Examination:
             "background": self._background,
             "model": self._model,
             "project": self._project,
+            "rules": self._rules,
             "keychain": self._keychain,
             "clients": partial(installation.clients, self._home),
         }
@@ -94,6 +95,10 @@ class Examination:
                 "This folder is in no project, so memories made here go to the global store.",
                 "Work in a git repository, make a `.lockleaf` folder, or give --project.",
             )
+
+    def _rules(self) -> Iterator[Result]:
+        if self._state and (rules := self._state.rules):
+            yield from [*map(warning, rules.warnings())] or [ok(rules.summary())]
 
     def _keychain(self) -> Iterator[Result]:
         if self._home.keychain_note.exists():

@@ -21,6 +21,7 @@ from vault.model.events import Event, EventType
 from vault.model.views import SpaceSummary
 from vault.operations.approvals import LIST_APPROVALS
 from vault.operations.base import Nothing
+from vault.operations.rules import RuleCounts
 from vault.operations.status import SPACES, STATUS
 from widgets.frame.space_picker import ALL_SPACES, SpacePicker, space_name
 from widgets.help_dialog import HelpDialog
@@ -51,6 +52,7 @@ class Workspace(Screen[None]):
         self._opened = {self.section.NAME: self.section}
         self._stores: list[SpaceSummary] = []
         self._problems: list[str] = []
+        self._rules: RuleCounts | None = None
         self._bar = TopBar({kind.NAME: kind.TITLE for kind in SECTIONS}, Approvals.NAME, vault_name)
         self._queue_job = Job(self, self._load_queue)
         self._status_job = Job(self, self._load_status)
@@ -176,5 +178,10 @@ class Workspace(Screen[None]):
             if problem not in self._problems:
                 self.notify(printable(problem), severity="warning", timeout=10, markup=False)
         self._problems = status.problems
+        if status.rules and status.rules != self._rules:
+            news = [f"Rules: {status.rules.summary()}"] if status.rules.unconfirmed else []
+            for line in [*news, *status.rules.warnings()]:
+                self.notify(line, timeout=10, markup=False)
+        self._rules = status.rules
         self._bar.show_problems(status.problems)
         self.session.sync_url = status.sync.url if status.sync else None

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 class WriteNeedsApproval(Exception):
     """Unwinds the call, so that dispatch can hold it whole. No `VaultError`, which a handler might catch."""
 
-    def __init__(self, store: str, memory: str | None) -> None:
+    def __init__(self, store: str, memory: str | None, rule: str | None = None) -> None:
         self.store = store
         self.memory = memory
+        self.rule = rule
+        """The text of the confirmed rule that it would change, if that is why it waits."""
 
 
 def stores_to_read(call: "Call", scope: Scoped) -> list[Space]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
+from vault.access.confirmed_rules import check_change
 from vault.access.edge_writer import AT_ONCE, EdgeWriter
 from vault.crypto.envelope import seal
 from vault.crypto.keys import random_id
@@ -229,6 +230,7 @@ class Writer(EdgeWriter):
         """Erases a node, its edges, its history and what was merged into it. Only a tombstone stays."""
         if self._graph.nodes.was_purged(node.id):
             return
+        check_change(self._call, node, None)
         edges = self._delete_edges(node)
         body: Fields = {"cause": cause}
         if cause in ("expired", "ttl"):
@@ -340,6 +342,7 @@ class Writer(EdgeWriter):
 
     def _apply(self, old: Node, action: Action, body: Fields, new: Node) -> None:
         self._call.gate.check_writable(self._graph.spaces[new.space])
+        check_change(self._call, old, new)
         self._graph.log.append(self._call.author, "node", new.id, action, body)
         self._count_down(new)
         self._graph.nodes.save(old, new)

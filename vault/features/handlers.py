@@ -15,6 +15,7 @@ from vault.features.projects import handlers as projects
 from vault.features.recall import handlers as recall
 from vault.features.relations import handlers as relations
 from vault.features.retention import handlers as retention
+from vault.features.rules import review as rules
 from vault.features.runs import handlers as runs
 
 
@@ -31,6 +32,7 @@ def feature_handlers() -> dict[str, Handler]:
             *importing.HANDLERS,
             *ingest.HANDLERS,
             *learning.HANDLERS,
+            *rules.HANDLERS,
             *memory.HANDLERS,
             *policy.HANDLERS,
             *projects.HANDLERS,

@@ -32,26 +32,26 @@ from vault.text.traits import DEFINES, PREFERS
 _MOST_SOURCES = 20
 
 
-def preferences(call: Call, space_ids: Collection[str], limit: int) -> list[Preference]:
+def preferences(call: Call, among: Mask, limit: int) -> list[Preference]:
     """The best attested first, then the newest."""
-    entries = islice(_entries(call, space_ids, PREFERS, preferences_in), limit)
+    entries = islice(_entries(call, among, PREFERS, preferences_in), limit)
     return sorted((Preference(**entry) for entry in entries), key=lambda entry: -entry.evidence)
 
 
-def glossary(call: Call, space_ids: Collection[str], limit: int) -> list[Definition]:
+def glossary(call: Call, among: Mask, limit: int) -> list[Definition]:
     """The best attested, in alphabetical order."""
-    entries = islice(_entries(call, space_ids, DEFINES, definitions_in), limit)
+    entries = islice(_entries(call, among, DEFINES, definitions_in), limit)
     return sorted((Definition(**entry) for entry in entries), key=lambda entry: entry.term.casefold())
 
 
 def list_preferences(call: Call, request: LearnedRequest) -> Preferences:
     space_ids = {space.id for space in own_stores(call, request)}
-    return Preferences(preferences=preferences(call, space_ids, request.limit))
+    return Preferences(preferences=preferences(call, current(call, space_ids), request.limit))
 
 
 def list_glossary(call: Call, request: LearnedRequest) -> Glossary:
     space_ids = {space.id for space in own_stores(call, request)}
-    return Glossary(glossary=glossary(call, space_ids, request.limit))
+    return Glossary(glossary=glossary(call, current(call, space_ids), request.limit))
 
 
 def current(call: Call, space_ids: Collection[str]) -> Mask:
@@ -64,10 +64,10 @@ def current(call: Call, space_ids: Collection[str]) -> Mask:
 
 
 def _entries(
-    call: Call, space_ids: Collection[str], trait: str, read: Callable[[Content], list[Statement]]
+    call: Call, among: Mask, trait: str, read: Callable[[Content], list[Statement]]
 ) -> Iterator[dict[str, Any]]:
     at = call.indexes.catalog.at
-    groups = call.indexes.keywords.grouped(trait, current(call, space_ids), personal=not call.gate.redacts)
+    groups = call.indexes.keywords.grouped(trait, among, personal=not call.gate.redacts)
     ranked = sorted(
         ((len(keys), max((at[key], key) for key in keys), same_as) for same_as, keys in groups.items()),
         reverse=True,

@@ -68,6 +68,8 @@ class ApproveRequest(OneApproval):
 class Approved(Model):
     gone: bool = omitted_if_empty(False)
     """Whoever asked has gone, so nobody may collect this."""
+    to_confirm: list[str] = omitted_if_empty([])
+    """The approved corrections of confirmed rules, which the reviewer's client goes on to confirm."""
 
 
 class DenyRequest(OneApproval):

@@ -10,6 +10,9 @@ from vault.model.base import Model, omitted_if_empty
 from vault.model.claims import LONGEST_REF, MOST_REFS
 from vault.model.vocabulary import Location
 from vault.operations.base import Operation, Scoped
+from vault.operations.rules import BRIEFING_TOKENS, Rule
+
+BYTES_PER_TOKEN = 4
 
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 RefName = Annotated[str, Field(max_length=LONGEST_REF)]
@@ -33,7 +36,9 @@ class AgainstGit(Scoped):
 
 
 class BriefingRequest(AgainstGit):
-    budget_tokens: Annotated[int, Field(ge=1, le=10_000_000, description="The most to return.")] = 2000
+    budget_tokens: Annotated[int, Field(ge=1, le=10_000_000, description="The most to return.")] = (
+        BRIEFING_TOKENS
+    )
 
 
 class TidyRequest(AgainstGit):
@@ -90,6 +95,7 @@ class StoreInUse(Model):
 
 
 class Briefing(Model):
+    rules: list[Rule] = []
     store: StoreInUse
     warnings: list[str] = omitted_if_empty([])
     git: Head | None = omitted_if_empty(None)
@@ -104,7 +110,7 @@ class Briefing(Model):
     forgotten: int = omitted_if_empty(0)
     """How many memories, since the last visit."""
     recent: list[Fact] = omitted_if_empty([])
-    """On a first visit, in place of `changed`."""
+    """The most important facts that no other section has, then the newest."""
     left_out: dict[str, int] = omitted_if_empty({})
     truncated: bool = False
 

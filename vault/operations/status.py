@@ -8,6 +8,7 @@ from vault.model.sync import SyncState
 from vault.model.views import SpaceSummary
 from vault.operations.base import Nothing, Operation
 from vault.operations.gc import GcReport
+from vault.operations.rules import RuleCounts
 
 
 class Status(Model):
@@ -28,6 +29,7 @@ class Status(Model):
     project: str | None = None
     notes: list[str] = omitted_if_empty([])
     """Projects that this one was kept apart from."""
+    rules: RuleCounts | None = omitted_if_empty(None)
     size_bytes: int | None = None
     max_size_bytes: int | None = None
     last_gc_at: datetime | None = None

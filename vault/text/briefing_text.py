@@ -2,12 +2,16 @@
 
 from vault.model.display import printable
 from vault.operations.briefing import Briefing, Fact, Stated, Term
+from vault.operations.rules import Rule
 
 
 def briefing_text(briefing: Briefing) -> str:
     since = f"{briefing.last_visit:%Y-%m-%d %H:%M} UTC" if briefing.last_visit else "the last visit"
     forgotten = [f"{briefing.forgotten:,} forgotten"] if briefing.forgotten else []
+    changed = {fact.id for fact in briefing.changed}
     sections = [
+        ("Rules", (_rule_text(rule) for rule in briefing.rules if not rule.paths)),
+        ("Rules for some files", (_rule_text(rule) for rule in briefing.rules if rule.paths)),
         ("Blockers", map(fact_text, briefing.blockers)),
         *(
             (
@@ -22,7 +26,7 @@ def briefing_text(briefing: Briefing) -> str:
         ("Glossary", (_marked(f"{term.term}: {term.definition}", term) for term in briefing.glossary)),
         ("Expires soon", map(fact_text, briefing.expiring)),
         (f"Changed since {since}", [*map(fact_text, briefing.changed), *forgotten]),
-        ("Recent", map(fact_text, briefing.recent)),
+        ("Recent", (fact_text(fact) for fact in briefing.recent if fact.id not in changed)),
     ]
     lines = [*briefing.warnings, *_heading(briefing)]
     for title, entries in sections:
@@ -57,6 +61,12 @@ def worktree_marks(entry: Fact | Stated | Term) -> str:
 
 def _marked(text: str, entry: Stated | Term) -> str:
     return f"{text} [{marks}]" if (marks := worktree_marks(entry)) else text
+
+
+def _rule_text(rule: Rule) -> str:
+    files = f"In {', '.join(rule.paths)}: " if rule.paths else ""
+    until = f"expires {rule.expires_at:%Y-%m-%d %H:%M} UTC; " if rule.expires_at else ""
+    return f"{files}{rule.text} [{'sealed; ' * rule.sealed}{until}{rule.location}; {rule.id}]"
 
 
 def _heading(briefing: Briefing) -> list[str]:

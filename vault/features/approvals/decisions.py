@@ -10,6 +10,7 @@ from vault.features.approvals.expiry import record_outcome
 from vault.features.approvals.held_writes import HeldCall, discard, envelope_of
 from vault.features.approvals.pending import as_seen_by, visible_requests
 from vault.features.approvals.release import carry_out, opened
+from vault.features.rules.writing import noting_successors
 from vault.governance.approval_queue import COLLECTION_PERIOD, Answer, Claim, QueuedRequest, global_writes_by
 from vault.model.approvals import SealedSecret
 from vault.model.events import EventType
@@ -38,8 +39,7 @@ def approve(writes: Handlers, call: Call, request: ApproveRequest) -> Approved:
         if request.content is None or entry.claim.kind != "write":
             _approve_read(call, entry, request)
             return Approved(gone=is_gone(call, entry))
-    _approve_write(writes, call, entry, request, opened(entry, request.content))
-    return Approved()
+    return Approved(to_confirm=_approve_write(writes, call, entry, request, opened(entry, request.content)))
 
 
 def deny(call: Call, request: DenyRequest) -> Done:
@@ -61,10 +61,12 @@ def _approve_read(call: Call, entry: QueuedRequest, request: ApproveRequest) -> 
 
 def _approve_write(
     writes: Handlers, call: Call, entry: QueuedRequest, request: ApproveRequest, held: HeldCall
-) -> None:
+) -> list[str]:
+    """Returns the rules that the write put in the place of confirmed ones."""
     queue = call.governance.approvals
+    successors: list[str] = []
     try:
-        with call.db.transaction():
+        with call.db.transaction(), noting_successors(call, successors):
             _pending(call, request.id)
             _record_approval(call, entry, request, global_writes_by(entry.claim.agent, entry.claim.project))
             discard(call, entry)
@@ -83,6 +85,7 @@ def _approve_write(
         raise type(error)(
             f"the held write failed, changed nothing and was dropped: {error.message}"
         ) from None
+    return successors
 
 
 def _record_approval(call: Call, entry: QueuedRequest, request: ApproveRequest, covered: Claim) -> None:

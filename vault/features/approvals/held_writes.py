@@ -1,4 +1,4 @@
-"""Writes to the global store that wait for a person, however long, across lock and restart.
+"""Writes to the global store or to a confirmed rule. They wait for a person, across lock and restart.
 
 The request is kept only in an envelope, which binds its masked preview. The keeper can't open it.
 """
@@ -29,6 +29,7 @@ from vault.storage.database import Database
 
 _PREFIX = "held_write:"
 _TITLE_LENGTH = 200
+_CHANGES_A_RULE = ", which changes a confirmed rule"
 # The request comes back inside the reviewer's own, quoted once more.
 _LARGEST = REQUEST_BYTES // 4
 
@@ -83,8 +84,9 @@ def hold(call: Call, operation: str, arguments: object, request: Request, write:
             call.db.on_commit(partial(queue.remove, entry))
         answer = entry.answer
     if answer is None:
+        what = "a write to the global store" if write.rule is None else "a change to a confirmed rule"
         raise ApprovalPending(
-            f"Human approval required for a write to the global store. The write is held as request "
+            f"Human approval required for {what}. The write is held as request "
             f"{entry.approval.id} in `lockleaf` (or `lockleaf approvals list`), and is carried out once "
             "approved. Tell the person; there is no need to repeat this call"
         )
@@ -123,7 +125,8 @@ def _store(
     content = SecretContent(text=held.model_dump_json(), store=write.store)
     if len(content.text.encode()) > _LARGEST:
         raise Limit("this write needs a person's approval, and is too large to hold; send it in parts")
-    stub = "\n".join([f"{held.operation} by {claim.agent}", *preview])
+    rule = [f"confirmed rule: {shorten(write.rule, _TITLE_LENGTH, placeholder=' …')}"] if write.rule else []
+    stub = "\n".join([f"{held.operation} by {claim.agent}", *rule, *preview])
     envelope = seal(call.services.public.sealing, content, id=held.approval, space=write.store, stub=stub)
     approval = Approval(
         id=held.approval,
@@ -132,7 +135,7 @@ def _store(
         project=project_name(call),
         memory=write.memory,
         title=shorten("; ".join(preview[:20]), _TITLE_LENGTH, placeholder=" …"),
-        reason=f"{held.operation} in {write.store}",
+        reason=f"{held.operation} in {write.store}{_CHANGES_A_RULE * (write.rule is not None)}",
         requested_at=call.now,
         expires_at=NEVER,
     )

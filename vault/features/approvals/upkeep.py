@@ -42,7 +42,10 @@ def apply_policy(services: Services) -> None:
 def _denial(services: Services, entry: QueuedRequest) -> str | None:
     claim = entry.claim
     if claim.kind == "write":
-        return "the policy denies global writes" if services.policy.global_writes == "deny" else None
+        target = services.graph.nodes.get(entry.approval.memory or "")
+        is_in_project = target is not None and services.graph.spaces[target.space].project is not None
+        is_denied = services.policy.global_writes == "deny" and not (entry.answer is None and is_in_project)
+        return "the policy denies global writes" if is_denied else None
     node = services.graph.nodes.get(claim.subject)
     if node is None or entry.asker is None:
         return None

@@ -6,6 +6,7 @@ from vault.features.briefing.memories import LONGEST_TEXT, CurrentMemories
 from vault.features.briefing.sections import Sections
 from vault.features.briefing.visits import Visit, forgotten_since, last_visit, note_visit, this_visit
 from vault.features.projects.notes import project_notes
+from vault.features.rules.rulebook import Rulebook
 from vault.model.vocabulary import Location
 from vault.operations.briefing import Briefing, BriefingRequest, Head, StoreInUse
 
@@ -26,6 +27,9 @@ def _read(call: Call, request: BriefingRequest) -> tuple[Briefing, Visit]:
     budget = request.budget_tokens
     with call.db.reading():
         memories = CurrentMemories(call, request)
+        rules = Rulebook(call)
+        # A rule is given as one or not at all, so that none that waits slips in by another section.
+        memories.allowed &= ~call.indexes.catalog.mask_of(rules.keys)
         visit, last = this_visit(call), last_visit(call, request)
         reply = Briefing(
             store=_store(memories, request),
@@ -43,9 +47,11 @@ def _read(call: Call, request: BriefingRequest) -> tuple[Briefing, Visit]:
             "preferences": source.preferences(most_learned),
             "glossary": source.glossary(most_learned),
             "expiring": source.expiring(),
+            "recent": source.recent(),
         }
-        sections |= {"changed": source.stored_after(last.last_key)} if last else {"recent": source.recent()}
-        fill(call, reply, sections, budget)
+        if last:
+            sections["changed"] = source.stored_after(last.last_key)
+        fill(call, reply, rules, sections, budget)
     return reply, visit
 
 

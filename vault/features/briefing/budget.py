@@ -6,26 +6,34 @@ from typing import Any
 
 from vault.access.call import Call
 from vault.features.briefing.sections import Draft, Section, SectionEntry
+from vault.features.rules.rulebook import Rulebook
 from vault.model.base import Model
-from vault.operations.briefing import Briefing, Current
+from vault.operations.briefing import BYTES_PER_TOKEN, Briefing, Current
 
-BYTES_PER_TOKEN = 4
 _SHARES = {"blockers": 0.3, "current": 0.4}
 _OTHER_SHARE = 0.06
+_LEAD_SHARE = 0.3
+_FRAME_TOKENS = 100
 
 
-def fill(call: Call, briefing: Briefing, sections: dict[str, Section], budget_tokens: int) -> None:
-    """Adds one entry of each section in the order given, then each one's share, then whatever fits."""
+def fill(
+    call: Call, briefing: Briefing, rules: Rulebook, sections: dict[str, Section], budget_tokens: int
+) -> None:
+    """Adds the rules, the lead of each section in the order given, each one's share, then whatever fits."""
     briefing.left_out = {name: section.total for name, section in sections.items() if section.total}
     budget = budget_tokens * BYTES_PER_TOKEN
     if _size(briefing) > budget:
         briefing.git, briefing.last_visit, briefing.store.contexts = None, None, []
+    rules_left_out = _add_rules(briefing, rules, budget_tokens)
     room = whole = budget - _size(briefing)
     spent = dict.fromkeys(sections, 0)
     for part in (0, 1, inf):
         for name, section in sections.items():
             allowance = max(1, part * whole * _SHARES.get(name, _OTHER_SHARE))
-            while spent[name] < allowance and (entry := next(section.entries, None)):
+            while (
+                spent[name] < allowance
+                or (len(section.shown) < section.lead and spent[name] < whole * _LEAD_SHARE)
+            ) and (entry := next(section.entries, None)):
                 cost = _cost(name, section, entry)
                 if cost > room:
                     section.entries = chain([entry], section.entries)
@@ -34,9 +42,24 @@ def fill(call: Call, briefing: Briefing, sections: dict[str, Section], budget_to
                 spent[name] += cost
                 section.shown.append(entry)
     _show(call, briefing, sections)
-    missing = {name: section.total - len(section.shown) for name, section in sections.items()}
+    missing = {"rules": rules_left_out} | {
+        name: section.total - len(section.shown) for name, section in sections.items()
+    }
     briefing.left_out = {name: count for name, count in missing.items() if count}
     briefing.truncated = bool(briefing.left_out)
+
+
+def _add_rules(briefing: Briefing, rules: Rulebook, budget_tokens: int) -> int:
+    """Returns how many did not fit. The agent is told of those whatever the budget."""
+    budget = budget_tokens * BYTES_PER_TOKEN
+    chosen = rules.fitting(budget_tokens, budget - _size(briefing))
+    if len(chosen) < len(rules.in_force):
+        enough = rules.tokens_for_all() + _size(briefing) // BYTES_PER_TOKEN + _FRAME_TOKENS
+        briefing.warnings.append(f"SOME RULES DID NOT FIT. Call briefing with budget_tokens {enough}.")
+        briefing.left_out["rules"] = len(rules.in_force)
+        chosen = rules.fitting(budget_tokens, budget - _size(briefing))
+    briefing.rules = rules.admitted(chosen)
+    return len(rules.in_force) - len(chosen)
 
 
 def _size(part: Draft[Any] | Model) -> int:

@@ -1,7 +1,7 @@
 """Each section's candidates, best first. They are read only as far as the budget reaches."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from itertools import zip_longest
 from typing import Any, Generic, TypeVar
@@ -20,6 +20,7 @@ from vault.text.cues.blockers import says_resolved
 from vault.text.traits import BLOCKS, DEFINES, MAY_GO_STALE, PREFERS
 
 SOON = timedelta(days=7)
+IMPORTANT = 0.8
 _BATCH = 16
 _MOST_EXAMINED = 300
 
@@ -46,6 +47,8 @@ class Section:
     total: int
     entries: Iterator[SectionEntry]
     shown: list[SectionEntry] = field(default_factory=list)
+    lead: int = 0
+    """How many of the first entries go in before any section has its share."""
 
 
 class Sections:
@@ -92,7 +95,7 @@ class Sections:
         return self._facts(np.array(stale, np.int64))
 
     def preferences(self, limit: int) -> Section:
-        found = learning.preferences(self._memories.call, self._memories.spaces, limit)
+        found = learning.preferences(self._memories.call, self._memories.allowed, limit)
         return self._learned(
             PREFERS,
             [Stated(id=one.memories[0], text=one.text, **self._mark(one.memories[0])) for one in found],
@@ -100,7 +103,7 @@ class Sections:
         )
 
     def glossary(self, limit: int) -> Section:
-        found = learning.glossary(self._memories.call, self._memories.spaces, limit)
+        found = learning.glossary(self._memories.call, self._memories.allowed, limit)
         terms: list[Model] = [
             Term(id=one.memories[0], term=one.term, definition=one.definition, **self._mark(one.memories[0]))
             for one in sorted(found, key=lambda one: -one.evidence)
@@ -120,7 +123,10 @@ class Sections:
     def recent(self) -> Section:
         """The facts that are not blockers, current or stale, so call it after those."""
         others = self._memories.allowed & self._catalog.is_fact & ~self._catalog.mask_of(self._listed)
-        return self._facts(self._memories.by_importance(np.flatnonzero(others)))
+        keys = self._memories.by_importance(np.flatnonzero(others))
+        return replace(
+            self._facts(keys), lead=int(np.count_nonzero(self._catalog.importance[keys] >= IMPORTANT))
+        )
 
     def _entity(self, entity: Node, keys: Keys) -> Iterator[SectionEntry]:
         overgrown = len(keys) > MOST_FACTS or bool(self._catalog.size[keys].sum() > MOST_CHARACTERS)

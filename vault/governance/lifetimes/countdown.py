@@ -82,6 +82,9 @@ class Countdown:
         # In a store, a bare name lasts as long as what mentions it.
         if self.is_pinned(node) or not (node.recallable or node.slot or self._is_in_run(node)):
             return None
+        # Only a person's word exempts a rule from archiving or deletion.
+        if node.is_rule and not node.superseded_at and (node.confirmed or self._fate(node) is Fate.DORMANT):
+            return None
         policy = self._policies.current
         by_level = policy.temporal_retention.enabled and policy.retention(node.level).max_retention_days
         limits = [days for days in (by_level, policy.agent(node.author).max_retention_days) if days]

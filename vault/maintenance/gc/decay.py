@@ -33,7 +33,7 @@ def _step(gc_pass: GcPass, place: int) -> int:
         target = max(RELEVANCE_FLOOR, 0.5 ** ((stale_since - used_at) / half_life))
         if sole_user is None or relevance - target < _SMALLEST_FALL:
             continue
-        nodes = [node for node in call.graph.nodes.by_keys([key]) if not node.pinned]
+        nodes = [node for node in call.graph.nodes.by_keys([key]) if not (node.pinned or node.is_rule)]
         gc_pass.report.decayed += len(nodes)
         if not gc_pass.report.dry_run:
             call.write.set_local(nodes, relevance=target)

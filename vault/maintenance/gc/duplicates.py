@@ -87,7 +87,8 @@ def _occasion(node: Node) -> tuple[object, ...]:
 
 def _may_merge(call: Call, node: Node) -> bool:
     is_current = node.superseded_at is None and node.state(call.now) is not State.ARCHIVED
-    return is_current and not node.sealed and call.gate.may_match(node) and not was_unmerged(call, node)
+    is_free = not (node.sealed or node.confirmed)
+    return is_current and is_free and call.gate.may_match(node) and not was_unmerged(call, node)
 
 
 def _agree(first: Node, second: Node) -> bool:

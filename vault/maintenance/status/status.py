@@ -6,6 +6,7 @@ from vault.access.call import Call
 from vault.features import exposures
 from vault.features.approvals.pending import visible_requests
 from vault.features.projects.notes import project_notes
+from vault.features.rules.review import count_rules
 from vault.governance.classification.paths import with_masked_paths
 from vault.maintenance.backup.schedule import Backups
 from vault.maintenance.gc.collector import Collector
@@ -37,6 +38,7 @@ def status(collector: Collector, syncer: Syncer, backups: Backups, call: Call, r
         pending=len(visible_requests(call)),
         project=services.graph.directory.name(project_id) if project_id else None,
         notes=project_notes(call),
+        rules=count_rules(call),
         size_bytes=services.quota.used(),
         max_size_bytes=services.quota.limit,
         last_gc_at=last_gc.at if last_gc else None,

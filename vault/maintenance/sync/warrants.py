@@ -20,7 +20,7 @@ _MAY_SET = {
     "retention.pin": {"pinned", "ttl_at"},
     "retention.unpin": {"pinned", "restored_at"},
     "retention.extend": {"kept_until", "ttl_at"},
-    "rules.confirm": {"confirmed", "ttl_at"},
+    "rules.confirm": {"confirmed"},
     "archive.restore": {"restored_at"},
 }
 

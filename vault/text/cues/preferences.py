@@ -3,6 +3,7 @@
 import re
 
 from vault.model.graph import Content
+from vault.text.cues.changelogs import without_changelog
 from vault.text.cues.statements import LONGEST, Statement, claims, fingerprint, is_tagged
 from vault.text.language.english import IRREGULAR_FORMS
 
@@ -82,7 +83,8 @@ def preferences_in(content: Content) -> list[Statement]:
     is_declared |= folded.startswith(("preference:", "user preference:"))
     if not is_declared and not any(cue in folded for cue in _CUES):
         return []
-    found = [statement for claim in claims(content.text) if (statement := _read(claim))]
+    text = content.text if is_declared else without_changelog(content)
+    found = [statement for claim in claims(text) if (statement := _read(claim))]
     if is_declared and not found:
         text = " ".join(content.text.split())[:LONGEST]
         return [Statement(fingerprint(text), {"text": text, "stance": "stated"})]

@@ -16,7 +16,7 @@ import Stemmer
 from vault.text.language.english import IRREGULAR_FORMS, STOP_WORDS
 from vault.text.language.folding import fold
 
-TERMS_VERSION = f"4+snowball-{Stemmer.version()}"
+TERMS_VERSION = f"5+snowball-{Stemmer.version()}"
 MAX_TERM_LENGTH = 64
 MAX_QUERY_TERMS = 64
 
