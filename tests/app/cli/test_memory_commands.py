@@ -138,3 +138,17 @@ def test_a_bare_date_is_in_the_commands_own_zone(vault, cli, monkeypatch):
     for zone, count in (("America/Los_Angeles", 1), ("Asia/Tokyo", 0)):
         monkeypatch.setenv("TZ", zone)
         assert len(cli.json("recall", "--until", "2026-03-31")["results"]) == count
+
+
+def test_rules_are_stored_listed_and_confirmed(cli):
+    flags = ("--always", "--path", "*.{ts,tsx}", "--path", "docs/", "--location", "global")
+    id = cli.json("remember", "No default exports", *flags)["id"]
+    assert [(rule["id"], rule["paths"], rule["confirmed"]) for rule in cli.json("rules", "list")] == [
+        (id, ["*.{ts,tsx}", "docs/"], False)
+    ]
+    assert "WAITS" in cli("rules", "list").out
+    assert "until you confirm them: 1" in cli("status").out
+    assert "No default exports" not in cli("briefing").out
+    assert cli.json(*cli.as_reviewer, "rules", "confirm", id)[0]["confirmed"]
+    assert "- In *.{ts,tsx}, docs/: No default exports" in cli("briefing").out
+    assert cli.error("forget", id)["code"] == "approval_pending"

@@ -176,6 +176,7 @@ def test_globs_are_screened(vault):
         (None, "## v3.1\n- Faster\n## Style\n- Always use tabs", True),
         ("1.2 Style", "Do not set options twice", True),
         ("Python 3.12", "Prefer tomllib over tomli", True),
+        ("Contributing > Changelog", "Never edit it by hand", True),
         ("Making changes", "Never edit the changelog", True),
     ],
 )

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import wait_for
 from vault.access.call import Call
+from vault.errors import ApprovalPending
 from vault.model.caller import KEEPER, Caller
 from vault.model.policy_change import PolicyEdit
 from vault.model.vocabulary import Level
@@ -31,6 +32,18 @@ def test_what_the_reviewer_signed_holds_everywhere(replicas, pair):
         assert replica.services.policy == laptop.services.policy
 
 
+def test_a_confirmed_rule_and_its_approved_correction_hold_everywhere(replicas, pair):
+    laptop, desktop = pair
+    rule = laptop.coder.remember("Never push to main", always=True, location="global")
+    laptop.reviewer().do("rules.confirm", ids=[rule])
+    replicas.settle()
+    with pytest.raises(ApprovalPending):
+        desktop.coder.remember("Never push to trunk", always=True, supersedes=rule)
+    desktop.reviewer().approve_next()
+    assert [state["problems"] for state in replicas.settle()] == [[], []]
+    assert [rule["text"] for rule in laptop.coder.do("briefing")["rules"]] == ["Never push to trunk"]
+
+
 def test_what_was_written_under_an_older_policy_is_not_served_under_the_new(pair):
     laptop, desktop = pair
     laptop.set_policy(PATTERN)
@@ -44,6 +57,7 @@ def test_what_was_written_under_an_older_policy_is_not_served_under_the_new(pair
 ASK = PolicyEdit(path=("global_writes",), was="deny", value="ask")
 FORGERIES = {
     "pin": lambda call, node: call.write.override(node, "pinned", pinned=True),
+    "confirm": lambda call, node: call.write.override(node, "confirmed", confirmed=True),
     "lower": lambda call, node: call.write.set_level(node, Level.PUBLIC),
     "lower as format 1 did": lambda call, node: call.write.update(node, "reclassified", level="public"),
     "policy": lambda call, node: call.governance.policies.save(call.author, [ASK]),
