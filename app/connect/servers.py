@@ -84,6 +84,8 @@ class Servers:
         for option, value in options.items():
             values, others = launch.split_option(arguments, option)
             arguments = arguments if values == [value] else [*others, option, value]
+        if not launch.split_option(arguments, "--replies")[0]:
+            arguments += ["--replies", "brief"]
         fields, variables = self._launching(home, ["mcp", *arguments])
         environment = self._client.environment_key
         if old is None:

@@ -9,9 +9,12 @@ import sys
 import time
 import zlib
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vault.home import Home
+
+if TYPE_CHECKING:
+    from app.mcp.tools import Tool
 
 # A file that changed this lately may have been loaded before the change, or change again within one tick.
 _SETTLED_NS = 2 * 10**9
@@ -21,6 +24,13 @@ class Selection(NamedTuple):
     """All that the command line can change about the listing. Each selection has its own kept copy."""
 
     tool_sets: tuple[str, ...]
+    is_brief: bool = False
+
+    def tools(self) -> "list[Tool]":
+        from app.mcp.brief.tools import briefly
+        from app.mcp.tools import tools_of
+
+        return [briefly(tool) if self.is_brief else tool for tool in tools_of(self.tool_sets)]
 
 
 class Listing(NamedTuple):
@@ -56,9 +66,9 @@ def _build(selection: Selection) -> tuple[Listing, str]:
     """Also gives the folder that changes when Lockleaf's version does."""
     from importlib.metadata import distribution
 
-    from app.mcp.tools import instructions_of, tools_of
+    from app.mcp.tools import instructions_of
 
-    tools, installed = tools_of(selection.tool_sets), distribution("lockleaf")
+    tools, installed = selection.tools(), distribution("lockleaf")
     capabilities = {"tools": {"listChanged": False}}
     if any(tool.name == "briefing" for tool in tools):
         capabilities["prompts"] = {"listChanged": False}

@@ -24,8 +24,7 @@ def serve(home: Home, selection: Selection, agent: str | None, project: Path | N
     import anyio
 
     from app.mcp.handlers import Handlers
-    from app.mcp.tools import tools_of
 
     # Or each long reply would set off collections that walk the whole of the SDK.
     gc.freeze()
-    anyio.run(Handlers(home, tools_of(selection.tool_sets), agent, projects, run).serve, listing, pipes)
+    anyio.run(Handlers(home, selection.tools(), agent, projects, run).serve, listing, pipes)

@@ -128,6 +128,7 @@ class TraverseRequest(EdgeQuery):
         ),
         AfterValidator(_within_depth),
     ] = 2
+    budget_tokens: Annotated[int, Field(ge=1, le=10_000_000, description="The most in a page.")] = 3000
 
 
 class EdgeView(Model):

@@ -10,7 +10,14 @@ from app.cli.session import Session
 @click.option(
     "--tools", multiple=True, default=["memory"], show_default=True, metavar="SET,...", help="The tool sets."
 )
-def mcp(session: Session, tools: tuple[str, ...]) -> None:
+@click.option(
+    "--replies",
+    type=click.Choice(["full", "brief"], case_sensitive=False),
+    default="full",
+    show_default=True,
+    help="JSON, or short text for a model to read.",
+)
+def mcp(session: Session, tools: tuple[str, ...], replies: str) -> None:
     """Serve the vault to one agent, over MCP on stdio.
 
     Without --agent, the agent's name is the one that its client gives. The server starts while the vault
@@ -21,5 +28,5 @@ def mcp(session: Session, tools: tuple[str, ...]) -> None:
     from app.mcp.listing import Selection
     from app.mcp.server import serve
 
-    selection = Selection(tuple(",".join(tools).split(",")))
+    selection = Selection(tuple(",".join(tools).split(",")), is_brief=replies == "brief")
     serve(session.home, selection, session.agent, session.project, session.run)

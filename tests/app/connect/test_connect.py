@@ -10,7 +10,7 @@ from app.connect.launch import installed_command
 pytestmark = pytest.mark.usefixtures("user")
 
 (COMMAND,) = installed_command()
-PLAIN = {"command": COMMAND, "args": ["mcp"]}
+PLAIN = {"command": COMMAND, "args": ["mcp", "--replies", "brief"]}
 TYPED = {"type": "stdio", **PLAIN}
 
 
@@ -32,7 +32,12 @@ def write(path, values):
         ("Cursor", ".cursor/mcp.json", "mcpServers", TYPED),
         ("vs-code", ".config/Code/User/mcp.json", "servers", TYPED),
         ("gemini", ".gemini/settings.json", "mcpServers", PLAIN),
-        ("OpenCode", ".config/opencode/opencode.json", "mcp", {"type": "local", "command": [COMMAND, "mcp"]}),
+        (
+            "OpenCode",
+            ".config/opencode/opencode.json",
+            "mcp",
+            {"type": "local", "command": [COMMAND, "mcp", "--replies", "brief"]},
+        ),
     ],
 )
 def test_each_client_gets_its_own_shape(cli, user, monkeypatch, spelling, file, key, entry):
@@ -86,7 +91,7 @@ def test_under_wsl_claude_desktop_reaches_in_from_windows(cli, user, monkeypatch
     home = f"LOCKLEAF_HOME={os.environ['LOCKLEAF_HOME']}"
     assert read(folder / "claude_desktop_config.json")["mcpServers"]["lockleaf"] == {
         "command": "wsl.exe",
-        "args": ["-d", "Ubuntu", "--exec", "/usr/bin/env", home, COMMAND, "mcp"],
+        "args": ["-d", "Ubuntu", "--exec", "/usr/bin/env", home, COMMAND, "mcp", "--replies", "brief"],
     }
     assert not cli.json("connect", "claude-desktop")["changed"]
     assert cli.json("connect", "vscode")["file"] == f"{user}/.vscode-server/data/User/mcp.json"
@@ -100,8 +105,23 @@ def test_an_old_entry_is_mended_keeps_its_extras_and_shows_no_credential(cli, us
     assert f'+      "command": "{COMMAND}"' in done.out and "hunter2" not in done.out + done.err
     servers = read(user / ".cursor/mcp.json")["mcpServers"]
     assert list(servers) == ["gh", "notes"] and servers["gh"] == other
-    assert (servers["notes"]["args"], servers["notes"]["env"]["K"]) == (old["args"], "hunter2")
+    assert (servers["notes"]["args"], servers["notes"]["env"]["K"]) == (
+        [*old["args"], "--replies", "brief"],
+        "hunter2",
+    )
     assert cli.error("connect", "cursor", "--name", "gh")["code"] == "conflict"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [([], ["--replies", "brief"]), (["--replies=full"], ["--replies=full"])]
+)
+def test_connecting_again_makes_replies_brief_unless_the_person_chose(cli, user, before, after):
+    file = user / ".cursor/mcp.json"
+    write(file, {"mcpServers": {"lockleaf": {"command": COMMAND, "args": ["mcp", *before]}}})
+    for _ in range(2):
+        assert [each["client"] for each in cli.json("connect") if each["connected"]] == ["cursor"]
+        cli.json("connect", "cursor")
+        assert read(file)["mcpServers"]["lockleaf"]["args"] == ["mcp", *after]
 
 
 def test_another_memory_server_is_noticed_and_can_be_replaced(cli, user):

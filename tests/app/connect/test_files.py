@@ -62,7 +62,11 @@ def test_connecting_only_adds_and_removing_gives_the_same_bytes_back(cli, user, 
 def test_a_file_with_nothing_in_it_is_filled(cli, user, before):
     (user / "f").write_text(before)
     cli.json("connect", "cursor", "--file", user / "f")
-    assert jsonc.parse((user / "f").read_text())["mcpServers"]["lockleaf"]["args"] == ["mcp"]
+    assert jsonc.parse((user / "f").read_text())["mcpServers"]["lockleaf"]["args"] == [
+        "mcp",
+        "--replies",
+        "brief",
+    ]
 
 
 @pytest.mark.parametrize(

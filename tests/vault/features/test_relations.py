@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from app.mcp.tools import find_tool
@@ -118,12 +120,17 @@ def test_a_walk_keeps_to_its_direction_and_depth_and_ends_in_a_cycle(graph):
 def test_pages_add_up_to_the_whole(graph, action):
     graph("bulk_link", edges=calls(*(("hub", f"leaf {number}") for number in range(300))))
     pages = [graph(action, entry="hub")]
-    pages.append(graph(action, entry="hub", cursor=pages[0]["next_cursor"]))
-    assert [len(page["edges"]) for page in pages] == [200, 100]
-    assert pages[1]["next_cursor"] is None
+    while cursor := pages[-1]["next_cursor"]:
+        pages.append(graph(action, entry="hub", cursor=cursor))
     whole = graph(action, entry="hub", limit=300)
     for part in whole.keys() - {"next_cursor"}:
-        assert pages[0][part] + pages[1][part] == whole[part]
+        assert [each for page in pages for each in page[part]] == whole[part]
+    if action == "list":
+        assert [len(page["edges"]) for page in pages] == [200, 100]
+    else:
+        assert all(11_000 < len(json.dumps(page, separators=(",", ":"))) < 12_300 for page in pages[:-1])
+        assert pages[0]["next_cursor"] in pages[0]["notes"][0]
+        assert len(graph(action, entry="hub", limit=300, budget_tokens=1)["edges"]) == 1
 
 
 def test_a_batch_reports_repeats_and_recursion(graph):

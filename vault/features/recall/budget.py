@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from vault.access.call import Call
-from vault.features.recall.paging import BYTES_PER_TOKEN
 from vault.features.recall.query import ParsedQuery
+from vault.limits import BYTES_PER_TOKEN
 from vault.model.graph import Node
 from vault.model.views import Memory
 from vault.operations.recall import RecallRequest

@@ -4,13 +4,11 @@ import numpy as np
 
 from vault.access.cursors import cursor_at, offset_in, place_in
 from vault.indexes.catalog import Catalog, Mask
+from vault.limits import BYTES_PER_TOKEN
 from vault.model.base import Model
-
-BYTES_PER_TOKEN = 4
 
 
 def tokens_for(size: int) -> int:
-    """An estimate of the tokens in so many bytes: every client has its own tokenizer."""
     return -(-size // BYTES_PER_TOKEN)
 
 

@@ -21,6 +21,7 @@ from vault.features.recall.search_scope import SearchScope, search_scope
 from vault.features.recall.staleness import demoted, whole_blocks
 from vault.indexes.catalog import Scores
 from vault.indexes.semantic.index import EMBEDDING
+from vault.limits import BYTES_PER_TOKEN
 from vault.model.views import Memory, Mention
 from vault.model.vocabulary import Mode
 from vault.operations.recall import CommunityBrief, RecallReply, RecallRequest
@@ -95,7 +96,7 @@ def _one(call: Call, request: RecallRequest, memory_id: str) -> RecallReply:
         memory = memory_view(call, call.gate.require(call.gate.find(memory_id)), score=1.0)
     has_budget = "budget_tokens" in request.model_fields_set
     if has_budget and paging.tokens_in(memory) > request.budget_tokens:
-        memory = shortened(memory, request.budget_tokens * paging.BYTES_PER_TOKEN)
+        memory = shortened(memory, request.budget_tokens * BYTES_PER_TOKEN)
     return RecallReply(
         results=[memory],
         withheld=int(memory.sealed),
@@ -155,10 +156,10 @@ def _within_budget(
         room = budget.room if results else inf
         fitting = call.gate.admit_within(room, [node, *against[node.key]], partial(fitted, taken))
         if fitting is None:
-            return results, taken, budget.room // paging.BYTES_PER_TOKEN
+            return results, taken, budget.room // BYTES_PER_TOKEN
         results.append(fitting[0])
         budget.room -= fitting[1]
-    return results, len(ranked), budget.room // paging.BYTES_PER_TOKEN
+    return results, len(ranked), budget.room // BYTES_PER_TOKEN
 
 
 def _result(call: Call, hit: Hit, shown: list[Admitted]) -> Memory:

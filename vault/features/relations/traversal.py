@@ -2,16 +2,32 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from math import inf
 
 from vault.access.call import Call
 from vault.access.cursors import cursor_at, offset_in
 from vault.access.scope import stores_to_read
 from vault.features.relations.endpoints import Endpoints, ReadableEdge, has_type, require_known_type
+from vault.limits import BYTES_PER_TOKEN
+from vault.model.base import Model
 from vault.model.graph import Node
-from vault.operations.relations import EdgePage, EdgeQuery, ListRequest, Reached, Traversal, TraverseRequest
+from vault.operations.relations import (
+    EdgePage,
+    EdgeQuery,
+    EdgeView,
+    ListRequest,
+    Reached,
+    Traversal,
+    TraverseRequest,
+)
+from vault.text.passage import passage
 
 _TEXT_SHOWN = 200
 _NO_ENTRY = "No id, name or path matches entry. Files and symbols go by code:PATH and code:PATH::NAME."
+_GO_ON = (
+    "There are more edges; the nearest come first. Repeat the call with cursor {}, "
+    "or narrow it with direction, rel_type or a smaller depth."
+)
 
 
 def list_edges(call: Call, request: ListRequest) -> EdgePage:
@@ -38,15 +54,25 @@ def traverse(call: Call, request: TraverseRequest) -> Traversal:
     found = list(islice(reader.walk(entry, request.depth), start, start + request.limit + 1))
     if not found:
         require_known_type(request.rel_type)
-    page = found[: request.limit]
     first = {reader.ends.path(node): node for node in entry if not start}
-    reached = [(node, 0) for node in first.values()] + [(node, depth) for _, node, depth in page if node]
-    return Traversal(
-        nodes=[reader.reached(node, depth) for node, depth in reached],
-        edges=[reader.ends.view(arc) for arc, _, _ in page],
-        next_cursor=cursor_at(start + len(page), kind="step") if len(found) > len(page) else None,
-        notes=[] if entry else [_NO_ENTRY],
-    )
+    nodes, edges = [reader.reached(node, 0) for node in first.values()], list[EdgeView]()
+    # Whoever names a limit alone has chosen the size of the page.
+    is_by_count = request.model_fields_set & {"limit", "budget_tokens"} == {"limit"}
+    room = (inf if is_by_count else request.budget_tokens * BYTES_PER_TOKEN) - _size(*nodes)
+    for arc, far, depth in found[: request.limit]:
+        edge, reached = reader.ends.view(arc), [reader.reached(far, depth)] if far else []
+        room -= _size(edge, *reached)
+        if room < 0 and edges:
+            break
+        edges.append(edge)
+        nodes += reached
+    cursor = cursor_at(start + len(edges), kind="step") if len(found) > len(edges) else None
+    notes = [_GO_ON.format(cursor)] if cursor else [] if entry else [_NO_ENTRY]
+    return Traversal(nodes=nodes, edges=edges, next_cursor=cursor, notes=notes)
+
+
+def _size(*parts: Model) -> int:
+    return sum(len(part.model_dump_json().encode()) + 1 for part in parts)
 
 
 class _Reader:
@@ -80,7 +106,9 @@ class _Reader:
 
     def reached(self, node: Node, depth: int) -> Reached:
         path, shown = self.ends.path(node), self._call.gate.require(node, as_use=False)
-        return Reached(path=path, depth=depth, text=shown.text[:_TEXT_SHOWN] if path == node.id else None)
+        return Reached(
+            path=path, depth=depth, text=passage(shown.text, _TEXT_SHOWN) if path == node.id else None
+        )
 
     def _matching(self, keys: list[int]) -> Iterator[ReadableEdge]:
         query = self._query

@@ -1,0 +1,1 @@
+"""`--replies brief`: short listings, and replies as text for a model to read."""
