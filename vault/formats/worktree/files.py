@@ -11,6 +11,7 @@ from vault.formats.worktree.history import removals
 
 _MOST_COMMITS = 5000
 _MOST_RENAMES = 10
+_FILES_OF_A_FOLDER = 5
 
 
 class Paths:
@@ -55,7 +56,9 @@ def lost_files(git: Git, head: str, names: Iterable[str]) -> dict[str, str]:
         is_output = any(f"./{each}{end}" in ignored for each in former for end in ("", "/"))
         if is_output or untracked.ending(path) or any(_is_there(git, each) for each in former):
             continue
-        new = _new_path(git, head, state, former[0]) if len(former) == 1 else None
+        new = None
+        if len(former) == 1:
+            new = _new_path(git, head, state, former[0]) or _new_folder(git, head, state, former[0])
         lost[name] = f"{path} was renamed to {new}" if new else f"{path} is gone"
     return lost
 
@@ -95,13 +98,27 @@ def _deletions(git: Git, commits: list[str]) -> dict[str, dict[str, str]]:
 def _new_path(git: Git, head: str, index: object, path: str) -> str | None:
     """Follows renames, committed or staged, to a file that is there."""
     for _ in range(_MOST_RENAMES):
-        new = _renames(git, ("diff-index", "--cached", head), index).get(path)
+        new = _renames(git, _staged(head), index).get(path)
         if new is None and (commit := removals(git, head, _deletions, _MOST_COMMITS).get(path)):
             new = _renames(git, ("diff-tree", "-r", "--no-commit-id", commit), None).get(path)
         if new is None or _is_there(git, new):
             return new
         path = new
     return None
+
+
+def _new_folder(git: Git, head: str, index: object, folder: str) -> str | None:
+    """Where a folder went, if its last few files all went there."""
+    deleted = [*removals(git, head, _deletions, _MOST_COMMITS), *_renames(git, _staged(head), index)]
+    places = set()
+    for file in [file for file in deleted if file.startswith(f"{folder}/")][-_FILES_OF_A_FOLDER:]:
+        new, rest = _new_path(git, head, index, file) or "", file.removeprefix(folder)
+        places.add(new.removesuffix(rest) if new.endswith(rest) else None)
+    return places.pop() if len(places) == 1 else None
+
+
+def _staged(head: str) -> tuple[str, ...]:
+    return ("diff-index", "--cached", head)
 
 
 @lru_cache(maxsize=256)

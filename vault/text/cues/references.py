@@ -1,6 +1,7 @@
 """What a text names that may be a file or a symbol. Only a repository can tell whether it is one."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 _MOST = 20
@@ -16,20 +17,20 @@ _COMPOUND = re.compile(r"_[A-Za-z]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 
 _ENDED = r"(?:removed|deleted|dropped|renamed|moved|replaced|retired|superseded|split|merged|folded|inlined)"
-_NAMES = r"(?:\W*\0(?:\W+(?:and|or))?)*"
+_NAMES = r"(?:\W+(?:and|or)\b)*"
 _SAYS_BEFORE = re.compile(
     rf"(?:\b(?:{_ENDED}|remove|delete|rename|(?:removal|deletion) of|removing|deleting|renaming|rid of"
     r"|formerly|previously|former|used to \w+|instead of|replaces|supersedes|(?:there is|there's) no"
     r"|no longer (?:an?|have|has|use|uses)|no more|(?:re-?)?create|reintroduce|restore|bring back"
     r"|(?:will|to|todo:?) (?:add|write))"
-    rf"(?:\W+(?!(?:by|in|to|into|with|when|via|using)\b)\w+){{0,3}}|\bthe old|\(was){_NAMES}\W*$",
+    rf"(?:\W+(?!(?:by|in|to|into|with|when|via|using)\b)\w+\b){{0,3}}|\bthe old|\(was){_NAMES}\W*$",
     re.IGNORECASE,
 )
 _SAYS_AFTER = re.compile(
     rf"{_NAMES}(?:\W+(?:file|module|script|folder|directory|function|class|method|helper|which|that))*\W+"
     rf"(?:(?:(?:was|were|is|are|has|have|had|been|got|now|since|long|later|both|all|being|will|be)\W+)*"
     rf"(?:{_ENDED}|gone|became|obsolete|no longer|no more)|(?:does|do)(?: not|n.t) exist|used to"
-    r"|is now (?:called|named|\0)|(?:will|to) be (?:added|written|created))\b",
+    r"|is now (?:called|named)|(?:will|to) be (?:added|written|created))\b|\W+is now `?\0",
     re.IGNORECASE,
 )
 _SAYS_OF_ALL = re.compile(
@@ -53,7 +54,8 @@ def references(text: str) -> References:
     named: list[References] = []
     excused: set[str] = set()
     for sentence in _SENTENCE_END.split(text):
-        found = [(word, names) for word in _WORD.finditer(sentence) if any(names := _names(word))][:_MOST]
+        words = (word for word in _WORD.finditer(sentence) if _MAY_NAME.search(sentence, *_with_edges(word)))
+        found = list(islice(((word, names) for word in words if any(names := _names(word))), _MOST))
         # Each name becomes NULs, so that no cue is read in one, and a cue covers a list of them.
         letters = list(sentence if found else "")
         for word, _ in found:
@@ -69,6 +71,10 @@ def references(text: str) -> References:
     paths = dict.fromkeys(path for names in named for path in names.paths if path not in excused)
     symbols = dict.fromkeys(symbol for names in named for symbol in names.symbols if symbol not in excused)
     return References(tuple(paths), tuple(symbols))
+
+
+def _with_edges(word: re.Match[str]) -> tuple[int, int]:
+    return word.start() - 1, word.end() + 1
 
 
 def _names(word: re.Match[str]) -> References:

@@ -66,6 +66,8 @@ def test_each_reader_has_its_own_worktree(repo, agent_in, tmp_path):
     commit(tmp_path / "tidy")
     assert mark(agent_in(tmp_path / "tidy"), note) == "src/legacy is gone"
     assert mark(agent_in(repo), note) is None
+    git(repo, "mv", "src/legacy", "src/shop")
+    assert mark(agent_in(repo), note) == "src/legacy was renamed to src/shop"
 
 
 def test_symbols(repo, agent_in):
@@ -116,6 +118,8 @@ def test_a_sparse_checkout_has_lost_nothing(repo, agent_in):
         ("Old sessions are deleted by jobs/purge.py", ("jobs/purge.py",)),
         ("`remove_user` is in users/removed.py", ("users/removed.py", "remove_user")),
         ("Run tests/test_a.py::test_b", ("tests/test_a.py", "test_b")),
+        ("removed " + "a.py - " * 19 + "x y z w v q.py", ("q.py",)),
+        ("a.py is now `b.py`", ("b.py",)),
         ("Plain words, and file(s).", ()),
     ],
 )
