@@ -11,6 +11,7 @@ from vault.text.language.terms import telling_terms
 
 _CUT = "…"
 _MASK = re.compile(r"\[(?:SEALED|REDACTED|HASHED)[^\[\]\n]{0,170}\]")
+_LONGEST_MASK = 180
 _FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 _JOINER = "\u200d"
 # Joiners, the vowels and finals of a Hangul syllable, skin tones, and the tags of a flag.
@@ -32,12 +33,24 @@ def passage(text: str, most_bytes: int, query: str = "", chunk_cosines: Sequence
         return text
     room, wanted = most_bytes - 2 * size_in_json(_CUT), set(telling_terms(query))
     is_aimed = bool(wanted) or len(chunk_cosines) > 1
-    pieces = list(_pieces(text if is_aimed else text[: most_bytes + 200], min(_LONGEST_PIECE, room // 5)))
+    pieces = list(
+        _pieces(text if is_aimed else text[: most_bytes + _LONGEST_MASK], min(_LONGEST_PIECE, room // 5))
+    )
     best = _best(pieces, wanted, chunk_cosines) if is_aimed else 0
     start, end = _around(pieces, best, room)
     if start == end:
         return _CUT
     return _CUT * (start > 0) + "".join(pieces[start:end]).strip() + _CUT * (end < len(pieces))
+
+
+def beginning(text: str, length: int) -> str:
+    """At most that many characters, with no mark of the cut."""
+    if len(text) <= length:
+        return text
+    inside = _inside_wholes(text[: length + _LONGEST_MASK])
+    while length > 0 and (length in inside or _continues_character(text, length)):
+        length -= 1
+    return text[:length]
 
 
 def size_in_json(text: str) -> int:
@@ -46,8 +59,7 @@ def size_in_json(text: str) -> int:
 
 def _pieces(text: str, longest: int) -> Iterator[str]:
     """Sentences and lines. A long one is split, between words if it has any."""
-    whole = (found for pattern in (_MASK, _FLAG) for found in pattern.finditer(text))
-    inside = {place for found in whole for place in range(found.start() + 1, found.end())}
+    inside = _inside_wholes(text)
     start = 0
     while start < len(text):
         end = start + max(longest, 1)
@@ -59,6 +71,11 @@ def _pieces(text: str, longest: int) -> Iterator[str]:
             end += 1
         yield text[start:end]
         start = end
+
+
+def _inside_wholes(text: str) -> set[int]:
+    wholes = (found for pattern in (_MASK, _FLAG) for found in pattern.finditer(text))
+    return {place for found in wholes for place in range(found.start() + 1, found.end())}
 
 
 def _continues_character(text: str, place: int) -> bool:

@@ -89,7 +89,7 @@ def briefly(tool: Tool) -> Tool:
 
 def _bare(field: Schema) -> Schema:
     """Its type and choices. A batch's items repeat the tool's arguments, so only the required are shown."""
-    bare = {key: field[key] for key in ("type", "enum") if key in field}
+    bare: Schema = {key: field[key] for key in ("type", "enum") if key in field}
     if "items" in field:
         bare["items"] = _bare(field["items"])
     if required := field.get("required"):

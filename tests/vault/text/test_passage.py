@@ -1,7 +1,7 @@
 import pytest
 
 from vault.text.language.other_languages import is_other_language
-from vault.text.passage import passage, size_in_json
+from vault.text.passage import beginning, passage, size_in_json
 
 FILLER = "".join(f"The deploy meeting number {n} went over the usual agenda. " for n in range(120))
 ANSWER = "The deploy key rotates every Tuesday."
@@ -36,6 +36,7 @@ def test_a_script_without_spaces():
 )
 def test_no_cut_splits_a_character_or_a_mask(unit):
     for most in range(64, 130):
+        assert beginning(unit * 200, most) == unit * (most // len(unit))
         for shown in (passage(unit * 200, most), passage(unit * 200, most, chunk_cosines=[0, 1, 0])):
             assert unit in shown and not shown.strip("…").replace(unit, "")
             assert size_in_json(shown) <= most

@@ -14,6 +14,7 @@ from vault.indexes.catalog import Keys
 from vault.model.graph import Node
 from vault.operations.briefing import AgainstGit, Fact
 from vault.text.cues.git_claims import contradiction
+from vault.text.passage import beginning
 
 LONGEST_TEXT = 600
 
@@ -68,7 +69,7 @@ class CurrentMemories:
 
     def fact(self, node: Admitted, longest: int = LONGEST_TEXT, **fields: Any) -> Fact:
         reason = transient(self.call, node)
-        text = node.text.encode()[:longest].decode(errors="ignore")
+        text = beginning(node.text, len(node.text.encode()[:longest].decode(errors="ignore")))
         usual = {
             **self.place(node),
             "about": node.about[:3],

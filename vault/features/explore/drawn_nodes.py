@@ -7,6 +7,7 @@ from vault.access.gate import Admitted
 from vault.model.graph import Node
 from vault.model.neighbourhood import DrawnNode
 from vault.model.vocabulary import Severity
+from vault.text.passage import beginning
 
 _LONGEST = 300
 
@@ -21,7 +22,7 @@ def _drawn_node(call: Call, node: Admitted) -> DrawnNode:
     severity = str(node.metadata.get("severity")).lower()
     return DrawnNode(
         id=node.id,
-        text=node.text if len(node.text) <= _LONGEST else node.text[:_LONGEST] + "…",
+        text=node.text if len(node.text) <= _LONGEST else beginning(node.text, _LONGEST) + "…",
         type=node.type,
         kind=node.kind,
         severity=Severity(severity) if severity in list(Severity) else None,

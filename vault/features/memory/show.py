@@ -6,6 +6,7 @@ from vault.model.graph import Node
 from vault.model.views import Link, MemoryDetail, Revision
 from vault.operations.memory import OneMemory
 from vault.storage.changes import Change
+from vault.text.passage import beginning
 
 _MOST_LINKS = 50
 _MOST_EDGES_READ = 1000
@@ -57,7 +58,7 @@ def _links(call: Call, node: Node) -> tuple[list[Link], int]:
             type=edge.type,
             outgoing=edge.source_key == node.key,
             id=other.id,
-            text=call.gate.require(other, as_use=False).text[:_LINK_TEXT],
+            text=beginning(call.gate.require(other, as_use=False).text, _LINK_TEXT),
             valid_from=edge.valid_from,
             valid_to=edge.valid_to,
         )

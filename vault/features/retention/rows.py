@@ -12,6 +12,7 @@ from vault.model.graph import Node
 from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Level
 from vault.operations.retention import Paged
+from vault.text.passage import beginning
 
 _TEXT_SHOWN = 200
 
@@ -93,7 +94,7 @@ def _row(call: Call, node: Node, shown: Admitted | None) -> Retained:
     graph_end = call.governance.lifetimes.end(graph.spaces[node.space])
     return Retained(
         id=node.id,
-        text=shown.text[:_TEXT_SHOWN] if shown else "",
+        text=beginning(shown.text, _TEXT_SHOWN) if shown else "",
         level=node.level,
         sealed=node.sealed,
         space=node.space,
