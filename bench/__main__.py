@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-from bench import app, bulk, contention, locomo, peer, quality, speed, start
+from bench import app, bulk, changes, contention, locomo, peer, quality, speed, start
 from bench.report import Report
 
 # Each of these is a program of its own too: `python -m bench.NAME`.
 _PROGRAMS = ("detection", "findings", "traverse", "ingest")
-_SECTIONS = ("quality", "speed", "start", "bulk", "contention", "app", *_PROGRAMS)
+_SECTIONS = ("quality", "changes", "speed", "start", "bulk", "contention", "app", *_PROGRAMS)
 
 
 def _sections(text: str) -> list[str]:
@@ -51,6 +51,8 @@ def main() -> int:
                 report.skipped.append(f"LoCoMo in {name}; name the data with LOCOMO=FILE")
             if name == "quality":
                 quality.measure(report, the_peer(), conversations)
+            elif name == "changes":
+                changes.measure(report)
             elif name == "speed":
                 for size in arguments.sizes or speed.SIZES:
                     speed.measure(report, the_peer(), size, arguments.keep)

@@ -38,6 +38,8 @@ class Memory(Model):
     derived_from: list[str] = omitted_if_empty([])
     dormant: bool = omitted_if_empty(False)
     superseded_by: str | None = omitted_if_empty(None)
+    newer: str | None = omitted_if_empty(None)
+    """A later memory that seems to replace this one."""
     contradicted_by: list[Mention] = omitted_if_empty([])
     stale: str | None = omitted_if_empty(None)
     """Which of the files and symbols that it names are gone from the reader's worktree."""

@@ -58,6 +58,8 @@ class Fact(Model):
     """What it records that will go stale."""
     contradicted: str | None = omitted_if_empty(None)
     """What git says instead."""
+    newer: str | None = omitted_if_empty(None)
+    """A later memory that seems to replace this one."""
     stale: str | None = omitted_if_empty(None)
     branch: str | None = omitted_if_empty(None)
     """Both as in a `Memory`."""

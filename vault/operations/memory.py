@@ -57,7 +57,7 @@ class Note(NoteFields):
 
 class RememberRequest(Scoped, NoteFields):
     text: Annotated[Text | None, Field(description="One fact that makes sense on its own.")] = None
-    id: Annotated[Id | None, Field(description="With outcome: the skill that was tried.")] = None
+    id: Annotated[Id | None, Field(description="A stored memory, for outcome or supersedes.")] = None
     items: Annotated[
         list[Note] | None,
         Field(max_length=limits.REQUEST_ITEMS, description="Several memories instead, stored all or none."),
@@ -67,16 +67,19 @@ class RememberRequest(Scoped, NoteFields):
     def _text_or_items(self) -> Self:
         if self.id is not None:
             if (
-                self.outcome is None
+                (self.outcome is None) == (self.supersedes is None)
+                or (self.supersedes and self.text)
                 or self.items
                 or self.steps
-                or self.supersedes
                 or self.metadata
                 or self.tags
                 or self.always
                 or self.paths
             ):
-                raise ValueError("id: takes only an outcome; to change a memory, give its id as supersedes")
+                raise ValueError(
+                    "id: takes only an outcome, or only supersedes; "
+                    "to change a memory, give the new text, and its id as supersedes"
+                )
         elif self.text is None and not self.items:
             raise ValueError("text: is required (or give a list of items)")
         if self.text is not None and self.items:
@@ -96,6 +99,12 @@ class RememberRequest(Scoped, NoteFields):
         ]
 
 
+class Similar(Model):
+    id: str
+    text: str
+    at: datetime
+
+
 class Stored(Model):
     id: str
     level: Level
@@ -103,6 +112,10 @@ class Stored(Model):
     expires_at: datetime | None
     warnings: list[str]
     record: Record | None = omitted_if_empty(None)
+    similar: list[Similar] = omitted_if_empty([])
+    """Older memories that this one may replace."""
+    settle: str | None = omitted_if_empty(None)
+    """How to say that it does."""
 
 
 class RememberReply(Model):
@@ -114,6 +127,8 @@ class RememberReply(Model):
     expires_at: datetime | None = None
     warnings: list[str] = []
     record: Record | None = omitted_if_empty(None)
+    similar: list[Similar] = omitted_if_empty([])
+    settle: str | None = omitted_if_empty(None)
     items: list[Stored] = omitted_if_empty([])
     vectors_pending: bool = omitted_if_empty(False)
     """For now it is found by keyword only: the model has not loaded, or a backlog stands."""

@@ -42,6 +42,7 @@ def fact_text(fact: Fact) -> str:
     marks = [
         fact.contradicted and f"CONTRADICTED by git: {fact.contradicted}",
         worktree_marks(fact),
+        fact.newer and f"newer: {fact.newer}",
         fact.transient and f"transient: {fact.transient}",
         fact.sealed and "sealed",
         fact.expires_at and f"expires {fact.expires_at:%Y-%m-%d %H:%M} UTC",

@@ -44,6 +44,7 @@ def _describe(memory: Memory) -> str:
         memory.record and str(memory.record),
         memory.stale and f"STALE: {memory.stale}",
         memory.branch and f"from unmerged branch {memory.branch}",
+        memory.newer and f"newer: {memory.newer}",
         memory.dormant and "dormant",
         *(f"contradicted by {other.id}" for other in memory.contradicted_by),
         memory.shortened and "shortened",

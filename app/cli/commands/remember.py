@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from app.cli import streams
+from app.cli import layout, streams
 from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
@@ -36,7 +36,19 @@ def remember(session: Session, /, text: str | None, steps: tuple[str, ...], **fl
     if not session.as_json:
         for warning in dict.fromkeys(warning for item in [reply, *stored] for warning in item.warnings):
             streams.tell(f"warning: {warning}")
-    session.print(reply, "\n".join(map(_describe, stored)))
+    lines = (
+        [f"{reply.id} supersedes {request.supersedes}"]
+        if request.id and request.supersedes
+        else map(_describe, stored)
+    )
+    session.print(reply, "\n".join(lines))
+    if not session.as_json:
+        for item in stored:
+            for older in item.similar:
+                streams.tell(
+                    f"similar, from {older.at:%Y-%m-%d}: {layout.one_line(older.text)}\n"
+                    f"  if it no longer holds: lockleaf remember --id {item.id} --supersedes {older.id}"
+                )
 
 
 def _describe(stored: Stored | RememberReply) -> str:

@@ -12,6 +12,7 @@ from vault.access.gate import Admitted
 from vault.features import learning
 from vault.features.briefing.memories import CurrentMemories
 from vault.features.memory.durability import MOST_CHARACTERS, MOST_FACTS, transient
+from vault.features.memory.successors import successors
 from vault.indexes.catalog import Keys
 from vault.model.base import Model
 from vault.model.graph import Node
@@ -23,6 +24,7 @@ SOON = timedelta(days=7)
 IMPORTANT = 0.8
 _BATCH = 16
 _MOST_EXAMINED = 300
+_MOST_BLOCKERS_CHECKED = 20
 
 Built = TypeVar("Built", bound=Model)
 
@@ -58,6 +60,8 @@ class Sections:
         self._catalog = memories.call.indexes.catalog
         self._in_current: set[int] = set()
         self._listed: set[int] = set()
+        self._overtaken: dict[int, str] = {}
+        """Blockers that a later memory seems to end, with its id."""
 
     def blockers(self) -> Section:
         """Open blockers. An entity of that type stands for its facts, until the newest says "resolved"."""
@@ -70,7 +74,12 @@ class Sections:
             else:
                 keys.update(facts or [entity.key])
         self._listed |= keys
-        return self._facts(memories.by_importance(np.fromiter(keys, np.int64)))
+        ranked = memories.by_importance(np.fromiter(keys, np.int64))
+        for node in memories.nodes(ranked[:_MOST_BLOCKERS_CHECKED]):
+            later = successors(memories.call, node, memories.allowed)
+            if later and later[0].judged.why and not (node.pinned or node.is_rule):
+                self._overtaken[node.key] = later[0].newer.id
+        return self._facts(ranked[~np.isin(ranked, list(self._overtaken))])
 
     def current(self) -> Section:
         """The facts of `*_Current` entities, by turns, so that a large one can't crowd out the rest."""
@@ -85,12 +94,14 @@ class Sections:
         return Section(total, (entry for turn in zip_longest(*turns) for entry in turn if entry))
 
     def stale(self) -> Section:
-        """The newest facts that git contradicts, then those that are transient. `current` marks its own."""
+        """Ended blockers, what git contradicts, then what is transient. `current` marks its own."""
         memories = self._memories
         keys = [key for key in memories.with_trait(MAY_GO_STALE).tolist() if key not in self._in_current]
         nodes = memories.nodes(reversed(keys[-_MOST_EXAMINED:]))
         stale = [node.key for node in nodes if memories.contradicted(node)]
         stale += [node.key for node in nodes if node.key not in stale and transient(memories.call, node)]
+        ended = [key for key in self._overtaken if key not in self._in_current]
+        stale = list(dict.fromkeys([*ended, *stale]))
         self._listed.update(stale)
         return self._facts(np.array(stale, np.int64))
 
@@ -141,7 +152,12 @@ class Sections:
         memories, call = self._memories, self._memories.call
         entries = (
             SectionEntry(
-                self._draft(node, lambda shown: memories.fact(shown, self._longest, **fields(shown)))
+                self._draft(
+                    node,
+                    lambda shown: memories.fact(
+                        shown, self._longest, newer=self._overtaken.get(shown.key), **fields(shown)
+                    ),
+                )
             )
             for start in range(0, len(keys), _BATCH)
             for node in sorted(

@@ -8,32 +8,36 @@ import numpy as np
 
 from vault.access.call import Call
 from vault.access.gate import Admitted
-from vault.features.briefing.conflicts import ConflictFinder
 from vault.features.briefing.memories import CurrentMemories
+from vault.features.briefing.repeats import RepeatFinder
 from vault.features.memory.durability import MOST_CHARACTERS, MOST_FACTS, WHAT, is_history, transient
+from vault.features.memory.successors import Pair, predecessors
 from vault.model.graph import CONTRADICTS, Node
 from vault.model.vocabulary import State
 from vault.operations.briefing import Contradiction, Droppable, Overgrown, TidyRequest, Untidy
 
 _READ_A_STEP = 100
 _MOST_IN_A_COMMAND = 100
+_COMPARED_A_STEP = 20
+_MOST_COMPARED = 2000
+_MOST_REPLACED = 2
+"""More values than this under one wording are a series, not a dispute."""
 
 Reasons = dict[int, str]
 """By a fact's key."""
 
 
 def tidy(call: Call, request: TidyRequest) -> Untidy:
-    stale, passing, conflicts = _examine(call, request)
+    stale, passing, finder = _examine(call, request)
+    changes = _changes(call, request, {*stale, *passing, *dict(finder.repeats)})
     with call.db.reading():
         call.refresh()
         memories = CurrentMemories(call, request)
-        repeats = {key: first for key, first in conflicts.repeats if key not in stale and key not in passing}
+        repeats = {key: first for key, first in finder.repeats if key not in stale and key not in passing}
         firsts = {node.key: node.id for node in memories.nodes(islice(repeats.values(), request.limit))}
         duplicates = {key: f"it repeats {firsts.get(first, 'another')}" for key, first in repeats.items()}
         dropped = stale.keys() | passing.keys() | duplicates.keys()
-        disputes = {
-            (min(a, b), max(a, b)): why for why, a, b in conflicts.disputes() if not {a, b} & dropped
-        } | _linked(memories)
+        disputes = changes | _linked(memories)
         overgrown = list(_overgrown(memories, dropped))
         found = {"stale": stale, "duplicates": duplicates, "transient": passing}
         totals = {name: len(reasons) for name, reasons in found.items()}
@@ -46,12 +50,12 @@ def tidy(call: Call, request: TidyRequest) -> Untidy:
         )
 
 
-def _examine(call: Call, request: TidyRequest) -> tuple[Reasons, Reasons, ConflictFinder]:
+def _examine(call: Call, request: TidyRequest) -> tuple[Reasons, Reasons, RepeatFinder]:
     """Reads every fact, a few at a time, so that other callers are not held up."""
     contradicted: Reasons = {}
     dormant: Reasons = {}
     passing: Reasons = {}
-    conflicts = ConflictFinder()
+    finder = RepeatFinder()
     with call.db.reading():
         memories = CurrentMemories(call, request)
         keys = np.flatnonzero(
@@ -69,8 +73,38 @@ def _examine(call: Call, request: TidyRequest) -> tuple[Reasons, Reasons, Confli
                 elif node.state(call.now) is State.DORMANT:
                     dormant[node.key] = f"nobody has used it since {node.used_at:%Y-%m-%d}"
         for node in comparable:
-            conflicts.add(node)
-    return contradicted | dormant, passing, conflicts
+            finder.add(node)
+    return contradicted | dormant, passing, finder
+
+
+def _changes(call: Call, request: TidyRequest, dropped: set[int]) -> dict[tuple[int, int], str]:
+    """Why one fact seems to replace another, by their keys. The newest are held against all others."""
+    with call.db.reading():
+        memories = CurrentMemories(call, request)
+        keys = np.flatnonzero(memories.allowed & call.indexes.catalog.is_fact)[-_MOST_COMPARED:]
+    call.indexes.semantic.catch_up(memories.spaces, call.caller.agent)
+    replaced: dict[int, list[Pair]] = {}
+    for start in range(0, len(keys), _COMPARED_A_STEP):
+        with call.db.reading():
+            call.refresh()
+            memories = CurrentMemories(call, request)
+            kept = memories.allowed & ~call.indexes.catalog.mask_of(dropped)
+            for node in memories.nodes(key for key in keys[start : start + _COMPARED_A_STEP] if kept[key]):
+                among = kept & call.indexes.catalog.in_spaces([node.space])
+                replaced[node.key] = [pair for pair in predecessors(call, node, among) if pair.judged.why]
+    series = {
+        node.key
+        for pairs in replaced.values()
+        if len(pairs) > _MOST_REPLACED
+        for pair in pairs
+        for node in (pair.older, pair.newer)
+    }
+    latest = {pair.older.key: pair for pairs in replaced.values() for pair in pairs}
+    return {
+        (min(key, newer.key), max(key, newer.key)): judged.why
+        for key, (_, newer, judged) in latest.items()
+        if judged.why and key not in series
+    }
 
 
 def _is_whole(call: Call, node: Node) -> bool:
@@ -107,7 +141,7 @@ def _contradictions(
     for keys, why in disputes.items():
         nodes = _admitted(memories, list(keys))
         if len(nodes) == len(keys):
-            older, newer = sorted(nodes, key=lambda node: node.happened_at)
+            older, newer = sorted(nodes, key=lambda node: (node.happened_at, node.key))
             yield Contradiction(
                 why=why, older=memories.fact(older), newer=memories.fact(newer), command=_forget([older])
             )

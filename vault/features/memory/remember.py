@@ -10,6 +10,7 @@ from vault.access.writer import Addition
 from vault.errors import Conflict, Invalid, VaultError
 from vault.features.memory.durability import durability_warnings, is_current
 from vault.features.memory.mentions import link_mentions
+from vault.features.memory.similar import add_similar
 from vault.features.memory.skills import one_try, record_outcome, skill_by_id, skill_reported_on
 from vault.features.projects.notes import write_notes
 from vault.governance.classification.screening import Screened
@@ -17,7 +18,7 @@ from vault.graph.identity import Identity
 from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Branch, Content, Node, Space
 from vault.model.skills import STEPS, record_of
 from vault.model.times import first_moment
-from vault.model.vocabulary import Tier
+from vault.model.vocabulary import NodeType, Tier
 from vault.operations.memory import Note, NoteFields, RememberReply, RememberRequest, Stored
 
 _CORRECTABLE = ("text", "title", "tags", "metadata", "paths")
@@ -31,6 +32,10 @@ class ScreenedNote:
 
 
 def remember(call: Call, request: RememberRequest) -> RememberReply:
+    if request.id is not None and request.supersedes is not None:
+        with call.db.transaction():
+            kept = _settle(call, request.id, request.supersedes)
+        return RememberReply(**dict(_receipt([], kept, is_new=False)))
     if request.id is not None:
         with call.db.transaction():
             skill = record_outcome(call, skill_by_id(call, request.id, request.text), request.outcome)
@@ -44,13 +49,14 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
     with call.db.transaction(), call.write.batch():
         space = store_to_write(call, request)
-        stored, keys = [], []
+        stored, nodes = [], []
         for item, (node, is_new) in zip(notes, _take_all(call, request, notes, space), strict=True):
-            keys.append(node.key)
+            nodes.append(node)
             stored.append(_receipt([*item.screened.warnings, *durability_warnings(call, node)], node, is_new))
     stored[0].warnings += write_notes(call, request)
+    add_similar(call, list(zip(nodes, stored, strict=True)))
     reply = RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
-    reply.vectors_pending = call.indexes.semantic.is_put_off(keys)
+    reply.vectors_pending = call.indexes.semantic.is_put_off(node.key for node in nodes)
     return reply
 
 
@@ -159,6 +165,21 @@ def _home_of(call: Call, request: RememberRequest, item: ScreenedNote, default: 
         return default
     space_id = call.gate.find(item.note.supersedes).space
     return store_to_write(call, request.model_copy(update={"space": space_id}))
+
+
+def _settle(call: Call, new_id: str, old_id: str) -> Node:
+    """Makes a memory that is already stored the correction of another."""
+    new, old = call.gate.find(new_id), call.gate.find(old_id)
+    call.gate.check(new)
+    home = call.graph.spaces[new.space]
+    if new.id == old.id or new.type is not NodeType.FACT or new.slot or home.kind != "store":
+        raise Invalid("id: must be the memory that holds now, and supersedes another one that it replaces")
+    if new.superseded_by is not None:
+        raise Conflict(f"id: that memory was itself corrected by {new.superseded_by}; give that one")
+    call.gate.check_writable(home)
+    check_write(call, home, new.id)
+    supersede(call, old, new)
+    return new
 
 
 def supersede(call: Call, old: Node, new: Node) -> None:

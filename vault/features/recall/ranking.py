@@ -42,6 +42,7 @@ class Hit:
     key: int
     score: float = 0.0
     modes: list[Mode] = field(default_factory=list)
+    newer: str | None = None
 
 
 class Ranking:

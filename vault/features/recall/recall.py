@@ -15,6 +15,7 @@ from vault.features.recall.budget import SHORTENED, Budget, shortened
 from vault.features.recall.communities import communities_of, community_brief
 from vault.features.recall.contradictions import contradicting
 from vault.features.recall.modes.pattern import keys_matching
+from vault.features.recall.newer_first import COMPARED, newer_first
 from vault.features.recall.query import ParsedQuery, searching
 from vault.features.recall.ranking import BY_TEXT, Hit, Ranking
 from vault.features.recall.search_scope import SearchScope, search_scope
@@ -59,7 +60,9 @@ def _recall(call: Call, request: RecallRequest) -> RecallReply:
             ranking = Ranking(call, parsed, scope, modes | ({Mode.PATTERN} if matched else set()))
             fitting = [key for key in matched if scope.filtered[key]]
             end = start + request.limit + 1
-            ranked = demoted(call, ranking.best(whole_blocks(call, end), fitting))[start:end]
+            best = ranking.best(whole_blocks(call, max(end, COMPARED)), fitting)
+            # Whoever asks about a time wants what held then.
+            ranked = demoted(call, newer_first(call, best, keep_order=parsed.period is not None))[start:end]
         else:
             among = scope.filtered & catalog.mask_of(matched) if request.pattern else scope.allowed
             keys = paging.newest_first(catalog, among, request.cursor, request.limit + 1)
@@ -165,7 +168,9 @@ def _within_budget(
 def _result(call: Call, hit: Hit, shown: list[Admitted]) -> Memory:
     """The first node as a result, contradicted by the rest."""
     against = [Mention(id=other.id, text=passage(other.text, _MENTION_BYTES)) for other in shown[1:]]
-    return memory_view(call, shown[0], score=hit.score, modes=hit.modes, contradicted_by=against)
+    return memory_view(
+        call, shown[0], score=hit.score, modes=hit.modes, newer=hit.newer, contradicted_by=against
+    )
 
 
 def _shortfall(call: Call, scope: SearchScope, vector: Scores | None) -> str | None:

@@ -1,6 +1,7 @@
-"""Search by meaning. A write never waits for the model: vectors follow in the background, newest first.
+"""Search by meaning. No commit waits for the model: vectors follow in the background, newest first.
 
-Long texts have a worker of their own, and a question is embedded on its caller's thread.
+Long texts have a worker of their own. A question, or a memory that is compared with others as it is stored,
+is embedded on its caller's thread.
 """
 
 import json
@@ -93,6 +94,17 @@ class SemanticIndex:
         return (
             serving.embedder.embed_query(text) if serving.embedder and serving.vectors is not None else None
         )
+
+    def embed_now(self, node: Node) -> None:
+        """Gives a memory that was just stored its vector, unless the model is missing or has a backlog.
+
+        Call it outside any transaction.
+        """
+        serving = self.serving
+        if serving.vectors is None or node.key not in serving.waiting or serving.waiting.is_put_off(node.key):
+            return
+        if text := self._corpus.text_to_embed(node):
+            serving.embed_now(node.key, text)
 
     def start(self) -> None:
         self._background.start(EMBEDDING, self._embed_step, idle_seconds=60)

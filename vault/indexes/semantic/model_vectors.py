@@ -76,6 +76,12 @@ class ModelVectors:
             self._embed(keys, self._transaction)
         return bool(keys)
 
+    def embed_now(self, key: int, text: str) -> None:
+        """On the caller's thread, outside any transaction."""
+        packed, errors = self._run({key: text})
+        with self._transaction():
+            self._keep({key: text}, packed, errors)
+
     def retry_failed(self) -> None:
         """Outside any transaction. Raises while any text still fails."""
         with self._db.transaction(durable=False):
@@ -109,6 +115,15 @@ class ModelVectors:
             texts = self._texts(keys)
         if not texts or self.embedder is None or self.vectors is None:
             return
+        packed, errors = self._run(texts)
+        if not self.waiting.is_awaited:
+            self._background.give_way()
+        with transaction():
+            self._keep(texts, packed, errors)
+
+    def _run(self, texts: dict[int, str]) -> tuple[dict[int, bytes], dict[int, str]]:
+        """The packed vectors, and the kind of error for each text that has none."""
+        assert self.embedder is not None
         packed: dict[int, bytes] = {}
         errors: dict[int, str] = {}
         for key, text in texts.items():
@@ -116,24 +131,22 @@ class ModelVectors:
                 packed[key] = pack(self.embedder.embed_passages([text])[0])
             except Exception as error:  # Shown by `retry_failed`; the message itself may quote the text.
                 errors[key] = type(error).__name__
-        if not self.waiting.is_awaited:
-            self._background.give_way()
-        with transaction():
-            if self.is_retired:
-                return
-            for key, text in self._texts(list(texts)).items():
-                # It may have been changed or purged while the model ran.
-                if texts[key] != text:
-                    continue
-                if key in errors:
-                    self._settle(key)
-                    self.failed[key] = errors[key]
-                    continue
-                self._db.execute(
-                    "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", (key, self.name, packed[key])
-                )
-                self._db.on_commit(partial(self.vectors.add, key, packed[key]))
-                self._db.on_commit(partial(self._settle, key))
+        return packed, errors
+
+    def _keep(self, texts: dict[int, str], packed: dict[int, bytes], errors: dict[int, str]) -> None:
+        if self.is_retired or self.vectors is None:
+            return
+        for key, text in self._texts(list(texts)).items():
+            # It may have been changed or purged while the model ran.
+            if texts[key] != text:
+                continue
+            if key in errors:
+                self._settle(key)
+                self.failed[key] = errors[key]
+                continue
+            self._db.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", (key, self.name, packed[key]))
+            self._db.on_commit(partial(self.vectors.add, key, packed[key]))
+            self._db.on_commit(partial(self._settle, key))
 
     def _settle(self, key: int) -> None:
         self.waiting.remove(key)

@@ -129,8 +129,8 @@ def test_what_a_text_names(text, named):
 
 def test_a_stale_memory_ranks_lower_on_every_page_and_a_rule_does_not(repo, agent_in):
     agent = agent_in(repo)
-    old = agent.remember("Invoice rounding is done in src/billing.py")
     other = agent.remember("Invoice rounding is half up, as the auditors asked last spring")
+    old = agent.remember("Invoice rounding is done in src/billing.py")
     query = {"query": "where is invoice rounding done in src"}
     assert [found["id"] for found in agent.do("recall", **query)["results"]] == [old, other]
     git(repo, "rm", "src/billing.py")

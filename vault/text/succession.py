@@ -1,0 +1,155 @@
+"""Whether a later fact may replace an earlier one: the one judgement, for writer, reader and reviewer alike.
+
+Likeness can't tell a change from two facts that hold together, so it only orders them. It takes wording to
+say that one replaces the other. The constants were fitted on bench/changes.json with the default model.
+"""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from vault.model.graph import Node
+from vault.text.cues.blockers import is_blocker
+from vault.text.cues.changes import ADDITION, CHANGE, ENDED, NEGATION, NOT_YET, TROUBLE
+from vault.text.cues.definitions import definitions_in
+from vault.text.cues.preferences import preferences_in
+from vault.text.cues.statements import LONGEST, fingerprint
+from vault.text.language.terms import index_terms, telling_terms
+
+LEAST_COSINE = 0.25
+"""Below this, no shared word makes two facts alike."""
+_SHARED_WORDS = 0.25
+_WORDS_ALONE = 1.2
+_SIMILAR = 0.41
+_CLOSE = 0.43
+_VERY_CLOSE = 0.65
+_MOSTLY = 0.6
+_SUBJECT_TERMS = 3
+_CLAUSE_END = re.compile(r"[;,:.](?:\s|$)| (?:because|since|but|so) ")
+_NUMBER = re.compile(r"(?<![\w.])v?\d+(?:[.:,]\d+)*")
+_FILLER = re.compile(r"\b(?:an?|the|our|we|always|enabled)\b")
+
+
+class Wording:
+    """What is compared of a fact. Give it the node as the caller may see it."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.text = node.text[:LONGEST].replace("\u2019", "'").lower()
+
+    @cached_property
+    def about(self) -> set[str]:
+        return {name.casefold() for name in self.node.about}
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return _terms(self.text)
+
+    @cached_property
+    def sequence(self) -> list[str]:
+        return index_terms(_without_cues(self.text))
+
+    @cached_property
+    def numbers(self) -> set[str]:
+        return set(_NUMBER.findall(self.text))
+
+    @cached_property
+    def clauses(self) -> list[str]:
+        return [clause for clause in _CLAUSE_END.split(self.text) if clause]
+
+    @cached_property
+    def positions(self) -> dict[tuple[str, object], str]:
+        """What it prefers or defines, by the reason that another position would give, and the topic."""
+        found: dict[tuple[str, object], str] = {}
+        for preference in preferences_in(self.node):
+            if preference.fields.get("over"):
+                choice, over = (fingerprint(preference.fields.get(name)) for name in ("choice", "over"))
+                found["they prefer opposite things", frozenset((choice, over))] = choice
+        for one in definitions_in(self.node):
+            found["they define one term in two ways", fingerprint(one.fields["term"])] = one.same_as
+        return found
+
+
+@dataclass(frozen=True)
+class Succession:
+    likeness: float
+    is_close: bool
+    """They are on one subject, so the newer is to be read first."""
+    why: str | None
+    """The evidence that the newer replaces the older, if there is any."""
+
+
+def succession(older: Wording, newer: Wording, cosine: float | None) -> Succession | None:
+    """None unless they are similar. Without a cosine, their words alone decide."""
+    shared = 2 * len(older.terms & newer.terms) / max(len(older.terms) + len(newer.terms), 1)
+    likeness = _WORDS_ALONE * shared if cosine is None else cosine + _SHARED_WORDS * shared
+    if likeness < _SIMILAR:
+        return None
+    if likeness < _CLOSE or (older.about and newer.about and older.about.isdisjoint(newer.about)):
+        return Succession(likeness, False, None)
+    for (why, topic), position in newer.positions.items():
+        if older.positions.get((why, topic), position) != position:
+            return Succession(likeness, True, why)
+    if _are_parallel(older, newer):
+        return Succession(likeness, False, None)
+    return Succession(likeness, True, _evidence(older, newer, likeness))
+
+
+def _evidence(older: Wording, newer: Wording, likeness: float) -> str | None:
+    blocks, is_very_close = is_blocker(older.node), likeness >= _VERY_CLOSE
+    if any(
+        ENDED.search(clause) and not NOT_YET.search(clause) and _is_within(ENDED.sub(" ", clause), older)
+        for clause in newer.clauses
+    ) and (blocks or (is_very_close and TROUBLE.search(older.text))):
+        return "the newer says that it is resolved"
+    # Other news of what blocks does not lift the block.
+    if ADDITION.search(newer.text) or (blocks and not is_blocker(newer.node)):
+        return None
+    if is_very_close and (_denies(newer, older) or _denies(older, newer)):
+        return "one denies the other"
+    if older.numbers - newer.numbers and newer.numbers - older.numbers and _differ_in_value(older, newer):
+        return "they give different values"
+    if is_very_close and set(CHANGE.findall(newer.text)) - set(CHANGE.findall(older.text)):
+        return "the newer tells of a change"
+    return None
+
+
+def _are_parallel(older: Wording, newer: Wording) -> bool:
+    """Whether one frame is filled with another subject and another value: two services, two ports."""
+    steps = SequenceMatcher(None, older.sequence, newer.sequence, autojunk=False).get_opcodes()
+    swaps = [place for place, step in enumerate(steps) if step[0] == "replace"]
+    if len(swaps) < 2:
+        return False
+    (_, start, end, new_start, new_end), (_, _, frame_end, _, _) = steps[swaps[0] : swaps[0] + 2]
+    ours, theirs = set(older.sequence[start:end]), set(newer.sequence[new_start:new_end])
+    is_reworded = ours & newer.terms or theirs & older.terms
+    # Past the first word it may be a verb that was swapped, unless a whole phrase follows in both.
+    return not is_reworded and start < _SUBJECT_TERMS and frame_end - end >= (2 if start else 1)
+
+
+def _denies(denial: Wording, claim: Wording) -> bool:
+    return not NEGATION.search(claim.text) and any(
+        NEGATION.search(clause) and _is_within(clause, claim, 0.75) for clause in denial.clauses
+    )
+
+
+def _differ_in_value(older: Wording, newer: Wording) -> bool:
+    """Whether little but a number differs, and that number is not part of the subject, as in "Team 4"."""
+    ours, theirs = (_terms(_NUMBER.sub(" ", one.text)) for one in (older, newer))
+    changed = next(found for found in _NUMBER.finditer(older.text) if found[0] not in newer.numbers)
+    is_value = len(index_terms(_without_cues(older.text[: changed.start()]))) > 1
+    return is_value and len(ours & theirs) >= max(0.75 * min(len(ours), len(theirs)), 1)
+
+
+def _is_within(clause: str, fact: Wording, share: float = _MOSTLY) -> bool:
+    terms = _terms(clause)
+    return len(terms & fact.terms) >= max(share * len(terms), 1)
+
+
+def _terms(text: str) -> set[str]:
+    return set(telling_terms(_without_cues(text)))
+
+
+def _without_cues(text: str) -> str:
+    return _FILLER.sub(" ", NEGATION.sub(" ", CHANGE.sub(" ", text)))
