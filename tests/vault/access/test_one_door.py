@@ -106,6 +106,9 @@ def plant_other_kinds(vault, writer, ids, token):
     writer.do(
         "remember", items=[{"text": text.format(MARK)} for text in said], level="sensitive", context="hr"
     )
+    writer.remember("Payments are idempotent", always=True)
+    writer.remember(f"Payments obey {MARK}", paths=[f"{MARK}/**"], level="sensitive", context="hr")
+    vault.agent("writer", "blog").remember(f"Payments follow {MARK}", always=True)
     for value in (f"Payments use {token}", "Payments are up"):
         writer.do("context.set", key="payments", value=value)
     writer.do("context.set", key="hidden", value=MARK, level="secret")
