@@ -132,6 +132,8 @@ class RememberReply(Model):
     items: list[Stored] = omitted_if_empty([])
     vectors_pending: bool = omitted_if_empty(False)
     """For now it is found by keyword only: the model has not loaded, or a backlog stands."""
+    to_confirm: list[str] = omitted_if_empty([])
+    """The reviewer's own new rules, which their client goes on to confirm."""
 
     @model_serializer(mode="wrap")
     def _items_alone(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import pytest
 from tests.credentials import github_token
 from vault.access.call import Call
 from vault.access.callers import caller_for
-from vault.errors import ApprovalPending, Conflict, Denied
+from vault.errors import ApprovalPending, Conflict, Denied, Invalid
 from vault.features.rules.rulebook import Rulebook
 
 RULE, OTHER = "Never push to main", "Never push to main or to a release branch"
@@ -183,3 +183,31 @@ def test_globs_are_screened(vault):
 def test_changelog_lines_are_not_preferences(vault, title, text, is_preference):
     vault.agent().remember(text, title=title)
     assert bool(vault.agent().do("preferences")["preferences"]) == is_preference
+
+
+def test_a_correction_stays_a_rule_unless_it_says_otherwise(vault):
+    agent = vault.agent()
+    new = agent.remember(OTHER, supersedes=agent.remember(RULE, paths=["*.sh"]))
+    assert [(rule["text"], rule["paths"]) for rule in agent.do("briefing")["rules"]] == [(OTHER, ["*.sh"])]
+    plain = agent.remember(RULE, supersedes=agent.remember(RULE, always=True), always=False)
+    assert [rule["id"] for rule in agent.do("briefing")["rules"]] == [new] != [plain]
+
+
+def test_the_writer_is_told_what_is_amiss_and_the_reviewers_own_rule_is_confirmed(vault):
+    with pytest.raises(Invalid, match="paths: holds a glob"):
+        vault.agent().remember(RULE, paths=["src\\"])
+    assert (
+        "rules confirm"
+        in vault.agent().do("remember", text=RULE, always=True, location="global")["warnings"][0]
+    )
+    vault.reviewer().remember(OTHER, always=True, location="global")
+    assert briefed(vault.agent()) == [OTHER]
+
+
+def test_a_stored_memory_that_replaces_a_rule_becomes_one(vault):
+    rule, new = confirmed(vault, paths=["*.sh"]), vault.agent().remember(OTHER)
+    with pytest.raises(ApprovalPending):
+        vault.agent().do("remember", id=new, supersedes=rule)
+    vault.reviewer().approve_next()
+    [listed] = vault.agent().do("rules.list")["rules"]
+    assert (listed["id"], listed["paths"], listed["confirmed"]) == (new, ["*.sh"], True)

@@ -13,6 +13,7 @@ from vault.features.memory.mentions import link_mentions
 from vault.features.memory.similar import add_similar
 from vault.features.memory.skills import one_try, record_outcome, skill_by_id, skill_reported_on
 from vault.features.projects.notes import write_notes
+from vault.features.rules.writing import own_rules, rule_warnings, take_over, with_rule_fields
 from vault.governance.classification.screening import Screened
 from vault.graph.identity import Identity
 from vault.model.graph import ABOUT, FOLLOWS, SUPERSEDES, Branch, Content, Node, Space
@@ -35,7 +36,8 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
     if request.id is not None and request.supersedes is not None:
         with call.db.transaction():
             kept = _settle(call, request.id, request.supersedes)
-        return RememberReply(**dict(_receipt([], kept, is_new=False)))
+            kept = take_over(call, call.gate.find(request.supersedes), kept)
+        return RememberReply(**dict(_receipt(rule_warnings(call, kept), kept, is_new=False)))
     if request.id is not None:
         with call.db.transaction():
             skill = record_outcome(call, skill_by_id(call, request.id, request.text), request.outcome)
@@ -44,7 +46,9 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
     notes = []
     for number, note in enumerate(request.notes()):
         try:
-            notes.append(replace(screen_note(call, note), branch=call.marks.own_branch))
+            notes.append(
+                replace(screen_note(call, with_rule_fields(call, note)), branch=call.marks.own_branch)
+            )
         except VaultError as error:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
     with call.db.transaction(), call.write.batch():
@@ -52,11 +56,13 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
         stored, nodes = [], []
         for item, (node, is_new) in zip(notes, _take_all(call, request, notes, space), strict=True):
             nodes.append(node)
-            stored.append(_receipt([*item.screened.warnings, *durability_warnings(call, node)], node, is_new))
+            warnings = [*item.screened.warnings, *durability_warnings(call, node), *rule_warnings(call, node)]
+            stored.append(_receipt(warnings, node, is_new))
     stored[0].warnings += write_notes(call, request)
     add_similar(call, list(zip(nodes, stored, strict=True)))
     reply = RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
     reply.vectors_pending = call.indexes.semantic.is_put_off(node.key for node in nodes)
+    reply.to_confirm = own_rules(call, nodes)
     return reply
 
 
@@ -87,7 +93,7 @@ def store_note(
     corrected = call.gate.find(note.supersedes) if note.supersedes else None
     nodes = call.graph.nodes
     previous = nodes.latest_with("session", visible.sessions[0], space.id) if visible.sessions else None
-    apart_from = corrected.id if corrected and _differs(visible, corrected) else None
+    apart_from = corrected.id if corrected and _differs(item, corrected) else None
     addition = Addition(
         item.screened, _fields(call, space, item) | {"import_key": import_key}, identity, apart_from
     )
@@ -120,9 +126,10 @@ def _link_names(call: Call, space: Space, node: Node) -> None:
     link_mentions(call, space, node)
 
 
-def _differs(correction: Content, old: Node) -> bool:
+def _differs(correction: ScreenedNote, old: Node) -> bool:
     """A repeat only ever adds, so a correction with the same words must not count as one."""
-    return any(getattr(correction, name) != getattr(old, name) for name in _CORRECTABLE)
+    visible, ends_a_rule = correction.screened.visible, old.always and not correction.note.always
+    return ends_a_rule or any(getattr(visible, name) != getattr(old, name) for name in _CORRECTABLE)
 
 
 def _as_skill(note: Note) -> Note:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vault.access.call import Call
-from vault.errors import Invalid
+from vault.errors import Conflict, Invalid
 from vault.features.rules.globs import spec_of
 from vault.features.rules.rulebook import is_waiting
 from vault.model.graph import Node
@@ -25,6 +25,15 @@ def with_rule_fields(call: Call, note: Note) -> Note:
             return note
     paths = note.paths if "paths" in note.model_fields_set else call.gate.redacted(old).paths
     return note.model_copy(update={"always": note.always or old.always or not paths, "paths": paths})
+
+
+def take_over(call: Call, old: Node, new: Node) -> Node:
+    """Makes a rule of a stored memory that has replaced one."""
+    if new.is_rule or not old.is_rule:
+        return new
+    if old.paths and (new.read_level.rank < old.read_level.rank or not call.gate.may_match(old)):
+        raise Conflict("supersedes: that rule is more restricted than this memory; give the text, not an id")
+    return call.write.update(new, "merged", always=old.always, paths=old.paths)
 
 
 def rule_warnings(call: Call, node: Node) -> list[str]:
