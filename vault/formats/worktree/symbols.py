@@ -21,7 +21,8 @@ _ALL_BUT_PROSE = [f":(exclude,icase)*.{ending}" for ending in ("md", "mdc", "mdx
 _DEFINITION = re.compile(
     r"[ \t]*(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|final"
     r"|abstract|async|unsafe|sealed|data|override) )*"
-    r"(?:def|defp|class|function\*?|func(?: \([^)]*\))?|fn|fun|struct|enum|trait|interface|type|record|#define)"
+    r"(?:def|defp|class|function\*?|func(?: \([^)]*\))?|fn|fun|struct|enum|trait|interface"
+    r"|type|record|#define)"
     r" ([A-Za-z_$][\w$]*)"
     r"|(?:(?:export|pub) )?(?:const|let|var|static) ([A-Za-z_$][\w$]*)"
     r"|([A-Za-z_]\w*)(?:: [^=]+)? = "
