@@ -20,6 +20,8 @@ class Rule(Model):
     paths: list[str] = omitted_if_empty([])
     sealed: bool = omitted_if_empty(False)
     expires_at: datetime | None = omitted_if_empty(None)
+    stale: str | None = omitted_if_empty(None)
+    branch: str | None = omitted_if_empty(None)
 
 
 class ListedRule(Rule):

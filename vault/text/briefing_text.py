@@ -55,7 +55,7 @@ def fact_text(fact: Fact) -> str:
     return f"{fact.text}{'...' * fact.shortened} [{notes}]"
 
 
-def worktree_marks(entry: Fact | Stated | Term) -> str:
+def worktree_marks(entry: Fact | Rule | Stated | Term) -> str:
     marks = [entry.stale and f"STALE: {entry.stale}", entry.branch and f"from unmerged branch {entry.branch}"]
     return "; ".join(filter(None, marks))
 
@@ -67,7 +67,8 @@ def _marked(text: str, entry: Stated | Term) -> str:
 def _rule_text(rule: Rule) -> str:
     files = f"In {', '.join(rule.paths)}: " if rule.paths else ""
     until = f"expires {rule.expires_at:%Y-%m-%d %H:%M} UTC; " if rule.expires_at else ""
-    return f"{files}{rule.text} [{'sealed; ' * rule.sealed}{until}{rule.location}; {rule.id}]"
+    marks = f"{said}; " if (said := worktree_marks(rule)) else ""
+    return f"{files}{rule.text} [{marks}{'sealed; ' * rule.sealed}{until}{rule.location}; {rule.id}]"
 
 
 def _heading(briefing: Briefing) -> list[str]:

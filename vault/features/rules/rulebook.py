@@ -71,4 +71,5 @@ def rule_view(call: Call, node: Admitted) -> Rule:
         paths=node.paths,
         sealed=node.sealed,
         expires_at=node.expires_at,
+        **call.marks.of(node)._asdict(),
     )

@@ -140,6 +140,7 @@ def test_a_stale_memory_ranks_lower_on_every_page_and_a_rule_does_not(repo, agen
     rule = agent.remember("Where invoice rounding is done: src/billing.py", always=True)
     best = agent.do("recall", **query)["results"][0]
     assert (best["id"], best["stale"]) == (rule, "src/billing.py is gone")
+    assert f"[STALE: src/billing.py is gone; project; {rule}]" in agent.do("hook")["text"]
 
 
 def test_the_briefing_and_the_hook_mark(repo, agent_in):
