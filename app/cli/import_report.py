@@ -7,7 +7,7 @@ from pathlib import Path
 from app.cli import streams
 from vault.model.base import Model, omitted_if_empty
 from vault.model.display import counted
-from vault.operations.importing import Plaintext, Problem
+from vault.operations.importing import Plaintext, Problem, Retired
 
 
 class FileProblem(Problem):
@@ -18,10 +18,17 @@ class FilePlaintext(Plaintext):
     file: str
 
 
+class FileRetired(Retired):
+    file: str
+
+
 class Report(Model):
+    import_id: str | None = None
     imported: int = 0
     duplicates: int = 0
     sealed: int = 0
+    superseded: list[FileRetired] = []
+    removed: list[FileRetired] = []
     problems: list[FileProblem] = []
     plaintext: list[FilePlaintext] = omitted_if_empty([])
     warnings: list[str] = omitted_if_empty([])
@@ -29,6 +36,10 @@ class Report(Model):
     def note_problems(self, path: Path, problems: Iterable[Problem]) -> None:
         for line, message in sorted({(problem.line, problem.message) for problem in problems}):
             self.problems.append(FileProblem(file=_name(path), line=line, message=message))
+
+    def note_retired(self, path: Path, facts: Iterable[Retired]) -> None:
+        for fact in facts:
+            (self.superseded if fact.by else self.removed).append(FileRetired(file=_name(path), **dict(fact)))
 
     def note_plaintext(self, path: Path, found: Iterable[Plaintext], is_env: bool) -> None:
         places = sorted({(credential.line, credential.kind) for credential in found})
@@ -52,7 +63,12 @@ class Report(Model):
     def describe(self, is_dry: bool) -> str:
         verb = "Would import" if is_dry else "Imported"
         summary = f"{verb} {self.imported} ({self.sealed} sealed); {self.duplicates} already known."
-        return f"{summary} {counted(len(self.problems), 'problem')}." if self.problems else summary
+        lines = [f"{summary} {counted(len(self.problems), 'problem')}." if self.problems else summary]
+        for what, facts in (("Superseded", self.superseded), ("Removed from recall", self.removed)):
+            lines += [f"{what}: {fact.id}  {' '.join(fact.text.split())[:100]}" for fact in facts]
+        if self.import_id and (self.imported or self.superseded or self.removed):
+            lines.append(f"To take it back: lockleaf import --undo {self.import_id}")
+        return "\n".join(lines)
 
 
 def _name(path: Path) -> str:

@@ -13,12 +13,15 @@ from vault.operations.base import Scoped
 from vault.operations.importing import (
     BATCH_ENTRIES,
     IMPORT,
+    MOST_COMPARED,
+    SETTLE_IMPORT,
     EdgeEntry,
     Entry,
     ImportReply,
     ImportRequest,
     NodeEntry,
     Problem,
+    SettleRequest,
 )
 
 
@@ -31,7 +34,26 @@ class Importer:
     replace: bool
     _rehearsed: set[str] = field(default_factory=set)
 
-    def send(self, source: Source, aliases: Mapping[str, str]) -> None:
+    def run(self, sources: list[Source]) -> None:
+        aliases = {alias: name for source in sources for alias, name in source.aliases.items()}
+        sent = [(source, self._send(source, aliases)) for source in sources]
+        # Only now is it known what has moved from one file to another.
+        for source, whole in sent:
+            if source.place and whole.held:
+                elsewhere = [fact.id for _, other in sent for fact in other.added] if self.dry_run else []
+                request = SettleRequest(
+                    **dict(self.scope),
+                    import_id=self.report.import_id,
+                    file=source.place,
+                    held=whole.held,
+                    added=whole.added[:MOST_COMPARED],
+                    elsewhere=elsewhere,
+                    dry_run=self.dry_run,
+                )
+                settled = self.client.call(SETTLE_IMPORT, request)
+                self.report.note_retired(source.path, [*whole.superseded, *settled.retired])
+
+    def _send(self, source: Source, aliases: Mapping[str, str]) -> ImportReply:
         whole = ImportReply()
         left_out: Counter[str] = Counter()
         with progress_bar(source.path.name) as progress:
@@ -40,6 +62,8 @@ class Importer:
                     request = ImportRequest(
                         location=self.scope.location or part.location,
                         context=self.scope.context or part.context,
+                        import_id=self.report.import_id,
+                        file=source.place,
                         source=source.id,
                         entries=entries,
                         secrets_seen=whole.secrets_seen,
@@ -53,6 +77,9 @@ class Importer:
                     whole.ids |= reply.ids
                     whole.problems += reply.problems
                     whole.plaintext += reply.plaintext
+                    whole.held += reply.held
+                    whole.added += reply.added
+                    whole.superseded += reply.superseded
                     whole.notes = reply.notes
                     whole.unsure += reply.unsure
                     left_out.update(reply.left_out)
@@ -72,6 +99,7 @@ class Importer:
                 f"it has changed since {', '.join(whole.unsure)} came from it. Secrets are never compared, "
                 "so the old values were kept; import with --replace to store today's",
             )
+        return whole
 
     def _count(self, reply: ImportReply) -> None:
         report = self.report

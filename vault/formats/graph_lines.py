@@ -6,6 +6,7 @@ Whatever can't be read becomes a `Problem` that quotes nothing, and reading goes
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,17 @@ _FIELDS_IN_FILE = {
 
 def recognises(lines: Iterable[str]) -> bool:
     return any(_type(record) in (_MARKER, "entity", "relation") for _, record in _records(lines))
+
+
+def misfit(lines: Iterable[str]) -> str | None:
+    """Why JSON Lines that `recognises` refuses can't be read. None for a text of another kind."""
+    records = [record for _, record in islice(_records(lines), 2)]
+    for key in records[0] if records and records[0] else ():
+        if re.fullmatch(r"[_@$]type|Type|TYPE|kind", key):
+            return f'has "{key}" where each line needs "type", as "entity" or "relation"; rename that key'
+    if len(records) > 1 and all(records):
+        return 'is JSON Lines in which no line has a "type" of "entity" or "relation"; check the path'
+    return None
 
 
 def context_of(path: Path, lines: Iterable[str]) -> str | None:

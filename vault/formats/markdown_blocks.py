@@ -6,7 +6,6 @@ The parser only says where a block starts. A block runs to the next one, so no l
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -32,8 +31,14 @@ class Block:
     line: int
     text: str
     headings: tuple[Heading, ...]
-    is_bullet: bool = False
+    marker: str = ""
+    """A bullet's, with `1.` for any number."""
     lead_in: str | None = None
+    after_rule: bool = False
+
+    @property
+    def path(self) -> str:
+        return " > ".join(heading.text for heading in self.headings)
 
 
 class _Start(NamedTuple):
@@ -48,7 +53,8 @@ def blocks_of(lines: list[str]) -> Iterator[Block]:
     above: tuple[Heading, ...] = ()
     bare: Heading | None = None
     lead_in: str | None = None
-    for start, following in pairwise([*_starts(lines), _Start(len(lines), "end")]):
+    starts = [_Start(0, "start"), *_starts(lines), _Start(len(lines), "end")]
+    for before, start, following in zip(starts, starts[1:], starts[2:], strict=False):
         if heading := start.heading:
             if bare and heading.depth <= bare.depth:
                 yield Block(bare.line, bare.text, above[:-1])
@@ -60,7 +66,8 @@ def blocks_of(lines: list[str]) -> Iterator[Block]:
             if text.strip():
                 blank_lines = len(text) - len(text.lstrip("\n"))
                 text, bare = text.lstrip("\n"), None
-                yield Block(start.row + 1 + blank_lines, text, above, is_bullet, lead_in)
+                marker = re.sub(r"\d", "1.", lines[start.row].lstrip()[:1]) if is_bullet else ""
+                yield Block(start.row + 1 + blank_lines, text, above, marker, lead_in, before.kind == "hr")
                 lead_in = _lead_in_after(text, is_bullet, lead_in)
     if bare:
         yield Block(bare.line, bare.text, above[:-1])

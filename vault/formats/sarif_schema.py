@@ -80,7 +80,7 @@ class Suppression(SarifObject):
 
 
 class SarifResult(SarifObject):
-    message: Message
+    message: Message = Message()
     rule_id: str = ""
     rule_index: int = -1
     rule: SarifRule = SarifRule()

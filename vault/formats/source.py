@@ -12,12 +12,12 @@ from pathlib import Path
 from vault.crypto.header import Header
 from vault.crypto.keys import Keyring
 from vault.errors import Invalid, Limit, NotFound
-from vault.formats import env_file, graph_lines, notebook, own_export
+from vault.formats import env_file, folders, graph_lines, notebook, own_export
 from vault.formats.archive_file import ArchiveFile
+from vault.formats.checkout import find_checkout
 from vault.formats.entries import StoreEntries
 from vault.formats.markdown_notes import Document
-
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
+from vault.model.caller import Checkout
 
 _READABLE = "give a memory server's JSON Lines, Markdown, a .env file, an export of Lockleaf's, or a folder"
 _HEAD = 4096
@@ -28,7 +28,9 @@ _MARKDOWN = re.compile(r"---\n|#{1,6} |[-*] ")
 
 
 class Source:
-    def __init__(self, path: Path, unwrap: Callable[[Header], Keyring]) -> None:
+    def __init__(
+        self, path: Path, unwrap: Callable[[Header], Keyring], project: Checkout | None = None
+    ) -> None:
         """Refuses a file that holds nothing to import. `unwrap` gets an archive's keys."""
         self.path = path
         self.size = self.bytes_read = 0
@@ -36,6 +38,9 @@ class Source:
         self.warnings: list[str] = []
         self.aliases: dict[str, str] = {}
         """The names that wiki links may use for it."""
+        self.place: str | None = None
+        """Of a file whose facts follow it: its name, on which all copies of the project agree."""
+        self._project = project
         self._parts = self._reader(unwrap)
         self.id = path.resolve().as_uri()
 
@@ -69,15 +74,18 @@ class Source:
                 return own_export.from_graphml(self._text("export"))
             if head.startswith("digraph "):
                 raise Invalid("is a drawing, which holds too little to import; export as json instead")
-            is_json = head.startswith("{") and self.path.suffix.lower() not in MARKDOWN_SUFFIXES
-            if _JSON_EXPORT.match(head) or (is_json and not graph_lines.recognises(self._lines())):
+            is_json = head.startswith("{") and not folders.is_markdown(self.path)
+            is_lines = is_json and (
+                graph_lines.recognises(self._lines()) or graph_lines.misfit(self._lines())
+            )
+            if _JSON_EXPORT.match(head) or (is_json and not is_lines):
                 return own_export.from_json(self._text("export"))
         except Invalid as error:
             raise Invalid(f"{self.path} {error.message.removeprefix(f'{self.path} ')}") from None
         return None
 
     def _part(self, head: str) -> Callable[[Mapping[str, str]], StoreEntries]:
-        is_markdown = self.path.suffix.lower() in MARKDOWN_SUFFIXES
+        is_markdown = folders.is_markdown(self.path)
         is_env = env_file.has_env_name(self.path.name) and not is_markdown
         if not any(line.strip() for line in self._lines()):
             raise Invalid(f"{self.path} is empty; {_READABLE}")
@@ -90,11 +98,15 @@ class Source:
             variables, self.warnings = env_file.read(self._text("env"), name, self._modified_at)
             return lambda _: StoreEntries(variables)
         if is_markdown or _MARKDOWN.match(head):
-            document = Document(self._text("markdown"), Path(name).stem)
+            self.place, is_ours = _place(self.path.resolve(), self._project)
+            folder = folders.folder_governed_by(self.place) if is_ours else ""
+            document = Document(self._text("markdown"), Path(name).stem, folder)
             self.aliases = document.aliases()
             return lambda aliases: StoreEntries(document.entries(aliases))
         if any("\0" in line for line in self._lines()):
             raise Invalid(f"{self.path} is binary, not text; {_READABLE}")
+        if misfit := graph_lines.misfit(self._lines()):
+            raise Invalid(f"{self.path} {misfit}")
         raise Invalid(f"{self.path} holds no line that is an entity or a relation; {_READABLE}")
 
     def _text(self, kind: str) -> str:
@@ -127,6 +139,21 @@ class Source:
             raise Invalid(f"{self.path} can't be read ({error.strerror}); check it and try again") from None
         except UnicodeError:
             raise Invalid(f"{self.path} is binary or damaged text; {_READABLE}, in UTF-8") from None
+
+
+def _place(file: Path, project: Checkout | None) -> tuple[str, bool]:
+    """A name for the file, and whether that is its path within the project."""
+    around = find_checkout(file.parent) or project
+    top = Path(around.worktree or around.path) if around else None
+    place, is_ours = file.as_posix(), False
+    if around and top and file.is_relative_to(top):
+        is_ours = bool(
+            project and (around.path == project.path or (around.remote and around.remote == project.remote))
+        )
+        place = ("" if is_ours else f"/{around.remote or around.path}/") + file.relative_to(top).as_posix()
+    elif file.is_relative_to(home := Path.home().resolve()):
+        place = f"~/{file.relative_to(home).as_posix()}"
+    return place.encode(errors="replace").decode(), is_ours
 
 
 def _as_text(data: io.BufferedReader) -> io.TextIOWrapper:

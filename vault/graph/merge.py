@@ -12,7 +12,7 @@ from vault.model.times import parse_time
 from vault.model.vocabulary import Level, Severity, strictest
 from vault.storage.changes import Change, Fields
 
-_UNIONS = ("tags", "sessions", "agents", "reporters", "remotes", "successes", "failures")
+_UNIONS = ("tags", "sessions", "agents", "reporters", "remotes", "successes", "failures", "files")
 _FIRST_WRITE_WINS = ("text", "about", "author", "created_at", "creator")
 
 

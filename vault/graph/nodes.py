@@ -233,6 +233,7 @@ def facets_of(node: Node | None) -> Iterator[Row]:
         "also_by": node.agents,
         "session": [] if node.slot else node.sessions,
         "import": [node.import_key] if node.import_key else [],
+        "file": node.files,
         "derived_from": node.derived_from,
         "reflection": ["derived"] if node.is_consolidated else [],
         "skill": [skill_name(node.text)] if node.tier is Tier.PROCEDURAL else [],

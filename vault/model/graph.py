@@ -152,6 +152,8 @@ class Node(Content):
     """In a run graph: who reported it, by the names given in `metadata.agent`. They grant nothing."""
     import_key: str | None = None
     """Tells that an imported secret is already here, since secrets are never compared by value."""
+    files: list[str] = Field(default_factory=list)
+    """A keyed hash of the name of each imported file that holds it."""
     slot: Slot | None = None
     branch: Branch | None = None
     """None for a trunk, whose memories hold for every branch."""

@@ -12,6 +12,8 @@ from vault.operations.base import Operation, Scoped
 
 BATCH_ENTRIES = 100
 """One batch is one transaction, so this bounds how long other callers wait."""
+MOST_COMPARED = 1000
+"""How many of a file's new facts are searched for the new wording of one that left it."""
 
 
 class EntityEntry(Request):
@@ -33,18 +35,32 @@ class RelationEntry(Request):
     relation_type: Name
 
 
+class BareFact(Request):
+    """A block as it was stored before facts carried their headings and knew their file."""
+
+    text: str
+    about: str | None = None
+    title: str | None = None
+
+
 class NoteEntry(Request):
-    """A block of Markdown. Its text has the lines that it has in the file."""
+    """A fact from Markdown. Its text has the lines that it has in the file."""
 
     line: int
     heading_line: int
     text: Text
+    opening: str = ""
+    """Its headings and lead-ins, which are stored in front of the text."""
     lead_in: str | None = None
     """The block that introduces this one, such as "The password is:"."""
     title: Name | None = None
     about: Names = []
     tags: Names = []
     metadata: Metadata = {}
+    always: bool = False
+    paths: Names = []
+    bare: list[BareFact] = []
+    """What it takes the place of."""
 
 
 class VariableEntry(Request):
@@ -118,7 +134,25 @@ class Plaintext(Model):
     kind: str
 
 
+class NewFact(Model):
+    id: Id
+    text: str
+
+
+class Retired(Model):
+    """A fact that an import took out of recall."""
+
+    id: str
+    text: str
+    by: str | None = None
+    """The fact that supersedes it."""
+
+
 class ImportRequest(Scoped):
+    import_id: Id | None = None
+    """The same for all files and batches of one import, which can be undone by it."""
+    file: Text | None = None
+    """For a file whose facts follow it: its path in the project or, from `/` or `~/`, elsewhere."""
     source: Text
     """Names the file, the same way each time that it is imported."""
     entries: Annotated[list[Entry], Field(max_length=BATCH_ENTRIES)]
@@ -149,6 +183,40 @@ class ImportReply(Model):
     ids: dict[str, str] = {}
     would_add: list[tuple[str, Literal["plain", "sealed", "uncounted"]]] = []
     """Of a dry run: a key for each new thing, by which the client knows it in a later batch."""
+    held: list[str] = []
+    """The ids of the facts that the file holds."""
+    added: list[NewFact] = []
+    """Those that are new to it, each with the start of its text."""
+    superseded: list[Retired] = []
 
 
+class SettleRequest(Scoped):
+    """Follows a file's last batch. What else came from that file has left it."""
+
+    import_id: Id | None = None
+    file: Text
+    held: Annotated[list[Id], Field(min_length=1)]
+    added: Annotated[list[NewFact], Field(max_length=MOST_COMPARED)] = []
+    elsewhere: list[Id] = []
+    """Of a dry run: what the import's other files hold."""
+    dry_run: bool = False
+
+
+class Settled(Model):
+    retired: list[Retired] = []
+
+
+class UndoImport(Request):
+    import_id: Id
+
+
+class ImportUndone(Model):
+    import_id: str
+    restored: list[str] = []
+    forgotten: list[str] = []
+    unlinked: int = 0
+
+
+SETTLE_IMPORT = Operation("import.settle", SettleRequest, Settled, stepwise=True)
+UNDO_IMPORT = Operation("import.undo", UndoImport, ImportUndone)
 IMPORT = Operation("import", ImportRequest, ImportReply, stepwise=True)

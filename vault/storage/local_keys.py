@@ -21,6 +21,7 @@ KEYS = {
 PREFIXES = (
     "walk:",  # + a `NodeScan`'s name: its version and position
     "merge:",  # + a duplicate's id: what its survivor gained
+    "import:",  # + a hash of an import's id: what it did, for its undo
     "exposed:",  # + a memory's id: a credential that was once in the clear
     "held_write:",  # + an approval's id: a write that waits for the reviewer
     "visit:",  # + a hash of the caller: what its last briefing covered

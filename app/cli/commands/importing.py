@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +16,22 @@ from app.cli.request_flags import request_flags
 from app.cli.sarif_import import import_report, open_report
 from app.cli.session import Session
 from vault.crypto.header import Header
-from vault.crypto.keys import Keyring
+from vault.crypto.keys import Keyring, random_id
 from vault.errors import Invalid, Limit
 from vault.formats import sarif
 from vault.formats.folders import files_in
 from vault.formats.source import Source
 from vault.operations.base import Scoped
-from vault.operations.importing import Problem
+from vault.operations.importing import UNDO_IMPORT, Problem, UndoImport
 
 
 @command(
     "import",
-    example="lockleaf import .aim CLAUDE.md .env --dry-run\nlockleaf import ~/.aim --location global\n"
+    example="lockleaf import . --dry-run\nlockleaf import ~/.aim --location global\n"
     "lockleaf import ruff.sarif --graph review",
 )
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+@click.argument("paths", metavar="PATH...", nargs=-1, type=PATH)
+@click.option("--undo", metavar="IMPORT_ID", help="Take that import back, instead of importing.")
 @click.option("--dry-run", is_flag=True, help="Report the same, and store nothing.")
 @click.option("--replace", is_flag=True, help="A changed .env file's values supersede the stored ones.")
 @click.option(
@@ -42,6 +44,7 @@ def import_files(
     session: Session,
     /,
     paths: tuple[Path, ...],
+    undo: str | None,
     graph: str | None,
     dry_run: bool,
     replace: bool,
@@ -52,6 +55,7 @@ def import_files(
     """Import memory servers' files, Markdown, .env files, Lockleaf's exports, or folders of them.
 
     Credentials are sealed, importing twice adds nothing, and the files are never changed.
+    Importing Markdown again supersedes what was edited, and takes what was removed out of recall.
     A memory-CONTEXT.jsonl of mcp-knowledge-graph goes to that context, unless --context names another.
     With --graph, the files are SARIF 2.1 reports.
     """
@@ -60,14 +64,21 @@ def import_files(
         return unwrap(header, archive_passphrase_file or session.passphrase_file, recovery_key_file)
 
     scope = Scoped.parse(flags)
-    report = Report()
+    if undo is not None:
+        if paths or graph or dry_run or replace or scope.location or scope.context:
+            raise click.UsageError("--undo takes only the id of an import; leave out the rest.")
+        undone = session.client.call(UNDO_IMPORT, UndoImport.parse({"import_id": undo}))
+        done = f"restored {len(undone.restored)}, forgot {len(undone.forgotten)}, unlinked {undone.unlinked}"
+        session.print(undone, f"Took the import back: {done}.")
+        return
+    if not paths:
+        raise click.UsageError("Missing argument 'PATH...'.")
+    report = Report(import_id=None if dry_run or graph else random_id())
     # Every file is checked before any is imported.
     if graph is None:
-        sources = [source for path in paths for source in _sources(path, keys_of, report)]
-        aliases = {alias: name for source in sources for alias, name in source.aliases.items()}
-        importer = Importer(session.client, scope, report, dry_run, replace)
-        for source in sources:
-            importer.send(source, aliases)
+        opened = partial(Source, unwrap=keys_of, project=session.identity.checkout)
+        sources = [source for path in paths for source in _sources(path, opened, report)]
+        Importer(session.client, scope, report, dry_run, replace).run(sources)
     elif scope.location or scope.context or dry_run or replace:
         raise click.UsageError(
             "--location, --context, --dry-run and --replace are for a store; leave them out with --graph."
@@ -85,12 +96,12 @@ def import_files(
         session.fail()
 
 
-def _sources(path: Path, keys_of: Callable[[Header], Keyring], report: Report) -> Iterator[Source]:
+def _sources(path: Path, opened: Callable[[Path], Source], report: Report) -> Iterator[Source]:
     """In a folder, a file that can't be read is only a problem."""
     if sarif.recognises(path):
         raise Invalid(f"{path} is a SARIF report; name the run graph for its findings with --graph ID")
     if not os.path.isdir(path):  # noqa: PTH112 - unlike Path's, it never raises.
-        yield Source(path, keys_of)
+        yield opened(path)
         return
     files = list(files_in(path))
     if not files:
@@ -100,6 +111,6 @@ def _sources(path: Path, keys_of: Callable[[Header], Keyring], report: Report) -
             report.warn(file, "it was skipped, since a link may lead anywhere; name it to import it")
             continue
         try:
-            yield Source(file, keys_of)
+            yield opened(file)
         except (Invalid, Limit) as refusal:
             report.note_problems(file, [Problem(line=1, message=refusal.message.removeprefix(f"{file} "))])

@@ -71,11 +71,15 @@ def test_markdown_gives_a_fact_a_bullet_or_paragraph(cli, vault, saved):
     report = cli.json("import", put("CLAUDE.md", RULES.format(token=token), **saved))
     assert [(node.text, node.about, node.title) for node in nodes(vault)] == [
         ("Read this first.", [], None),
-        ("Run the tests with:\n\n```sh\n# not a heading\nmake test\n```", ["Build"], "Shop > Build"),
-        ("Deploys go out on Fridays\n- unless it is a holiday", ["Build"], "Shop > Build"),
-        ("Lint before a commit", ["Build"], "Shop > Build"),
-        ("Left empty", ["Shop"], "Shop"),
-        ("The release bot\nuses [SEALED:github_token] to push.", ["Keys"], "Shop > Keys"),
+        (
+            "Shop > Build: Run the tests with:\n\n```sh\n# not a heading\nmake test\n```",
+            ["Build"],
+            "Shop > Build",
+        ),
+        ("Shop > Build: Deploys go out on Fridays\n- unless it is a holiday", ["Build"], "Shop > Build"),
+        ("Shop > Build: Lint before a commit", ["Build"], "Shop > Build"),
+        ("Shop: Left empty", ["Shop"], "Shop"),
+        ("Shop > Keys: The release bot\nuses [SEALED:github_token] to push.", ["Keys"], "Shop > Keys"),
     ]
     assert report["plaintext"] == [{"file": "CLAUDE.md", "line": 19, "kind": "github_token"}]
     assert counts(cli.json("import", "CLAUDE.md")) == (0, 6, 0)
@@ -86,7 +90,7 @@ def test_basic_memory_notes_become_entities_and_links(cli, vault):
     put("notes/deep/storage.md", "---\ntitle: Storage layer\npermalink: notes/storage\n---\nOne file.")
     put("notes/node_modules/README.md", "Not ours")
     cli.json("import", "notes")
-    facts = {node.text: node for node in nodes(vault)}
+    facts = {node.text.partition(": ")[2]: node for node in nodes(vault)}
     decision = facts["[decision] Ranks with BM25 #ranking (see the spike)"]
     assert (decision.about, decision.tags) == (["Search design"], ["search", "core", "decision", "ranking"])
     assert len(facts) == 5
@@ -184,7 +188,8 @@ def test_a_dry_run_stores_nothing_and_reports_the_same(cli, vault):
     before = vault.dump()
     dry = cli("--json", "import", "all", "all/.env", "--dry-run")
     assert vault.dump() == before
-    assert dry == cli("--json", "import", "all", "all/.env")
+    real = cli("--json", "import", "all", "all/.env")
+    assert json.loads(dry.out) == json.loads(real.out) | {"import_id": None}
     assert counts(json.loads(dry.out)) == (127, 22, 2)
 
 

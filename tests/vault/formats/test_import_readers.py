@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from vault.errors import VaultError
 from vault.formats import notebook
 from vault.formats.markdown_blocks import blocks_of
+from vault.formats.markdown_notes import Document
 from vault.formats.source import Source
-from vault.operations.importing import NodeEntry
+from vault.operations.importing import NodeEntry, NoteEntry
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 
@@ -124,6 +125,59 @@ def test_markdown_loses_no_word(text):
     headings = {heading for block in blocks for heading in block.headings}
     kept = " ".join(item.text for item in (*blocks, *headings))
     assert len(re.findall("word", kept)) == text.count("word")
+
+
+def facts(text):
+    entries = Document(text, "0007-queue").entries({})
+    return [entry.opening + entry.text for entry in entries if isinstance(entry, NoteEntry)]
+
+
+@settings(quick, max_examples=300)
+@given(soup)
+def test_grouping_loses_no_word(text):
+    text = "Start\n\n" + text.replace("\r", "\n").replace("word", "w{}d")
+    words = [f"w{number}d" for number in range(text.count("w{}d"))]
+    for number in range(len(words)):
+        text = text.replace("w{}d", words[number], 1)
+    kept = " ".join(facts(text))
+    assert [word for word in words if word not in kept] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "# Use Kafka\n## Status\nRejected\n## Decision\nWe use it.",
+            ["Use Kafka (Rejected) > Status: Rejected", "Use Kafka (Rejected) > Decision: We use it."],
+        ),
+        ("## Status\nRejected", ["0007-queue (Rejected) > Status: Rejected"]),
+        ("No mocks.\n\n**Why:** They hid a bug.\n\n**How:**\n- Use the database", None),
+        ("1. Stop it\n2. Start it", None),
+        ("Drop the table.\n\nBut only in tests.", None),
+        ("Pairs are joined, for example:\n- GBPUSD\n- EURUSD", None),
+        (
+            "**Never:**\n- Push\n\n**Always:**\n- Lint\n\nBe brief",
+            ["Never: Push", "Always: Lint", "Be brief"],
+        ),
+        ("1. Never:\n- Push\n2. Lint", ["Never: Push", "Lint"]),
+        ("---\nowner: Ops\n---\n# Queue\nIt is slow", ["Queue: owner: Ops", "Queue: It is slow"]),
+    ],
+)
+def test_a_fact_can_be_read_alone(text, expected):
+    assert facts(text) == (expected or [text])
+
+
+@pytest.mark.parametrize("before", ["", "---\ntitle: note\npermalink: note\n---\n\n"])
+def test_front_matter_that_is_not_yaml_or_comes_second_is_kept(before):
+    text = f"{before}---\ntitle: Billing: retry rules\ntags:\n- pay\n---\n- Thrice\n- needs [[Bank]]"
+    entity, *_, fact, link = Document(text, "note").entries({})
+    assert (entity.name, fact.tags, link.relation_type) == ("Billing: retry rules", ["pay"], "needs")
+
+
+def test_json_lines_with_another_key_for_the_type_are_told_so(tmp_path):
+    (path := tmp_path / "memory.jsonl").write_text('{"_type": "entity", "name": "ci"}')
+    with pytest.raises(VaultError, match='has "_type" where each line needs "type"'):
+        Source(path, unwrap=None)
 
 
 @quick

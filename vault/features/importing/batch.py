@@ -7,13 +7,17 @@ otherwise an import could be used to test guesses.
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import count, takewhile
 
 from vault.access.call import Call
 from vault.access.scope import WriteNeedsApproval, store_to_write, stores_written_to
 from vault.errors import Invalid, Limit, Rejected
 from vault.features.importing.exported import Restorer
+from vault.features.importing.following import COMPARED_LENGTH, FollowedFile, Rehearsed
+from vault.features.importing.journal import Step, record
 from vault.features.importing.screening import (
     ScreenedEntry,
+    ScreenedFact,
     ScreenedNode,
     ScreenedVariable,
     plaintext_in,
@@ -24,9 +28,9 @@ from vault.features.memory import entities
 from vault.features.memory.entities import ScreenedEntity, ScreenedRelation
 from vault.features.memory.remember import ScreenedNote, store_note, supersede
 from vault.features.projects.notes import write_notes
-from vault.model.graph import Space
+from vault.model.graph import Content, Node, Space
 from vault.operations import importing
-from vault.operations.importing import EdgeEntry, ImportReply, ImportRequest, Problem
+from vault.operations.importing import EdgeEntry, ImportReply, ImportRequest, NewFact, Problem
 
 ORIGIN = "import"
 
@@ -37,10 +41,6 @@ _PARTS = {
     importing.VariableEntry: "the variable",
     EdgeEntry: "the link",
 }
-
-
-class _Rehearsed(Exception):
-    """Rolls a dry run back."""
 
 
 def import_batch(call: Call, request: ImportRequest) -> ImportReply:
@@ -54,12 +54,13 @@ def import_batch(call: Call, request: ImportRequest) -> ImportReply:
             part = _PARTS.get(type(entry), "the memory")
             reply.problems.append(Problem(line=entry.line, message=f"{part}: {refusal.message}"))
         reply.plaintext += plaintext_in(call, entry, item)
-    with suppress(_Rehearsed), call.db.transaction():
+    with suppress(Rehearsed), call.db.transaction():
         batch = _Batch(call, request, reply)
         for item in screened:
             batch.store(item)
         if request.dry_run:
-            raise _Rehearsed
+            raise Rehearsed
+        record(call, request.import_id, batch.tally.steps)
     return reply
 
 
@@ -69,8 +70,8 @@ class _Batch:
         self._ids = call.graph.ids
         self._request = request
         self._reply = reply
-        self._tally = Tally(call, request, reply)
-        self._restorer = Restorer(call, self._tally, reply.ids, request.dry_run)
+        self.tally = Tally(call, request, reply)
+        self._restorer = Restorer(call, self.tally, reply.ids, request.dry_run)
 
     @cached_property
     def _space(self) -> Space:
@@ -83,6 +84,12 @@ class _Batch:
 
     def store(self, item: ScreenedEntry) -> None:
         match item:
+            case ScreenedFact() if self._request.file:
+                self._store_fact(
+                    item, FollowedFile(self._call, self._space, self._request.file, self.tally.steps)
+                )
+            case ScreenedFact():
+                self._store_note(item.note)
             case ScreenedNote():
                 self._store_note(item)
             case ScreenedVariable():
@@ -93,43 +100,80 @@ class _Batch:
                 self._restorer.edge(item)
             case ScreenedEntity():
                 node, is_new = entities.store_entity(self._call, self._space, item)
-                self._tally.count(node.id, is_new)
+                self.tally.count(node.id, is_new)
+                self.tally.stored(node, is_new)
             case ScreenedRelation():
                 edge, is_new = entities.store_relation(self._call, self._space, item, ORIGIN)
-                self._tally.count(edge.id, is_new)
+                self.tally.count(edge.id, is_new)
+                self.tally.stored(edge, is_new)
         if isinstance(item, ScreenedEntity | ScreenedRelation):
             for label in item.sealed_labels:
                 self._store_note(label)
 
-    def _store_note(self, note: ScreenedNote) -> None:
-        key = self._next_key(note) if note.screened.secret else None
-        if key and self._tally.imported_as(key, self._space):
-            self._tally.count(key, is_new=False)
+    def _store_fact(self, item: ScreenedFact, file: FollowedFile) -> None:
+        note, visible = item.note, item.note.screened.visible
+        known = [] if note.screened.secret else file.saying(visible)
+        bare = [] if any(file.key in n.files for n in known) else self._bare_facts(item, file)
+        # Somebody has corrected it here, and the file has not changed since: the correction stands.
+        if corrected := next((n for n in known if n.superseded_by and file.key in n.files), None):
+            self.tally.count(corrected.id, is_new=False)
+            self._reply.held.append(corrected.id)
             return
+        node = self._store_note(note, file.key)
+        self._reply.held.append(node.id)
+        for before in (each for each in known if each.id == node.id):
+            file.keep_rule(note, before)
+        if file.key not in node.files:
+            node = file.join(self._call.gate.find(node.id))
+            self._reply.added.append(NewFact(id=node.id, text=visible.text[:COMPARED_LENGTH]))
+            retired = (file.retire(old, node) for old in bare if old.id != node.id)
+            self._reply.superseded += filter(None, retired)
+
+    def _bare_facts(self, item: ScreenedFact, file: FollowedFile) -> list[Node]:
+        found = [node for content in item.bare for node in file.saying(content)]
+        for content in item.bare if item.note.screened.secret else []:
+            place = self._place(self._request.source, content)
+            keys = (self._ids.id_for("import", place, number) for number in count(1))
+            found += filter(None, takewhile(bool, (self.tally.imported_as(key, self._space) for key in keys)))
+        return list({node.id: node for node in found}.values())
+
+    def _store_note(self, note: ScreenedNote, file: str | None = None) -> Node:
+        key = self._next_key(note, file or self._request.source) if note.screened.secret else None
+        known = self.tally.imported_as(key, self._space) if key else None
+        # One that an edit of the file superseded is back.
+        if key and known and not (file and known.superseded_at and file not in known.files):
+            self.tally.count(key, is_new=False)
+            return known
         node, is_new = store_note(self._call, self._space, note, import_key=key)
-        self._tally.count(self._space.id + key if key else node.id, is_new, sealed=node.sealed)
-        self._tally.note_names(node)
+        self.tally.count(self._space.id + key if key else node.id, is_new, sealed=node.sealed)
+        self.tally.note_names(node)
+        self.tally.stored(node, is_new)
+        return node
 
     def _store_variable(self, variable: ScreenedVariable) -> None:
         """Its `at` is the file's modification time, which tells that the value may be another."""
         key, item = self._ids.id_for("import", "variable", self._request.source, variable.name), variable.note
-        known = self._tally.imported_as(key, self._space)
+        known = self.tally.imported_as(key, self._space)
         has_changed = known is not None and known.at != item.note.at
         is_new = known is None or (has_changed and self._request.replace)
         if known and is_new and known.superseded_by is None:
             item = replace(item, note=item.note.model_copy(update={"supersedes": known.id}))
         if is_new:
             node, _ = store_note(self._call, self._space, item, import_key=key)
+            self.tally.stored(node, is_new)
+            self.tally.steps += [Step("retired", known.id)] if known and item.note.supersedes else []
             # Each replica that imported the file has made a copy of its own.
-            for copy in self._tally.copies(key, self._space):
+            for copy in self.tally.copies(key, self._space):
                 if copy.id != node.id and copy.superseded_by is None:
                     supersede(self._call, copy, node)
         elif has_changed:
             self._reply.unsure.append(self._call.classifier.masked(variable.name))
-        self._tally.count(self._space.id + key, is_new, sealed=True)
+        self.tally.count(self._space.id + key, is_new, sealed=True)
 
-    def _next_key(self, note: ScreenedNote) -> str:
-        stub, seen = note.screened.visible, self._reply.secrets_seen
-        place = self._ids.id_for("import", self._request.source, stub.about, stub.text)
+    def _next_key(self, note: ScreenedNote, source: str) -> str:
+        seen, place = self._reply.secrets_seen, self._place(source, note.screened.visible)
         seen[place] = seen.get(place, 0) + 1
         return self._ids.id_for("import", place, seen[place])
+
+    def _place(self, source: str, stub: Content) -> str:
+        return self._ids.id_for("import", source, stub.about, stub.text)

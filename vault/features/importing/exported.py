@@ -44,6 +44,7 @@ class Restorer:
         for name in node.about if is_new else []:
             self._call.write.link(node, self._call.write.entity(space, name, level=node.read_level), ABOUT)
         self._ids[entry.id] = node.id
+        self._tally.stored(node, is_new)
         self._tally.count(space.id + key if needs_key else node.id, is_new, sealed=is_secret)
 
     def edge(self, entry: EdgeEntry) -> None:
@@ -55,7 +56,8 @@ class Restorer:
         if source and target:
             if not self._is_dry:
                 check_write(self._call, self._call.write.home_of_edge(source, target))
-            is_new = self._call.write.link(source, target, entry.type, **terms)[1]
+            edge, is_new = self._call.write.link(source, target, entry.type, **terms)
+            self._tally.stored(edge, is_new and entry.origin != AUTOMATIC)
             if entry.type == SUPERSEDES and target.superseded_at and not target.superseded_by:
                 self._call.write.update(target, "superseded", superseded_by=source.id)
         elif self._is_dry and all(end or name in self._ids for end, name in zip(ends, names, strict=True)):

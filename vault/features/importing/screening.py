@@ -28,6 +28,14 @@ from vault.operations.memory import Note
 from vault.text.detection import Detector, labels_in, lead_in_label, mask
 
 _LONGEST_PATH = 250
+_OPENING = "opening"
+
+
+@dataclass(frozen=True)
+class ScreenedFact:
+    note: ScreenedNote
+    bare: list[Content]
+    """What the facts that it takes the place of hold in the clear."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,15 @@ class ScreenedNode:
     screened: Screened
 
 
-ScreenedEntry = ScreenedEntity | ScreenedNote | ScreenedRelation | ScreenedVariable | ScreenedNode | EdgeEntry
+ScreenedEntry = (
+    ScreenedEntity
+    | ScreenedFact
+    | ScreenedNote
+    | ScreenedRelation
+    | ScreenedVariable
+    | ScreenedNode
+    | EdgeEntry
+)
 
 
 def screen_entry(call: Call, entry: Entry) -> ScreenedEntry:
@@ -54,7 +70,8 @@ def screen_entry(call: Call, entry: Entry) -> ScreenedEntry:
         case RelationEntry():
             return entities.screen_relation(call, entry.source, entry.target, entry.relation_type)
         case NoteEntry():
-            return _note(call, entry)
+            note = _note(call, entry)
+            return ScreenedFact(note, list(_bare(call, entry, note)))
         case VariableEntry():
             return _variable(call, entry)
         case NodeEntry():
@@ -68,6 +85,8 @@ def plaintext_in(call: Call, entry: Entry, screened: ScreenedEntry | None) -> It
     """Where an entry's credentials lie in the file. `screened` is None for one that was refused."""
     if isinstance(screened, EdgeEntry):
         return
+    if isinstance(screened, ScreenedFact):
+        screened = screened.note
     if isinstance(screened, ScreenedNote | ScreenedNode) and screened.screened.secret is None:
         return
     if isinstance(screened, ScreenedEntity | ScreenedRelation) and not screened.sealed_labels:
@@ -88,6 +107,7 @@ def plaintext_in(call: Call, entry: Entry, screened: ScreenedEntry | None) -> It
 def content_of(detector: Detector, entry: NoteEntry) -> Content:
     """An entry's content. A lead-in that names a credential joins the title, to say what the fact holds."""
     content = Content(**entry.model_dump())
+    content.metadata |= {_OPENING: entry.opening} if entry.opening else {}
     if not (entry.lead_in and lead_in_label(entry.lead_in)):
         return content
     label = lead_in_label(mask(entry.lead_in, detector.scan(entry.lead_in)))
@@ -124,14 +144,31 @@ def _words_of(entry: Entry) -> Content:
 
 
 def _note(call: Call, entry: NoteEntry) -> ScreenedNote:
-    title = content_of(call.classifier.detector, entry).title
-    note = Note(**entry.model_dump(exclude={"line", "heading_line", "lead_in"})).model_copy(
-        update={"title": title}
-    )
+    """Screened first as it stood, since words in front of a value can keep it from being found."""
+    content = content_of(call.classifier.detector, entry)
+    note = Note.parse(content.model_dump(exclude={"kind", "sessions"}) | {"always": entry.always})
     item = screen_note(call, note)
     # A password that starts with `#` reads as a tag, which nothing would give away by itself.
     tags = [tag for tag in note.tags if tag not in note.text or tag in item.screened.visible.text]
-    return item if tags == note.tags else screen_note(call, note.model_copy(update={"tags": tags}))
+    if tags != note.tags:
+        item = screen_note(call, note := note.model_copy(update={"tags": tags}))
+    if not entry.opening:
+        return item
+    visible = item.screened.visible
+    metadata = dict(visible.metadata)
+    whole = {"text": metadata.pop(_OPENING, "") + visible.text, "metadata": metadata}
+    if item.screened.secret or item.screened.actions or item.screened.level is Level.SENSITIVE:
+        return replace(item, screened=replace(item.screened, visible=visible.model_copy(update=whole)))
+    return screen_note(call, Note.parse(note.model_dump(exclude_defaults=True) | whole))
+
+
+def _bare(call: Call, entry: NoteEntry, item: ScreenedNote) -> Iterator[Content]:
+    is_masked = bool(item.screened.secret or item.screened.actions)
+    for bare in entry.bare:
+        content = Content(text=bare.text, title=bare.title, about=[bare.about] if bare.about else [])
+        yield content
+        if is_masked:
+            yield call.screen(content, None, None).visible
 
 
 def _variable(call: Call, entry: VariableEntry) -> ScreenedVariable:

@@ -1,7 +1,8 @@
 """What one batch of an import has done."""
 
 from vault.access.call import Call
-from vault.model.graph import Node, Space
+from vault.features.importing.journal import Step
+from vault.model.graph import Edge, Node, Space
 from vault.operations.importing import ImportReply, ImportRequest
 
 
@@ -10,6 +11,12 @@ class Tally:
         self._call = call
         self._is_dry = request.dry_run
         self._reply = reply
+        self.steps: list[Step] = []
+
+    def stored(self, made: Node | Edge, is_new: bool) -> None:
+        """Notes what an undo must take back."""
+        if is_new:
+            self.steps.append(Step("added" if isinstance(made, Node) else "linked", made.id))
 
     def count(self, key: str, is_new: bool, *, sealed: bool = False) -> None:
         """Counts one imported thing. `key` must be the same whenever that thing is imported."""

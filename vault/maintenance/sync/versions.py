@@ -21,6 +21,7 @@ INTRODUCED: dict[str, int] = {
     "node.always": 3,
     "node.branch": 3,
     "node.confirmed": 3,
+    "node.files": 3,
     "node.paths": 3,
 }
 """The later format that brought a term, such as `node.colour`, `node.tier=new` or `policy.gc.pace`."""
