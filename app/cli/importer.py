@@ -8,6 +8,7 @@ from app.cli.import_report import Report
 from app.cli.progress import progress_bar
 from app.client.connection import Client
 from vault import limits
+from vault.errors import ApprovalPending
 from vault.formats.source import Source
 from vault.operations.base import Scoped
 from vault.operations.importing import (
@@ -50,8 +51,11 @@ class Importer:
                     elsewhere=elsewhere,
                     dry_run=self.dry_run,
                 )
-                settled = self.client.call(SETTLE_IMPORT, request)
-                self.report.note_retired(source.path, [*whole.superseded, *settled.retired])
+                try:
+                    whole.superseded += self.client.call(SETTLE_IMPORT, request).retired
+                except ApprovalPending as waiting:
+                    self.report.warn(source.path, f"what has left it stays for now: {waiting.message}")
+                self.report.note_retired(source.path, whole.superseded)
 
     def _send(self, source: Source, aliases: Mapping[str, str]) -> ImportReply:
         whole = ImportReply()

@@ -1,6 +1,6 @@
 """Groups Markdown's blocks into facts that can be read alone.
 
-What introduces a list is carried by each of its bullets. What only goes on from the block before stays with it.
+Each bullet carries what introduces its list. What only goes on from the block before stays with it.
 """
 
 import re
@@ -21,8 +21,9 @@ _EXPLAINS = re.compile(
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(
-    r"[*_]*(?:This(?! (?:file|document|project|repo|repository)\b)|That|These|Those|It|They|Such|Then|Otherwise"
-    r"|However|But|Instead|Except|Unless|Or|And|So|Therefore|For example|If so|If not|The (?:above|latter))\b"
+    r"[*_]*(?:This(?! (?:file|document|project|repo|repository)\b)|That|These|Those|It|They|Such|Then"
+    r"|Otherwise|However|But|Instead|Except|Unless|Or|And|So|Therefore"
+    r"|etc|For example|If so|If not|The (?:above|latter))\b"
 )
 
 
@@ -79,9 +80,8 @@ def _section(blocks: list[Block], lines: list[str]) -> list[Fact]:
         last = facts[-1] if facts and facts[-1].blocks[-1] is before else None
         heads_list = bool(after and after.marker and not block.marker)
         if last and (is_explaining or _continues(last, block, heads_list)) and _join(last, block, lines):
-            is_explaining = (
-                heads_list or (is_explaining and bool(block.marker)) or bool(_LABEL.fullmatch(block.text))
-            )
+            announces = (heads_list and _ends_in_colon(block.text)) or bool(_LABEL.fullmatch(block.text))
+            is_explaining = announces or (is_explaining and bool(block.marker))
             continue
         is_explaining = False
         if after and not block.marker and _LABEL.fullmatch(block.text):
@@ -127,10 +127,9 @@ def _continues(fact: Fact, block: Block, heads_list: bool) -> bool:
         return True
     if _LABEL.fullmatch(block.text) or heads_list:
         return False
-    announces = _ends_in_colon(before.text) or before.text.endswith("?")
-    if re.search(r"\babove\b", block.text):
+    if _GOES_ON.match(block.text) or re.search(r"\babove\b", block.text):
         return True
-    return not before.marker and (announces or bool(_GOES_ON.match(block.text)))
+    return not before.marker and (_ends_in_colon(before.text) or before.text.endswith("?"))
 
 
 def _join(fact: Fact, block: Block, lines: list[str]) -> bool:

@@ -108,7 +108,7 @@ class Document:
             "about": [subject] if subject else [],
             "tags": list(dict.fromkeys(tag for tag in tags if tag.strip()))[:100],
             "metadata": {key: value for key, value in kept.items() if value and value != subject},
-            "always": is_rule,
+            "always": is_rule and front.always,
             "paths": list(dict.fromkeys(front.paths)) if is_rule else [],
             "bare": bare,
         }

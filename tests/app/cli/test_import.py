@@ -46,7 +46,8 @@ def test_a_graph_arrives_once(cli, vault, write, encoding):
     ]
     path = write(*lines, '{"type":"entity","name":"bare"}', encoding=encoding)
     before = path.read_bytes()
-    assert cli.json("import", path) == {"imported": 6, "duplicates": 0, "sealed": 0, "problems": []}
+    report = cli.json("import", path)
+    assert (counts(report), report["problems"]) == ((6, 0, 0), [])
     assert counts(cli.json("import", path)) == (0, 6, 0)
     assert "Speaks gRPC" in texts(cli, "grpc")
     with vault.services.db.transaction():

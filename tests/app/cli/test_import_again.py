@@ -41,7 +41,7 @@ def test_an_edit_supersedes_a_removal_leaves_recall_and_undo_restores_both(cli, 
 def test_a_fact_stays_if_pinned_edited_or_in_another_file(cli, vault):
     cli.json("import", put("CLAUDE.md", FIRST), put("AGENTS.md", "## Git\n- Sign your commits"))
     ids = recalled(cli)
-    vault.reviewer().do("pin", id=ids["Git: Squash every branch"])
+    vault.reviewer().do("retention.pin", ids=[ids["Git: Squash every branch"]])
     cli.json("remember", "Deploys are daily", "--supersedes", ids["Git: Deploys go out on Fridays"])
     before = recalled(cli)
     assert cli.json("import", "CLAUDE.md")["imported"] == 0
@@ -82,6 +82,16 @@ def test_agents_own_files_are_found_and_front_matter_makes_rules(cli, vault):
     assert not any(node.always for node in nodes(vault))
     cli.json("import", "--undo", report["import_id"])
     assert [node.id for node in nodes(vault) if node.always] == [found.id]
+
+
+def test_a_confirmed_rule_that_left_its_file_waits_for_the_person(cli, vault):
+    cli.json("import", put("a.mdc", "---\nalwaysApply: true\n---\n- Never push\n- Lint"))
+    vault.reviewer().do("rules.confirm", id=recalled(cli)["Never push"])
+    report = cli.json("import", put("a.mdc", "---\nalwaysApply: true\n---\n- Lint"))
+    assert "stays for now" in report["warnings"][0]
+    assert "Never push" in recalled(cli)
+    vault.reviewer().approve_next()
+    assert recalled(cli).keys() == {"Lint"}
 
 
 def test_undo_takes_back_entities_and_links(cli, vault):

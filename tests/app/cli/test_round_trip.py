@@ -56,7 +56,7 @@ def test_an_export_comes_back_whole(cli, vault, token, tmp_path, monkeypatch, fo
     assert cli.json("import", file)["imported"] == 0
     monkeypatch.chdir(make_project(tmp_path, "other"))
     dry = cli.json("import", file, "--dry-run")
-    assert dry == cli.json("import", file)
+    assert dry == cli.json("import", file) | {"import_id": None}
     assert (counts(dry), len(dry["plaintext"])) == ((14, 0, 2), 2)
     assert everything(cli) == before
     assert counts(cli.json("import", file)) == (0, 14, 0)
@@ -116,12 +116,15 @@ def test_an_archive_is_imported_with_its_passphrase(cli, vault, tmp_path, monkey
         "wrong passphrase"
         in cli.error("import", file, "--archive-passphrase-file", put("p", "no"))["message"]
     )
-    assert cli.json("import", file, *cli.as_reviewer) == {
-        "imported": 1,
-        "duplicates": 0,
-        "sealed": 1,
-        "problems": [],
-    }
+    assert (
+        cli.json("import", file, *cli.as_reviewer).items()
+        >= {
+            "imported": 1,
+            "duplicates": 0,
+            "sealed": 1,
+            "problems": [],
+        }.items()
+    )
     assert counts(cli.json("import", file, *cli.as_reviewer)) == (0, 1, 0)
     found = nodes(vault)[-1]
     assert (found.about, found.tags, lent(cli, vault, found.id)) == (["ci"], ["old"], token)

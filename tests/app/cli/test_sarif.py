@@ -42,7 +42,7 @@ def test_ruff_and_bandit_agree_on_the_file_and_leave_no_credential(vault, cli, m
     ):
         subprocess.run([sys.executable, "-m", *arguments.split()], check=True, capture_output=True)
     first = cli.json("import", "ruff.out", "bandit.out", "--graph", "g")
-    assert first == {"imported": 4, "duplicates": 0, "sealed": 0, "problems": []}
+    assert first.items() >= {"imported": 4, "duplicates": 0, "sealed": 0, "problems": []}.items()
     by_rule = {metadata["rule"]: metadata for metadata in findings(vault).values()}
     assert {metadata["file"] for metadata in by_rule.values()} == {"src/a b.py"}
     assert [by_rule["B602"][name] for name in ("line", "severity", "cwe")] == [4, "high", "CWE-78"]
@@ -69,6 +69,7 @@ def test_what_a_result_takes_from_its_rule_and_its_run(vault, cli, encoding):
         {"message": {"text": "Nowhere"}, "level": "Note", "locations": None},
         result("Silenced", suppressions=[{"kind": "inSource"}]),
         result("Passed", kind="pass"),
+        {"ruleId": "quiet", "kind": "pass"},
         result("Fixed", baselineState="absent"),
         rules=[rule],
         artifacts=[{"location": {"uri": "db.py", "uriBaseId": "SRC"}}],

@@ -63,6 +63,8 @@ def examples(ids):
         "graph.create": [{"graph_id": "review"}, {"graph_id": "payments"}],
         "graph.infer": [{"graph_id": "review", "rules": [rule]}],
         "graph.scan_and_filter": [{"graph_id": "review", "dry_run": True, "filter_config": MATCH_PAYMENTS}],
+        "import.settle": [{"file": "AGENTS.md", "held": [ids[0]]}],
+        "import.undo": [{"import_id": "plain"}, {"import_id": "marked"}],
         "revert": [{"id": ids[10]}, {"id": ids[11]}],
         "memory_search": [{"query": RETRY, "limit": 1, "wait_seconds": 0}],
     }
@@ -113,6 +115,9 @@ def plant_other_kinds(vault, writer, ids, token):
         writer.do("context.set", key="payments", value=value)
     writer.do("context.set", key="hidden", value=MARK, level="secret")
     writer.do("context.set", key="payments", value=MARK, level="sensitive", context="hr")
+    for name, text in (("plain", "Payments are in euros"), ("marked", f"Payments ask {MARK}@fastmail.com")):
+        fact = {"line": 1, "heading_line": 1, "text": text}
+        writer.do("import", import_id=name, source="AGENTS.md", file="AGENTS.md", entries=[fact])
     writer.do("edges.link", source="payments", target="ledger", rel_type="depends_on")
     writer.do("code.store", files=[{"path": "src/pay.ts"}])
     vault.agent("writer", "blog").do("code.store", files=[{"path": f"{MARK}.ts"}])

@@ -154,6 +154,7 @@ def test_grouping_loses_no_word(text):
         ("No mocks.\n\n**Why:** They hid a bug.\n\n**How:**\n- Use the database", None),
         ("1. Stop it\n2. Start it", None),
         ("Drop the table.\n\nBut only in tests.", None),
+        ("- Poll each minute\n\nThis spares the server.", None),
         ("Pairs are joined, for example:\n- GBPUSD\n- EURUSD", None),
         (
             "**Never:**\n- Push\n\n**Always:**\n- Lint\n\nBe brief",

@@ -121,7 +121,7 @@ class _Batch:
             return
         node = self._store_note(note, file.key)
         self._reply.held.append(node.id)
-        for before in (each for each in known if each.id == node.id):
+        for before in (each for each in known if each.id == node.id and not self._request.dry_run):
             file.keep_rule(note, before)
         if file.key not in node.files:
             node = file.join(self._call.gate.find(node.id))

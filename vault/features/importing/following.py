@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from difflib import SequenceMatcher
 from heapq import nlargest
-from os.path import commonprefix
 
 from vault.access.call import Call
 from vault.access.scope import check_write, stores_written_to
@@ -127,8 +126,8 @@ def _reworded(text: str, wordings: list[tuple[NewFact, set[str]]]) -> str | None
 
 def _likeness(old: str, new: str) -> float:
     """Of their words, apart from the headings that both begin with."""
-    opening = re.match(r".*?[:.]\s|.* > |", commonprefix([old, new]))
-    start = opening.end() if opening else 0
+    ends = (found.end() for found in re.finditer(r":\s| > ", old))
+    start = max((end for end in ends if new.startswith(old[:end])), default=0)
     return SequenceMatcher(None, *(re.findall(r"\w+", text[start:].lower()) for text in (old, new))).ratio()
 
 
