@@ -58,6 +58,14 @@ def test_a_secret_stays_when_it_is_taken_out_of_the_file(cli, vault):
     assert "Git: The bot has [SEALED:github_token]" in recalled(cli)
 
 
+@pytest.mark.parametrize("text", ["The password is {}, for:\n- staging\n- CI", "# Ops\n**Password:**\n\n{}"])
+def test_a_credential_in_or_after_a_lead_in_is_sealed(cli, vault, text):
+    password = f"Walnut{credentials.chars(4, '123456789')}!x"
+    assert cli.json("import", put("a.md", text.format(password)))["sealed"]
+    assert password.lower() not in vault.dump()
+    assert cli.json("import", "a.md")["imported"] == 0
+
+
 def test_another_clone_has_the_same_files(cli, vault, tmp_path, monkeypatch):
     for name, text in (("one", FIRST), ("two", SECOND)):
         put(tmp_path / name / "web/AGENTS.md", text)
@@ -86,7 +94,7 @@ def test_agents_own_files_are_found_and_front_matter_makes_rules(cli, vault):
 
 def test_a_confirmed_rule_that_left_its_file_waits_for_the_person(cli, vault):
     cli.json("import", put("a.mdc", "---\nalwaysApply: true\n---\n- Never push\n- Lint"))
-    vault.reviewer().do("rules.confirm", id=recalled(cli)["Never push"])
+    vault.reviewer().do("rules.confirm", ids=[recalled(cli)["Never push"]])
     report = cli.json("import", put("a.mdc", "---\nalwaysApply: true\n---\n- Lint"))
     assert "stays for now" in report["warnings"][0]
     assert "Never push" in recalled(cli)

@@ -128,7 +128,8 @@ def _likeness(old: str, new: str) -> float:
     """Of their words, apart from the headings that both begin with."""
     ends = (found.end() for found in re.finditer(r":\s| > ", old))
     start = max((end for end in ends if new.startswith(old[:end])), default=0)
-    return SequenceMatcher(None, *(re.findall(r"\w+", text[start:].lower()) for text in (old, new))).ratio()
+    before, after = (re.findall(r"\w+", text[start:].lower()) for text in (old, new))
+    return SequenceMatcher(None, before, after).ratio()
 
 
 def _words(text: str) -> set[str]:
