@@ -20,6 +20,8 @@ FIRST_FORMAT = 2
 INTRODUCED: dict[str, int] = {
     "node.always": 3,
     "node.branch": 3,
+    "node.branch.commit": 3,
+    "node.branch.name": 3,
     "node.confirmed": 3,
     "node.files": 3,
     "node.paths": 3,
