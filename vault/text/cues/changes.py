@@ -10,7 +10,8 @@ CHANGE = re.compile(
     r"|increased|reduced"
     r"|extended|shortened|doubled|halved|dropped|removed|retired|deprecated|abandoned"
     r"|ditched|stopped|gone"
-    r"|decommissioned|discontinued|(?:took|taken|takes|handed) over|gave up|went (?:back )?to|in favou?r of)\b"
+    r"|decommissioned|discontinued|(?:took|taken|takes|handed) over"
+    r"|gave up|went (?:back )?to|in favou?r of)\b"
 )
 ADDITION = re.compile(r"\b(?:also|too|as well|in addition|additionally|still|alongside)\b")
 NEGATION = re.compile(r"\b(?:not|never|no|cannot|disabled|avoid|stop|\w+n't)\b")

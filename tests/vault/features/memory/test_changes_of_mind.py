@@ -1,7 +1,7 @@
 import pytest
 
 from tests.credentials import github_token
-from vault.errors import Conflict, Invalid
+from vault.errors import Conflict, Denied, Invalid
 
 PORTS = ("Staging API listens on port 8080", "Staging API now listens on port 9090")
 CHANGES = [
@@ -113,3 +113,17 @@ def test_a_resolved_blocker_stops_heading_the_briefing(agent, news, ends_it):
     assert ids(briefing["blockers"]) == ([] if ends_it else [blocker])
     marked = [(fact["id"], fact["newer"]) for fact in briefing.get("stale", []) if "newer" in fact]
     assert marked == ([(blocker, later)] if ends_it else [])
+
+
+def test_nothing_that_the_caller_may_not_read_is_named(vault, agent):
+    old = agent.remember(PORTS[0])
+    hidden = agent.remember(PORTS[1], level="sensitive")
+    vault.set_policy("supervisor: {rules: [{agent: intern, level: sensitive, action: deny}]}")
+    intern = vault.agent("intern")
+    assert [(one["id"], one.get("newer")) for one in intern.do("recall", query=PORTS[0])["results"]] == [
+        (old, None)
+    ]
+    reply = intern.do("remember", text="Staging API listens on port 7070")
+    assert ids(reply["similar"]) == [old]
+    with pytest.raises(Denied):
+        intern.do("remember", id=hidden, supersedes=old)
