@@ -94,6 +94,8 @@ class NodeEntry(Request):
     ttl_at: Time | None = None
     superseded_at: Time | None = None
     kept_until: Time | None = None
+    always: bool = False
+    paths: Names = []
     pinned: bool = False
     placeholder: bool = False
     derived_from: list[Id] = []

@@ -197,3 +197,16 @@ def test_a_dry_run_is_not_held_for_approval(cli, vault):
     vault.set_policy("global_writes: ask")
     assert counts(cli.json("import", put("a.md", "- One"), "--location", "global", "--dry-run")) == (1, 0, 0)
     assert cli.json("approvals", "list") == []
+
+
+def test_an_import_that_edits_or_removes_a_confirmed_rule_waits(cli, vault):
+    front = "---\nalwaysApply: true\n---\n"
+    cli.json("import", put("git.mdc", f"{front}- Never push to main\n- Sign each commit\n"))
+    before = cli.json(*cli.as_reviewer, "rules", "confirm", *(r["id"] for r in cli.json("rules", "list")))
+    done = cli("import", put("git.mdc", f"{front}- Never push to main or trunk\n"))
+    assert "confirmed rule" in done.out + done.err
+    assert [r["id"] for r in cli.json("rules", "list") if r["confirmed"]] == [r["id"] for r in before]
+    vault.reviewer().approve_next()
+    [rule] = cli.json("rules", "list")
+    assert rule["text"].endswith("Never push to main or trunk")
+    assert rule["confirmed"]

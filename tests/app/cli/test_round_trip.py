@@ -25,7 +25,7 @@ def token(cli, vault):
     agent.remember(AWKWARD, tags=["a, b"], metadata={"n": [1, {"x": None}]}, level="public", importance=0.9)
     old = agent.remember("The port is 8080", about=["api", "db"], at="2020-01-02T03:04:05Z", ttl="300d")
     vault.clock.advance(hours=1)
-    agent.remember("The port is 9090", supersedes=old, title="Port")
+    agent.remember("The port is 9090", supersedes=old, title="Port", always=True, paths=["*.{ts,tsx}"])
     agent.remember("Shipped it", tier="episodic", session="s1", context="work")
     agent.remember("Release", steps=["Tag", "Push"], outcome="success")
     agent.remember("Pay rises in May", level="sensitive")

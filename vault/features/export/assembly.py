@@ -27,7 +27,7 @@ _PATH = re.compile(r"[^\s()]*/[^\s()]*|[\w.-]+\.[a-z]{1,5}")
 _AGENT_KEYS = {"agent", "agents", "agent_id", "agent_ids"}
 _OF_A_MEMORY = (
     *("updated_at", "at", "ttl_at", "superseded_at", "kept_until", "importance", "sessions"),
-    *("derived_from", "successes", "failures", "pinned", "placeholder"),
+    *("derived_from", "successes", "failures", "pinned", "placeholder", "always", "paths"),
 )
 
 

@@ -35,6 +35,8 @@ class ExportNode(Model):
     derived_from: list[str] = omitted_if_empty([])
     successes: list[str] = omitted_if_empty([])
     failures: list[str] = omitted_if_empty([])
+    always: bool = omitted_if_empty(False)
+    paths: list[str] = omitted_if_empty([])
     pinned: bool = omitted_if_empty(False)
     placeholder: bool = omitted_if_empty(False)
     stub_level: str | None = None

@@ -71,7 +71,7 @@ class Restorer:
 
     def _fields(self, entry: NodeEntry) -> dict[str, Any]:
         masked = self._call.classifier.masked
-        fields = entry.model_dump(include={*_KEPT, "placeholder"}, exclude_none=True)
+        fields = entry.model_dump(include={*_KEPT, "placeholder", "always"}, exclude_none=True)
         fields |= {"successes": [*map(masked, entry.successes)], "failures": [*map(masked, entry.failures)]}
         sources = [self._readable(self._ids.get(name, name)) for name in entry.derived_from]
         fields["derived_from"] = [source.id for source in sources if source]
