@@ -55,8 +55,31 @@ class Wording:
         return set(_NUMBER.findall(self.text))
 
     @cached_property
-    def clauses(self) -> list[str]:
-        return [clause for clause in _CLAUSE_END.split(self.text) if clause]
+    def terms_but_numbers(self) -> set[str]:
+        return _terms(_NUMBER.sub(" ", self.text))
+
+    @cached_property
+    def blocks(self) -> bool:
+        return is_blocker(self.node)
+
+    @cached_property
+    def adds(self) -> bool:
+        return bool(ADDITION.search(self.text))
+
+    @cached_property
+    def changes(self) -> set[str]:
+        return set(CHANGE.findall(self.text))
+
+    @cached_property
+    def denied(self) -> list[set[str]]:
+        """The terms of each clause that has a negation."""
+        return [_terms(clause) for clause in _CLAUSE_END.split(self.text) if NEGATION.search(clause)]
+
+    @cached_property
+    def ended(self) -> list[set[str]]:
+        """The terms of each clause that says that something is over."""
+        clauses = (clause for clause in _CLAUSE_END.split(self.text) if ENDED.search(clause))
+        return [_terms(ENDED.sub(" ", clause)) for clause in clauses if not NOT_YET.search(clause)]
 
     @cached_property
     def positions(self) -> dict[tuple[str, object], str]:
@@ -97,20 +120,19 @@ def succession(older: Wording, newer: Wording, cosine: float | None) -> Successi
 
 
 def _evidence(older: Wording, newer: Wording, likeness: float) -> str | None:
-    blocks, is_very_close = is_blocker(older.node), likeness >= _VERY_CLOSE
-    if any(
-        ENDED.search(clause) and not NOT_YET.search(clause) and _is_within(ENDED.sub(" ", clause), older)
-        for clause in newer.clauses
-    ) and (blocks or (is_very_close and TROUBLE.search(older.text))):
+    is_very_close = likeness >= _VERY_CLOSE
+    if any(_is_within(terms, older) for terms in newer.ended) and (
+        older.blocks or (is_very_close and TROUBLE.search(older.text))
+    ):
         return "the newer says that it is resolved"
     # Other news of what blocks does not lift the block.
-    if ADDITION.search(newer.text) or (blocks and not is_blocker(newer.node)):
+    if newer.adds or (older.blocks and not newer.blocks):
         return None
     if is_very_close and (_denies(newer, older) or _denies(older, newer)):
         return "one denies the other"
     if older.numbers - newer.numbers and newer.numbers - older.numbers and _differ_in_value(older, newer):
         return "they give different values"
-    if is_very_close and set(CHANGE.findall(newer.text)) - set(CHANGE.findall(older.text)):
+    if is_very_close and newer.changes - older.changes:
         return "the newer tells of a change"
     return None
 
@@ -129,21 +151,19 @@ def _are_parallel(older: Wording, newer: Wording) -> bool:
 
 
 def _denies(denial: Wording, claim: Wording) -> bool:
-    return not NEGATION.search(claim.text) and any(
-        NEGATION.search(clause) and _is_within(clause, claim, 0.75) for clause in denial.clauses
-    )
+    return not claim.denied and any(_is_within(terms, claim, 0.75) for terms in denial.denied)
 
 
 def _differ_in_value(older: Wording, newer: Wording) -> bool:
     """Whether little but a number differs, and that number is not part of the subject, as in "Team 4"."""
-    ours, theirs = (_terms(_NUMBER.sub(" ", one.text)) for one in (older, newer))
+    ours, theirs = older.terms_but_numbers, newer.terms_but_numbers
+    if len(ours & theirs) < max(0.75 * min(len(ours), len(theirs)), 1):
+        return False
     changed = next(found for found in _NUMBER.finditer(older.text) if found[0] not in newer.numbers)
-    is_value = len(index_terms(_without_cues(older.text[: changed.start()]))) > 1
-    return is_value and len(ours & theirs) >= max(0.75 * min(len(ours), len(theirs)), 1)
+    return len(index_terms(_without_cues(older.text[: changed.start()]))) > 1
 
 
-def _is_within(clause: str, fact: Wording, share: float = _MOSTLY) -> bool:
-    terms = _terms(clause)
+def _is_within(terms: set[str], fact: Wording, share: float = _MOSTLY) -> bool:
     return len(terms & fact.terms) >= max(share * len(terms), 1)
 
 
