@@ -17,18 +17,47 @@ def _usual_reply(text: str) -> dict[str, Any]:
     return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
 
 
+class Trigger(NamedTuple):
+    """An event that `connect` installs the hook for."""
+
+    event: str
+    matcher: str | None = None
+
+
 class Dialect(NamedTuple):
     agent: str
     """The name that the client gives over MCP, so that the hook is the same agent to the policy."""
+    triggers: tuple[Trigger, ...]
     reply: Callable[[str], dict[str, Any]] = _usual_reply
 
 
+# The start fires again after a compaction, with the source "compact".
+_START, _SUBAGENT, _PROMPT = Trigger("SessionStart"), Trigger("SubagentStart"), Trigger("UserPromptSubmit")
+
 DIALECTS = {
-    "claude-code": Dialect("claude-code"),
-    "codex": Dialect("codex-mcp-client"),
-    "cursor": Dialect("cursor-vscode", lambda text: {"additional_context": text}),
-    "vscode": Dialect("Visual Studio Code"),
-    "gemini-cli": Dialect("gemini-cli-mcp-client"),
+    "claude-code": Dialect(
+        "claude-code",
+        (_START, _SUBAGENT, _PROMPT, Trigger("PreToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit")),
+    ),
+    "codex": Dialect(
+        "codex-mcp-client", (_START, _SUBAGENT, _PROMPT, Trigger("PreToolUse", "Bash|apply_patch"))
+    ),
+    "cursor": Dialect("cursor-vscode", (Trigger("sessionStart"),), lambda text: {"additional_context": text}),
+    "vscode": Dialect("Visual Studio Code", (_START, _SUBAGENT, Trigger("PreToolUse"))),
+    "gemini-cli": Dialect(
+        "gemini-cli-mcp-client",
+        (
+            _START,
+            Trigger("BeforeAgent"),
+            Trigger("AfterTool", "read_file|write_file|replace"),
+            # The automatic one fires before every request, whether or not anything is compressed.
+            Trigger("PreCompress", "manual"),
+        ),
+    ),
+    # Its plugin sends these, in Claude Code's format.
+    "opencode": Dialect(
+        "opencode", (_START, _SUBAGENT, _PROMPT, Trigger("PostToolUse", "read|edit|write|apply_patch"))
+    ),
 }
 
 

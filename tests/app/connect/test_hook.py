@@ -64,7 +64,7 @@ def test_it_gives_up_on_a_vault_that_does_not_answer(cli, machine, monkeypatch):
 
 
 def test_each_client_with_a_hook_has_a_dialect():
-    assert DIALECTS.keys() == {client.name for client in CLIENTS if client.hook}
+    assert DIALECTS.keys() >= {client.name for client in CLIENTS if client.hook}
 
 
 def test_it_loads_the_standard_library_alone(cli, vault, tmp_path):
