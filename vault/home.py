@@ -92,6 +92,10 @@ class Home(NamedTuple):
         return self.root / "restored"
 
     @property
+    def left_out(self) -> Path:
+        return self.root / "left-out"
+
+    @property
     def run(self) -> Path:
         return self.root / "run"
 

@@ -14,6 +14,7 @@ KEYS = {
     "embedding model",  # the one that serves recall
     "policy:held",  # changes of the policy that wait for an upgrade
     *("backup:latest", "backup:project", "backup:scheduled"),
+    "capture:settings",  # the folders that capture follows, and the excluded projects
     *("gc:compacted_deletions", "gc:counted_from", "gc:last_report"),
     *("sync:destination", "sync:sent", "sync:known", "sync:last"),
     *("sync:erasures", "sync:first_expiry", "sync:flushed"),
@@ -23,6 +24,7 @@ PREFIXES = (
     "merge:",  # + a duplicate's id: what its survivor gained
     "import:",  # + a hash of an import's id: what it did, for its undo
     "exposed:",  # + a memory's id: a credential that was once in the clear
+    "transcript:",  # + a hash of where it lies: how it stood when capture last read it
     "held_write:",  # + an approval's id: a write that waits for the reviewer
     "visit:",  # + a hash of the caller: what its last briefing covered
     "exported.",  # + a hash of a path: the digest of the export that was written there

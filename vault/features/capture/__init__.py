@@ -1,0 +1,1 @@
+"""Following the coding clients' transcripts, with the reviewer's consent."""
