@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from bench import filling
+from bench import filling, notes
 from bench.peer import Peer
 from bench.report import Report, row, table
 from bench.sandbox import Sandbox
@@ -19,6 +19,8 @@ from bench.stdio import StdioServer
 _SIZE = 10_000
 _SPAWNS = 9
 _HOOKS = 31
+_HOOK = [str(Path(sys.executable).with_name("lockleaf")), "hook", "claude-code"]
+_NOTES = notes.stream(0)
 
 Trial = Callable[[], float]
 """Gives the seconds that it took."""
@@ -39,7 +41,7 @@ def measure(report: Report, peer: Peer, keep: Path | None) -> None:
     table(f"Starting, with {_SIZE:,} memories", ["what", "measured", "target", ""])
     with filling.locked_copy(_SIZE, keep) as box:
         ours, theirs = partial(_to_tools, box.mcp), partial(_to_tools, peer.mcp)
-        bare = partial(_whole_process, box, [sys.executable, "-c", "pass"], prints=False)
+        bare = partial(_whole_process, box, [sys.executable, "-c", "pass"], {}, prints=False)
         box.open()
         try:
             box.wait_until_settled()
@@ -47,6 +49,7 @@ def measure(report: Report, peer: Peer, keep: Path | None) -> None:
             compare("the same, with no kept listing", partial(_first_start, box), theirs, _SPAWNS)
             compare("spawn to a first `recall`", partial(_to_recall, box), theirs, _SPAWNS)
             compare("the hook", partial(_hook, box, prints=True), bare, _HOOKS, 5)
+            compare("the prompt hook", partial(_prompt_hook, box), bare, _HOOKS, 5)
         finally:
             box.run("lock")
         compare("spawn to `tools/list`, locked", ours, theirs, _SPAWNS, 1)
@@ -76,16 +79,22 @@ def _to_recall(box: Sandbox) -> float:
 
 def _hook(box: Sandbox, *, prints: bool) -> float:
     """As a new agent each time, since one that has just been briefed is told next to nothing."""
-    command = [str(Path(sys.executable).with_name("lockleaf")), "hook", "claude-code"]
-    return _whole_process(box, [*command, "--agent", f"agent-{time.monotonic_ns()}"], prints=prints)
+    command = [*_HOOK, "--agent", f"agent-{time.monotonic_ns()}"]
+    return _whole_process(box, command, {"hook_event_name": "SessionStart"}, prints=prints)
 
 
-def _whole_process(box: Sandbox, command: list[str], *, prints: bool) -> float:
+def _prompt_hook(box: Sandbox) -> float:
+    """In a new session each time, so that memories are always found, checked and given."""
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": str(time.monotonic_ns())}
+    return _whole_process(box, _HOOK, event | {"prompt": next(_NOTES).question}, prints=True)
+
+
+def _whole_process(box: Sandbox, command: list[str], fields: dict[str, str], *, prints: bool) -> float:
     env = {"PATH": os.defpath, "HOME": str(Path.home()), "LOCKLEAF_HOME": str(box.home)}
-    event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(box.folder)}).encode()
+    event = json.dumps(fields | {"cwd": str(box.folder)}).encode()
     started = time.perf_counter()
     done = subprocess.run(command, input=event, env=env, capture_output=True, check=True)
     seconds = time.perf_counter() - started
-    if done.stderr or bool(done.stdout) != prints:
+    if done.stderr or (b"additionalContext" in done.stdout) != prints:
         raise RuntimeError(f"{command} did not answer as it should: {done.stderr.decode()}")
     return seconds

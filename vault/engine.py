@@ -21,6 +21,7 @@ from vault.governance.presence import Presence
 from vault.graph.audit_log import AuditLog
 from vault.graph.checkouts import Checkouts
 from vault.graph.graph import Graph
+from vault.graph.injection_log import InjectionLog
 from vault.home import Home
 from vault.indexes.catalog import Catalog
 from vault.indexes.corpus import Corpus
@@ -74,6 +75,7 @@ class Engine:
                     governance=governance,
                     indexes=Indexes(corpus, snapshot, load_embedder, background, events, clock),
                     quota=Quota(db, home, governance.policies),
+                    injections=InjectionLog(db),
                     presence=Presence(events, clock),
                     events=events,
                     background=background,

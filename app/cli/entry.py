@@ -28,7 +28,7 @@ def _run_plain_hook(client: str, words: list[str]) -> None:
         return
     project = Path(options["--project"]) if "--project" in options else None
     with suppress(BrokenPipeError, KeyboardInterrupt):
-        answer(DIALECTS[client], options.get("--agent"), project, options.get("--run-id"))
+        answer(client, options.get("--agent"), project, options.get("--run-id"))
     # All is written, and the client would wait for the interpreter's own clearing up too.
     os._exit(0)
 

@@ -9,43 +9,83 @@ from pathlib import Path
 from typing import Any
 
 from app.client.channel import Channel
-from app.hook.dialects import Dialect, read_event, workspace
-from vault.errors import Invalid, Locked, NoVault, VaultError
+from app.hook import events
+from app.hook.dialects import DIALECTS
+from vault.errors import Invalid, Locked, NoVault, Unavailable, VaultError
 from vault.formats.checkout import checkout_claim
 from vault.formats.live_git import live_git
 from vault.home import Home
 from vault.model.claims import folder_claim, zone_claim
 
 _PATIENCE_SECONDS = 5.0
+_PATIENCE_AT = {"prompt": 1.0, "file": 1.0, "compaction": 1.0}
+_PATIENCE_AT_START = 2.5
 
 
 def answer(
-    dialect: Dialect, agent: str | None = None, project: Path | None = None, run: str | None = None
+    client: str, agent: str | None = None, project: Path | None = None, run: str | None = None
 ) -> None:
-    home = Home.from_environment()
-    if not any(map(os.path.exists, (home.socket, home.keychain_note))):
+    home, dialect, event = Home.from_environment(), DIALECTS[client], events.read_event()
+    if is_switched_off():
+        _leave_out(home, events.session_of(event))
         return
-    texts: list[str] = []
+    name, request, patience = events.name_of(event), dict[str, Any](), _PATIENCE_SECONDS
+    if name:
+        if (asked := events.request_for(event)) is None:
+            return
+        request, patience = asked | {"client": client}, _PATIENCE_AT.get(asked["moment"], _PATIENCE_AT_START)
+    outcomes: list[dict[str, Any] | Exception] = []
 
     def fetch() -> None:
         try:
-            texts.append(_text(home, agent or dialect.agent, project, run))
-        except (Locked, NoVault):
-            pass
+            outcomes.append(_ask(home, agent or dialect.agent, project, run, event, request))
         except Exception as error:
-            _explain(error)
+            outcomes.append(error)
 
     fetching = threading.Thread(target=fetch, daemon=True)
     fetching.start()
-    fetching.join(_PATIENCE_SECONDS)
-    if fetching.is_alive():
-        print(f"No briefing: the vault did not answer within {_PATIENCE_SECONDS:g} s.", file=sys.stderr)
-    elif texts:
-        print(json.dumps(dialect.reply(texts[0])), flush=True)
+    fetching.join(patience)
+    outcome = outcomes[0] if outcomes else Unavailable(f"the vault did not answer within {patience:g} s.")
+    text = notice = ""
+    if isinstance(outcome, dict):
+        text, notice = outcome["text"], outcome.get("notice", "")
+    elif name:
+        from app.hook.notices import is_first_for
+
+        if is_first_for(home, events.session_of(event)):
+            notice = f"Lockleaf is recalling nothing: {_cause(outcome)}"
+    elif not isinstance(outcome, Locked | NoVault):
+        print(f"No briefing: {_cause(outcome)}", file=sys.stderr)
+    if reply := dialect.reply(name or "SessionStart", text, notice):
+        print(json.dumps(reply), flush=True)
 
 
-def _text(home: Home, agent: str, project: Path | None, run: str | None) -> str:
-    folder = None if project else workspace(read_event())
+def is_switched_off() -> bool:
+    return os.environ.get("LOCKLEAF_OFF", "").strip().lower() not in ("", "0", "false", "no")
+
+
+def _leave_out(home: Home, session: str) -> None:
+    from vault.left_out import leave_out
+
+    try:
+        if session:
+            leave_out(home, session)
+    except OSError as error:
+        print(
+            f"Lockleaf may capture this session: can't write in {home.root} ({error.strerror}).",
+            file=sys.stderr,
+        )
+
+
+def _ask(
+    home: Home,
+    agent: str,
+    project: Path | None,
+    run: str | None,
+    event: events.Event,
+    request: dict[str, Any],
+) -> dict[str, Any]:
+    folder = None if project else events.workspace(event)
     with suppress(FileNotFoundError):
         folder = (folder or Path.cwd()).resolve()
     if not (place := project or folder):
@@ -57,17 +97,20 @@ def _text(home: Home, agent: str, project: Path | None, run: str | None) -> str:
         "folder": folder_claim(folder),
         "zone": zone_claim(),
     }
-    request = {"git": live_git(place)}
+    briefs = request.get("moment") in (None, "start", "resume", "restart")
+    git = {"git": live_git(place)} if briefs else {}
     with _open(home, identity) as keeper:
         try:
-            return str(keeper.exchange({"op": "hook", "args": request})["text"])
+            return dict(keeper.exchange({"op": "hook", "args": request | git}))
         except Invalid:
+            if not briefs:
+                raise
             # A keeper from before the upgrade has only the briefing.
             from vault.operations.briefing import BRIEFING, Briefing
             from vault.text.briefing_text import briefing_text
 
-            reply = keeper.exchange({"op": BRIEFING.name, "args": request})
-            return briefing_text(Briefing.model_validate(reply))
+            reply = keeper.exchange({"op": BRIEFING.name, "args": git})
+            return {"text": briefing_text(Briefing.model_validate(reply))}
 
 
 def _open(home: Home, identity: dict[str, Any]) -> Channel:
@@ -82,12 +125,17 @@ def _open(home: Home, identity: dict[str, Any]) -> Channel:
     return Channel(home, identity)
 
 
-def _explain(error: Exception) -> None:
-    import traceback
-
+def _cause(error: Exception) -> str:
+    if isinstance(error, Locked):
+        return "the vault is locked. Run `lockleaf unlock`."
+    if isinstance(error, NoVault):
+        return "there is no vault. Run `lockleaf init`."
     from vault.model.display import printable
+
+    if isinstance(error, VaultError):
+        return printable(str(error), one_line=True)
+    import traceback
 
     # An unforeseen exception's own message could quote a memory.
     place = traceback.extract_tb(error.__traceback__)[-1]
-    fault = f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}."
-    print(printable(f"No briefing: {error if isinstance(error, VaultError) else fault}"), file=sys.stderr)
+    return printable(f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}.")

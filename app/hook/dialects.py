@@ -1,20 +1,16 @@
-"""What each client's hook sends, and what it expects back."""
+"""Which events each client's hook is installed for, and what it expects back."""
 
-import json
-import os
-import select
-import sys
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
-_INPUT_SECONDS = 0.5
-_LARGEST_INPUT = 1 << 20
+
+def _usual_reply(event: str, text: str, notice: str) -> dict[str, Any]:
+    context = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}} if text else {}
+    return context | ({"systemMessage": notice} if notice else {})
 
 
-def _usual_reply(text: str) -> dict[str, Any]:
-    return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
+def _cursors_reply(_event: str, text: str, _notice: str) -> dict[str, Any]:
+    return {"additional_context": text} if text else {}
 
 
 class Trigger(NamedTuple):
@@ -28,7 +24,8 @@ class Dialect(NamedTuple):
     agent: str
     """The name that the client gives over MCP, so that the hook is the same agent to the policy."""
     triggers: tuple[Trigger, ...]
-    reply: Callable[[str], dict[str, Any]] = _usual_reply
+    reply: Callable[[str, str, str], dict[str, Any]] = _usual_reply
+    """From the event's name, the text for the model and the line for the person."""
 
 
 # The start fires again after a compaction, with the source "compact".
@@ -42,7 +39,7 @@ DIALECTS = {
     "codex": Dialect(
         "codex-mcp-client", (_START, _SUBAGENT, _PROMPT, Trigger("PreToolUse", "Bash|apply_patch"))
     ),
-    "cursor": Dialect("cursor-vscode", (Trigger("sessionStart"),), lambda text: {"additional_context": text}),
+    "cursor": Dialect("cursor-vscode", (Trigger("sessionStart"),), _cursors_reply),
     "vscode": Dialect("Visual Studio Code", (_START, _SUBAGENT, Trigger("PreToolUse"))),
     "gemini-cli": Dialect(
         "gemini-cli-mcp-client",
@@ -59,25 +56,3 @@ DIALECTS = {
         "opencode", (_START, _SUBAGENT, _PROMPT, Trigger("PostToolUse", "read|edit|write|apply_patch"))
     ),
 }
-
-
-def workspace(event: dict[str, Any]) -> Path | None:
-    """Cursor runs a user's hooks in its own folder, and names the project only here."""
-    roots = event.get("workspace_roots")
-    named = [*(roots if isinstance(roots, list) else []), event.get("cwd")]
-    return next(filter(Path.is_dir, (Path(folder) for folder in named if isinstance(folder, str))), None)
-
-
-def read_event() -> dict[str, Any]:
-    """What the client sent. Not every one closes its end afterwards."""
-    data = b""
-    while len(data) < _LARGEST_INPUT and not sys.stdin.isatty():
-        if not select.select([sys.stdin], [], [], _INPUT_SECONDS)[0]:
-            break
-        if not (more := os.read(sys.stdin.fileno(), _LARGEST_INPUT)):
-            break
-        data += more
-        with suppress(ValueError):
-            event = json.loads(data)
-            return event if isinstance(event, dict) else {}
-    return {}

@@ -94,6 +94,10 @@ class Gate:
         """Whether the caller may learn that this node is exactly what it gave."""
         return self.may_read(node) and self.redacted(node) is node
 
+    def is_restricted(self, node: Node) -> bool:
+        """Whether it is sealed, or sensitive by today's rules."""
+        return node.sealed or self._level_on_read(node).rank >= Level.SENSITIVE.rank
+
     def visible(self, nodes: Iterable[Node]) -> list[Node]:
         """What the caller may see, for a filter or a regex. What enters a reply must still be admitted."""
         return [self.redacted(node) for node in nodes if self.may_read(node)]

@@ -51,11 +51,11 @@ class Marks:
         self._problem: str | None = None
         self.is_on = False
 
-    def settled(self, answer: Callable[[], _Reply]) -> _Reply:
+    def settled(self, answer: Callable[[], _Reply], seconds: float | None = None) -> _Reply:
         """Runs a read, then checks the memories that it asked about. A new mark has it run again."""
         checkout = self._call.caller.checkout
         self.is_on = checkout is not None and checkout.mark is not None
-        reply, deadline = answer(), monotonic() + PATIENCE_SECONDS
+        reply, deadline = answer(), monotonic() + (seconds or PATIENCE_SECONDS)
         for _ in range(_PASSES - 1):
             if not self._unchecked or self._problem or not self._check(deadline):
                 break

@@ -14,6 +14,7 @@ from vault.governance.presence import Presence
 from vault.graph.audit_log import AuditLog
 from vault.graph.checkouts import Checkouts
 from vault.graph.graph import Graph
+from vault.graph.injection_log import InjectionLog
 from vault.home import Home
 from vault.indexes.indexes import Indexes
 from vault.model.event_bus import EventBus
@@ -31,6 +32,7 @@ class Services:
     governance: Governance
     indexes: Indexes
     quota: Quota
+    injections: InjectionLog
     presence: Presence
     events: EventBus
     background: Background

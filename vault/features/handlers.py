@@ -9,6 +9,7 @@ from vault.features.compat import handlers as compat
 from vault.features.explore import handlers as explore
 from vault.features.export import handlers as export
 from vault.features.importing import handlers as importing
+from vault.features.injection import hook as injection
 from vault.features.memory import handlers as memory
 from vault.features.policy import handlers as policy
 from vault.features.projects import handlers as projects
@@ -31,6 +32,7 @@ def feature_handlers() -> dict[str, Handler]:
             *exposures.HANDLERS,
             *importing.HANDLERS,
             *ingest.HANDLERS,
+            *injection.HANDLERS,
             *learning.HANDLERS,
             *rules.HANDLERS,
             *memory.HANDLERS,

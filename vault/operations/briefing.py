@@ -149,11 +149,5 @@ class Untidy(Model):
     left_out: dict[str, int] = omitted_if_empty({})
 
 
-class HookText(Model):
-    text: str
-    """What the client adds to its model's context."""
-
-
 BRIEFING = Operation("briefing", BriefingRequest, Briefing, stepwise=True)
 TIDY = Operation("tidy", TidyRequest, Untidy, stepwise=True)
-HOOK = Operation("hook", BriefingRequest, HookText, stepwise=True)

@@ -1,17 +1,20 @@
 """A briefing as text. A stored value never starts a line of its own, so it can't pass for one of ours."""
 
+from collections.abc import Iterable, Iterator
+
 from vault.model.display import printable
 from vault.operations.briefing import Briefing, Fact, Stated, Term
 from vault.operations.rules import Rule
+
+_Section = tuple[str, Iterable[str]]
 
 
 def briefing_text(briefing: Briefing) -> str:
     since = f"{briefing.last_visit:%Y-%m-%d %H:%M} UTC" if briefing.last_visit else "the last visit"
     forgotten = [f"{briefing.forgotten:,} forgotten"] if briefing.forgotten else []
     changed = {fact.id for fact in briefing.changed}
-    sections = [
-        ("Rules", (_rule_text(rule) for rule in briefing.rules if not rule.paths)),
-        ("Rules for some files", (_rule_text(rule) for rule in briefing.rules if rule.paths)),
+    sections: list[_Section] = [
+        *_rule_sections(briefing.rules),
         ("Blockers", map(fact_text, briefing.blockers)),
         *(
             (
@@ -28,14 +31,28 @@ def briefing_text(briefing: Briefing) -> str:
         (f"Changed since {since}", [*map(fact_text, briefing.changed), *forgotten]),
         ("Recent", (fact_text(fact) for fact in briefing.recent if fact.id not in changed)),
     ]
-    lines = [*briefing.warnings, *_heading(briefing)]
-    for title, entries in sections:
-        if listed := [f"- {entry}" for entry in entries]:
-            lines += ["", f"{title}:", *listed]
+    lines = [*briefing.warnings, *_heading(briefing), *_listed(sections)]
     if briefing.left_out:
         counts = ", ".join(f"{count:,} {name}" for name, count in briefing.left_out.items())
         lines += ["", f"Left out: {counts}. Use recall, or a larger budget."]
     return "\n".join(printable(line, one_line=True) for line in lines)
+
+
+def rules_text(rules: list[Rule]) -> str:
+    return "\n".join(printable(line, one_line=True) for line in _listed(_rule_sections(rules))).strip()
+
+
+def _rule_sections(rules: list[Rule]) -> list[_Section]:
+    return [
+        ("Rules", (_rule_text(rule) for rule in rules if not rule.paths)),
+        ("Rules for some files", (_rule_text(rule) for rule in rules if rule.paths)),
+    ]
+
+
+def _listed(sections: list[_Section]) -> Iterator[str]:
+    for title, entries in sections:
+        if listed := [f"- {entry}" for entry in entries]:
+            yield from ["", f"{title}:", *listed]
 
 
 def fact_text(fact: Fact) -> str:
@@ -61,7 +78,7 @@ def worktree_marks(entry: Fact | Rule | Stated | Term) -> str:
 
 
 def _marked(text: str, entry: Stated | Term) -> str:
-    return f"{text} [{marks}]" if (marks := worktree_marks(entry)) else text
+    return f"{text} [{'; '.join(filter(None, [worktree_marks(entry), entry.id]))}]"
 
 
 def _rule_text(rule: Rule) -> str:

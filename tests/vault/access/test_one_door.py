@@ -34,6 +34,7 @@ NAMES_NO_MEMORY = {
         "it gives a run graph's counts and dates",
     ),
     "approvals.keep": "it marks the caller's own requests, and its reply is empty",
+    "injections.list": "it lists what hooks gave, and none has run here",
     "check": "only the reviewer is told what is damaged",
     "gc": "its report is counts, and nothing planted is due",
     "policy.show": "it reads the policy alone",
@@ -63,6 +64,10 @@ def examples(ids):
         "graph.create": [{"graph_id": "review"}, {"graph_id": "payments"}],
         "graph.infer": [{"graph_id": "review", "rules": [rule]}],
         "graph.scan_and_filter": [{"graph_id": "review", "dry_run": True, "filter_config": MATCH_PAYMENTS}],
+        "hook": [
+            {"moment": moment, "session": "s1", "prompt": "payments retry"}
+            for moment in ("prompt", "start", "subagent")
+        ],
         "import.settle": [{"file": "AGENTS.md", "held": [ids[0]]}],
         "import.undo": [{"import_id": "plain"}, {"import_id": "marked"}],
         "revert": [{"id": ids[10]}, {"id": ids[11]}],

@@ -50,9 +50,9 @@ class Rulebook:
                 chosen.append(node)
         return chosen
 
-    def for_file(self, path: str) -> list[Rule]:
+    def for_file(self, path: str) -> list[Node]:
         """The rules whose globs match a path, which is relative to the project's root and has `/`."""
-        return self.admitted([node for node in self.in_force if matches(node.paths, path)])
+        return [node for node in self.in_force if matches(node.paths, path)]
 
     def admitted(self, nodes: list[Node]) -> list[Rule]:
         return [rule_view(self._call, node) for node in self._call.gate.admit(nodes, as_use=False)]

@@ -1,0 +1,1 @@
+"""Recall without asking: what a client's hook puts in front of its agent."""

@@ -1,0 +1,57 @@
+"""What is given when an agent's context begins: the briefing, or for a subagent the rules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from vault.access.call import Call
+from vault.features.briefing.briefing import briefing
+from vault.features.injection.record import defused, framed, whole_lines
+from vault.features.rules.rulebook import Rulebook
+from vault.model.display import counted
+from vault.operations.injection import HookRequest, HookText
+from vault.operations.rules import Rule
+from vault.text.briefing_text import briefing_text, rules_text
+
+_MOST_BYTES = 9_000
+"""Past about 10,000, Claude Code and Codex cut the text and put the whole in a plaintext file."""
+
+
+def at_start(call: Call, request: HookRequest, had: set[str]) -> HookText:
+    """`had` is what a resumed session still has in its context."""
+    reply = briefing(call, request)
+    if had:
+        for entity in reply.current:
+            entity.facts = [fact for fact in entity.facts if fact.id not in had]
+        reply.current = [entity for entity in reply.current if entity.facts]
+        for name, entries in reply:
+            if isinstance(entries, list):
+                setattr(reply, name, [entry for entry in entries if getattr(entry, "id", None) not in had])
+    text = whole_lines(defused(briefing_text(reply)), _MOST_BYTES)
+    ids = [one for one in dict.fromkeys(_ids_in(reply.model_dump())) if one in text]
+    if had and not ids:
+        return HookText(why="the session already has all of the briefing")
+    notice = f"Lockleaf briefed the agent on {counted(len(ids), 'memory', 'memories')}." if ids else ""
+    return HookText(text=framed(text), ids=ids, notice=notice)
+
+
+def for_subagent(call: Call, request: HookRequest) -> HookText:
+    def read() -> list[Rule]:
+        with call.db.reading():
+            book = Rulebook(call)
+            return book.admitted(book.fitting(request.budget_tokens))
+
+    if not (rules := call.marks.settled(read)):
+        return HookText(why="no rule is in force here")
+    text = whole_lines(defused(rules_text(rules)), _MOST_BYTES)
+    ids = [rule.id for rule in rules if rule.id in text]
+    return HookText(
+        text=framed(text), ids=ids, notice=f"Lockleaf gave the subagent {counted(len(ids), 'rule')}."
+    )
+
+
+def _ids_in(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from [value["id"]] if "id" in value else []
+        value = list(value.values())
+    for part in value if isinstance(value, list) else []:
+        yield from _ids_in(part)
