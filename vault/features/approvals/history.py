@@ -8,6 +8,7 @@ from vault.features.approvals.pending import visible_requests
 from vault.model.approvals import PastRequest
 from vault.operations.approvals import History, HistoryRequest
 from vault.storage.schema_1 import AUDIT_APPROVAL, AUDIT_IS_OUTCOME
+from vault.text.passage import beginning
 
 _TITLE_LENGTH = 200
 _GONE = "(a memory that is gone)"
@@ -49,7 +50,7 @@ def _title(call: Call, memory: str | None, kind: str) -> str:
         return _UNTITLED.get(kind, kind)
     node = call.graph.nodes.get(memory)
     admitted = call.gate.admit([node], as_use=False) if node and not node.is_gone(call.now) else []
-    return admitted[0].text[:_TITLE_LENGTH] if admitted else _GONE
+    return beginning(admitted[0].text, _TITLE_LENGTH) if admitted else _GONE
 
 
 def _ending(call: Call, approval_id: str) -> dict[str, Any]:

@@ -31,6 +31,7 @@ from vault.operations.compat import (
     RelationsRequest,
 )
 from vault.operations.memory import Note
+from vault.text.passage import beginning
 
 _MOST_WARNINGS = 20
 
@@ -150,7 +151,7 @@ def _texts_by_name(additions: Iterable[tuple[str, list[ScreenedNote]]]) -> dict[
 
 
 def _label(fact: Node) -> str:
-    return f'id {fact.id}, "{fact.text[:60]}{"…" if len(fact.text) > 60 else ""}"'
+    return f'id {fact.id}, "{beginning(fact.text, 60)}{"…" if len(fact.text) > 60 else ""}"'
 
 
 def _screen_entity(call: Call, new: NewEntity) -> _Entity:

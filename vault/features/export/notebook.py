@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from vault.features.export.export_graph import ExportGraph, ExportNode, fields_of
 from vault.formats.notebook import OPENING, comment, escape
 from vault.model.graph import AUTOMATIC
+from vault.text.passage import beginning
 
 _SHOWN_OF_AN_END = 80
 
@@ -17,7 +18,7 @@ def as_notebook(export: ExportGraph) -> str:
     lines = [OPENING]
     for store, nodes in stores.items():
         lines += [*_heading("#", store), *_store(nodes)]
-    labels = {node.id: escape(node.label[:_SHOWN_OF_AN_END]) for node in export.nodes}
+    labels = {node.id: escape(beginning(node.label, _SHOWN_OF_AN_END)) for node in export.nodes}
     if drawn := [edge for edge in export.edges if edge.origin != AUTOMATIC]:
         lines += _heading("#", "Links")
     for edge in drawn:

@@ -5,10 +5,11 @@ from vault.features.learning import current
 from vault.features.memory.successors import predecessors
 from vault.model.graph import Node
 from vault.operations.memory import Similar, Stored
+from vault.text.passage import passage
 
 MOST_ITEMS = 10
 _MOST_SIMILAR = 3
-_LONGEST_TEXT = 200
+_MOST_BYTES = 200
 
 
 def add_similar(call: Call, written: list[tuple[Node, Stored]]) -> None:
@@ -26,7 +27,7 @@ def add_similar(call: Call, written: list[tuple[Node, Stored]]) -> None:
             among[[other.key for other, _ in written]] = False
             keys = [pair.older.key for pair in predecessors(call, node, among)[:_MOST_SIMILAR]]
             receipt.similar = [
-                Similar(id=older.id, text=older.text[:_LONGEST_TEXT], at=older.happened_at)
+                Similar(id=older.id, text=passage(older.text, _MOST_BYTES), at=older.happened_at)
                 for older in call.gate.admit(call.graph.nodes.by_keys(keys), as_use=False)
             ]
             if receipt.similar:

@@ -15,6 +15,7 @@ from vault.indexes.communities.partition import NONE, Partition
 from vault.model.vocabulary import Level
 from vault.operations.recall import CommunityBrief
 from vault.text.language.terms import telling_terms
+from vault.text.passage import beginning
 
 LEAST_MEMBERS = 2
 _SAMPLE = 5
@@ -79,11 +80,13 @@ def community_brief(call: Call, community: VisibleCommunity, among: Mask) -> Com
 
 def excerpt(text: str, length: int) -> str:
     """As many whole sentences as fit, unless that says too little."""
-    line = " ".join(text[: 4 * length].split())
+    line = " ".join(beginning(text, 4 * length).split())
     if len(line) <= length:
         return line
     ends = [end.start() for end in _SENTENCE_END.finditer(line, length // 2, length + 1)]
-    return line[: ends[-1]] if ends else line[:length].rsplit(" ", 1)[0] + "\u2026"
+    if ends:
+        return beginning(line, ends[-1])
+    return beginning(line, len(line[:length].rsplit(" ", 1)[0])).rstrip() + "\u2026"
 
 
 def _remembered_name(call: Call, community: VisibleCommunity, sample: list[Admitted], among: Mask) -> str:

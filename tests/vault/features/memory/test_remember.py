@@ -10,6 +10,7 @@ from vault.model.times import format_time
 
 def test_a_memory_comes_back_with_all_its_fields(vault):
     agent = vault.agent()
+    agent.do("recall", query="waits for the model")
     reply = agent.do(
         "remember",
         text="Deploys run on Tuesdays",

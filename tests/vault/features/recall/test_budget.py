@@ -1,6 +1,7 @@
 import json
 
 from tests.support import wait_for
+from vault.features.recall.communities import excerpt
 
 MINUTES = "".join(f"Item {n} of the weekly meeting was put off until the room is free. " for n in range(220))
 
@@ -53,3 +54,11 @@ def test_a_question_in_another_language_that_finds_nothing_names_the_model(vault
         reply = agent.do("recall", query=query)
         assert not reply["results"]
         assert ("lockleaf model use paraphrase-multilingual" in reply["notes"][0]) == is_told
+
+
+def test_an_excerpt_never_splits_a_mask():
+    text = "token=[REDACTED:github_token],again=[SEALED:aws_key],and_so_on"
+    for length in range(1, len(text)):
+        shown = excerpt(text, length)
+        assert shown.count("[") == shown.count("]")
+        assert text.startswith(shown.removesuffix("…"))

@@ -14,6 +14,7 @@ from vault.features.runs.run_graph import RunGraph
 from vault.model.graph import Content, Node
 from vault.model.vocabulary import Level, NodeType, Severity, strictest
 from vault.operations.runs.inference import FindingToCreate, Inferences, InferredEdge, InferredFinding
+from vault.text.passage import beginning
 
 _LONGEST_QUOTE = 500
 _RESTRICTED = (
@@ -110,8 +111,8 @@ class Conclusions:
             metadata["file"] = self._paths.file(metadata["file"])
         metadata["inferred"] = True
         if origin := _source_finding(match):
-            metadata["source_finding"] = origin.text[:_LONGEST_QUOTE]
-        matched = [node.text[:_LONGEST_QUOTE] for node in _sources(match) if node is not origin]
+            metadata["source_finding"] = beginning(origin.text, _LONGEST_QUOTE)
+        matched = [beginning(node.text, _LONGEST_QUOTE) for node in _sources(match) if node is not origin]
         return metadata | {"path_length": _path_length(match), "rule": rule.name, "matched": matched}
 
     def _obstacle(self, match: PatternMatch, source: Node, target: Node) -> str | None:
