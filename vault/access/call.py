@@ -176,7 +176,8 @@ class Call:
         # Read again: another call may have changed them since they were served.
         nodes = [node for node in self.graph.nodes.by_keys(ids) if node.id == ids[node.key]]
         for node in self.write.use(nodes):
-            self.publish(EventType.FACT_RETRIEVED, node)
+            if not node.session_id:
+                self.publish(EventType.FACT_RETRIEVED, node)
 
 
 def _subject(node: Node | None, details: dict[str, Any]) -> tuple[str | None, str | None]:

@@ -5,6 +5,7 @@ Whatever searches, filters or counts must first drop what `may_read` (or, over t
 """
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, NewType, TypeVar
 
 from vault.errors import Denied, NotFound
@@ -13,7 +14,7 @@ from vault.governance.isolation import is_inherited, may_read_run
 from vault.governance.policy.store import HELD_BACK
 from vault.governance.supervisor import ALLOWED, Verdict
 from vault.model.base import Model
-from vault.model.graph import Node, Space
+from vault.model.graph import Node, SessionHead, Space
 from vault.model.label import Label
 from vault.model.vocabulary import Level, State, Tier
 
@@ -40,6 +41,9 @@ class Gate:
         """What was admitted, to be recorded before the reply leaves."""
 
     def may_enter(self, space: Space) -> bool:
+        """Never a space of sessions, so that nothing which deals in memories comes upon one."""
+        if space.kind == "sessions":
+            return False
         if space.closed_at is not None or self._caller.is_reviewer:
             return self._caller.is_reviewer
         if space.kind == "store":
@@ -48,6 +52,19 @@ class Gate:
             return False
         in_project = space.project in (self._caller.project_ids or [None])
         return in_project and may_read_run(self._policy.graph_isolation, self._caller.run, space)
+
+    def may_enter_sessions(self, space: Space) -> bool:
+        """Those of the caller's project, or of no project that were held where the caller is."""
+        caller = self._caller
+        if space.kind != "sessions" or caller.is_reviewer:
+            return space.kind == "sessions"
+        if space.project is not None:
+            return space.project in caller.project_ids
+        # A repository of dotfiles is around everything.
+        top = (
+            caller.checkout and not Path.home().is_relative_to(caller.checkout.path) and caller.checkout.path
+        )
+        return space.name == caller.folder or bool(top and Path(space.name).is_relative_to(top))
 
     def is_linked(self, space: Space) -> bool:
         """Whether it is another project's, which the caller reads through a link."""
@@ -79,6 +96,8 @@ class Gate:
             return Verdict("deny", "it is archived until a person restores it")
         if node.is_consolidated and not all(map(self.may_read, self._graph.nodes.sources_of(node))):
             return Verdict("deny", "it quotes an episode that has expired or that you may not read")
+        if node.head and not self._may_read_given(node.head):
+            return Verdict("deny", "it was given a sensitive memory that you may not read")
         level = self._level_on_read(node)
         if level is Level.SECRET:
             return Verdict("deny", "it is about to be sealed under new rules; look for it again shortly")
@@ -157,16 +176,29 @@ class Gate:
         remedy = "; ask a person for it with reveal" if verdict.effect == "ask" else ""
         return Denied(f"Access denied: {verdict.reason}{remedy}")
 
-    def find(self, node_id: str, *, forgotten: bool = False) -> Node:
+    def find(self, node_id: str, *, forgotten: bool = False, sessions: bool = False) -> Node:
         """A node in the caller's spaces, not yet admitted. Another project's looks like none at all."""
         node = self._graph.nodes.get(node_id)
-        if node is not None and self.may_enter(self._graph.spaces[node.space]):
+        may_enter = self.may_enter_sessions if sessions and node and node.head else self.may_enter
+        if node is not None and may_enter(self._graph.spaces[node.space]):
             undoable = forgotten and node.forgotten_at and not node.is_due(self._call.now)
             if undoable or not node.is_gone(self._call.now):
                 return node
-        elif node is not None:
+        elif node is not None and not node.session_id:
             self._note_cross_run(self._graph.spaces[node.space])
         raise NotFound("no memory has that id here. It may have been forgotten, or have expired; use recall")
+
+    def _may_read_given(self, head: SessionHead) -> bool:
+        if self._caller.is_reviewer or not head.given:
+            return True
+        labels = {memory_id: Label(*label) for memory_id, label in head.sensitive.items()}
+        for memory in self._graph.nodes.by_ids(head.given):
+            labels.pop(memory.id, None)
+            if self._level_on_read(memory).rank >= Level.SENSITIVE.rank:
+                if not (memory.is_gone(self._call.now) or self.may_read(memory)):
+                    return False
+                labels[memory.id] = Label.of(memory)
+        return all(map(self.may_read_label, labels.values()))
 
     def _linked_projects(self) -> set[str]:
         own = self._caller.project_ids
@@ -182,7 +214,7 @@ class Gate:
 
     def _decide(self, label: Label) -> Verdict:
         space = self._graph.spaces[label.space]
-        if not self.may_enter(space):
+        if not (self.may_enter(space) or self.may_enter_sessions(space)):
             return Verdict("deny", "it belongs to another project or run")
         if self._caller.is_reviewer:
             return Verdict("ask", "it is secret") if label.level is Level.SECRET else ALLOWED

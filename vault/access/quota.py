@@ -7,6 +7,7 @@ from pathlib import Path
 from vault.errors import Limit
 from vault.governance.policy.store import PolicyStore
 from vault.home import Home
+from vault.indexes.sessions import session_bytes
 from vault.storage.database import Database
 
 _MEGABYTE = 2**20
@@ -29,13 +30,23 @@ class Quota:
         return int(self._policies.current.gc.max_size_mb * _MEGABYTE)
 
     def used(self) -> int:
-        """The database's pages in use, this transaction's included, and the other files but the reserve."""
+        """The database's pages in use, this transaction's included, and the other files but the reserve.
+
+        Sessions are not counted: they have as much room again.
+        """
         now, home, db = time.monotonic(), self._home, self._db
         if self._measured_at is None or now - self._measured_at > _MEASURE_EVERY_SECONDS:
             uncounted = (home.database, self._log, home.reserve)
             others = (path for path in home.root.rglob("*") if path not in uncounted)
             self._other_files, self._measured_at = sum(map(_size_of, others)), now
-        return db.size_bytes() - db.free_bytes() + self._other_files
+        return max(db.size_bytes() - db.free_bytes() + self._other_files - session_bytes(db), 0)
+
+    def require_for_sessions(self) -> None:
+        if session_bytes(self._db) > self.limit:
+            raise Limit(
+                f"sessions have filled their own {self._policies.current.gc.max_size_mb:g} MB, so no more of "
+                "them is stored. A person can erase some with `lockleaf purge`, or raise gc.max_size_mb"
+            )
 
     def require(self) -> None:
         used = self.used()

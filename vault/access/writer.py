@@ -4,6 +4,7 @@ Content enters only as `Screened`, so nothing is stored without being classified
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
@@ -20,7 +21,7 @@ from vault.model.caller import KEEPER
 from vault.model.events import EventType
 from vault.model.graph import ABOUT, MENTIONS, SUPERSEDES, Content, Node, Space
 from vault.model.vocabulary import Level, NodeType, State
-from vault.storage.changes import Action, Fields
+from vault.storage.changes import Action, Author, Fields
 from vault.storage.term_traces import erasing_term_traces
 
 OUTDATED = "source_changed"
@@ -161,6 +162,27 @@ class Writer(EdgeWriter):
         self.purge(old, "replaced")
         return new
 
+    def put_in_session(self, old: Node | None, screened: Screened, **fields: Any) -> Node:
+        """Stores a session's head or part, or overwrites one. No replica has it, so it keeps no history."""
+        call, graph = self._call, self._graph
+        call.require_same_rules()
+        own = self._touched(old) if old else {"created_at": call.now, "used_at": call.now}
+        node = Node(**dict(own) | fields | screened.visible.content_fields() | {"level": screened.level})
+        if old and fields_of(old) == fields_of(node):
+            return old
+        if old:
+            graph.log.erase([old.id])
+        graph.log.append_all(self._author_of(node), "node", "add", [(node.id, json_of(node))])
+        self._count_down(node)
+        graph.nodes.save(old, node)
+        if old and not node.text.startswith(old.text):
+            with erasing_term_traces(call.db, old.key):
+                graph.announce(old, node)
+            call.db.scrub_on_commit()
+        else:
+            graph.announce(old, node)
+        return node
+
     def merge(self, existing: Node, repeat: Node) -> Node:
         """Folds a repeat into the node that it repeats. One that adds nothing only counts as use."""
         added = fields_of(repeat) | {"id": existing.id, "space": existing.space}
@@ -238,10 +260,11 @@ class Writer(EdgeWriter):
             stamps = [change.stamp for change in self._graph.log.of([node.id])]
             body |= {"used_at": node.used_at.timestamp(), "stamps": stamps}
         self._graph.log.erase([node.id])
-        self._graph.log.append(self._call.author, "node", node.id, "purge", body)
+        self._graph.log.append(self._author_of(node), "node", node.id, "purge", body)
         self._delete_node(node)
-        self._call.audit("purged", node, cause=cause)
-        self._call.publish(EventType.FACT_CHANGED, node)
+        if not node.turns:
+            self._call.audit("purged", node, cause=cause)
+            self._call.publish(EventType.FACT_CHANGED, node)
         for duplicate in self._graph.nodes.merged_into(node):
             self.purge(duplicate, cause)
         for inferred in self._graph.nodes.derived_from(node.id):
@@ -274,6 +297,9 @@ class Writer(EdgeWriter):
         """Makes a damaged node readable, and not purged, so that `apply_replicated` can replace it."""
         self._graph.nodes.overwrite_body(logged)
         self._graph.nodes.remove_tombstone(logged.id)
+
+    def _author_of(self, node: Node) -> Author:
+        return replace(self._call.author, is_local=True) if node.session_id else self._call.author
 
     def _delete_node(self, node: Node) -> None:
         self._graph.nodes.delete(node, self._call.now)
@@ -343,7 +369,7 @@ class Writer(EdgeWriter):
     def _apply(self, old: Node, action: Action, body: Fields, new: Node) -> None:
         self._call.gate.check_writable(self._graph.spaces[new.space])
         check_change(self._call, old, new)
-        self._graph.log.append(self._call.author, "node", new.id, action, body)
+        self._graph.log.append(self._author_of(new), "node", new.id, action, body)
         self._count_down(new)
         self._graph.nodes.save(old, new)
         self._note_run(new.space)

@@ -18,6 +18,7 @@ from vault.features.relations import handlers as relations
 from vault.features.retention import handlers as retention
 from vault.features.rules import review as rules
 from vault.features.runs import handlers as runs
+from vault.features.sessions import handlers as sessions
 
 
 def feature_handlers() -> dict[str, Handler]:
@@ -42,6 +43,7 @@ def feature_handlers() -> dict[str, Handler]:
             *relations.HANDLERS,
             *retention.HANDLERS,
             *runs.HANDLERS,
+            *sessions.HANDLERS,
             *shared_context.HANDLERS,
         ]
     )

@@ -31,12 +31,15 @@ def corrections_of(db: Database, keys: Iterable[int]) -> list[tuple[int, str, st
     )
 
 
-def without_vector(db: Database, space_ids: Iterable[str], model: str) -> list[tuple[int, str, str, int]]:
+def without_vector(
+    db: Database, space_ids: Iterable[str], model: str, least_importance: float = 0
+) -> list[tuple[int, str, str, int]]:
     """The key, space, author and size of each."""
     return db.rows(
         f"""SELECT key, space, author, size FROM nodes WHERE recallable AND space {IN_LIST}
-            AND NOT EXISTS (SELECT 1 FROM vectors WHERE node = key AND model = ?) ORDER BY key""",
-        (as_list(space_ids), model),
+            AND NOT EXISTS (SELECT 1 FROM vectors WHERE node = key AND model = ?)
+            AND importance >= ? ORDER BY key""",
+        (as_list(space_ids), model, least_importance),
     )
 
 
@@ -59,4 +62,13 @@ def edges_from(
         """SELECT source, target, edges.type, strength, valid_from, valid_to
            FROM json_each(?) AS here CROSS JOIN edges ON source = here.value WHERE NOT removed""",
         (as_list(keys),),
+    )
+
+
+def session_nodes(db: Database, space_ids: Iterable[str]) -> list[tuple[int, int, str | None]]:
+    """The key of each node in these spaces of sessions, its session's key, and a part's first speaker."""
+    return db.rows(
+        f"""SELECT key, coalesce((SELECT key FROM nodes WHERE id = part.body ->> '$.derived_from[0]'), key),
+            body ->> '$.turns[0][3]' FROM nodes AS part WHERE space {IN_LIST}""",
+        (as_list(space_ids),),
     )

@@ -48,6 +48,9 @@ class Nodes:
         found = {node.key: node for node in self.where(f"key {IN_LIST}", (as_list(wanted),))}
         return [found[key] for key in wanted if key in found]
 
+    def by_ids(self, ids: Iterable[str]) -> list[Node]:
+        return self.where(f"id {IN_LIST}", (as_list(ids),))
+
     def after(self, key: int, limit: int) -> list[Node]:
         """The next batch of a scan in the order of keys."""
         return self.where("key > ? ORDER BY key LIMIT ?", (key, limit))
@@ -134,7 +137,7 @@ class Nodes:
         return self.where(f"key IN ({keys})", (node_id.casefold(),))
 
     def sources_of(self, node: Node) -> list[Node]:
-        return self.where(f"id {IN_LIST}", (as_list(node.derived_from),))
+        return self.by_ids(node.derived_from)
 
     def latest_with(self, facet: str, value: str, space_id: str) -> Node | None:
         latest = "SELECT max(node) FROM facets WHERE name = ? AND value = ? AND space = ?"
@@ -241,6 +244,10 @@ def facets_of(node: Node | None) -> Iterator[Row]:
         "rule": ["yes"] if node.is_rule else [],
         "kept": ["yes"] if node.pinned or node.kept_until else [],
     }
+    if node.head:
+        facets["source"] = [node.head.source_id]
+        facets["given"] = node.head.given
+        facets["parent"] = [node.head.parent] if node.head.parent else []
     if node.slot:
         facets["slot"] = [node.slot.address(node.slot.namespace, node.slot.key)]
         facets["slot_latest"] = [] if node.superseded_at else facets["slot"]

@@ -9,6 +9,7 @@ from vault.indexes.keywords import KeywordIndex
 from vault.indexes.links import Links
 from vault.indexes.semantic.index import LoadEmbedder, SemanticIndex
 from vault.indexes.semantic.snapshot import VectorSnapshot
+from vault.indexes.sessions import SessionIndex
 from vault.model.event_bus import EventBus
 
 
@@ -28,9 +29,17 @@ class Indexes:
         self.corrections = Corrections(corpus)
         self.links = Links(corpus.db)
         self.keywords = KeywordIndex(corpus)
+        self.sessions = SessionIndex(corpus)
         self.communities = Communities(corpus, semantic, background, events, clock)
         corpus.graph.edges.watchers += [self.links.watch, self.communities.watch_edge]
         corpus.graph.watchers += [
             index.watch
-            for index in (self.catalog, self.corrections, self.keywords, semantic, self.communities)
+            for index in (
+                self.catalog,
+                self.corrections,
+                self.keywords,
+                semantic,
+                self.sessions,
+                self.communities,
+            )
         ]

@@ -5,6 +5,7 @@ what the caller may read, so that a score says nothing about any other memory.
 """
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from vault.indexes.searchable import reads_the_same, searchable_text
 from vault.model.graph import Node
 from vault.model.vocabulary import Level
 from vault.storage.term_traces import erasing_term_traces
-from vault.text.language.terms import TERMS_VERSION, index_terms
+from vault.text.language.terms import TERMS_VERSION, index_terms, telling_terms
 from vault.text.traits import trait_terms
 
 _SATURATION = 1.2
@@ -25,6 +26,9 @@ _MOST_SCOPES = 256
 _REBUILD_BATCH = 1000
 _PERSONAL = "\u00a4"
 """Marks a term that comes from personal data. No query's term can start with it."""
+_IN_SESSION = "\u00a6"
+"""Marks a session's terms, so that a search for memories never reads them."""
+_MOST_REPEATS = 4
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -119,6 +123,10 @@ class KeywordIndex:
     def having(self, trait: str, allowed: Mask, *, personal: bool = False) -> Keys:
         return self._uses(trait, allowed, personal)
 
+    def in_sessions(self, term: str) -> Keys:
+        """A key for each use in any session, readable or not."""
+        return self._all_uses(_IN_SESSION + term)
+
     def grouped(self, trait: str, allowed: Mask, *, personal: bool) -> dict[str, list[int]]:
         """The allowed keys under each term that starts with `trait`, by the rest of that term."""
         groups: dict[str, list[int]] = {}
@@ -151,4 +159,9 @@ class KeywordIndex:
 
 
 def _terms_of(node: Node) -> list[str]:
+    if node.session_id:
+        counts = Counter(telling_terms(searchable_text(node)))
+        return [
+            _IN_SESSION + term for term, count in counts.items() for _ in range(min(count, _MOST_REPEATS))
+        ]
     return index_terms(" ".join([searchable_text(node), *node.tags])) + trait_terms(node)

@@ -6,6 +6,12 @@ from vault.model.graph import Node
 from vault.model.skills import steps_of
 
 _MASK = re.compile(r"\[(?:SEALED|REDACTED):([\w.-]+)\]")
+WORTH_A_VECTOR = 1.0
+"""The importance of the few parts of a session that are embedded."""
+
+
+def is_worth_a_vector(node: Node) -> bool:
+    return not node.session_id or node.importance == WORTH_A_VECTOR
 
 
 def reads_the_same(old: Node | None, new: Node | None) -> bool:

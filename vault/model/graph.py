@@ -5,7 +5,7 @@ A field with `exclude=True` is this replica's own: it is kept beside the change 
 
 import json
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -67,10 +67,10 @@ class GraphSettings(Model):
 
 class Space(Model):
     id: str
-    kind: Literal["store", "run"] = "store"
+    kind: Literal["store", "run", "sessions"] = "store"
     project: str | None = None
     name: str
-    """A store's context, or a run graph's id."""
+    """A store's context, a run graph's id or, for sessions of no project, their folder."""
     created_at: datetime
     creator: str
     """In a run graph, the coordinator."""
@@ -135,6 +135,35 @@ class Branch(Model):
     commit: str | None = Field(default=None, pattern=r"^[0-9a-f]{40,64}$")
 
 
+class SessionHead(Model):
+    """What the node that stands for a session knows of it. Its text is the title and the changed files."""
+
+    client: str
+    source_id: str
+    branch: str | None = None
+    parent: str | None = None
+    """The id of the session that it was forked from."""
+    captured: bool = False
+    """The keeper read the transcript itself, so no import may change it."""
+    outside: bool = False
+    given: list[str] = []
+    """The memories that it may quote."""
+    sensitive: dict[str, tuple[str, Level, Tier, str]] = {}
+    """Those of them that were sensitive. Their labels still guard the session once they are gone."""
+
+
+class Turn(NamedTuple):
+    """One of the passages that a part of a session holds."""
+
+    key: str
+    at: float
+    place: int
+    speaker: str
+
+
+BETWEEN_TURNS = "\n\x1e"
+
+
 class Node(Content):
     id: str
     space: str
@@ -157,6 +186,9 @@ class Node(Content):
     slot: Slot | None = None
     branch: Branch | None = None
     """None for a trunk, whose memories hold for every branch."""
+    head: SessionHead | None = None
+    turns: list[Turn] = Field(default_factory=list)
+    """A session is a node with a `head`, and parts with `turns` that are derived from it."""
     placeholder: bool = False
     """Named by an edge, but never added."""
     created_at: datetime
@@ -215,6 +247,11 @@ class Node(Content):
     @property
     def hidden(self) -> bool:
         return self.forgotten_at is not None or self.merged_into is not None
+
+    @property
+    def session_id(self) -> str | None:
+        """The session that it is, or is a part of."""
+        return self.id if self.head else self.derived_from[0] if self.turns else None
 
     @property
     def is_rule(self) -> bool:

@@ -8,9 +8,11 @@ from pydantic.json_schema import SkipJsonSchema
 
 from vault.model.base import Model, omitted_if_empty
 from vault.model.claims import LONGEST_REF, MOST_REFS
+from vault.model.fields import Name
 from vault.model.vocabulary import Location
 from vault.operations.base import Operation, Scoped
 from vault.operations.rules import BRIEFING_TOKENS, Rule
+from vault.operations.sessions import LastSession
 
 BYTES_PER_TOKEN = 4
 
@@ -39,6 +41,8 @@ class BriefingRequest(AgainstGit):
     budget_tokens: Annotated[int, Field(ge=1, le=10_000_000, description="The most to return.")] = (
         BRIEFING_TOKENS
     )
+    source_id: SkipJsonSchema[Name | None] = None
+    """The client's id for the session that asks, which is never its own `last_session`."""
 
 
 class TidyRequest(AgainstGit):
@@ -101,6 +105,7 @@ class Briefing(Model):
     store: StoreInUse
     warnings: list[str] = omitted_if_empty([])
     git: Head | None = omitted_if_empty(None)
+    last_session: LastSession | None = omitted_if_empty(None)
     blockers: list[Fact] = []
     current: list[Current] = []
     stale: list[Fact] = omitted_if_empty([])

@@ -11,6 +11,7 @@ from vault.model.times import DayOrTime
 from vault.model.views import Memory
 from vault.model.vocabulary import Level, Mode, Tier
 from vault.operations.base import Operation, Scoped
+from vault.operations.sessions import FoundSession
 
 
 class RecallRequest(Scoped):
@@ -18,8 +19,9 @@ class RecallRequest(Scoped):
         str | None,
         Field(max_length=limits.TEXT_BYTES, description="A question or keywords. Omit to browse the newest."),
     ] = None
-    id: Annotated[Id | None, Field(description="Read one memory whole.")] = None
+    id: Annotated[Id | None, Field(description="Read one memory whole, or a session.")] = None
     limit: Annotated[int, Field(ge=1, le=1000)] = 10
+    sessions: Annotated[int, Field(ge=0, le=50, description="How many past sessions to return.")] = 3
     budget_tokens: Annotated[int, Field(ge=1, le=10_000_000)] = 2000
     modes: Annotated[list[Mode], Field(description="All by default.")] = []
     pattern: Annotated[
@@ -48,6 +50,7 @@ class CommunityBrief(Model):
 
 class RecallReply(Model):
     results: list[Memory]
+    sessions: list[FoundSession] = []
     communities: list[CommunityBrief] = []
     """Those of the top results, as far as the budget has room left."""
     withheld: int

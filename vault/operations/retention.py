@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from vault.model.archive import ArchivedMemory
-from vault.model.base import Model, Request
+from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Name
 from vault.model.times import DayOrTime, Duration
 from vault.model.views import Retained, RetentionState
@@ -70,6 +70,8 @@ class Overridden(Model):
 
 class Purged(Model):
     purged: list[str]
+    sessions: list[str] = omitted_if_empty([])
+    """The sessions that quote what was purged. Purging their ids erases them."""
 
 
 class ArchiveRequest(Paged):

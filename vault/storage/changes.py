@@ -19,6 +19,9 @@ Fields = dict[str, Any]
 ChangeId = tuple[int, str]
 """A stamp and a replica. It also orders changes."""
 
+LOCAL = "local"
+"""In place of a replica's name, on a change that never leaves this machine."""
+
 _COUNTER_BITS = 16
 _HIGHEST_STAMP = "highest_stamp"
 _COLUMNS = "stamp, replica, at, agent, kind, subject, action, body"
@@ -54,6 +57,7 @@ class Author:
     agent: str
     at: datetime
     warrant: Warrant | None = None
+    is_local: bool = False
 
 
 class ChangeLog:
@@ -83,7 +87,17 @@ class ChangeLog:
         self._stamp = first + len(bodies) - 1
         self._rows.append(
             *[
-                (stamp, self.replica, at, author.agent, kind, subject, action, body, warrant)
+                (
+                    stamp,
+                    LOCAL if author.is_local else self.replica,
+                    at,
+                    author.agent,
+                    kind,
+                    subject,
+                    action,
+                    body,
+                    warrant,
+                )
                 for stamp, (subject, body) in enumerate(bodies, first)
             ]
         )
@@ -124,8 +138,9 @@ class ChangeLog:
         return self._db.rows(
             f"""SELECT seq, signature, statement, {_COLUMNS}
                 FROM changes LEFT JOIN warrants ON warrants.key = warrant
-                WHERE seq > ?1 AND seq <= ?2 AND (?3 IS NULL OR replica = ?3) ORDER BY seq LIMIT ?4""",
-            (after, last, replica, limit),
+                WHERE seq > ?1 AND seq <= ?2 AND (?3 IS NULL OR replica = ?3) AND replica != ?5
+                ORDER BY seq LIMIT ?4""",
+            (after, last, replica, limit, LOCAL),
         )
 
     def erase(self, subjects: list[str]) -> None:

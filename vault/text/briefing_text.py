@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from vault.model.display import printable
 from vault.operations.briefing import Briefing, Fact, Stated, Term
 from vault.operations.rules import Rule
+from vault.operations.sessions import LastSession
 
 _Section = tuple[str, Iterable[str]]
 
@@ -15,6 +16,7 @@ def briefing_text(briefing: Briefing) -> str:
     changed = {fact.id for fact in briefing.changed}
     sections: list[_Section] = [
         *_rule_sections(briefing.rules),
+        ("Last session", _session_lines(briefing.last_session) if briefing.last_session else []),
         ("Blockers", map(fact_text, briefing.blockers)),
         *(
             (
@@ -75,6 +77,18 @@ def fact_text(fact: Fact) -> str:
 def worktree_marks(entry: Fact | Rule | Stated | Term) -> str:
     marks = [entry.stale and f"STALE: {entry.stale}", entry.branch and f"from unmerged branch {entry.branch}"]
     return "; ".join(filter(None, marks))
+
+
+def _session_lines(session: LastSession) -> list[str]:
+    branch = f" on {session.branch}" if session.branch else ""
+    lines = [
+        f"{session.client}{branch}, {session.at:%Y-%m-%d %H:%M} UTC [recall id {session.id} reads it]",
+        session.request and f"asked: {session.request}",
+        session.latest_request and f"last asked: {session.latest_request}",
+        session.outcome and f"ended with: {session.outcome}",
+        session.files and f"changed: {', '.join(session.files)}",
+    ]
+    return [line for line in lines if isinstance(line, str) and line]
 
 
 def _marked(text: str, entry: Stated | Term) -> str:

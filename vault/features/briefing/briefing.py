@@ -7,6 +7,7 @@ from vault.features.briefing.sections import Sections
 from vault.features.briefing.visits import Visit, forgotten_since, last_visit, note_visit, this_visit
 from vault.features.projects.notes import project_notes
 from vault.features.rules.rulebook import Rulebook
+from vault.features.sessions.reading import last_session
 from vault.model.vocabulary import Location
 from vault.operations.briefing import Briefing, BriefingRequest, Head, StoreInUse
 
@@ -51,7 +52,10 @@ def _read(call: Call, request: BriefingRequest) -> tuple[Briefing, Visit]:
         }
         if last:
             sections["changed"] = source.stored_after(last.last_key)
-        fill(call, reply, rules, sections, budget)
+        is_global = request.location is Location.GLOBAL
+        fill(
+            call, reply, rules, sections, budget, None if is_global else last_session(call, request.source_id)
+        )
     return reply, visit
 
 

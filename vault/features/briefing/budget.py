@@ -9,15 +9,22 @@ from vault.features.briefing.sections import Draft, Section, SectionEntry
 from vault.features.rules.rulebook import Rulebook
 from vault.model.base import Model
 from vault.operations.briefing import BYTES_PER_TOKEN, Briefing, Current
+from vault.operations.sessions import LastSession
 
 _SHARES = {"blockers": 0.3, "current": 0.4}
 _OTHER_SHARE = 0.06
 _LEAD_SHARE = 0.3
+_SESSION_SHARE = 0.5
 _FRAME_TOKENS = 100
 
 
 def fill(
-    call: Call, briefing: Briefing, rules: Rulebook, sections: dict[str, Section], budget_tokens: int
+    call: Call,
+    briefing: Briefing,
+    rules: Rulebook,
+    sections: dict[str, Section],
+    budget_tokens: int,
+    session: LastSession | None,
 ) -> None:
     """Adds the rules, the lead of each section in the order given, each one's share, then whatever fits."""
     briefing.left_out = {name: section.total for name, section in sections.items() if section.total}
@@ -25,6 +32,8 @@ def fill(
     if _size(briefing) > budget:
         briefing.git, briefing.last_visit, briefing.store.contexts = None, None, []
     rules_left_out = _add_rules(briefing, rules, budget_tokens)
+    if session and _size(session) <= (budget - _size(briefing)) * _SESSION_SHARE:
+        briefing.last_session = session
     room = whole = budget - _size(briefing)
     spent = dict.fromkeys(sections, 0)
     for part in (0, 1, inf):

@@ -22,7 +22,7 @@ def forget(call: Call, request: OneOrMore) -> Forgotten:
     hidden = []
     for node_id in request.distinct():
         with _naming(request, node_id):
-            node = call.gate.find(node_id, forgotten=True)
+            node = call.gate.find(node_id, forgotten=True, sessions=True)
             hidden.append(node.forgotten_at or hide(call, node).forgotten_at or call.now)
     return Forgotten(
         id=request.id, ids=request.distinct() if request.ids else [], undo_until=min(hidden) + UNDO_PERIOD
@@ -48,7 +48,7 @@ def undo(call: Call, request: OneOrMore) -> Restored:
                 unmerge(call, merged)
             elif edge := find_edge(call, one_id):
                 restore_edge(call, edge)
-            elif (node := call.gate.find(one_id, forgotten=True)).forgotten_at:
+            elif (node := call.gate.find(one_id, forgotten=True, sessions=True)).forgotten_at:
                 _correct_again(call, bring_back(call, node))
             # An entity that was named earlier may have brought it along.
             elif one_id not in were_forgotten:

@@ -12,6 +12,7 @@ from functools import cache
 from vault.access.call import Call
 from vault.access.services import Services
 from vault.features.exposures import note_exposure
+from vault.features.sessions.storing import mask_again
 from vault.governance.classification.rescan import changes_content, edges_to_names, is_lost, rescan
 from vault.governance.classification.screening import Screened
 from vault.model.approvals import SealedSecret
@@ -39,6 +40,10 @@ def sweep_step(services: Services) -> bool:
 def _tighten(call: Call, node: Node, masked: Callable[[str], str]) -> None:
     """Brings one node up to the current rules. Replacing it erases its history and its edges' too."""
     screened = rescan(call.classifier, call.graph, node)
+    if node.session_id:
+        if changes_content(screened, node) or screened.level is not node.level:
+            mask_again(call, node.session_id)
+        return
     readable = [(node, screened)] if changes_content(screened, node) else []
     readable += _overwritten(call, node)
     labels = [label for label in call.graph.relations.stated_labels(node.key) if masked(label) != label]

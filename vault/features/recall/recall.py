@@ -16,6 +16,7 @@ from vault.features.recall.communities import communities_of, community_brief
 from vault.features.recall.contradictions import contradicting
 from vault.features.recall.modes.pattern import keys_matching
 from vault.features.recall.newer_first import COMPARED, newer_first
+from vault.features.recall.past_sessions import session_page, sessions_for
 from vault.features.recall.query import ParsedQuery, searching
 from vault.features.recall.ranking import BY_TEXT, Hit, Ranking
 from vault.features.recall.search_scope import SearchScope, search_scope
@@ -67,6 +68,10 @@ def _recall(call: Call, request: RecallRequest) -> RecallReply:
             among = scope.filtered & catalog.mask_of(matched) if request.pattern else scope.allowed
             keys = paging.newest_first(catalog, among, request.cursor, request.limit + 1)
             ranked = [Hit(key, 1.0, [Mode.PATTERN]) if request.pattern else Hit(key) for key in keys]
+        sessions = sessions_for(call, request, parsed.vector) if query else []
+        if sessions:
+            left = request.budget_tokens - sum(map(paging.tokens_in, sessions))
+            request = request.model_copy(update={"budget_tokens": max(left, 1)})
         results, taken, room = _within_budget(call, request, parsed, ranked[: request.limit], scope)
         communities = _communities(call, ranked[:taken], scope, room) if query else []
         cursor = None
@@ -75,12 +80,15 @@ def _recall(call: Call, request: RecallRequest) -> RecallReply:
             cursor = paging.cursor_at_rank(start + taken) if query else paging.cursor_after(catalog, last_key)
         shortfall = _shortfall(call, scope, parsed.vector) if by_meaning else None
     nothing = (
-        None if ranked or request.cursor or not (query or request.pattern) else nothing_found(call, query)
+        None
+        if ranked or sessions or request.cursor or not (query or request.pattern)
+        else nothing_found(call, query)
     )
     cut = SHORTENED if any(memory.shortened for memory in results) else None
     stubs = sum(memory.sealed for memory in results)
     return RecallReply(
         results=results,
+        sessions=sessions,
         communities=communities,
         withheld=stubs + scope.refused + scope.archived,
         truncated=taken < min(len(ranked), request.limit) or cut is not None,
@@ -96,7 +104,10 @@ def _recall(call: Call, request: RecallRequest) -> RecallReply:
 
 def _one(call: Call, request: RecallRequest, memory_id: str) -> RecallReply:
     with call.db.reading():
-        memory = memory_view(call, call.gate.require(call.gate.find(memory_id)), score=1.0)
+        node = call.gate.find(memory_id, sessions=True)
+        if node.head:
+            return session_page(call, node, request)
+        memory = memory_view(call, call.gate.require(node), score=1.0)
     has_budget = "budget_tokens" in request.model_fields_set
     if has_budget and paging.tokens_in(memory) > request.budget_tokens:
         memory = shortened(memory, request.budget_tokens * BYTES_PER_TOKEN)

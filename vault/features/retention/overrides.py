@@ -6,6 +6,7 @@ from vault.access.call import Call
 from vault.errors import Conflict, Denied, Invalid, NotFound
 from vault.features.retention.corrections import end_correction
 from vault.features.retention.rows import can_be_saved, rows
+from vault.features.sessions.search import quoting
 from vault.model.graph import Node
 from vault.model.times import format_time, last_moment
 from vault.model.vocabulary import State
@@ -58,12 +59,13 @@ def restore(call: Call, request: SomeMemories) -> Overridden:
 
 def purge(call: Call, request: SomeMemories) -> Purged:
     nodes = _stored(call, request)
+    sessions = quoting(call, nodes)
     for node in nodes:
         # Read again, since it may have corrected one of the others.
         for current in call.graph.nodes.by_keys([node.key]):
             end_correction(call, current)
             call.write.purge(current, "reviewer")
-    return Purged(purged=[node.id for node in nodes])
+    return Purged(purged=[node.id for node in nodes], sessions=sessions)
 
 
 def _overridden(call: Call, nodes: list[Node]) -> Overridden:

@@ -1,6 +1,6 @@
 """Decides a piece of content's level under one policy. Whatever it finds can only raise the level."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
@@ -10,14 +10,20 @@ from vault.errors import Invalid, Rejected
 from vault.governance.classification.clearances import Clearances
 from vault.governance.classification.rules import Categories, detector_for, level_by_rules
 from vault.governance.classification.run_filter import HASH, RunFilter
-from vault.governance.classification.scan_result import SHORTEST_ECHO, ScanResult, redacted_mark, sealed_mark
+from vault.governance.classification.scan_result import (
+    SHORTEST_ECHO,
+    ScanResult,
+    redacted_mark,
+    sealed_mark,
+    without_echo,
+)
 from vault.governance.classification.screening import Screened
 from vault.governance.classification.strings import Place, rewrite_strings
-from vault.model.graph import Content, Node, Space
+from vault.model.graph import BETWEEN_TURNS, Content, Node, Space
 from vault.model.policy import Policy
 from vault.model.policy.classification import FilterStage
 from vault.model.vocabulary import Level, NodeType, strictest
-from vault.text.detection import mask
+from vault.text.detection import Hit, mask
 
 _NEVER_STORED_UNASKED = {"private_key_pem": "a private key", "ssn": "a social security number"}
 _SEALED = "It holds a credential, so it was sealed: recall shows a stub, and reveal asks a person."
@@ -29,6 +35,10 @@ _MOST_PASSES = 4
 def _shows_a_credential(stub: Content) -> bool:
     """False for the stub of a declared secret, which is a title that its author chose to show."""
     return "[SEALED:" in repr(stub.content_fields()).replace("[SEALED:secret]", "")
+
+
+def _mark(hit: Hit, value: str) -> str:
+    return (sealed_mark if hit.kind == "credential" else redacted_mark)(hit, value)
 
 
 class Classifier:
@@ -61,6 +71,8 @@ class Classifier:
 
     def rescreen(self, node: Node, space: Space, stage: FilterStage = "persist") -> Screened:
         """Classifies stored content again. Nothing is refused: it is sealed or redacted instead."""
+        if space.kind == "sessions":
+            return self.in_session(self.masked_together(node.text.split(BETWEEN_TURNS)), node.level)
         content = Content(**node.content_fields())
         level = self._by_rules(content, node.type, node.read_level) or node.read_level
         found = self.scan(content)
@@ -74,6 +86,29 @@ class Classifier:
     def masked(self, text: str) -> str:
         """The text with its credentials masked, for words that are shown or logged but never sealed."""
         return mask(text, self.detector.scan(text))
+
+    def masked_together(self, texts: Sequence[str], clean: Container[str] = ()) -> list[str]:
+        """Masks credentials and personal data in place, and a value found in one text in all of them.
+
+        Those that are `clean` were scanned before.
+        """
+        masked, echoes = list(texts), {}
+        for number, text in enumerate(texts):
+            for _ in range(0 if text in clean else _MOST_PASSES):
+                if not (found := self.scan(Content(text=masked[number]))).values:
+                    break
+                masked[number] = found.replaced(_mark).text
+                echoes |= {value: _mark(hit, value) for value, hit in found.values.items()}
+        for value in sorted(echoes, key=len, reverse=True):
+            if len(value) >= SHORTEST_ECHO:
+                masked = [without_echo(t, value, echoes[value]) if value in t else t for t in masked]
+        return masked
+
+    def in_session(self, masked: Sequence[str], least: Level = Level.NORMAL) -> Screened:
+        """A session's node, from what `masked_together` gave. It is never sealed or refused."""
+        content = Content(text=BETWEEN_TURNS.join(masked))
+        level = self._by_rules(content, NodeType.FACT, least) or least
+        return Screened(content, Level.SENSITIVE if level is Level.SECRET else level)
 
     def without_personal_data(self, node: Node) -> Node:
         found = self.scan(node)

@@ -59,13 +59,13 @@ class ScanResult:
             text = mask(text, hits, replace)
             for value, replacement in echoes.items():
                 if value in text and (len(value) >= SHORTEST_ECHO or value == text):
-                    text = _without_echo(text, value, replacement)
+                    text = without_echo(text, value, replacement)
             return text
 
         return rewrite_strings(self._content, rewrite)
 
 
-def _without_echo(text: str, value: str, replacement: str) -> str:
+def without_echo(text: str, value: str, replacement: str) -> str:
     if _KEPT.search(value):
         return text.replace(value, replacement)
     pieces = _KEPT.split(text)

@@ -14,6 +14,7 @@ from vault.model.graph import Node
 from vault.model.vocabulary import Fate, Level, State
 
 UNDO_PERIOD = timedelta(days=7)
+SESSION_PERIOD = timedelta(days=180)
 
 
 class Countdown:
@@ -53,7 +54,7 @@ class Countdown:
     def warn_at(self, node: Node) -> datetime | None:
         """None if its end needs no warning: whoever forgot it, or gave it a ttl, chose that end."""
         period = self._warning_period(node)
-        if not period or node.expires_at in (None, node.ttl_at) or node.forgotten_at:
+        if not period or node.head or node.expires_at in (None, node.ttl_at) or node.forgotten_at:
             return None
         return node.expires_at and node.expires_at - period
 
@@ -79,6 +80,9 @@ class Countdown:
         return correction.ttl_at if correction else None
 
     def _period(self, node: Node) -> timedelta | None:
+        if node.session_id:
+            is_counted = node.head and not node.pinned and self._policies.current.temporal_retention.enabled
+            return SESSION_PERIOD if is_counted else None
         # In a store, a bare name lasts as long as what mentions it.
         if self.is_pinned(node) or not (node.recallable or node.slot or self._is_in_run(node)):
             return None
@@ -91,6 +95,8 @@ class Countdown:
         return timedelta(days=min(limits)) if limits else None
 
     def _fate(self, node: Node) -> Fate:
+        if node.session_id:
+            return Fate.DORMANT
         policy = self._policies.current
         rules = policy.retention(node.level)
         if self._is_in_run(node) or (policy.temporal_retention.purge_stores and rules.auto_purge):

@@ -65,7 +65,7 @@ class Communities:
         is_same = reads_the_same(old, new)
         if old and new and is_same and (old.hidden, old.superseded_at) == (new.hidden, new.superseded_at):
             return
-        if node := new or old:
+        if (node := new or old) and not node.session_id:
             rewritten = old.key if old and not is_same else None
             self._corpus.db.on_commit(partial(self._note, node.space, rewritten))
 

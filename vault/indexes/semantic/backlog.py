@@ -32,6 +32,8 @@ class Backlog:
         """Short texts in stores that have no bulk backlog."""
         self._bulk: dict[int, _Text] = {}
         self._long: dict[int, None] = {}
+        self._last: dict[int, None] = {}
+        """Parts of sessions, which wait until no memory does."""
         self._recent_work: Counter[str] = Counter()
         self._bulk_count: Counter[str] = Counter()
         """A bulk backlog stands until its last text is done, or its tail would make searches wait."""
@@ -43,7 +45,7 @@ class Backlog:
 
     def __contains__(self, key: int) -> bool:
         with self._lock:
-            return key in self._recent or key in self._bulk or key in self._long
+            return key in self._recent or key in self._bulk or key in self._long or key in self._last
 
     @property
     def is_awaited(self) -> bool:
@@ -51,7 +53,7 @@ class Backlog:
 
     def listed(self) -> list[int]:
         with self._lock:
-            return [*self._recent, *self._bulk, *self._long]
+            return [*self._recent, *self._bulk, *self._long, *self._last]
 
     def is_put_off(self, key: int) -> bool:
         """Whether it lacks a vector that no search will wait for."""
@@ -73,6 +75,10 @@ class Backlog:
             else:
                 self._recent[key] = text
                 self._recent_work[space] += text.work
+
+    def add_last(self, key: int) -> None:
+        with self._lock:
+            self._last[key] = None
 
     def remove(self, key: int) -> None:
         with self._lock:
@@ -115,11 +121,13 @@ class Backlog:
 
     def next_long(self) -> list[int]:
         with self._lock:
-            return [next(reversed(self._long))] if self._long else []
+            waiting = self._long or ({} if self._recent or self._bulk else self._last)
+            return [next(reversed(waiting))] if waiting else []
 
     def _remove(self, key: int) -> None:
         self._awaited.pop(key, None)
         self._long.pop(key, None)
+        self._last.pop(key, None)
         if text := self._recent.pop(key, None):
             self._recent_work[text.space] -= text.work
         if text := self._bulk.pop(key, None):

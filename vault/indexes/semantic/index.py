@@ -194,6 +194,11 @@ class SemanticIndex:
         return [self.serving, self.change.coming] if self.change.coming else [self.serving]
 
     def _enqueue(self, node: Node, size: int) -> None:
+        if node.session_id:
+            for model in self._models():
+                model.waiting.add_last(node.key)
+            self._background.wake(_EMBEDDING_LONG)
+            return
         for model in self._models():
             model.waiting.add(node.key, node.space, node.author, size)
         self._busy_until = time.monotonic() + _LULL_SECONDS
@@ -227,6 +232,8 @@ class SemanticIndex:
         self._report(failed=False)
         if serving.failed:
             self._background.wake(_RETRYING)
+        if serving.waiting.next_long():
+            self._background.wake(_EMBEDDING_LONG)
         return bool(self.serving.waiting.next_short())
 
     def _embed_long_step(self) -> bool:

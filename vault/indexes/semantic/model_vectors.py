@@ -10,6 +10,7 @@ from vault.errors import Unavailable
 from vault.graph import index_rows
 from vault.indexes.corpus import Corpus
 from vault.indexes.embedding.embedder import Embedder
+from vault.indexes.searchable import WORTH_A_VECTOR
 from vault.indexes.semantic.backlog import Backlog
 from vault.indexes.vectors import VectorIndex, pack
 
@@ -34,6 +35,9 @@ class ModelVectors:
         self.waiting = Backlog()
         for row in index_rows.without_vector(self._db, stores, name):
             self.waiting.add(*row)
+        sessions = (space.id for space in self._corpus.graph.spaces if space.kind == "sessions")
+        for key, *_ in index_rows.without_vector(self._db, sessions, name, WORTH_A_VECTOR):
+            self.waiting.add_last(key)
         self.held_up_since: float | None = None
         """While short texts wait for the database, as behind a big write."""
         self._held: VectorIndex | None = None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from vault.access.services import Services
 from vault.graph import index_rows, stored_rows
 from vault.graph.nodes import Nodes, facets_of
+from vault.indexes.searchable import is_worth_a_vector
 from vault.model.graph import Node
 from vault.storage.database import Database
 
@@ -37,7 +38,8 @@ def index_faults(services: Services, db: Database, pause: Callable[[], None]) ->
         if (terms is not None) != is_indexed or (is_indexed and not keywords.fits(node, terms)):
             faults.keywords.add(node.key)
         models = db.column("SELECT model FROM vectors WHERE node = ?", (node.key,))
-        if (models and not is_indexed) or (is_indexed and not models and _is_overlooked(services, node.key)):
+        is_due = is_indexed and is_worth_a_vector(node)
+        if (models and not is_due) or (is_due and not models and _is_overlooked(services, node.key)):
             faults.vectors.add(node.key)
     for number, facet in enumerate(stored_rows.facets(db)):
         balance[facet[-1]] -= hash(facet)

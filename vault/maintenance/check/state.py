@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
@@ -18,6 +19,7 @@ from vault.storage.database import Database
 
 _SUBJECTS_A_STEP = 100
 _ONLY_LOGGED = ("expiry", "policy")
+_SESSIONS = ("space", "sessions")
 
 Subject = tuple[Kind, str]
 
@@ -80,7 +82,8 @@ def rebuild(call: Call, kind: Kind, subject: str) -> None:
         call.write.finish_purge(subject)
     elif logged is None:
         if stored := _stored(db, kind, subject):
-            graph.log.append(call.author, kind, subject, "add", stored)
+            is_local = "head" in stored or "turns" in stored or (kind, stored.get("kind")) == _SESSIONS
+            graph.log.append(replace(call.author, is_local=is_local), kind, subject, "add", stored)
     else:
         if kind == "node":
             call.write.repair_row(Node.model_validate(logged))

@@ -53,7 +53,7 @@ class Duplicates:
         with gc_pass.services.db.transaction(durable=False):
             nodes = graph.nodes.after(self._read_up_to, _READ_A_STEP)
         for node in nodes:
-            if gc_pass.services.indexes.catalog.is_fact[node.key] and not node.sealed:
+            if gc_pass.services.indexes.catalog.is_fact[node.key] and not (node.sealed or node.session_id):
                 digest = hash((gist(node.text), _occasion(node)))
                 if self._first_with.setdefault(digest, node.key) != node.key:
                     self._repeats[digest].append(node.key)

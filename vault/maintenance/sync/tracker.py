@@ -21,7 +21,7 @@ class Tracker:
         self._erased_by_receiver = 0
 
     def watch(self, old: Node | None, new: Node | None) -> None:
-        if self.destination is None or old is None:
+        if self.destination is None or old is None or old.session_id:
             return
         if new is None:
             self._db.execute("DELETE FROM sync_uses WHERE node = ?", (old.key,))

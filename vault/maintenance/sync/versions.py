@@ -24,7 +24,10 @@ INTRODUCED: dict[str, int] = {
     "node.branch.name": 3,
     "node.confirmed": 3,
     "node.files": 3,
+    "node.head": 3,
     "node.paths": 3,
+    "node.turns": 3,
+    "space.kind=sessions": 3,
 }
 """The later format that brought a term, such as `node.colour`, `node.tier=new` or `policy.gc.pace`."""
 
