@@ -19,6 +19,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "briefing": "briefing:briefing",
         "tidy": "briefing:tidy",
         "rules": "rules:rules",
+        "sessions": "sessions:sessions",
         "communities": "communities:communities",
         "show": "show:show",
         "forget": "forget:forget",

@@ -10,6 +10,7 @@ KEYS = {
     "key_generation",  # how many times the keys were changed
     "highest_stamp",  # of any change received
     "uptime",  # seconds that the vault has run
+    "session_bytes",  # the room that sessions take
     "terms_version",  # of the keyword index
     "embedding model",  # the one that serves recall
     "policy:held",  # changes of the policy that wait for an upgrade
@@ -25,6 +26,7 @@ PREFIXES = (
     "import:",  # + a hash of an import's id: what it did, for its undo
     "exposed:",  # + a memory's id: a credential that was once in the clear
     "transcript:",  # + a hash of where it lies: how it stood when capture last read it
+    "erased_turns:",  # + an erased session's id: the turns that a fork of it must not bring back
     "held_write:",  # + an approval's id: a write that waits for the reviewer
     "visit:",  # + a hash of the caller: what its last briefing covered
     "injected:",  # + a hash of a client's session, and a number: what a hook gave it

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from app.cli import layout, streams
+from app.cli.commands.sessions import describe_session
 from app.cli.options import command
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
@@ -25,9 +26,11 @@ def recall(session: Session, /, query: tuple[str, ...], **flags: Any) -> None:
         {"query": streams.text_or_stdin(" ".join(query)) if query else None, **flags}
     )
     reply = session.client.call(RECALL, request)
-    session.print(reply, "\n\n".join(map(_describe, reply.results)))
+    session.print(
+        reply, "\n\n".join([*map(_describe, reply.results), *map(describe_session, reply.sessions)])
+    )
     if not session.as_json:
-        notes = [*([] if reply.results or query else ["Nothing found."]), *reply.notes]
+        notes = [*([] if reply.results or reply.sessions or query else ["Nothing found."]), *reply.notes]
         if reply.next_cursor:
             notes.append(f"There is more: add --cursor {reply.next_cursor}")
         if notes:

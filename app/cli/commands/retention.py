@@ -109,6 +109,15 @@ def purge(session: Session, ids: tuple[str, ...], yes: bool) -> None:
     if not (yes or session.passphrase_file or prompts.confirm(question)):
         raise Denied("not confirmed, so nothing was erased")
     reply = reviewer.call(PURGE, request)
+    if reply.sessions:
+        quoting = (
+            f"{counted(len(reply.sessions), 'session')} may quote it: {layout.one_line(reply.sessions)}."
+        )
+        if not (yes or session.passphrase_file) and prompts.confirm(f"{quoting} Erase those too?"):
+            erased = reviewer.call(PURGE, SomeMemories.parse({"ids": reply.sessions})).purged
+            reply.purged, reply.sessions = [*reply.purged, *erased], []
+        else:
+            streams.warn(f"{quoting} To erase those too: lockleaf purge {' '.join(reply.sessions)}")
     session.print(reply, f"Purged {layout.one_line(reply.purged)}")
 
 

@@ -40,6 +40,7 @@ def recall_text(reply: Fields) -> str:
     unsaid = _RANKING if is_alone else (*_RANKING, *_DETAILS)
     entries = [_entry(_without(result, *unsaid)) for result in results]
     rest = _without(reply, "results", "communities", *_SAID_IN_NOTES)
+    rest["sessions"] = [_without(session, "source_id") for session in reply.get("sessions", [])]
     return "\n".join([*entries, *_lines(rest)]) or "Nothing found."
 
 

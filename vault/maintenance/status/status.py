@@ -7,6 +7,7 @@ from vault.features import exposures
 from vault.features.approvals.pending import visible_requests
 from vault.features.projects.notes import project_notes
 from vault.features.rules.review import count_rules
+from vault.features.sessions.reading import session_spaces
 from vault.governance.classification.paths import with_masked_paths
 from vault.maintenance.backup.schedule import Backups
 from vault.maintenance.gc.collector import Collector
@@ -30,7 +31,9 @@ def status(collector: Collector, syncer: Syncer, backups: Backups, call: Call, r
         unlocked=True,
         pid=os.getpid(),
         nodes=sum(count for space_id, count in counts.items() if space_id in space_ids),
-        unindexed=services.indexes.semantic.count_waiting(services.indexes.catalog.in_spaces(space_ids)),
+        unindexed=services.indexes.semantic.count_waiting(
+            services.indexes.catalog.in_spaces({*space_ids, *session_spaces(call)})
+        ),
         model=services.indexes.semantic.model_name,
         next_model=services.indexes.semantic.change.wanted,
         to_reembed=services.indexes.semantic.count_to_reembed(services.indexes.catalog.in_spaces(space_ids)),

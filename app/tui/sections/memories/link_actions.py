@@ -21,7 +21,9 @@ class LinkActions(MemoryActions):
         texts: dict[str, str] = {}
 
         async def find(words: str) -> Rows:
-            request = RecallRequest(query=words or None, limit=_CANDIDATES, budget_tokens=1_000_000)
+            request = RecallRequest(
+                query=words or None, limit=_CANDIDATES, sessions=0, budget_tokens=1_000_000
+            )
             others = [
                 each for each in (await self.session.call(RECALL, request)).results if each.id != memory.id
             ]

@@ -32,6 +32,7 @@ class Search:
 
     def request(self, limit: int, cursor: str | None) -> RecallRequest:
         return RecallRequest(
+            sessions=0,
             query=self.query or None,
             space=self.space.id if self.space else None,
             cursor=cursor,

@@ -41,7 +41,9 @@ def test_storing_again_changes_only_what_is_new(vault):
 
 
 def test_rewound_and_newly_masked_words_are_erased_everywhere(vault):
-    capture(vault, "The queue is called zanzibar, pick a store for it please", "ok", "use Redis", "Redis it is")
+    capture(
+        vault, "The queue is called zanzibar, pick a store for it please", "ok", "use Redis", "Redis it is"
+    )
     wait_for(lambda: vault.sql("SELECT 1 FROM vectors"))
     capture(vault, "The queue is called [SEALED:secret], pick a store for it please", "ok", "use SQLite")
     assert "zanzibar" not in str(vault.dump()).lower()
@@ -127,7 +129,7 @@ def test_a_session_of_no_project_is_kept_under_its_folder(vault, tmp_path, exist
 @pytest.mark.slow
 def test_sessions_have_their_own_quota(vault):
     vault.set_policy("gc: {max_size_mb: 1}")
-    with pytest.raises(Limit, match="sessions have filled"):  # noqa: PT012
+    with pytest.raises(Limit, match="sessions have filled"):
         for number in range(100):
             words = " ".join(f"w{number}x{n}" for n in range(3000))
             capture(vault, "Go", words, source_id=f"s{number}")
