@@ -191,7 +191,10 @@ class Gate:
     def _may_read_given(self, head: SessionHead) -> bool:
         if self._caller.is_reviewer or not head.given:
             return True
-        labels = {memory_id: Label(*label) for memory_id, label in head.sensitive.items()}
+        labels = {
+            memory_id: Label(space, Level(level), Tier(tier), author)
+            for memory_id, (space, level, tier, author) in head.sensitive.items()
+        }
         for memory in self._graph.nodes.by_ids(head.given):
             labels.pop(memory.id, None)
             if self._level_on_read(memory).rank >= Level.SENSITIVE.rank:

@@ -148,7 +148,7 @@ class SessionHead(Model):
     outside: bool = False
     given: list[str] = []
     """The memories that it may quote."""
-    sensitive: dict[str, tuple[str, Level, Tier, str]] = {}
+    sensitive: dict[str, tuple[str, str, str, str]] = {}
     """Those of them that were sensitive. Their labels still guard the session once they are gone."""
 
 

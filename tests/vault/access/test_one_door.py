@@ -9,6 +9,7 @@ import pytest
 
 from tests.arguments import Arguments
 from tests.credentials import github_token
+from tests.vault.features.sessions.records import capture, record
 from vault.errors import Denied, Invalid, VaultError
 from vault.operations.registry import all_operations
 
@@ -25,7 +26,7 @@ REVIEWERS = [operation for operation in all_operations().values() if operation.r
 AGENTS = {name: operation for name, operation in all_operations().items() if not operation.reviewer_only}
 
 # The exemptions, each with its reason.
-NEVER_SUCCEEDS = {}
+NEVER_SUCCEEDS = {"sessions.import": "spy may not use the tier of sessions"}
 NAMES_NO_MEMORY = {
     **dict.fromkeys(["status", "spaces", "entities.stores"], "it counts or names stores"),
     **dict.fromkeys(["sync", "sync.state", "backup"], "it tells of encrypted files, which are searched too"),
@@ -35,6 +36,7 @@ NAMES_NO_MEMORY = {
     ),
     "approvals.keep": "it marks the caller's own requests, and its reply is empty",
     "injections.list": "it lists what hooks gave, and none has run here",
+    "sessions.list": "spy may not use the tier of sessions, so its list is empty",
     "check": "only the reviewer is told what is damaged",
     "gc": "its report is counts, and nothing planted is due",
     "policy.show": "it reads the policy alone",
@@ -70,6 +72,7 @@ def examples(ids):
         ],
         "import.settle": [{"file": "AGENTS.md", "held": [ids[0]]}],
         "import.undo": [{"import_id": "plain"}, {"import_id": "marked"}],
+        "sessions.import": [{"record": record(RETRY).model_dump(mode="json")}],
         "revert": [{"id": ids[10]}, {"id": ids[11]}],
         "memory_search": [{"query": RETRY, "limit": 1, "wait_seconds": 0}],
     }
@@ -123,6 +126,8 @@ def plant_other_kinds(vault, writer, ids, token):
     for name, text in (("plain", "Payments are in euros"), ("marked", f"Payments ask {MARK}@fastmail.com")):
         fact = {"line": 1, "heading_line": 1, "text": text}
         writer.do("import", import_id=name, source="AGENTS.md", file="AGENTS.md", entries=[fact])
+    capture(vault, f"Payments {MARK}", project="blog")
+    capture(vault, f"Payments {MARK}", source_id="s2", given=[ids[3]])
     writer.do("edges.link", source="payments", target="ledger", rel_type="depends_on")
     writer.do("code.store", files=[{"path": "src/pay.ts"}])
     vault.agent("writer", "blog").do("code.store", files=[{"path": f"{MARK}.ts"}])

@@ -16,7 +16,6 @@ from vault.indexes.searchable import WORTH_A_VECTOR
 from vault.indexes.sessions import erased_turns
 from vault.model.caller import KEEPER
 from vault.model.graph import BETWEEN_TURNS, Node, SessionHead, Space
-from vault.model.label import Label
 from vault.model.sessions import SessionRecord
 from vault.model.vocabulary import Level, Tier, strictest
 from vault.operations.base import Done
@@ -172,7 +171,11 @@ def _put_head(
     given = [node for node in call.graph.nodes.by_ids({*before.given, *facts.given}) if not node.session_id]
     facts.outside |= before.outside
     facts.given = sorted({*before.given, *(node.id for node in given)})
-    facts.sensitive = before.sensitive | {n.id: Label.of(n) for n in given if n.read_level is Level.SENSITIVE}
+    facts.sensitive = before.sensitive | {
+        n.id: (n.space, n.read_level.value, n.tier.value, n.author)
+        for n in given
+        if n.read_level is Level.SENSITIVE
+    }
     level = strictest(
         old.level if old else Level.NORMAL, Level.SENSITIVE if facts.sensitive else Level.NORMAL
     )

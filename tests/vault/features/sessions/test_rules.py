@@ -65,7 +65,7 @@ def test_the_keeper_masks_in_place_and_throughout(vault):
 
 def test_a_new_rule_masks_what_is_stored(vault):
     stored = capture(vault, "Deploy with ACME-774411-KEY today", "Deployed")
-    vault.set_policy(r"pii_secret_filter: {custom_patterns: [{name: acme, pattern: 'ACME-\d+-KEY'}]}")
+    vault.set_policy(r"pii_secret_filter: {secret_patterns: [{name: acme, pattern: 'ACME-\d+-KEY'}]}")
     wait_for(lambda: "774411" not in vault.dump())
     assert [each["id"] for each in found(vault.agent(), "deploy")] == [stored.id]
     assert capture(vault, "Deploy with ACME-774411-KEY today", "Deployed").outcome == "known"
