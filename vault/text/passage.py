@@ -53,6 +53,16 @@ def beginning(text: str, length: int) -> str:
     return text[:length]
 
 
+def split(text: str, length: int) -> list[str]:
+    """Stretches of about that many characters, in whole sentences and lines where they fit."""
+    stretches = [""]
+    for piece in _pieces(text, length // 2) if len(text) > length else [text]:
+        if len(stretches[-1]) + len(piece) > length:
+            stretches.append("")
+        stretches[-1] += piece
+    return [stretch.strip() for stretch in stretches if stretch.strip()]
+
+
 def size_in_json(text: str) -> int:
     return len(json.dumps(text, ensure_ascii=False).encode(errors="replace")) - 2
 

@@ -1,0 +1,6 @@
+"""Coding clients' transcripts, which are only ever read: where they lie, and the masked sessions in them."""
+
+from vault.formats.transcripts.finding import CLIENTS, Transcript, client_of, find, folders
+from vault.formats.transcripts.following import Follower
+
+__all__ = ["CLIENTS", "Follower", "Transcript", "client_of", "find", "folders"]
