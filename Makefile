@@ -73,6 +73,7 @@ lint: .venv/has-tools
 
 bench: .venv/has-tools
 	.venv/bin/python -m bench --only "$(ONLY)" --sizes "$(SIZES)" \
+		$(if $(SESSIONS),--sessions "$(call absolute,$(SESSIONS))") \
 		$(if $(LOCOMO),--locomo "$(call absolute,$(LOCOMO))") $(if $(KEEP),--keep "$(call absolute,$(KEEP))")
 
 install:

@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-from bench import app, bulk, changes, contention, locomo, peer, quality, speed, start
+from bench import app, bulk, changes, contention, locomo, peer, quality, sessions, speed, start
 from bench.report import Report
 
 # Each of these is a program of its own too: `python -m bench.NAME`.
 _PROGRAMS = ("detection", "findings", "traverse", "ingest")
-_SECTIONS = ("quality", "changes", "speed", "start", "bulk", "contention", "app", *_PROGRAMS)
+_SECTIONS = ("quality", "changes", "sessions", "speed", "start", "bulk", "contention", "app", *_PROGRAMS)
 
 
 def _sections(text: str) -> list[str]:
@@ -33,6 +33,7 @@ def _sizes(text: str) -> list[int]:
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("--locomo", type=Path, metavar="FILE", help="LoCoMo as JSON")
+    parser.add_argument("--sessions", type=Path, metavar="DIR", help="SWE-ContextBench Lite")
     parser.add_argument("--only", type=_sections, metavar="NAME,...", help=f"of {', '.join(_SECTIONS)}")
     parser.add_argument("--sizes", type=_sizes, metavar="N,...", help="the vaults that `speed` measures")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep filled vaults here, and reuse them")
@@ -53,6 +54,10 @@ def main() -> int:
                 quality.measure(report, the_peer(), conversations)
             elif name == "changes":
                 changes.measure(report)
+            elif name == "sessions" and arguments.sessions:
+                sessions.measure(report, arguments.sessions)
+            elif name == "sessions":
+                report.skipped.append("past sessions; name the data with SESSIONS=DIR")
             elif name == "speed":
                 for size in arguments.sizes or speed.SIZES:
                     speed.measure(report, the_peer(), size, arguments.keep)

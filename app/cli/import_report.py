@@ -27,6 +27,7 @@ class Report(Model):
     imported: int = 0
     duplicates: int = 0
     sealed: int = 0
+    sessions: int = 0
     superseded: list[FileRetired] = []
     removed: list[FileRetired] = []
     problems: list[FileProblem] = []
@@ -62,7 +63,8 @@ class Report(Model):
 
     def describe(self, is_dry: bool) -> str:
         verb = "Would import" if is_dry else "Imported"
-        summary = f"{verb} {self.imported} ({self.sealed} sealed); {self.duplicates} already known."
+        sessions = f" and {counted(self.sessions, 'session')}" if self.sessions else ""
+        summary = f"{verb} {self.imported} ({self.sealed} sealed){sessions}; {self.duplicates} already known."
         lines = [f"{summary} {counted(len(self.problems), 'problem')}." if self.problems else summary]
         for what, facts in (("Superseded", self.superseded), ("Removed from recall", self.removed)):
             lines += [f"{what}: {fact.id}  {' '.join(fact.text.split())[:100]}" for fact in facts]

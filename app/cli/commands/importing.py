@@ -15,12 +15,15 @@ from app.cli.options import PATH, command
 from app.cli.request_flags import request_flags
 from app.cli.sarif_import import import_report, open_report
 from app.cli.session import Session
+from app.cli.transcript_import import import_transcripts
 from vault.crypto.header import Header
 from vault.crypto.keys import Keyring, random_id
 from vault.errors import Invalid, Limit
 from vault.formats import sarif
 from vault.formats.folders import files_in
 from vault.formats.source import Source
+from vault.formats.transcripts import find
+from vault.model.vocabulary import Location
 from vault.operations.base import Scoped
 from vault.operations.importing import UNDO_IMPORT, Problem, UndoImport
 
@@ -52,7 +55,7 @@ def import_files(
     recovery_key_file: Path | None,
     **flags: Any,
 ) -> None:
-    """Import memory servers' files, Markdown, .env files, Lockleaf's exports, or folders of them.
+    """Import memory servers' files, Markdown, .env files, transcripts, exports, or folders of them.
 
     Credentials are sealed, importing twice adds nothing, and the files are never changed.
     Importing Markdown again supersedes what was edited, and takes what was removed out of recall.
@@ -77,8 +80,14 @@ def import_files(
     # Every file is checked before any is imported.
     if graph is None:
         opened = partial(Source, unwrap=keys_of, project=session.identity.checkout)
-        sources = [source for path in paths for source in _sources(path, opened, report)]
+        transcripts = find(*paths, unreadable=report.warn)
+        theirs = {file for transcript in transcripts for file in transcript.files}
+        sources = [source for path in paths for source in _sources(path, opened, report, theirs)]
         Importer(session.client, scope, report, dry_run, replace).run(sources)
+        if scope.location is Location.GLOBAL and transcripts:
+            report.warn(transcripts[0].files[0], "sessions are never global, so transcripts were left out")
+        elif transcripts:
+            import_transcripts(session.client, transcripts, report, dry_run)
     elif scope.location or scope.context or dry_run or replace:
         raise click.UsageError(
             "--location, --context, --dry-run and --replace are for a store; leave them out with --graph."
@@ -96,16 +105,22 @@ def import_files(
         session.fail()
 
 
-def _sources(path: Path, opened: Callable[[Path], Source], report: Report) -> Iterator[Source]:
+def _sources(
+    path: Path, opened: Callable[[Path], Source], report: Report, transcripts: set[Path]
+) -> Iterator[Source]:
     """In a folder, a file that can't be read is only a problem."""
+    if path in transcripts:
+        return
     if sarif.recognises(path):
         raise Invalid(f"{path} is a SARIF report; name the run graph for its findings with --graph ID")
     if not os.path.isdir(path):  # noqa: PTH112 - unlike Path's, it never raises.
         yield opened(path)
         return
-    files = list(files_in(path))
-    if not files:
-        raise Invalid(f"{path} is a folder with no Markdown, .env or memory*.jsonl file; check the path")
+    files = [file for file in files_in(path) if file not in transcripts]
+    if not files and not any(file.is_relative_to(path) for file in transcripts):
+        raise Invalid(
+            f"{path} is a folder with no Markdown, .env or memory*.jsonl file or transcript; check it"
+        )
     for file in files:
         if file.is_symlink():
             report.warn(file, "it was skipped, since a link may lead anywhere; name it to import it")

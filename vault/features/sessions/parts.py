@@ -1,16 +1,18 @@
 """How a session's passages are packed into nodes. A part holds a few passages of one speaker."""
 
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import groupby, zip_longest
+from operator import attrgetter
 from typing import NamedTuple
 
 from vault.crypto.keys import IdKey
 from vault.model.graph import BETWEEN_TURNS, Node, Turn
 from vault.model.sessions import SessionRecord
-from vault.text.passage import beginning
+from vault.text.passage import split
 
 PART_CHARACTERS = 3000
 _LEAST_CONCLUSION = 200
+_LEAST_GIST = 40
 _KEY_LENGTH = 10
 
 
@@ -34,10 +36,17 @@ def said_of(ids: IdKey, record: SessionRecord) -> list[Said]:
         if text := plain(text):
             said.setdefault(key, Said(Turn(key, at, len(said), speaker), text))
 
-    for passage, following in zip_longest(record.passages, record.passages[1:]):
-        ends_turn = following is None or following.speaker == "person"
-        concludes = passage.speaker == "agent" and ends_turn and len(passage.text) >= _LEAST_CONCLUSION
-        add(passage.key, passage.at.timestamp(), "conclusion" if concludes else passage.speaker, passage.text)
+    messages = [list(some) for _, some in groupby(record.passages, attrgetter("speaker", "at"))]
+    for message, following in zip_longest(messages, messages[1:]):
+        ends_turn = message[0].speaker == "agent" and (following is None or following[0].speaker == "person")
+        concludes = ends_turn and len(message[0].text) >= _LEAST_CONCLUSION
+        for passage in message:
+            add(
+                passage.key,
+                passage.at.timestamp(),
+                "conclusion" if concludes else passage.speaker,
+                passage.text,
+            )
     for path in record.files_read if said else ():
         add(f"read {path}", record.passages[0].at.timestamp(), "file", path)
     return list(said.values())
@@ -49,16 +58,10 @@ def plain(text: str) -> str:
 
 
 def pieces(said: Said) -> Iterator[Said]:
-    """A long passage in pieces that fit a part, cut between lines or words. Their keys begin with its own."""
-    start, text = 0, said.text
-    while len(text) - start > PART_CHARACTERS:
-        window = text[start : start + 2 * PART_CHARACTERS]
-        window = beginning(window, PART_CHARACTERS) or window[:PART_CHARACTERS]
-        cuts = (window.rfind(space, PART_CHARACTERS // 2) + 1 for space in "\n ")
-        end = start + next(filter(None, cuts), len(window))
-        yield Said(said.turn._replace(key=f"{said.turn.key}{start or ''}"), text[start:end])
-        start = end
-    yield Said(said.turn._replace(key=f"{said.turn.key}{start or ''}"), text[start:])
+    """A long passage in pieces that fit a part. Their keys begin with its own."""
+    texts = split(said.text, PART_CHARACTERS) if len(said.text) > PART_CHARACTERS else [said.text]
+    for number, text in enumerate(texts):
+        yield Said(said.turn._replace(key=f"{said.turn.key}{number or ''}"), text)
 
 
 def whole_key(key: str) -> str:
@@ -66,16 +69,22 @@ def whole_key(key: str) -> str:
     return key[:_KEY_LENGTH]
 
 
-def packed(said: Iterable[Said]) -> list[list[Said]]:
-    """A request or a conclusion stands alone, unless it is short."""
-    parts: list[list[Said]] = []
+def utterance(said: Said) -> tuple[str, float]:
+    """The same for all the passages of one message."""
+    return said.turn.speaker, said.turn.at
+
+
+def packed(said: Iterable[Said]) -> list[tuple[list[Said], bool]]:
+    """Each part, and whether it is a gist: the start of a request or a conclusion. Those stand alone."""
+    parts: list[tuple[list[Said], bool]] = []
     open_parts: dict[str, list[Said]] = {}
-    for each in said:
-        speaker = each.turn.speaker
-        part = open_parts.get(speaker, [])
-        room = _LEAST_CONCLUSION if speaker in ("person", "conclusion") else PART_CHARACTERS
-        if not part or sum(len(other.text) for other in (*part, each)) > room:
-            parts.append(part := [])
-            open_parts[speaker] = part
-        part.append(each)
+    for (speaker, _), some in groupby(said, utterance):
+        message = list(some)
+        is_gist = speaker in ("person", "conclusion") and len(message[0].text) >= _LEAST_GIST
+        part = [] if is_gist else open_parts.get(speaker, [])
+        for each in message:
+            if not part or sum(len(other.text) for other in (*part, each)) > PART_CHARACTERS:
+                parts.append((part := [], is_gist and each is message[0]))
+            part.append(each)
+        open_parts[speaker] = [] if is_gist else part
     return parts

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
 
 import numpy as np
 
 from vault.access.call import Call
 from vault.access.cursors import cursor_at, offset_in
 from vault.access.gate import Admitted
-from vault.features.sessions.parts import Said, said_in, whole_key
+from vault.features.sessions.parts import Said, said_in, utterance
 from vault.indexes.catalog import Keys
 from vault.model.graph import BETWEEN_TURNS, Node
 from vault.model.vocabulary import Fate, State
@@ -39,7 +40,7 @@ def readable_heads(call: Call, without: Collection[str] = (), *, dormant: bool =
     if not dormant:
         readable &= ~catalog.due(call.now, Fate.DORMANT)
     keys = np.flatnonzero(readable)
-    return keys[owners[keys] == keys]
+    return np.extract(owners[keys] == keys, keys)
 
 
 def summary(call: Call, node: Admitted, most_files: int | None = _MOST_FILES) -> SessionSummary:
@@ -59,7 +60,8 @@ def summary(call: Call, node: Admitted, most_files: int | None = _MOST_FILES) ->
 
 
 def list_sessions(call: Call, request: ListSessions) -> Sessions:
-    start, listed = offset_in(request.cursor), []
+    start = offset_in(request.cursor)
+    listed: list[ListedSession] = []
     for number, node in enumerate(_newest(call, readable_heads(call))):
         if number == start + request.limit:
             return Sessions(sessions=listed, next_cursor=cursor_at(number))
@@ -90,7 +92,7 @@ def last_session(call: Call, source_id: str | None) -> LastSession | None:
     """The newest session but the one that asks."""
     heads = readable_heads(call, [source_id] if source_id else [], dormant=False)
     node = next((node for node in _newest(call, heads) if source_id or not _may_be_asking(call, node)), None)
-    return node and unasked(call, call.gate.require(node, as_use=False))
+    return unasked(call, call.gate.require(node, as_use=False)) if node else None
 
 
 def unasked(call: Call, head: Admitted) -> LastSession:
@@ -103,7 +105,7 @@ def unasked(call: Call, head: Admitted) -> LastSession:
         theirs = keys[index.spoken_by(keys, speakers)].tolist()
         parts = call.graph.nodes.by_keys(dict.fromkeys([*theirs[:1], *theirs[-2:]]))
         said = said_in(call.gate.admit(parts, as_use=False))
-        return [each for each in said if each.turn.key == whole_key(each.turn.key)] or said
+        return [next(pieces) for _, pieces in groupby(said, utterance)]
 
     asked = [passage(each.text, _REQUEST_BYTES) for each in ends_of("person")]
     answered = [] if about.outside else ends_of("agent", "conclusion")

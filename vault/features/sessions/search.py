@@ -13,7 +13,7 @@ import numpy as np
 
 from vault.access.call import Call
 from vault.access.gate import Admitted
-from vault.features.sessions.parts import Said, said_in
+from vault.features.sessions.parts import Said, said_in, utterance
 from vault.features.sessions.reading import readable_heads, session_spaces, summary
 from vault.indexes.catalog import Keys, Scores
 from vault.indexes.searchable import WORTH_A_VECTOR
@@ -134,7 +134,7 @@ def shown(call: Call, match: Match, most_bytes: int, *, as_use: bool = True) -> 
     after = [
         s
         for s in said[said.index(best) + 1 :]
-        if s.turn.speaker != "command" and s.turn.place != best.turn.place
+        if s.turn.speaker != "command" and utterance(s) != utterance(best)
     ]
     later = [each for each in after if worth(each) >= _LATER_SHARE * worth(best)] or [
         s for s in after if terms[s]

@@ -24,7 +24,6 @@ from vault.text.passage import beginning
 
 _PARTS_A_STEP = 25
 _MOST_VECTORS = 8
-_LEAST_EMBEDDED = 40
 _MOST_FILES = 500
 
 Place = tuple[str | None, str]
@@ -214,7 +213,7 @@ def _put_parts(call: Call, head: Node, parts: list[Node], said: list[Said]) -> b
     outdated, vectors = [], 0
     for part in parts:
         held = said_in([part])
-        standing = [new for each in held if (new := missing.pop(each.turn.key, None))]
+        standing = [missing.pop(each.turn.key) for each in held if each.turn.key in missing]
         vectors += part.importance == WORTH_A_VECTOR
         if part.space != head.space or [each.text for each in standing] != [each.text for each in held]:
             # A part keeps its speaker, though a conclusion may have turned out to be none.
@@ -237,15 +236,9 @@ def _put_parts(call: Call, head: Node, parts: list[Node], said: list[Said]) -> b
                 call.graph.nodes.was_purged(head.id)
             ):
                 raise Conflict("that session changed while it was stored; try again")
-            for some in new[start : start + _PARTS_A_STEP]:
-                is_gist = (
-                    some[0].turn.speaker in ("person", "conclusion") and len(some[0].text) >= _LEAST_EMBEDDED
-                )
-                is_embedded = (
-                    is_gist and vectors < _MOST_VECTORS and some[0].turn.key == whole_key(some[0].turn.key)
-                )
-                vectors += is_embedded
-                _put_part(call, head, None, some, is_embedded)
+            for some, is_gist in new[start : start + _PARTS_A_STEP]:
+                vectors += is_gist
+                _put_part(call, head, None, some, is_gist and vectors <= _MOST_VECTORS)
             call.services.quota.require_for_sessions()
     return bool(outdated or new)
 

@@ -92,7 +92,8 @@ class Classifier:
 
         Those that are `clean` were scanned before.
         """
-        masked, echoes = list(texts), {}
+        masked = list(texts)
+        echoes: dict[str, str] = {}
         for number, text in enumerate(texts):
             for _ in range(0 if text in clean else _MOST_PASSES):
                 if not (found := self.scan(Content(text=masked[number]))).values:
