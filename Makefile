@@ -31,12 +31,13 @@ endef
 unexport PYTHONPATH
 export PIP_DISABLE_PIP_VERSION_CHECK = 1
 
-.PHONY: help run test test-fast soak lint bench install uninstall
+.PHONY: help run test test-fast clients soak lint bench install uninstall
 
 help:
 	@echo "make run                 open the app, from .venv"
 	@echo "make test                run the tests"
 	@echo "make test-fast           run the quick ones, in about a minute"
+	@echo "make clients             install four real coding clients, for the tests that run them"
 	@echo "make soak                kill -9 at random moments, ROUNDS=200 times"
 	@echo "make lint                check style, types and imports"
 	@echo "make bench LOCOMO=FILE   measure quality and speed; ONLY=quality,speed picks sections"
@@ -61,6 +62,10 @@ test: .venv/has-tools
 
 test-fast: .venv/has-tools
 	.venv/bin/pytest $(PYTEST_FLAGS) -m 'not slow'
+
+clients:
+	mkdir -p .venv/clients && cp tests/clients/package.json .venv/clients
+	npm install --prefix .venv/clients --no-package-lock --no-audit --no-fund --loglevel=error
 
 soak: .venv/has-tools
 	.venv/bin/python -m tests.faults.soak $(or $(ROUNDS),200) $(SEED)
@@ -95,3 +100,4 @@ uninstall:
 	@test "$$(readlink "$(bin)/lockleaf")" != "$(tool)/bin/lockleaf" || rm "$(bin)/lockleaf"
 	rm -r "$(tool)"
 	@echo "Lockleaf is removed. The vault is untouched."
+	@echo "Codex won't start while its config.toml requires Lockleaf: run codex mcp remove lockleaf."

@@ -26,6 +26,7 @@ _SLOW_PLACES = [
         "app/keeper/test_process.py",
         "app/mcp",
         "app/tui",
+        "clients",
         "faults",
         "formats",
         "test_install.py",

@@ -70,14 +70,20 @@ def set_passphrase(home: Home, keyring: Keyring, passphrase: Passphrase) -> None
     replace_header(home, header, Header.wrapping(keyring, passphrase, public.recovery))
 
 
-def start_keeper(home: Home, key: EverydayKey, *, quiet: bool = False) -> None:
-    """Starts a keeper unless one runs, and waits for it. A quiet one raises no desktop notification."""
+def start_keeper(
+    home: Home, key: EverydayKey, *, quiet: bool = False, surroundings: dict[str, str] | None = None
+) -> None:
+    """Starts a keeper unless one runs, and waits for it. A quiet one raises no desktop notification.
+
+    `surroundings` stand in for the variables that this process lacks.
+    """
     if is_unlocked(home):
         return
+    environment = {**(surroundings or {}), **os.environ, HOME_VARIABLE: str(home.root)}
     # The key goes through a pipe: arguments and the environment can be read by other processes.
     keeper = subprocess.Popen(
         [sys.executable, "-P", lockleaf_launcher.__file__, lockleaf_launcher.KEEPER_FLAG],
-        env={**os.environ, HOME_VARIABLE: str(home.root), **({SWITCH: "off"} if quiet else {})},
+        env=environment | ({SWITCH: "off"} if quiet else {}),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

@@ -40,5 +40,5 @@ def wake(home: Home) -> bool:
                     f"the vault is locked, and {error.message}. A person must run "
                     "`lockleaf unlock --remember`; then try again"
                 ) from None
-            control.start_keeper(home, key)
+            control.start_keeper(home, key, surroundings=saved_key.surroundings(home))
     return True

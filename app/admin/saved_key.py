@@ -14,6 +14,7 @@ from pathlib import Path
 
 from app.admin import keychain
 from app.admin.keychain import KeychainItem
+from app.admin.surroundings import surroundings_in
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import EverydayKey, Purpose, canonical, random_id
 from vault.errors import Damaged, Unavailable
@@ -122,6 +123,9 @@ def resume(home: Home, key: EverydayKey, warn: Warn) -> None:
             warn(f"The key is not remembered: {error.message}. Run `lockleaf unlock --remember`.")
         else:
             home.paused_keychain_note.replace(home.keychain_note)
+            # On a full disk the old surroundings serve.
+            with suppress(OSError):
+                _write_note(home, entry, key)
 
 
 def fetch(home: Home) -> EverydayKey:
@@ -138,12 +142,19 @@ def fetch(home: Home) -> EverydayKey:
     return key
 
 
+def surroundings(home: Home) -> dict[str, str]:
+    """Those in which the person last unlocked. Call it once `fetch` has found the note sound."""
+    noted = json.loads(home.keychain_note.read_bytes()).get("surroundings")
+    return surroundings_in(noted) if isinstance(noted, dict) else {}
+
+
 def _notes(home: Home) -> list[Path]:
     return [note for note in (home.keychain_note, home.paused_keychain_note) if note.exists()]
 
 
 def _write_note(home: Home, entry: KeychainItem, key: EverydayKey) -> None:
-    write_atomically(home.keychain_note, canonical({"entry": asdict(entry), "tag": _tag(entry, key)}))
+    note = {"entry": asdict(entry), "tag": _tag(entry, key), "surroundings": surroundings_in()}
+    write_atomically(home.keychain_note, json.dumps(note).encode())
     home.paused_keychain_note.unlink(missing_ok=True)
 
 

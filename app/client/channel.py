@@ -1,10 +1,11 @@
 """Plain JSON to and from the keeper. The hook uses this, so it needs the standard library alone."""
 
+import errno
 import json
 import os
 import socket
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any, Self
 
 from app.client import wire
@@ -85,17 +86,28 @@ def _encode(message: dict[str, Any]) -> bytes:
 
 
 def connect(home: Home) -> socket.socket:
-    connection = socket.socket(socket.AF_UNIX)
     try:
-        with wire.address_of(home.socket) as address:
-            connection.connect(address)
-        if wire.peer_uid(connection) != os.geteuid():
-            raise PermissionError(0, "it belongs to another user")
+        with ExitStack() as unless_connected:
+            connection = unless_connected.enter_context(socket.socket(socket.AF_UNIX))
+            with wire.address_of(home.socket) as address:
+                connection.connect(address)
+            if wire.peer_uid(connection) != os.geteuid():
+                raise PermissionError(0, "it belongs to another user")
+            unless_connected.pop_all()
     except (FileNotFoundError, NotADirectoryError, ConnectionRefusedError):
-        connection.close()
         home.require_vault()
         raise Locked("the vault is locked. A person must run `lockleaf unlock`; then try again") from None
     except OSError as error:
-        connection.close()
-        raise Unavailable(f"cannot use {home.socket} ({error.strerror}); check LOCKLEAF_HOME") from None
+        # A file's mode gives EACCES instead.
+        remedy = _sandbox_remedy() if error.errno == errno.EPERM else "check LOCKLEAF_HOME"
+        raise Unavailable(f"cannot use {home.socket} ({error.strerror}); {remedy}") from None
     return connection
+
+
+def _sandbox_remedy() -> str:
+    marks = {"CODEX_SANDBOX": "Codex's", "CLAUDECODE": "Claude Code's"}
+    owners = (owner for mark, owner in marks.items() if any(name.startswith(mark) for name in os.environ))
+    return (
+        f"{next(owners, 'a')} sandbox denies this command the keeper's socket. Use Lockleaf's MCP tools, "
+        "which run outside it, or ask the person to run the command outside the sandbox"
+    )

@@ -1,4 +1,4 @@
-"""The clients that Lockleaf knows: each one's file, the shape of a server in it, and its start-up hook."""
+"""The clients that Lockleaf knows: each one's file, the shape of a server in it, and its hooks."""
 
 import re
 import shutil
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from app.admin.surroundings import SURROUNDINGS
 from app.connect import places
 
 HOOK_SECONDS = 10
@@ -15,12 +16,12 @@ HOOK_SECONDS = 10
 @dataclass(frozen=True)
 class Hook:
     file: Callable[[], Path]
-    event: str = "SessionStart"
+    is_plugin: bool = False
+    """Whether the file is a program of Lockleaf's own, and not a list of commands."""
     is_grouped: bool = True
-    """Whether the event lists groups of commands, or the commands themselves."""
+    """Whether an event lists groups of commands, or the commands themselves."""
     fields: Mapping[str, Any] = field(default_factory=lambda: {"type": "command", "timeout": HOOK_SECONDS})
     file_fields: Mapping[str, Any] = field(default_factory=dict)
-    advice: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Client:
     servers_key: str = "mcpServers"
     server_type: str | None = None
     environment_key: str = "env"
+    server_fields: Mapping[str, Any] = field(default_factory=dict)
+    """What an entry needs in this client. A value that the person set stays, and a list is added to."""
     has_one_command_list: bool = False
     is_toml: bool = False
     runs_on_windows: bool = False
@@ -53,6 +56,8 @@ CLIENTS = (
         "claude",
         ("claude", "claudecli", "claudecodecli", "cc"),
         server_type="stdio",
+        # Or the tools are hidden behind its tool search.
+        server_fields={"alwaysLoad": True},
         hook=Hook(lambda: places.claude_code() / "settings.json"),
     ),
     Client(
@@ -71,10 +76,9 @@ CLIENTS = (
         ("codexcli", "openaicodex"),
         servers_key="mcp_servers",
         is_toml=True,
-        hook=Hook(
-            lambda: places.codex() / "hooks.json",
-            advice="Codex runs a new hook only once you have reviewed and trusted it there.",
-        ),
+        # It waits a second at most for a server that isn't required, and passes on only the variables named.
+        server_fields={"required": True, "env_vars": list(SURROUNDINGS)},
+        hook=Hook(lambda: places.codex() / "hooks.json"),
     ),
     Client(
         "cursor",
@@ -85,7 +89,6 @@ CLIENTS = (
         server_type="stdio",
         hook=Hook(
             lambda: places.cursor() / "hooks.json",
-            "sessionStart",
             is_grouped=False,
             fields={"timeout": HOOK_SECONDS},
             file_fields={"version": 1},
@@ -121,6 +124,7 @@ CLIENTS = (
         server_type="local",
         environment_key="environment",
         has_one_command_list=True,
+        hook=Hook(lambda: places.opencode() / "plugins/lockleaf.js", is_plugin=True),
     ),
 )
 

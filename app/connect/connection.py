@@ -3,14 +3,19 @@
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from app.connect import hooks, launch
+from app.connect import launch, trust
+from app.connect.client_file import ClientFile
 from app.connect.clients import CLIENTS, Client
+from app.connect.hooks import ListedHooks
+from app.connect.plugin import Plugin
 from app.connect.servers import DEFAULT_NAME, Servers, arguments_of, tools_in
 from app.connect.settings_file import SettingsFile, lookup
-from app.connect.switches import switches_off
+from app.connect.switches import hooks_off, switches_off
+from app.hook.dialects import DIALECTS
 from vault.errors import Invalid, VaultError
 from vault.home import HOME_VARIABLE, Home
 
@@ -52,7 +57,7 @@ class Connection:
         self.file = SettingsFile(path or client.file(), is_toml=client.is_toml, pretend_empty=pretend_empty)
         self.servers = Servers(client, self.file)
         self.warnings: list[str] = []
-        self._files = {self.file.path.resolve(): self.file}
+        self._files: list[ClientFile] = [self.file]
         self._pretend_empty = pretend_empty
 
     @property
@@ -74,10 +79,26 @@ class Connection:
     def has_hook(self) -> bool:
         """Whether the hook is set. A broken file of hooks must not block adding or removing the server."""
         try:
-            return bool(self.client.hook and hooks.own_places(self.client.hook, self._hook_file().values))
+            return bool(self.client.hook and self._hooks.is_set())
         except VaultError as error:
             self._warn(f"Its hooks were left alone: {error.message}")
             return False
+
+    def has_outdated_hook(self) -> bool:
+        return self.has_hook() and self._hooks.is_outdated()
+
+    def lacking_trust(self) -> str | None:
+        """What the person has yet to trust or allow in the client, and how."""
+        try:
+            if self.has_hook() and (off := hooks_off(self.client)):
+                return f"{self.client.title} runs no hooks, since {off}."
+            if self.client.name == "gemini-cli" and self.tools and not self.why_all_off():
+                return trust.lacking_in_gemini(self.file)
+            if self.client.name == "codex" and self.has_hook() and isinstance(self._hooks, ListedHooks):
+                return trust.lacking_in_codex(SettingsFile(self.client.file(), is_toml=True), self._hooks)
+        except (VaultError, OSError) as error:
+            return f"Cannot tell whether {self.client.title} trusts Lockleaf: {error}"
+        return None
 
     def connect(self, home: Home, name: str | None, tools: Sequence[str], options: dict[str, str]) -> str:
         """Adds or updates the entry, and gives its name. With no tools named, those that it has stay."""
@@ -95,18 +116,18 @@ class Connection:
 
     def add_hook(self, home: Home, name: str) -> None:
         if not self.client.hook:
-            raise Invalid(f"{self.client.title} has no start-up hook; its agents call `briefing` themselves")
+            raise Invalid(f"{self.client.title} has no hooks; its agents call `briefing` themselves")
         arguments = arguments_of(self.servers.entries[name]) or []
         options = [
             f"{option}={value}"
             for option in ("--agent", "--project")
             for value in launch.split_option(arguments, option)[0]
         ]
-        hooks.add(self.client, self.client.hook, self._hook_file(), home, options)
+        self._hooks.add([*launch.command_with_home(home), "hook", self.client.name, *options])
 
     def remove_hook(self) -> None:
-        if self.client.hook and self.has_hook():
-            hooks.remove(self.client.hook, self._hook_file())
+        if self.has_hook():
+            self._hooks.remove()
 
     def disconnect(self, name: str | None) -> None:
         for own in self.servers.own_names():
@@ -115,8 +136,8 @@ class Connection:
         if not self.servers.own_names():
             self.remove_hook()
 
-    def changed_files(self) -> list[SettingsFile]:
-        return [file for file in self._files.values() if file.is_changed]
+    def changed_files(self) -> list[ClientFile]:
+        return [file for file in self._files if file.is_changed]
 
     def changes(self) -> list[Change]:
         return [Change(file.path, self._diff(file)) for file in self.changed_files()]
@@ -133,32 +154,40 @@ class Connection:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
-    def _hook_file(self) -> SettingsFile:
-        assert self.client.hook
-        path = self.client.hook.file()
-        if path.resolve() not in self._files:
-            self._files[path.resolve()] = SettingsFile(path, pretend_empty=self._pretend_empty)
-        return self._files[path.resolve()]
-
-    def _diff(self, file: SettingsFile) -> str:
-        """Of the changed entries alone: the file's own lines, even the changed ones, may hold credentials."""
-        old, new = (
-            self._excerpt(file, *pair)
-            for pair in ((file.original, file.values), (file.values, file.original))
+    @cached_property
+    def _hooks(self) -> ListedHooks | Plugin:
+        hook, triggers = self.client.hook, DIALECTS[self.client.name].triggers
+        assert hook
+        path, is_empty = hook.file(), self._pretend_empty
+        if path.resolve() == self.file.path.resolve():
+            return ListedHooks(hook, triggers, self.file)
+        hooks = (
+            Plugin(triggers, ClientFile(path, pretend_empty=is_empty))
+            if hook.is_plugin
+            else ListedHooks(hook, triggers, SettingsFile(path, pretend_empty=is_empty))
         )
+        self._files.append(hooks.file)
+        return hooks
+
+    def _diff(self, file: ClientFile) -> str:
+        """Of the changed entries alone: the file's own lines, even the changed ones, may hold credentials."""
+        if isinstance(file, SettingsFile):
+            old = self._excerpt(file, file.original, file.values)
+            new = self._excerpt(file, file.values, file.original)
+        else:
+            old, new = file.original_text.splitlines(), file.text.splitlines()
         lines = list(difflib.unified_diff(old, new, str(file.path), str(file.path), n=99, lineterm=""))
         return "\n".join(line for line in lines if not line.startswith("@@"))
 
     def _excerpt(self, file: SettingsFile, values: Any, other: Any) -> list[str]:
-        key, hook = self.client.servers_key, self.client.hook
+        key = self.client.servers_key
         entries = (lookup(values, [key]) or {}) if file is self.file else {}
         changed = {
             name: _safe(entry) for name, entry in entries.items() if entry != lookup(other, [key, name])
         }
         shown: dict[str, Any] = {key: changed} if changed else {}
-        if hook and lookup(values, ["hooks"]) != lookup(other, ["hooks"]):
-            own = [lookup(values, keys) for keys in hooks.own_places(hook, values)]
-            shown |= {"hooks": {hook.event: [{"hooks": own}] if hook.is_grouped else own}} if own else {}
+        if lookup(values, ["hooks"]) != lookup(other, ["hooks"]) and isinstance(self._hooks, ListedHooks):
+            shown |= self._hooks.excerpt(values)
         return str(file.syntax.render(shown)).splitlines() if shown else []
 
 
@@ -166,7 +195,8 @@ def _safe(entry: Any) -> Any:
     """Only what Lockleaf itself writes is shown."""
     if not isinstance(entry, dict):
         return _HIDDEN
-    shown = {"type", HOME_VARIABLE, *(("command", "args") if arguments_of(entry) is not None else ())}
+    own = ("command", "args", *(key for client in CLIENTS for key in client.server_fields))
+    shown = {"type", HOME_VARIABLE, *(own if arguments_of(entry) is not None else ())}
     return {key: value if key in shown else _safe(value) for key, value in entry.items()}
 
 

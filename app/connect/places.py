@@ -69,11 +69,13 @@ def gemini() -> Path:
     return (named("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
 
 
+def opencode() -> Path:
+    return named("OPENCODE_CONFIG_DIR") or xdg_config() / "opencode"
+
+
 def opencode_file() -> Path:
-    if file := named("OPENCODE_CONFIG"):
-        return file
-    folder = named("OPENCODE_CONFIG_DIR") or xdg_config() / "opencode"
-    return folder / ("opencode.jsonc" if (folder / "opencode.jsonc").exists() else "opencode.json")
+    commented = opencode() / "opencode.jsonc"
+    return named("OPENCODE_CONFIG") or (commented if commented.exists() else opencode() / "opencode.json")
 
 
 @cache

@@ -87,6 +87,7 @@ class Servers:
         if not launch.split_option(arguments, "--replies")[0]:
             arguments += ["--replies", "brief"]
         fields, variables = self._launching(home, ["mcp", *arguments])
+        fields |= self._lacking(old or {})
         environment = self._client.environment_key
         if old is None:
             self._file.put(keys, {**fields, **({environment: variables} if variables else {})})
@@ -101,6 +102,15 @@ class Servers:
 
     def remove(self, name: str) -> None:
         self._file.drop([self._client.servers_key, name])
+
+    def _lacking(self, entry: dict[str, Any]) -> dict[str, Any]:
+        lacking = {}
+        for key, wanted in self._client.server_fields.items():
+            if key not in entry:
+                lacking[key] = wanted
+            elif isinstance(wanted, list) and isinstance(entry[key], list):
+                lacking[key] = [*entry[key], *(each for each in wanted if each not in entry[key])]
+        return lacking
 
     def _launching(self, home: Home, arguments: list[str]) -> tuple[dict[str, Any], dict[str, str]]:
         client = self._client

@@ -1,23 +1,18 @@
 """Another program's settings file. Each edit is read back and checked before anything is written."""
 
 import codecs
-import os
 import re
-import stat
 from collections.abc import Callable
 from copy import deepcopy
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from app.connect import jsonc
+from app.connect.client_file import ClientFile
 from app.connect.jsonc import Keys
-from vault.errors import Conflict, Invalid, Unavailable
-from vault.files import write_atomically
 
 _BOM = "\ufeff"
-_BY_HAND = "add what `--print` shows by hand"
 
 
 def syntax_of(is_toml: bool) -> ModuleType:
@@ -28,11 +23,10 @@ def syntax_of(is_toml: bool) -> ModuleType:
     return jsonc
 
 
-class SettingsFile:
+class SettingsFile(ClientFile):
     def __init__(self, path: Path, *, is_toml: bool = False, pretend_empty: bool = False) -> None:
-        self.path = path
+        super().__init__(path, pretend_empty=pretend_empty)
         self.syntax = syntax_of(is_toml)
-        self._stored = None if pretend_empty else self._read()
         data = self._stored or b""
         utf16 = {codecs.BOM_LE: "utf-16-le", codecs.BOM_BE: "utf-16-be"}.get(data[:2])
         self._codec = (utf16, "strict") if utf16 else ("utf-8", "surrogateescape")
@@ -48,13 +42,9 @@ class SettingsFile:
         if not isinstance(self.values, dict):
             raise self._refusal("not a JSON object")
         self.original = deepcopy(self.values)
-        self._original_text = self.text
+        self.original_text = self.text
         line_end = re.search(r"\r\n|\r|\n", self.text)
         self._newline = line_end[0] if line_end else "\n"
-
-    @property
-    def is_changed(self) -> bool:
-        return self.text != self._original_text
 
     def get(self, keys: Keys) -> Any:
         return lookup(self.values, keys)
@@ -92,41 +82,8 @@ class SettingsFile:
         if keys[:-1] and not parent and self.syntax.is_blank(self.text, keys[:-1]):
             self.drop(keys[:-1])
 
-    def check_writable(self) -> None:
-        target = self.path.resolve()
-        if self._stored is not None and not (
-            os.access(target, os.W_OK) and target.stat().st_mode & 0o222 and os.access(target.parent, os.W_OK)
-        ):
-            raise Unavailable(
-                f"{self.path} is read-only, so nothing was changed; allow writing, or {_BY_HAND}"
-            )
-        if self._read() != self._stored:
-            raise Conflict(f"{self.path} was changed meanwhile by another program; run this again")
-
-    def save(self) -> Path | None:
-        """Writes the file, and gives the backup's path. A link stays a link, and the mode is kept."""
-        target = self.path.resolve()
-        try:
-            backup = None if self._stored is None else self._back_up(self._stored)
-            mode = 0o600 if self._stored is None else stat.S_IMODE(target.stat().st_mode)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(target, (self._mark + self.text).encode(*self._codec))
-            target.chmod(mode)
-        except OSError as error:
-            raise Unavailable(
-                f"cannot write {self.path} ({error.strerror}); mend that, or {_BY_HAND}"
-            ) from None
-        return backup
-
-    def _back_up(self, data: bytes) -> Path:
-        """Private, and beside a link rather than its target, which is often in a repository."""
-        for number in count(1):
-            backup = self.path.with_name(f"{self.path.name}.lockleaf{f'-{number}' if number > 1 else ''}.bak")
-            if not os.path.lexists(backup):
-                write_atomically(backup, data)
-            if backup.is_file() and backup.read_bytes() == data:
-                break
-        return backup
+    def _encoded(self) -> bytes:
+        return (self._mark + self.text).encode(*self._codec)
 
     def _edit(self, edited: Callable[[], str]) -> None:
         try:
@@ -137,21 +94,6 @@ class SettingsFile:
         if values is None or _settled(values) != _settled(self.values):
             raise self._refusal("laid out in a way that can't be edited safely (is a name there twice?)")
         self.text = text
-
-    def _read(self) -> bytes | None:
-        try:
-            if not stat.S_ISREG(self.path.stat().st_mode):
-                raise self._refusal("not a file")
-            return self.path.read_bytes()
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            raise Unavailable(
-                f"cannot read {self.path} ({error.strerror}); mend that, or {_BY_HAND}"
-            ) from None
-
-    def _refusal(self, fault: str) -> Invalid:
-        return Invalid(f"{self.path} is {fault}. Nothing was changed; mend it, or {_BY_HAND}")
 
 
 def lookup(values: Any, keys: Keys) -> Any:

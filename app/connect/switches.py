@@ -17,6 +17,14 @@ def switches_off(client: Client, file: SettingsFile, name: str) -> Iterator[str]
         yield from elsewhere(file, name)
 
 
+def hooks_off(client: Client) -> str | None:
+    if not client.hook or client.name not in _ALL_HOOKS:
+        return None
+    keys, off = _ALL_HOOKS[client.name]
+    file = SettingsFile(client.file() if client.is_toml else client.hook.file(), is_toml=client.is_toml)
+    return f"`{'.'.join(keys)}` is {str(off).lower()} in {file.path}" if file.get([*keys]) is off else None
+
+
 def _claude_code(file: SettingsFile, name: str) -> Iterator[str]:
     """Its `/mcp` menu switches a server off for one project."""
     here = Path.cwd()
@@ -60,3 +68,8 @@ def _names(value: object) -> list[str]:
 
 
 _ELSEWHERE = {"claude-code": _claude_code, "gemini-cli": _gemini, "opencode": _opencode, "vscode": _vs_code}
+_ALL_HOOKS = {
+    "claude-code": (("disableAllHooks",), True),
+    "codex": (("features", "hooks"), False),
+    "gemini-cli": (("hooksConfig", "enabled"), False),
+}

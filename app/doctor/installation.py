@@ -69,3 +69,7 @@ def _connected(status: ClientStatus, home: Home) -> Iterator[Result]:
             yield warning(f"{client.title} uses another vault, in {named}.", remedy)
         else:
             yield ok(f"{client.title}, with the tools {', '.join(tools_in(entry))}")
+    if connection.has_outdated_hook():
+        yield warning(f"{client.title} has only some of Lockleaf's hooks, or older ones.", remedy)
+    if lacking := connection.lacking_trust():
+        yield warning(lacking)

@@ -17,6 +17,7 @@ from app.mcp.keeper_connection import KeeperConnection, input_closed_error
 from app.mcp.listing import Listing
 from app.mcp.pipes import Pipes
 from app.mcp.project import ProjectFinder
+from app.mcp.quirks import listed_for, meant_for_tool
 from app.mcp.roots import Roots
 from app.mcp.stdio import Stdio
 from app.mcp.tools import Tool, ToolUse, unknown_tool
@@ -67,10 +68,9 @@ class Handlers:
         finally:
             self._keeper.close()
 
-    async def _list_tools(self, *_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[types.Tool.model_validate(tool.listing()) for tool in self._tools.values()]
-        )
+    async def _list_tools(self, context: ServerRequestContext, _: object) -> types.ListToolsResult:
+        tools = listed_for(_client_name(context), [tool.listing() for tool in self._tools.values()])
+        return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
     async def _call_tool(
         self, context: ServerRequestContext, call: types.CallToolRequestParams
@@ -81,7 +81,8 @@ class Handlers:
                 raise unknown_tool(self._tools)
             if question := self._roots.question(context, call):
                 return question
-            rendered = tool.render(await self._ask_keeper(context, tool.use(call.arguments or {})))
+            use = tool.use(meant_for_tool(call.arguments or {}))
+            rendered = tool.render(await self._ask_keeper(context, use))
         except VaultError as error:
             text = tool.explain(error) if tool else str(error)
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
@@ -123,13 +124,17 @@ class Handlers:
     def _identify(self, context: ServerRequestContext, folder: Path | None) -> Identity:
         """The name and the ticket last as long as the server; the project and the zone may change."""
         if self._identity is None:
-            client = context.session.client_params
-            name = _as_name(self._agent) or _as_name(client.client_info.name if client else None)
+            name = _as_name(self._agent) or _as_name(_client_name(context))
             self._identity = Identity(agent=name or "agent", run=self._run, stays_connected=True)
         claim = self._projects.current()
         checkout = Checkout.model_validate(claim) if claim else None
         place = {"checkout": checkout, "folder": folder_claim(folder)}
         return self._identity.model_copy(update={**place, "zone": own_zone()})
+
+
+def _client_name(context: ServerRequestContext) -> str:
+    client = context.session.client_params
+    return client.client_info.name if client else ""
 
 
 def _as_name(claim: str | None) -> str:

@@ -7,6 +7,7 @@ import json
 from typing import Any
 
 from app.mcp.listing import Listing
+from app.mcp.quirks import listed_for
 
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 MODERN_VERSION = "2026-07-28"
@@ -24,6 +25,7 @@ class Opening:
         self._listing = listing
         self._version: str | None = None
         self._is_over = False
+        self._tools = listing.tools
 
     def take(self, line: bytes) -> tuple[bytes | None, bytes | None]:
         """The line for the client, and the one for the SDK."""
@@ -42,15 +44,17 @@ class Opening:
         about = {"capabilities": listing.capabilities, "instructions": listing.instructions}
         if method == "initialize" and self._version is None and _is_handshake(params):
             self._version = params["protocolVersion"]
+            self._tools = listed_for(params["clientInfo"]["name"], listing.tools)
             return {**about, "protocolVersion": self._version, "serverInfo": listing.server}
         if self._version in HANDSHAKE_VERSIONS:
-            return {"tools": listing.tools} if method == "tools/list" and _asks_nothing(params) else None
+            return {"tools": self._tools} if method == "tools/list" and _asks_nothing(params) else None
         if method not in ("server/discover", "tools/list") or not _is_envelope(params):
             return None
         self._version = MODERN_VERSION
         about["supportedVersions"] = [MODERN_VERSION]
+        tools = listed_for(params["_meta"][f"{_META}clientInfo"]["name"], listing.tools)
         return {
-            **({"tools": listing.tools} if method == "tools/list" else about),
+            **({"tools": tools} if method == "tools/list" else about),
             "cacheScope": "private",
             "resultType": "complete",
             "ttlMs": 0,

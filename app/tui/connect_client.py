@@ -25,7 +25,11 @@ _TOOLS = {
     "--tools=memory,aim": "Lockleaf's and mcp-knowledge-graph's",
     "--remove": "None: disconnect it",
 }
-_HOOK = {"": "As it is; no hook at first", "--hook": "At each session's start", "--no-hook": "No hook"}
+_HOOK = {
+    "": "As it is; no hook at first",
+    "--hook": "At the start and at prompts",
+    "--no-hook": "No hook",
+}
 _ROLES = {"+": "$success", "-": "$error"}
 
 
@@ -64,7 +68,7 @@ async def connect_client(
         hook = "" if values["tools"] == "--remove" else values["hook"]
         client = client_called(values["client"])
         if client and hook == "--hook" and not client.hook:
-            raise Invalid(f"{client.title} has no start-up hook; its agents call `briefing` themselves")
+            raise Invalid(f"{client.title} has no hooks; its agents call `briefing` themselves")
         arguments[:] = filter(None, ["connect", values["client"], values["tools"], hook])
         try:
             planned = json.loads(await in_thread(commands.run, *arguments, "--dry-run", "--json"))
@@ -78,7 +82,7 @@ async def connect_client(
     entries = [
         FormField("client", "Client", choices={each.client: state_of(each) for each in known}),
         FormField("tools", "Tools", choices=_TOOLS),
-        FormField("hook", "Briefing", choices=_HOOK),
+        FormField("hook", "Recall", choices=_HOOK),
     ]
     note = "Adds Lockleaf to the client's settings. You see the change first."
     form = FormDialog("Connect a client", entries, "Preview", submit=preview, note=note)

@@ -34,11 +34,14 @@ _VARIABLES = {
     "GEMINI_CLI_NO_RELAUNCH": "true",
     "OPENCODE_DISABLE_MODELS_FETCH": "1",
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
-    # OpenCode tries to install its plugin library at each start.
-    "npm_config_offline": "true",
     "npm_config_fetch_retries": "0",
 }
+_PLUGIN_LIBRARY = {"dependencies": {"@opencode-ai/plugin": "*"}}
 _SETTINGS = {
+    # OpenCode waits to install this library unless these say that it has. Lockleaf's plugin doesn't use it.
+    ".config/opencode/package.json": json.dumps(_PLUGIN_LIBRARY),
+    ".config/opencode/package-lock.json": json.dumps({"packages": {"": _PLUGIN_LIBRARY}}),
+    ".config/opencode/node_modules/.keep": "",
     ".codex/config.toml": f"""\
 model = "scripted"
 model_provider = "scripted"
@@ -109,7 +112,9 @@ def _results(value):
         for inner in value:
             yield from _results(inner)
     elif isinstance(value, dict):
-        is_result = value.get("type") in ("tool_result", "function_call_output") or value.get("role") == "tool"
+        is_result = (
+            value.get("type") in ("tool_result", "function_call_output") or value.get("role") == "tool"
+        )
         yield from [value] if is_result or "functionResponse" in value else _results([*value.values()])
 
 
@@ -131,7 +136,7 @@ class Desk(Machine):
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
         }
         for name, text in _SETTINGS.items():
-            (self.user / name).parent.mkdir(parents=True)
+            (self.user / name).parent.mkdir(parents=True, exist_ok=True)
             (self.user / name).write_text(text)
         subprocess.run(["git", "init", "--quiet"], cwd=self.project, env=self.env, check=True)
 

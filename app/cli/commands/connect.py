@@ -36,7 +36,7 @@ def named_client(words: tuple[str, ...]) -> Client:
 @click.option(
     "--tools", multiple=True, metavar="SET,...", help="The tool sets.  [default: as before, or memory]"
 )
-@click.option("--hook/--no-hook", default=None, help="Add, or take out, a hook that briefs each new session.")
+@click.option("--hook/--no-hook", default=None, help="Add, or take out, the hooks that recall unasked.")
 @click.option("--name", metavar="NAME", help="The server's name in the client.  [default: lockleaf]")
 @click.option("--file", type=PATH, metavar="FILE", help="The client's list of servers, if not the user's.")
 @click.option("--print", "only_print", is_flag=True, help="Print the entry to paste; change nothing.")
@@ -116,7 +116,7 @@ def _add(
         session.home, name, tools, {key: value for key, value in given.items() if value}
     )
     if hook is None and client.hook:
-        question = f"Give each new {client.title} session the briefing, through a start-up hook?"
+        question = f"Give {client.title} the briefing, and what bears on each prompt, through hooks?"
         hook = connection.has_hook() or (may_ask and prompts.confirm(question))
     if hook:
         connection.add_hook(session.home, name)
@@ -148,7 +148,10 @@ def _list(session: Session) -> None:
 def _print_snippets(session: Session, connection: "Connection") -> None:
     files = connection.changed_files()
     if session.as_json:
-        snippets = [{"file": file.path, "settings": file.values, "text": file.text} for file in files]
+        snippets = [
+            {"file": file.path, "settings": getattr(file, "values", None), "text": file.text}
+            for file in files
+        ]
         session.print({"client": connection.client.name, "changed": False, "snippets": snippets}, "")
         return
     for file in files:
@@ -161,20 +164,20 @@ def _report(session: Session, connection: "Connection", changes: list["Change"],
     peers = connection.servers.peers() if tools else []
     notes = [peer.advice(client, peer.tools in tools) for peer in peers]
     if tools and changes and not only_show:
-        if client.hook:
-            offer = f"To brief each new session: lockleaf connect {client.name} --hook"
-            notes.append(client.hook.advice if has_hook else offer)
+        if client.hook and not has_hook:
+            notes.append(f"To recall without being asked: lockleaf connect {client.name} --hook")
         if tools == ["memory"] and not peers:
             notes.append(
                 "For another memory server's tool names, add --tools memory,server-memory or memory,aim."
             )
         if not session.home.has_vault():
             notes.append("There is no vault yet. Create it with `lockleaf init`.")
+    untrusted = connection.lacking_trust()
     off = connection.why_all_off()
     if not off:
         reasons = filter(None, map(connection.why_off, connection.servers.own_names()))
         notes += [f"One entry is switched off: {reason}." for reason in reasons]
-    notes = [note for note in notes if note] + connection.warnings
+    notes = [note for note in (untrusted, *notes) if note] + connection.warnings
     state = (
         f"connected, with {', '.join(tools)}{' and the hook' if has_hook else ''}"
         if tools
@@ -198,6 +201,7 @@ def _report(session: Session, connection: "Connection", changes: list["Change"],
         "off": off,
         "tools": tools,
         "hook": has_hook,
+        "untrusted": untrusted,
         "changes": changes,
         "peers": peers,
         "summary": summary,

@@ -87,6 +87,6 @@ TOOLS = [
                 "unlink_by_origin": relations.UNLINK_BY_ORIGIN,
             }
         ),
-        destructive=True,
+        # Not destructive: `undo` brings a removed edge back, and Codex would refuse the reads with the rest.
     ),
 ]

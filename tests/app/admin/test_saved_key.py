@@ -120,3 +120,17 @@ def test_an_idle_vault_locks_only_if_the_policy_says_so(keychain, vault):
     assert not on_demand.wake(vault.home)
     vault.stop()
     assert kept(keychain) == []
+
+
+def test_a_keeper_started_with_a_bare_environment_gets_the_persons(keychain, machine, model, tmp_path):
+    persons = {"LOCKLEAF_MODEL_DIR": str(model), "DISPLAY": ":7", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
+    machine.init()
+    machine.json("unlock", "--remember", *machine.as_reviewer, env=persons | {"EDITOR": "not-noted"})
+    assert saved_key.surroundings(machine.home).items() >= persons.items()
+    assert "not-noted" not in machine.home.keychain_note.read_text()
+    machine.json("remember", "The car needs new tyres")
+    os.kill(machine.json("status")["pid"], signal.SIGKILL)
+    wait_for(lambda: not control.is_unlocked(machine.home))
+    kept = ("LOCKLEAF_HOME", "PATH", "PYTHONPATH", "TEST_KEYCHAIN_FILE")
+    machine.env = {name: machine.env[name] for name in kept} | {"HOME": str(tmp_path)}
+    wait_for(lambda: "tyres" in machine.run("recall", "automobile wheels").stdout)

@@ -4,6 +4,7 @@ import tomllib
 
 import pytest
 
+from app.admin.surroundings import SURROUNDINGS
 from app.connect import places
 from app.connect.launch import installed_command
 
@@ -26,9 +27,14 @@ def write(path, values):
 @pytest.mark.parametrize(
     ("spelling", "file", "key", "entry"),
     [
-        ("Claude Code", ".claude.json", "mcpServers", TYPED),
+        ("Claude Code", ".claude.json", "mcpServers", TYPED | {"alwaysLoad": True}),
         ("claude_desktop", ".config/Claude/claude_desktop_config.json", "mcpServers", PLAIN),
-        ("codex", ".codex/config.toml", "mcp_servers", PLAIN),
+        (
+            "codex",
+            ".codex/config.toml",
+            "mcp_servers",
+            PLAIN | {"required": True, "env_vars": [*SURROUNDINGS]},
+        ),
         ("Cursor", ".cursor/mcp.json", "mcpServers", TYPED),
         ("vs-code", ".config/Code/User/mcp.json", "servers", TYPED),
         ("gemini", ".gemini/settings.json", "mcpServers", PLAIN),
@@ -176,13 +182,13 @@ def test_wrong_usage(cli, user):
     assert "claude-code" in cli.error("connect", "emacs", status=2)["message"]
     assert "cortex" in cli.error("connect", "codex", "--tools", "nope", status=2)["message"]
     assert "Name a client" in cli.error("connect", "--remove", status=2)["message"]
-    assert "no start-up hook" in cli.error("connect", "opencode", "--hook")["message"]
+    assert "no hooks" in cli.error("connect", "claude-desktop", "--hook")["message"]
     assert not cli.json("connect", "codex", "--remove")["changed"] and not list(user.iterdir())
 
 
 def test_a_terminal_is_asked_about_the_hook(user, terminal):
     person = terminal("connect", "cursor")
-    person.answer("start-up hook? [y/N]", "y\n")
+    person.answer("through hooks? [y/N]", "y\n")
     assert person.finish() == 0
     hooks = read(user / ".cursor/hooks.json")
     assert hooks["version"] == 1 and hooks["hooks"]["sessionStart"][0]["command"].endswith("hook cursor")
