@@ -14,8 +14,6 @@ from vault.operations.base import Operation, Scoped
 from vault.operations.rules import BRIEFING_TOKENS, Rule
 from vault.operations.sessions import LastSession
 
-BYTES_PER_TOKEN = 4
-
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 RefName = Annotated[str, Field(max_length=LONGEST_REF)]
 

@@ -7,8 +7,9 @@ from typing import Any
 from vault.access.call import Call
 from vault.features.briefing.sections import Draft, Section, SectionEntry
 from vault.features.rules.rulebook import Rulebook
+from vault.limits import BYTES_PER_TOKEN
 from vault.model.base import Model
-from vault.operations.briefing import BYTES_PER_TOKEN, Briefing, Current
+from vault.operations.briefing import Briefing, Current
 from vault.operations.sessions import LastSession
 
 _SHARES = {"blockers": 0.3, "current": 0.4}

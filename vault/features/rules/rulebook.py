@@ -5,9 +5,9 @@ from collections.abc import Collection
 from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.features.rules.globs import matches
+from vault.limits import BYTES_PER_TOKEN
 from vault.model.graph import Node
 from vault.model.vocabulary import State
-from vault.operations.briefing import BYTES_PER_TOKEN
 from vault.operations.rules import Rule
 
 SHARE = 0.9
