@@ -15,6 +15,9 @@ _LABEL = re.compile(r"[^\w*]{0,4}(\*\*|__)(?:(?!\1).){1,100}\1(?: \([^()]*\))?:?
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z*`])|\n(?=\*\*)")
 _POINTS_AHEAD = re.compile(r"\b(?:following|follows|these|below)\b", re.IGNORECASE)
 _EXAMPLES = re.compile(r"\b(?:for example|for instance|such as|e\.g\.)[^.]{0,100}\Z", re.IGNORECASE)
+_EXAMPLE_LABEL = re.compile(
+    r"^[*_]*(?:for |an |some |usage |code )?examples?(?: usage)?[*_:]*$", re.IGNORECASE | re.MULTILINE
+)
 _EXPLAINS = re.compile(
     r"\W{0,4}(?:why|how|how to apply|reason|rationale|because|examples?|exceptions?|fix|solution|answer|a)"
     r"[*_]*[:?]",
@@ -84,7 +87,7 @@ def _section(blocks: list[Block], lines: list[str]) -> list[Fact]:
             is_explaining = announces or (is_explaining and bool(block.marker))
             continue
         is_explaining = False
-        if after and not block.marker and _LABEL.fullmatch(block.text):
+        if after and not block.marker and _LABEL.fullmatch(block.text) and not _shows(block, after):
             labels = (
                 (*labels[-2:], block.text)
                 if before and not last and labels and _is_label(before.text)
@@ -108,7 +111,8 @@ def _section(blocks: list[Block], lines: list[str]) -> list[Fact]:
         carried = (*labels, *lead_in, *(outer[1:] if outer and outer[1] != block.text else ()))
         # Examples are no facts by themselves.
         is_explaining = heads_list and bool(_EXAMPLES.search(block.text))
-        if heads_list and not is_explaining:
+        has_its_example = any(found.end() < len(block.text) for found in _EXAMPLE_LABEL.finditer(block.text))
+        if heads_list and not is_explaining and not (has_its_example and not _ends_in_colon(block.text)):
             words = " ".join(block.text.split())
             if len(words) <= _LONGEST_LEAD_IN and not words.rstrip("*_").endswith((".", "!", "```", "|")):
                 lead_in = (words,)
@@ -123,13 +127,18 @@ def _continues(fact: Fact, block: Block, heads_list: bool) -> bool:
     if block.marker:
         # Steps mean something only in their order.
         return block.marker == fact.first.marker == "1."
-    if _EXPLAINS.match(block.text):
+    if _EXPLAINS.match(block.text) or _shows(before, block):
         return True
     if _LABEL.fullmatch(block.text) or heads_list:
         return False
     if _GOES_ON.match(block.text) or re.search(r"\babove\b", block.text):
         return True
     return not before.marker and (_ends_in_colon(before.text) or before.text.endswith("?"))
+
+
+def _shows(label: Block, example: Block) -> bool:
+    """Whether a line such as "Examples" is followed by its example. It says nothing of what comes after."""
+    return bool(_EXAMPLE_LABEL.fullmatch(label.text)) and not (example.marker or _is_label(example.text))
 
 
 def _join(fact: Fact, block: Block, lines: list[str]) -> bool:
