@@ -208,6 +208,8 @@ def test_a_stored_memory_that_replaces_a_rule_becomes_one(vault):
     rule, new = confirmed(vault, paths=["*.sh"]), vault.agent().remember(OTHER)
     with pytest.raises(ApprovalPending):
         vault.agent().do("remember", id=new, supersedes=rule)
+    [request] = vault.reviewer().do("approvals.list")["approvals"]
+    assert f"text: {OTHER}" in vault.reviewer().examine(request["id"])[1].stub
     vault.reviewer().approve_next()
     [listed] = vault.agent().do("rules.list")["rules"]
     assert (listed["id"], listed["paths"], listed["confirmed"]) == (new, ["*.sh"], True)

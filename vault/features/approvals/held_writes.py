@@ -25,6 +25,7 @@ from vault.model.approvals import NEVER, Approval, SealedSecret, SecretContent
 from vault.model.base import Model, Request
 from vault.model.graph import DEFAULT_RUN
 from vault.model.zones import Zone
+from vault.operations.memory import RememberRequest
 from vault.storage.database import Database
 
 _PREFIX = "held_write:"
@@ -62,7 +63,7 @@ def hold(call: Call, operation: str, arguments: object, request: Request, write:
     """Queues a write and raises. If it repeats a call that was just approved, gives that call's reply."""
     queue, caller = call.governance.approvals, call.caller
     claim = Claim("write", _fingerprint(call, operation, request), caller.agent, caller.project_id)
-    preview = preview_of(call.classifier, request)
+    preview = preview_of(call.classifier, _spelled_out(call, request))
     with call.db.transaction():
         expire_requests(call)
     with call.db.transaction():
@@ -93,6 +94,15 @@ def hold(call: Call, operation: str, arguments: object, request: Request, write:
     if answer.receipt is None:
         raise refusal_by_person(answer)
     return answer.receipt
+
+
+def _spelled_out(call: Call, request: Request) -> Request:
+    """A correction that is named only by its id is shown with its text, since that is what is approved."""
+    if not (isinstance(request, RememberRequest) and request.id and request.supersedes):
+        return request
+    with call.db.reading():
+        shown = call.gate.admit([call.gate.find(request.id)], as_use=False)
+    return request.model_copy(update={"text": shown[0].text}) if shown else request
 
 
 def held_entries(call: Call) -> list[QueuedRequest]:
