@@ -96,10 +96,12 @@ def _marked(text: str, entry: Stated | Term) -> str:
 
 
 def _rule_text(rule: Rule) -> str:
-    files = f"In {', '.join(rule.paths)}: " if rule.paths else ""
+    globs = ", ".join(rule.paths)
+    # An imported rule begins with its globs.
+    files, text = (f"In {globs}: ", rule.text.removeprefix(f"[{globs}] ")) if globs else ("", rule.text)
     until = f"expires {rule.expires_at:%Y-%m-%d %H:%M} UTC; " if rule.expires_at else ""
     marks = f"{said}; " if (said := worktree_marks(rule)) else ""
-    return f"{files}{rule.text} [{marks}{'sealed; ' * rule.sealed}{until}{rule.location}; {rule.id}]"
+    return f"{files}{text} [{marks}{'sealed; ' * rule.sealed}{until}{rule.location}; {rule.id}]"
 
 
 def _heading(briefing: Briefing) -> list[str]:

@@ -28,27 +28,32 @@ _MOSTLY = 0.6
 _SUBJECT_TERMS = 3
 _CLAUSE_END = re.compile(r"[;,:.](?:\s|$)| (?:because|since|but|so) ")
 _NUMBER = re.compile(r"(?<![\w.])v?\d+(?:[.:,]\d+)*")
+_HEADING_END = re.compile(r"[:.\]]\s| > ")
 _FILLER = re.compile(r"\b(?:an?|the|our|we|always|enabled)\b")
 
 
 class Wording:
     """What is compared of a fact. Give it the node as the caller may see it."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, start: int = 0) -> None:
         self.node = node
-        self.text = node.text[:LONGEST].replace("\u2019", "'").lower()
+        self.text = node.text[start : start + LONGEST].replace("\u2019", "'").lower()
 
     @cached_property
     def about(self) -> set[str]:
         return {name.casefold() for name in self.node.about}
 
     @cached_property
+    def without_cues(self) -> str:
+        return _without_cues(self.text)
+
+    @cached_property
     def terms(self) -> set[str]:
-        return _terms(self.text)
+        return set(telling_terms(self.without_cues))
 
     @cached_property
     def sequence(self) -> list[str]:
-        return index_terms(_without_cues(self.text))
+        return index_terms(self.without_cues)
 
     @cached_property
     def numbers(self) -> set[str]:
@@ -63,6 +68,10 @@ class Wording:
         return is_blocker(self.node)
 
     @cached_property
+    def tells_of_trouble(self) -> bool:
+        return bool(TROUBLE.search(self.text))
+
+    @cached_property
     def adds(self) -> bool:
         return bool(ADDITION.search(self.text))
 
@@ -73,12 +82,12 @@ class Wording:
     @cached_property
     def denied(self) -> list[set[str]]:
         """The terms of each clause that has a negation."""
-        return [_terms(clause) for clause in _CLAUSE_END.split(self.text) if NEGATION.search(clause)]
+        return [_terms(clause) for clause in self._clauses_with(NEGATION)]
 
     @cached_property
     def ended(self) -> list[set[str]]:
         """The terms of each clause that says that something is over."""
-        clauses = (clause for clause in _CLAUSE_END.split(self.text) if ENDED.search(clause))
+        clauses = self._clauses_with(ENDED)
         return [_terms(ENDED.sub(" ", clause)) for clause in clauses if not NOT_YET.search(clause)]
 
     @cached_property
@@ -93,41 +102,86 @@ class Wording:
             found["they define one term in two ways", fingerprint(one.fields["term"])] = one.same_as
         return found
 
+    def _clauses_with(self, cue: re.Pattern[str]) -> list[str]:
+        return list(filter(cue.search, _CLAUSE_END.split(self.text))) if cue.search(self.text) else []
+
 
 @dataclass(frozen=True)
 class Succession:
+    """Two similar facts. Each answer is worked out when it is first asked for."""
+
+    older: Wording
+    newer: Wording
     likeness: float
-    is_close: bool
-    """They are on one subject, so the newer is to be read first."""
-    why: str | None
-    """The evidence that the newer replaces the older, if there is any."""
+
+    @property
+    def is_very_close(self) -> bool:
+        return self.likeness >= _VERY_CLOSE
+
+    @cached_property
+    def is_close(self) -> bool:
+        """They are on one subject, so the newer is to be read first."""
+        older, newer = self.older, self.newer
+        # The order in which files were imported does not tell which was written later.
+        is_in_no_order = bool(older.node.files and newer.node.files) and newer.node.at is None
+        if is_in_no_order or newer.adds or not self._may_share_subject:
+            return bool(self.why)
+        return bool(self.why) or not _are_parallel(older, newer)
+
+    @cached_property
+    def why(self) -> str | None:
+        """The evidence that the newer replaces the older, if there is any."""
+        older, newer = self.older, self.newer
+        if not self._may_share_subject:
+            return None
+        for (why, topic), position in newer.positions.items():
+            if older.positions.get((why, topic), position) != position:
+                return why
+        evidence = _evidence(older, newer, self.is_very_close)
+        return None if evidence is None or _are_parallel(older, newer) else evidence
+
+    @property
+    def _may_share_subject(self) -> bool:
+        ours, theirs = self.older.about, self.newer.about
+        # An imported fact is about its heading, which another writer would not name.
+        is_one_imported = bool(self.older.node.files) != bool(self.newer.node.files)
+        are_apart = bool(ours and theirs) and ours.isdisjoint(theirs) and not is_one_imported
+        return self.likeness >= _CLOSE and not are_apart
 
 
 def succession(older: Wording, newer: Wording, cosine: float | None) -> Succession | None:
     """None unless they are similar. Without a cosine, their words alone decide."""
+    if older.node.files and newer.node.files and (below := _below_shared_headings(older.node, newer.node)):
+        # What one file says under one heading holds together.
+        if not set(older.node.files).isdisjoint(newer.node.files):
+            return None
+        # The headings are in both vectors, and would make any two alike.
+        (older, newer), cosine = below, None
     shared = 2 * len(older.terms & newer.terms) / max(len(older.terms) + len(newer.terms), 1)
     likeness = _WORDS_ALONE * shared if cosine is None else cosine + _SHARED_WORDS * shared
-    if likeness < _SIMILAR:
-        return None
-    if likeness < _CLOSE or (older.about and newer.about and older.about.isdisjoint(newer.about)):
-        return Succession(likeness, False, None)
-    for (why, topic), position in newer.positions.items():
-        if older.positions.get((why, topic), position) != position:
-            return Succession(likeness, True, why)
-    if _are_parallel(older, newer):
-        return Succession(likeness, False, None)
-    return Succession(likeness, True, _evidence(older, newer, likeness))
+    return Succession(older, newer, likeness) if likeness >= _SIMILAR else None
 
 
-def _evidence(older: Wording, newer: Wording, likeness: float) -> str | None:
-    is_very_close = likeness >= _VERY_CLOSE
-    if any(_is_within(terms, older) for terms in newer.ended) and (
-        older.blocks or (is_very_close and TROUBLE.search(older.text))
-    ):
+def _below_shared_headings(one: Node, other: Node) -> tuple[Wording, Wording] | None:
+    """Two imported facts without the headings and lead-ins that both begin with, if there are any."""
+    starts = None
+    for ours, theirs in zip(_HEADING_END.finditer(one.text), _HEADING_END.finditer(other.text), strict=False):
+        if one.text[: ours.start()] != other.text[: theirs.start()]:
+            break
+        starts = ours.end(), theirs.end()
+    return starts and (Wording(one, starts[0]), Wording(other, starts[1]))
+
+
+def _evidence(older: Wording, newer: Wording, is_very_close: bool) -> str | None:
+    is_trouble = older.blocks or (is_very_close and older.tells_of_trouble)
+    if is_trouble and any(_is_within(terms, older) for terms in newer.ended):
         return "the newer says that it is resolved"
+    change = _change(older, newer, is_very_close)
     # Other news of what blocks does not lift the block.
-    if newer.adds or (older.blocks and not newer.blocks):
-        return None
+    return None if change is None or newer.adds or (older.blocks and not newer.blocks) else change
+
+
+def _change(older: Wording, newer: Wording, is_very_close: bool) -> str | None:
     if is_very_close and (_denies(newer, older) or _denies(older, newer)):
         return "one denies the other"
     if older.numbers - newer.numbers and newer.numbers - older.numbers and _differ_in_value(older, newer):

@@ -55,7 +55,7 @@ def _describe(memory: Memory) -> str:
         *(f"#{tag}" for tag in memory.tags),
     ]
     steps = "".join(f"\n{number}. {step}" for number, step in enumerate(memory.steps, 1))
-    title = f"{memory.title}\n" if memory.title and memory.title != memory.text else ""
+    title = f"{memory.title}\n" if memory.title and memory.title not in memory.text else ""
     return (
         "  ".join(layout.one_line(mark) for mark in marks if mark)
         + "\n"

@@ -132,3 +132,24 @@ def test_a_first_import_supersedes_what_the_release_made_of_the_file(old_machine
     }
     old_machine.json("import", "--undo", report["import_id"])
     assert recalled(old_machine) == before
+
+
+def test_shared_headings_make_no_facts_alike(cli, vault):
+    headings = "# Guidelines for the storefront\n## Database practices with Prisma and Supabase\n"
+    bullets = "- Keep 2 replicas\n- Name tables in the plural\n- Keep 5 backups\n- Don't name indexes\n"
+    cli.json("recall", "waits for the model")
+    cli.json("import", put("CLAUDE.md", headings + bullets))
+    cli.json("import", put("AGENTS.md", headings + "- Seeds moved to a script\n- Don't log queries"))
+    results = cli.json("recall", "how many database replicas do we keep?")["results"]
+    assert results[0]["text"].endswith("Keep 2 replicas")
+    assert not any("newer" in result for result in results)
+    assert not cli.json("tidy")["contradictions"]
+    cli.json("import", put("GEMINI.md", headings + "- Don't name tables in the plural"))
+    [pair] = [pair for pair in cli.json("tidy")["contradictions"] if "tables" in pair["older"]["text"]]
+    assert pair["why"] == "one denies the other"
+
+
+def test_a_rules_globs_and_a_facts_headings_are_shown_once(cli, vault):
+    cli.json("import", put("sql.mdc", "---\nglobs: *.sql\n---\n# Schema\n- Only add columns"))
+    assert "- In *.sql: Schema: Only add columns [" in cli("briefing").out
+    assert "\n  Schema\n" not in cli("recall", "columns").out

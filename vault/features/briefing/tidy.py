@@ -142,8 +142,11 @@ def _contradictions(
         nodes = _admitted(memories, list(keys))
         if len(nodes) == len(keys):
             older, newer = sorted(nodes, key=lambda node: (node.happened_at, node.key))
+            # To forget a rule would leave none in its place.
+            settle = f"lockleaf remember --id {newer.id} --supersedes {older.id}"
+            command = settle if older.is_rule and older.space == newer.space else _forget([older])
             yield Contradiction(
-                why=why, older=memories.fact(older), newer=memories.fact(newer), command=_forget([older])
+                why=why, older=memories.fact(older), newer=memories.fact(newer), command=command
             )
 
 

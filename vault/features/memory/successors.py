@@ -5,7 +5,7 @@ be admitted.
 """
 
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -30,13 +30,12 @@ class Pair(NamedTuple):
 def pairs_among(call: Call, nodes: Iterable[Node]) -> list[Pair]:
     """The similar pairs among a few memories, such as a page of results."""
     facts = sorted(_comparable(call, nodes), key=lambda fact: (fact.node.happened_at, fact.node.key))
-    vectors = call.indexes.semantic.vectors
-    vector_of = {fact.node.key: vectors.vector(fact.node.key) if vectors else None for fact in facts}
-    pairs = []
-    for older, newer in combinations(facts, 2):
-        ours, theirs = vector_of[older.node.key], vector_of[newer.node.key]
-        pairs += _judged(call, older, newer, None if ours is None or theirs is None else float(ours @ theirs))
-    return pairs
+    cosines = _cosines(call, [fact.node.key for fact in facts])
+    return [
+        pair
+        for ours, theirs in combinations(range(len(facts)), 2)
+        for pair in _judged(call, facts[ours], facts[theirs], cosines.get((ours, theirs)))
+    ]
 
 
 def predecessors(call: Call, node: Node, among: Mask) -> list[Pair]:
@@ -59,6 +58,17 @@ def successors(call: Call, node: Node, among: Mask) -> list[Pair]:
         for other, cosine in _nearest(call, fact, later)
         for pair in _judged(call, fact, other, cosine)
     )
+
+
+def _cosines(call: Call, keys: list[int]) -> dict[tuple[int, int], float]:
+    """Of each two that have vectors, by their places."""
+    vectors = call.indexes.semantic.vectors
+    found = {place: vectors.vector(key) for place, key in enumerate(keys)} if vectors else {}
+    held = {place: vector for place, vector in found.items() if vector is not None}
+    if not held:
+        return {}
+    matrix = np.stack(list(held.values()))
+    return dict(zip(product(held, held), (matrix @ matrix.T).ravel().tolist(), strict=True))
 
 
 def _comparable(call: Call, nodes: Iterable[Node]) -> list[Wording]:
@@ -114,6 +124,8 @@ def _judged(call: Call, older: Wording, newer: Wording, cosine: float | None) ->
 
 def _may_overrule(call: Call, newer: Node, older: Node) -> bool:
     """A project's fact is not outdated by another project's, nor by a global one."""
+    if newer.space == older.space:
+        return True
     ours, theirs = (call.graph.spaces[node.space].project for node in (older, newer))
     return ours is None or ours == theirs or theirs in call.graph.directory.members(ours)
 

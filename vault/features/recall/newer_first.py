@@ -1,59 +1,83 @@
 """Puts the newer of two closely related results first."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from vault.access.call import Call
-from vault.features.memory.successors import pairs_among
+from vault.features.memory.successors import Pair, pairs_among
+from vault.features.recall.query import ParsedQuery
 from vault.features.recall.ranking import Hit
-from vault.model.graph import Node
+from vault.text.language.terms import telling_terms
 
 COMPARED = 10
 """The best so many are compared whatever the page, so that pages neither skip nor repeat."""
-_SHARE_OF_SCORE = 0.4
+_SHARE_OF_SCORE = 0.35
+_CLEAR_LEAD = 0.27
+"""In the cosine with the query. Both were fitted on bench/changes.json."""
 
 
-def newer_first(call: Call, hits: list[Hit], *, keep_order: bool = False) -> list[Hit]:
+def newer_first(call: Call, hits: list[Hit], query: ParsedQuery | None = None) -> list[Hit]:
     """The same hits, with `newer` where there is evidence. Each place keeps its score."""
     best = {hit.key: hit for hit in hits[:COMPARED]}
     if len(best) < 2:
         return hits
     nodes = call.graph.nodes.by_keys(best)
-    ahead: dict[int, list[int]] = {key: [] for key in best}
-    marks: dict[int, str] = {}
+    pairs = {(pair.older.key, pair.newer.key): pair for pair in pairs_among(call, nodes)}
     # Oldest first, so the newest has the last word.
-    for older, newer, judged in pairs_among(call, nodes):
-        if judged.why:
-            marks[older.key] = newer.id
-        if judged.why or (judged.is_close and _may_pass(newer, older, best)):
-            ahead[older.key].append(newer.key)
-    fixed = {node.key for node in nodes if keep_order or node.pinned or node.is_rule}
+    marks = {older.key: newer.id for older, newer, judged in pairs.values() if judged.why}
+
+    def passes(newer: int, older: int) -> bool:
+        pair = pairs.get((older, newer))
+        if pair is None or pair.judged.why:
+            return pair is not None
+        if not _may_pass(pair, best) or (query and _asks_for_older(call, query, pair)):
+            return False
+        return pair.judged.is_close
+
+    # Whoever asks about a time wants what held then.
+    fixed = {node.key for node in nodes if (query and query.period) or node.pinned or node.is_rule}
     ordered = [
         replace(best[key], score=hit.score, newer=marks.get(key))
-        for key, hit in zip(_ordered(ahead, fixed), hits, strict=False)
+        for key, hit in zip(_ordered(list(best), passes, fixed), hits, strict=False)
     ]
     return ordered + hits[COMPARED:]
 
 
-def _may_pass(newer: Node, older: Node, hits: dict[int, Hit]) -> bool:
+def _may_pass(pair: Pair, hits: dict[int, Hit]) -> bool:
     """Likeness alone does not outweigh a far better answer, more importance, or a skill's record."""
+    older, newer, _ = pair
     answers = hits[newer.key].score >= _SHARE_OF_SCORE * hits[older.key].score
     return answers and newer.importance >= older.importance and not (older.successes or newer.failures)
 
 
-def _ordered(ahead: dict[int, list[int]], fixed: set[int]) -> list[int]:
-    """The keys in their order, but each after those `ahead` of it. A `fixed` one never loses its place."""
+def _asks_for_older(call: Call, query: ParsedQuery, pair: Pair) -> bool:
+    """Whether the query, in its words and its meaning, is about what only the older says."""
+    older, newer, judged = pair
+    vectors = call.indexes.semantic.vectors
+    if judged.is_very_close or query.vector is None or not vectors or newer.key not in vectors:
+        return False
+    if (judged.older.terms - judged.newer.terms).isdisjoint(telling_terms(query.gist)):
+        return False
+    ours, theirs = vectors.similarities(query.vector, np.array([older.key, newer.key]))
+    return bool(ours - theirs >= _CLEAR_LEAD)
+
+
+def _ordered(keys: list[int], passes: Callable[[int, int], bool], fixed: set[int]) -> list[int]:
+    """The keys in their order, but each after those that pass it. A `fixed` one never loses its place."""
     order: list[int] = []
 
     def place(key: int) -> None:
         if key not in order:
-            for other in ahead:
-                if other in ahead[key] and key not in fixed:
+            for other in keys:
+                if key not in fixed and other not in order and passes(other, key):
                     place(other)
             order.append(key)
 
-    for key in ahead:
+    for key in keys:
         place(key)
-    for rank, key in enumerate(ahead):
+    for rank, key in enumerate(keys):
         if key in fixed and order.index(key) > rank:
             order.remove(key)
             order.insert(rank, key)
