@@ -29,7 +29,7 @@ def test_a_transcript_is_imported_found_shown_and_forgotten(vault, cli, tmp_path
     assert listed["source_id"] == "abc"
     assert said["assistant"] in cli("recall", "workflow scope").out
     shown = cli("sessions", "show", listed["id"]).out
-    assert "person: Why does the push with [SEALED:github_token] fail?" in shown
+    assert "person: Why does the push with [REDACTED:github_token] fail?" in shown
     assert token not in shown
     cli.json("sessions", "forget", listed["id"])
     assert cli.json("recall", "workflow scope")["sessions"] == []

@@ -23,7 +23,7 @@ from vault.model.graph import BETWEEN_TURNS, Content, Node, Space
 from vault.model.policy import Policy
 from vault.model.policy.classification import FilterStage
 from vault.model.vocabulary import Level, NodeType, strictest
-from vault.text.detection import Hit, mask
+from vault.text.detection import mask
 
 _NEVER_STORED_UNASKED = {"private_key_pem": "a private key", "ssn": "a social security number"}
 _SEALED = "It holds a credential, so it was sealed: recall shows a stub, and reveal asks a person."
@@ -35,10 +35,6 @@ _MOST_PASSES = 4
 def _shows_a_credential(stub: Content) -> bool:
     """False for the stub of a declared secret, which is a title that its author chose to show."""
     return "[SEALED:" in repr(stub.content_fields()).replace("[SEALED:secret]", "")
-
-
-def _mark(hit: Hit, value: str) -> str:
-    return (sealed_mark if hit.kind == "credential" else redacted_mark)(hit, value)
 
 
 class Classifier:
@@ -98,8 +94,8 @@ class Classifier:
             for _ in range(0 if text in clean else _MOST_PASSES):
                 if not (found := self.scan(Content(text=masked[number]))).values:
                     break
-                masked[number] = found.replaced(_mark).text
-                echoes |= {value: _mark(hit, value) for value, hit in found.values.items()}
+                masked[number] = found.replaced(redacted_mark).text
+                echoes |= {value: redacted_mark(hit, value) for value, hit in found.values.items()}
         for value in sorted(echoes, key=len, reverse=True):
             if len(value) >= SHORTEST_ECHO:
                 masked = [without_echo(t, value, echoes[value]) if value in t else t for t in masked]

@@ -58,7 +58,7 @@ def test_the_keeper_masks_in_place_and_throughout(vault):
     assert value.lower() not in vault.dump()
     assert "posteo" not in vault.dump()
     text = vault.agent().do("recall", id=found(vault.agent(), "staging")[0]["id"])["sessions"][0]["passage"]
-    assert "I tried [SEALED:" in text
+    assert "I tried [REDACTED:" in text
     assert "Mail [REDACTED:email_address] about staging" in text
     assert vault.sql("SELECT DISTINCT sealed, read_level FROM nodes") == [(0, "normal")]
 
