@@ -71,9 +71,10 @@ class Background:
 
     def stop(self) -> None:
         self.stopping.set()
-        for _, woken in self._workers.values():
+        workers = list(self._workers.values())
+        for _, woken in workers:
             woken.set()
-        for thread, _ in self._workers.values():
+        for thread, _ in workers:
             thread.join()
 
     @contextmanager

@@ -11,6 +11,8 @@ from vault.clock import Clock
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import EverydayKey, Purpose
 from vault.features.approvals.expiry import expire_requests
+from vault.features.capture import handlers as capture
+from vault.features.capture.follower import Follower
 from vault.features.handlers import feature_handlers
 from vault.features.policy.recount import recount_step
 from vault.features.policy.sweep import sweep_step
@@ -86,20 +88,28 @@ class Engine:
                 self.collector = Collector(services)
                 self.sync = Syncer(services, key)
                 self.backups = Backups(services, key)
+                self.capture = Follower(services)
                 if home.restored_mark.exists():
                     services.audit.append(clock(), "vault_restored", KEEPER.agent, None, None, {})
+                    capture.stop_after_restore(Call(services, KEEPER))
             db.admit_readers()
         except BaseException:
             db.close()
             raise
         self.handlers = feature_handlers() | dict(
             backup.handlers(self.backups)
+            + capture.handlers(self.capture)
             + check.handlers(key)
             + gc.handlers(self.collector)
-            + status.handlers(self.collector, self.sync, self.backups)
+            + status.handlers(self.collector, self.sync, self.backups, self.capture)
             + sync.handlers(self.sync)
         )
-        graph.watchers += [self._drop_grants, self.sync.tracker.watch, partial(drop_note, db)]
+        graph.watchers += [
+            self._drop_grants,
+            self.sync.tracker.watch,
+            self.capture.watch,
+            partial(drop_note, db),
+        ]
         self._start_workers()
 
     def close(self) -> None:
@@ -123,6 +133,7 @@ class Engine:
         background.start("gc", self.collector.run_if_due, idle_seconds=1)
         self.sync.start()
         self.backups.start()
+        self.capture.follow()
 
     def _apply_rules(self) -> bool:
         # During an exchange, a memory may be here before the clearance or correction that follows it.

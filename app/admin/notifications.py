@@ -33,6 +33,15 @@ class Notice(StrEnum):
 
     REQUEST = "An agent is waiting for your approval. Run lockleaf to answer."
     LOCKED = "An agent needs its memory, but the vault is locked. Run lockleaf unlock."
+    CAPTURE_STOPPED = "Sessions are no longer being captured. Run lockleaf capture status."
+    LEAKS = "Credentials lie in the plaintext transcripts of your coding clients. Run lockleaf leaks."
+
+
+_ANNOUNCED = {
+    EventType.APPROVAL_REQUESTED: Notice.REQUEST,
+    EventType.CAPTURE_STOPPED: Notice.CAPTURE_STOPPED,
+    EventType.LEAKS_FOUND: Notice.LEAKS,
+}
 
 
 def notify(home: Home, notice: Notice, clock: Clock = system_clock) -> bool:
@@ -53,16 +62,16 @@ def notify(home: Home, notice: Notice, clock: Clock = system_clock) -> bool:
     return True
 
 
-def announce_requests(home: Home, events: EventBus, clock: Clock) -> None:
-    """Notifies of each new request, from a thread that lasts as long as the process."""
+def announce_events(home: Home, events: EventBus, clock: Clock) -> None:
+    """Notifies of new requests and of capture's news, from a thread that lasts as long as the process."""
     listening = threading.Event()
 
     def listen() -> None:
-        with events.subscribe(lambda event: event.type is EventType.APPROVAL_REQUESTED) as requests:
+        with events.subscribe(lambda event: event.type in _ANNOUNCED) as heard:
             listening.set()
             while True:
-                if requests.take(3600):
-                    notify(home, Notice.REQUEST, clock)
+                for kind in {event.type for event in heard.take(3600)} & _ANNOUNCED.keys():
+                    notify(home, _ANNOUNCED[kind], clock)
 
     threading.Thread(target=listen, name="notifications", daemon=True).start()
     listening.wait()

@@ -39,6 +39,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "reveal": "reveal:reveal",
         "run": "run:run",
         "approvals": "approvals:approvals",
+        "leaks": "capture:leaks",
         "audit": "audit:audit",
     },
     "Policy and retention": {
@@ -60,6 +61,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Agents and scripts": {
         "connect": "connect:connect",
+        "capture": "capture:capture",
         "mcp": "mcp:mcp",
         "hook": "hook:hook",
         "call": "call:call",

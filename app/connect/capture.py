@@ -1,10 +1,10 @@
 """Turning capture on, for the folders that this process's environment gives."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from app.client.connection import Client
-from app.connect import places
 from vault.operations.capture import CAPTURE_ON, CAPTURED_CLIENTS, CaptureOnRequest, CaptureState
 
 OFFER = (
@@ -12,20 +12,25 @@ OFFER = (
     "so that every client can recall them. The clients' own files are only read."
 )
 
-_FOLDERS: dict[str, Callable[[], Path]] = {
-    "claude-code": places.claude_code,
-    "codex": places.codex,
-    "gemini-cli": lambda: (places.named("GEMINI_CLI_HOME") or Path.home()) / ".gemini",
-    "opencode": lambda: (places.named("XDG_DATA_HOME") or Path.home() / ".local/share") / "opencode",
-}
 
+def client_folders(clients: Iterable[str] = CAPTURED_CLIENTS) -> dict[str, list[str]]:
+    from vault.formats.transcripts import folders
 
-def client_folders(clients: Iterable[str] = CAPTURED_CLIENTS) -> dict[str, str]:
-    return {client: str(_FOLDERS[client]().resolve()) for client in clients}
+    known = folders(os.environ)
+    return {client: [str(folder.expanduser().absolute()) for folder in known[client]] for client in clients}
 
 
 def found_clients() -> list[str]:
-    return [client for client, folder in client_folders().items() if Path(folder).is_dir()]
+    """Those that have a folder of their own, which for most is the one above their transcripts."""
+    first = {client: Path(folders[0]) for client, folders in client_folders().items()}
+    return [
+        client for client, path in first.items() if (path if path.name == client else path.parent).is_dir()
+    ]
+
+
+def default_clients() -> list[str]:
+    """Those that are found. Where none has run yet, all, so that the first to run is followed."""
+    return found_clients() or list(CAPTURED_CLIENTS)
 
 
 def turn_on(

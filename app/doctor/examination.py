@@ -38,6 +38,7 @@ class Examination:
             "model": self._model,
             "project": self._project,
             "rules": self._rules,
+            "capture": self._capture,
             "keychain": self._keychain,
             "clients": partial(installation.clients, self._home),
         }
@@ -69,7 +70,8 @@ class Examination:
     def _background(self) -> Iterator[Result]:
         if (state := self._state) is None:
             return
-        found = [problem(failure) for failure in state.problems]
+        of_capture = state.capture.problems if state.capture else []
+        found = [problem(failure) for failure in state.problems if failure not in of_capture]
         if state.max_size_bytes and (state.size_bytes or 0) >= state.max_size_bytes:
             remedy = "Run `lockleaf gc`, or raise gc.max_size_mb with `lockleaf policy set`."
             found.append(problem("The vault is full, so nothing new is stored.", remedy))
@@ -99,6 +101,15 @@ class Examination:
     def _rules(self) -> Iterator[Result]:
         if self._state and (rules := self._state.rules):
             yield from [*map(warning, rules.warnings())] or [ok(rules.summary())]
+
+    def _capture(self) -> Iterator[Result]:
+        if self._state is None:
+            return
+        if (capture := self._state.capture) is None:
+            yield ok("off; with `lockleaf capture on`, agents recall each other's sessions")
+            return
+        found = [*map(problem, capture.problems), *map(warning, capture.notes)]
+        yield from found or [ok(capture.summary())]
 
     def _keychain(self) -> Iterator[Result]:
         if self._home.keychain_note.exists():

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from app.admin.control import is_unlocked
 from app.admin.hardening import forbid_core_dumps, forbid_debuggers
-from app.admin.notifications import announce_requests
+from app.admin.notifications import announce_events
 from vault.background import describe_failure, log
 from vault.clock import system_clock
 from vault.crypto.keys import KEY_BYTES, EverydayKey
@@ -76,7 +76,7 @@ def _start() -> "Keeper | None":
                 raise
             time.sleep(0.05)
         else:
-            announce_requests(home, keeper.engine.services.events, system_clock)
+            announce_events(home, keeper.engine.services.events, system_clock)
             return keeper
 
 

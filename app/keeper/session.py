@@ -24,6 +24,7 @@ from vault.model.base import Request
 from vault.model.bulk import check_bulk
 from vault.model.caller import Caller, Identity
 from vault.model.event_bus import Subscription
+from vault.operations.capture import CAPTURE_STATUS
 from vault.operations.status import STATUS
 from vault.storage.changes import Warrant
 from vault.storage.reserve import room_to_audit
@@ -112,7 +113,7 @@ class Session:
             statement = warrant_statement(name, arguments, self._challenge)
             warrant = Warrant(statement, self._verified(Purpose.WARRANT, statement, message))
         # A prompt or a status bar that keeps asking must not keep the vault open.
-        with nullcontext() if name == STATUS.name else self._idleness.in_use():
+        with nullcontext() if name in (STATUS.name, CAPTURE_STATUS.name) else self._idleness.in_use():
             reply = dispatch(self._services, self._handlers, self._caller, name, arguments, warrant)
         return reply.model_dump_json(by_alias=True).encode()
 

@@ -6,12 +6,14 @@ Locking the window clears it too, and drops the reviewer's keys.
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 from textual.notifications import SeverityLevel
 
 from app.admin import control, keychain, saved_key
+from app.client.reviewer import Reviewer
 from app.tui.actions import LOCK, QUIT, bindings
 from app.tui.background import error_sentence, in_thread, report
 from app.tui.command_line import CommandLine
@@ -193,7 +195,8 @@ class LockleafApp(Frame):
         try:
             if not self._home.has_vault():
                 self._keys = await self._create()
-                await self.push_screen_wait(NextStepsScreen(self.command_line))
+                reviewer = partial(Reviewer, self._home, self._identity, self._keys)
+                await self.push_screen_wait(NextStepsScreen(self.command_line, reviewer))
             if self._keys:
                 return await self._connect(self._keys)
         except VaultError as error:

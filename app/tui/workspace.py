@@ -174,10 +174,11 @@ class Workspace(Screen[None]):
         if chosen and all(store.id != chosen.id for store in self._stores):
             self._switch_to(ALL_SPACES)
         self._show_space()
-        for problem in status.problems:
+        warnings = [*status.problems, *(status.capture.notes if status.capture else [])]
+        for problem in warnings:
             if problem not in self._problems:
                 self.notify(printable(problem), severity="warning", timeout=10, markup=False)
-        self._problems = status.problems
+        self._problems = warnings
         if status.rules and status.rules != self._rules:
             news = [f"Rules: {status.rules.summary()}"] if status.rules.unconfirmed else []
             for line in [*news, *status.rules.warnings()]:

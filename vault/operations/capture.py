@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from vault.model.base import Model, Request, omitted_if_empty
+from vault.model.display import counted
 from vault.operations.base import Nothing, Operation
 
 CapturedClient = Literal["claude-code", "codex", "gemini-cli", "opencode"]
@@ -16,8 +17,8 @@ _Folders = Annotated[list[_Folder], Field(max_length=1000)]
 
 
 class CaptureOnRequest(Request):
-    folders: dict[CapturedClient, _Folder] = {}
-    """Each client's own folder. Clients that are followed already stay so."""
+    folders: dict[CapturedClient, _Folders] = {}
+    """Where each client keeps its transcripts. Clients that are followed already stay so."""
     exclude: _Folders = []
     include: _Folders = []
     """Ends earlier exclusions."""
@@ -29,16 +30,24 @@ class CaptureState(Model):
     sessions: int
     pending: int
     """Transcripts that have yet to be read."""
-    leaks: int = omitted_if_empty(0)
-    """Credentials that were seen in the transcripts."""
-    folders: dict[str, str] = omitted_if_empty({})
+    is_held_up: bool = omitted_if_empty(False)
+    """Nothing can be stored for now; `problems` says why."""
+    folders: list[str] = omitted_if_empty([])
     excluded: list[str] = omitted_if_empty([])
     """Only the reviewer is given these and the folders."""
     problems: list[str] = omitted_if_empty([])
+    notes: list[str] = omitted_if_empty([])
+    """What the person should know, though nothing fails: that it stopped, or that it saw credentials."""
+
+    def summary(self) -> str:
+        if not self.clients:
+            return "off"
+        pending = f", {self.pending:,} to read" if self.pending else ""
+        return f"on for {', '.join(self.clients)}; {counted(self.sessions, 'session', 'sessions')}{pending}"
 
 
 class LeaksRequest(Request):
-    folders: dict[CapturedClient, _Folder] = {}
+    folders: dict[CapturedClient, _Folders] = {}
     """Searched besides those that capture follows."""
 
 

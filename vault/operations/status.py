@@ -7,6 +7,7 @@ from vault.model.base import Model, omitted_if_empty
 from vault.model.sync import SyncState
 from vault.model.views import SpaceSummary
 from vault.operations.base import Nothing, Operation
+from vault.operations.capture import CaptureState
 from vault.operations.gc import GcReport
 from vault.operations.rules import RuleCounts
 
@@ -37,6 +38,8 @@ class Status(Model):
     """It covers every project, so only the reviewer gets it."""
     sync: SyncState | None = None
     backup: BackupState | None = None
+    capture: CaptureState | None = omitted_if_empty(None)
+    """While it is on, or has something to tell."""
     problems: list[str] = []
 
 

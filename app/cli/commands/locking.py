@@ -129,10 +129,12 @@ def _describe(session: Session, state: Status) -> str:
         "Backup file": state.backup and state.backup.latest and state.backup.latest.path,
         "Sync": state.sync and f"{state.sync.url}, {state.sync.unsent:,} changes unsent",
         "Synced": state.sync and (state.sync.last_at or "not yet"),
+        "Capture": state.capture and state.capture.summary(),
         "Rules": state.rules and state.rules.summary(),
         "Requests": state.pending and f"{state.pending} waiting; see `lockleaf approvals list`",
     }
     problems = [f"warning: {problem}" for problem in state.problems]
     problems += [f"warning: {warning}" for warning in (state.rules.warnings() if state.rules else [])]
     problems += [f"note: {layout.one_line(note)}" for note in state.notes]
+    problems += [f"note: {layout.one_line(note)}" for note in (state.capture.notes if state.capture else [])]
     return "\n".join([layout.fields(facts), *problems])

@@ -1,18 +1,22 @@
-"""The end of the first run: connecting an agent, and bringing in what another server remembered."""
+"""The end of the first run: connecting an agent, capturing its sessions, and importing its memories."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input, Static
 
+from app.client.reviewer import Reviewer
+from app.connect.capture import client_folders, default_clients, turn_on
 from app.connect.connection import client_statuses
-from app.tui.background import in_thread
+from app.tui.background import error_sentence, in_thread
 from app.tui.command_line import CommandLine, typed_path
 from app.tui.connect_client import connect_client, state_of
 from app.tui.entry.base import EntryScreen
+from app.tui.entry.capture import CaptureDialog
 from vault.errors import VaultError
-from vault.model.display import printable
+from vault.model.display import counted, printable
 from widgets.text import block
 
 
@@ -21,23 +25,30 @@ class NextStepsScreen(EntryScreen[None]):
     NextStepsScreen {
         .dialog { overflow-y: auto; }
         .step { color: $primary; text-style: bold; }
-        #clients { margin-bottom: 1; }
+        #clients, #capture { margin-bottom: 1; }
         .dialog Input, #message { margin-top: 0; }
     }
     """
     HEADING = "Your vault is ready"
-    KEYS = "ctrl+o connects · enter imports · esc goes on"
-    BINDINGS: ClassVar[list[BindingType]] = [("escape", "go_on"), ("ctrl+o", "connect")]
+    KEYS = "ctrl+o connects · ctrl+t captures · enter imports · esc goes on"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("escape", "go_on"),
+        ("ctrl+o", "connect"),
+        ("ctrl+t", "capture"),
+    ]
 
-    def __init__(self, command_line: CommandLine) -> None:
+    def __init__(self, command_line: CommandLine, reviewer: Callable[[], Reviewer]) -> None:
         super().__init__()
+        self._reviewer = reviewer
         self._command_line = command_line
         self._field = Input(placeholder="The path of a file, such as ~/memory.jsonl")
 
     def compose_card(self) -> ComposeResult:
         yield Static("1  Connect an agent", classes="step")
         yield from self.compose_connecting()
-        yield Static("2  Import what it remembers already", classes="step")
+        yield Static("2  Capture its sessions", classes="step")
+        yield Static("Press ctrl+t to see what is read, or run `lockleaf capture on` later.", id="capture")
+        yield Static("3  Import what it remembers already", classes="step")
         yield self._field
         project = self._command_line.project
         store = f"the project {project.name}" if project else "the global store"
@@ -69,6 +80,27 @@ class NextStepsScreen(EntryScreen[None]):
         self.run_worker(
             connect_client(self.app, self._command_line, self.on_mount), group="connect", exclusive=True
         )
+
+    def action_capture(self) -> None:
+        self.run_worker(self._offer_capture(), group="capture", exclusive=True)
+
+    async def _offer_capture(self) -> None:
+        clients = default_clients()
+
+        def start() -> int:
+            with self._reviewer() as reviewer:
+                return turn_on(reviewer, clients).pending
+
+        folders = [folder for some in client_folders(clients).values() for folder in some]
+        is_wanted = await self.app.push_screen_wait(CaptureDialog(folders))
+        if not is_wanted:
+            return
+        try:
+            backlog = counted(await in_thread(start), "past session", "past sessions")
+            outcome = f"Capture is on for {', '.join(clients)}, with {backlog} to read."
+        except VaultError as error:
+            outcome = error_sentence(error)
+        self.query_one("#capture", Static).update(block(outcome))
 
     def action_go_on(self) -> None:
         # Leaving would lose what the import has to report.

@@ -37,6 +37,7 @@ NAMES_NO_MEMORY = {
     "approvals.keep": "it marks the caller's own requests, and its reply is empty",
     "injections.list": "it lists what hooks gave, and none has run here",
     "sessions.list": "spy may not use the tier of sessions, so its list is empty",
+    **dict.fromkeys(["capture.off", "capture.status"], "it names clients and counts sessions"),
     "check": "only the reviewer is told what is damaged",
     "gc": "its report is counts, and nothing planted is due",
     "policy.show": "it reads the policy alone",

@@ -1,11 +1,13 @@
 """What the reviewer lets capture read. It names this machine's folders, so it is never synced."""
 
 import os
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
 from vault.formats.checkout import find_checkout
 from vault.model.base import Model
+from vault.operations.capture import CapturedClient
 from vault.storage.database import Database
 
 _KEY = "capture:settings"
@@ -26,6 +28,9 @@ class Exclusion(Model):
             return cls(path=str(path))
         return cls(path=checkout.path, remote=checkout.remote)
 
+    def is_same(self, other: "Exclusion") -> bool:
+        return self.path == other.path or bool(self.remote and self.remote == other.remote)
+
 
 class Stop(Model):
     at: datetime
@@ -33,11 +38,13 @@ class Stop(Model):
 
 
 class CaptureSettings(Model):
-    folders: dict[str, str] = {}
-    """Each client's own folder. Empty while capture is off."""
+    folders: dict[str, list[str]] = {}
+    """Where each client keeps its transcripts. Empty while capture is off."""
     excluded: list[Exclusion] = []
     stop: Stop | None = None
     """Why it is off, until the reviewer has seen to it."""
+    unseen_leaks: int = 0
+    """Credentials that capture has met since the reviewer last listed them."""
 
     @classmethod
     def load(cls, db: Database) -> "CaptureSettings":
@@ -45,6 +52,9 @@ class CaptureSettings(Model):
 
     def save(self, db: Database) -> None:
         db.set_local(_KEY, self.model_dump_json())
+
+    def paths(self) -> dict[str, list[Path]]:
+        return {client: list(map(Path, folders)) for client, folders in self.folders.items()}
 
     def excludes(self, folder: str | None) -> bool:
         """Whether the folder is in an excluded project, or in a worktree or clone of one."""
@@ -66,6 +76,6 @@ class CaptureSettings(Model):
         )
 
 
-def is_excluded(db: Database, folder: str | None) -> bool:
-    """It only reads, and holds while capture is off too."""
-    return CaptureSettings.load(db).excludes(folder)
+def resolved(folders: Mapping[CapturedClient, list[str]]) -> dict[str, list[str]]:
+    """A link counts as the folder that it led to when the reviewer named it."""
+    return {client: list(map(os.path.realpath, some)) for client, some in folders.items()}

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -69,12 +69,17 @@ def client_of(file: Path) -> str | None:
 
 
 def find(*paths: Path, unreadable: Callable[[Path, str], None] | None = None) -> list[Transcript]:
-    """The sessions in these files and folders. A file that has not changed is not opened again.
+    """The sessions in these files and folders."""
+    return sessions_in((file for path in paths for file in files_in(path)), unreadable)
+
+
+def sessions_in(files: Iterable[Path], unreadable: Callable[[Path, str], None] | None) -> list[Transcript]:
+    """It opens no file but these, and none again that has not changed.
 
     `unreadable` is told of each file that can't be read, and why. Without it, such a file is an error.
     """
     stamps: dict[Part, str] = {}
-    for file in (file for path in paths for file in _files(path)):
+    for file in files:
         try:
             stamps |= _parts(file)
         except FileNotFoundError:
@@ -105,11 +110,11 @@ def _digest(stamps: object) -> str:
     return hashlib.sha256(ascii(stamps).encode()).hexdigest()[:16]
 
 
-def _files(path: Path) -> Iterator[Path]:
+def files_in(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         if path.suffix == ".jsonl":
-            yield from _files(path.with_suffix("") / "subagents")
+            yield from files_in(path.with_suffix("") / "subagents")
     for folder, inner, names in os.walk(path):
         inner[:] = [name for name in inner if name not in _PASSED_OVER]
         yield from (Path(folder, name) for name in names if name.lower().endswith(_SUFFIXES))

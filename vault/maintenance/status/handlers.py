@@ -3,6 +3,7 @@
 from functools import partial
 
 from vault.access.handler import Binding, bind
+from vault.features.capture.follower import Follower
 from vault.maintenance.backup.schedule import Backups
 from vault.maintenance.gc.collector import Collector
 from vault.maintenance.status import overview
@@ -12,10 +13,10 @@ from vault.operations.overview import ACTIVITY, AGENTS
 from vault.operations.status import SPACES, STATUS
 
 
-def handlers(collector: Collector, syncer: Syncer, backups: Backups) -> list[Binding]:
+def handlers(collector: Collector, syncer: Syncer, backups: Backups, follower: Follower) -> list[Binding]:
     return [
         bind(ACTIVITY, overview.activity),
         bind(AGENTS, overview.agents),
         bind(SPACES, spaces),
-        bind(STATUS, partial(status, collector, syncer, backups)),
+        bind(STATUS, partial(status, collector, syncer, backups, follower)),
     ]

@@ -5,6 +5,8 @@ import os
 from vault.access.call import Call
 from vault.features import exposures
 from vault.features.approvals.pending import visible_requests
+from vault.features.capture.follower import Follower
+from vault.features.capture.handlers import state as capture_state
 from vault.features.projects.notes import project_notes
 from vault.features.rules.review import count_rules
 from vault.features.sessions.reading import session_spaces
@@ -17,13 +19,16 @@ from vault.operations.base import Nothing
 from vault.operations.status import Spaces, Status
 
 
-def status(collector: Collector, syncer: Syncer, backups: Backups, call: Call, request: Nothing) -> Status:
+def status(
+    collector: Collector, syncer: Syncer, backups: Backups, follower: Follower, call: Call, request: Nothing
+) -> Status:
     services = call.services
     space_ids = {space.id for space in call.gate.spaces()}
     counts = services.indexes.catalog.count_by_space(call.now)
     project_id = call.caller.project_id
     last_gc = collector.last_report
     sync = syncer.state()
+    capture = capture_state(follower, call, request)
     problems = services.background.problems | services.db.problems
     if notice := exposures.exposure_notice(call.db):
         problems[exposures.PROBLEM] = notice
@@ -48,6 +53,7 @@ def status(collector: Collector, syncer: Syncer, backups: Backups, call: Call, r
         last_gc=last_gc if call.caller.is_reviewer else None,
         sync=sync if sync.url else None,
         backup=backups.state(call.caller),
+        capture=capture if capture.clients or capture.notes else None,
         problems=[f"{name}: {problem}" for name, problem in sorted(problems.items())] + syncer.problems(),
     )
     return with_masked_paths(services.classifier, state)
