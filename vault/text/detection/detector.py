@@ -172,23 +172,36 @@ def _compile_custom(rule: CustomRule) -> Any:
 
 
 @cache
-def _triggers() -> Any:
-    triggers = re2.Set.SearchSet(options())
-    for rule in RULES:
-        triggers.Add(rule.trigger)
-    triggers.Add("")
-    triggers.Compile()
-    return triggers
+def _triggers() -> list[tuple[Any, list[int]]]:
+    """Sets of triggers, with their rules' places. One set for all would outgrow RE2's cache of states."""
+    groups: dict[tuple[bool, bool], list[int]] = {}
+    for index, rule in enumerate(RULES):
+        groups.setdefault((rule in tokens.RULES, ".*" in rule.trigger), []).append(index)
+    sets = []
+    for places in groups.values():
+        triggers = re2.Set.SearchSet(options())
+        for index in places:
+            triggers.Add(RULES[index].trigger)
+        triggers.Add("")
+        triggers.Compile()
+        sets.append((triggers, places))
+    return sets
+
+
+def _triggered(data: bytes) -> Iterator[int]:
+    for triggers, places in _triggers():
+        # The last, empty trigger always matches. No match at all means that RE2 gave up: run every rule.
+        for matched in triggers.Match(data) or range(len(places)):
+            if matched < len(places):
+                yield places[matched]
 
 
 def _find_built_in(data: bytes) -> Iterator[_Found]:
-    # The last, empty trigger always matches. No match at all means that RE2 gave up: run every rule.
-    for index in _triggers().Match(data) or range(len(RULES)):
-        if index < len(RULES):
-            rule = RULES[index]
-            for start, end in rule.find(data):
-                if not (rule.name == "api_key_generic" and _is_published(data, start, end)):
-                    yield _Found(start, end, _FIXED_RANKS.get(rule.name, index), rule.name, rule.kind)
+    for index in _triggered(data):
+        rule = RULES[index]
+        for start, end in rule.find(data):
+            if not (rule.name == "api_key_generic" and _is_published(data, start, end)):
+                yield _Found(start, end, _FIXED_RANKS.get(rule.name, index), rule.name, rule.kind)
 
 
 def _is_published(data: bytes, start: int, end: int) -> bool:

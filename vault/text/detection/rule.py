@@ -66,7 +66,7 @@ def captured(match: Match) -> Span:
 
 @dataclass(frozen=True)
 class Rule:
-    """`find` runs only on text that holds `trigger`. All triggers are tested together, in one pass."""
+    """`find` runs only on text that holds `trigger`. Triggers are tested together, in a few passes."""
 
     name: str
     trigger: str
