@@ -225,7 +225,7 @@ class OpenCode(Writer):
         self.prompts, times = [], "time_created, time_updated"
         self.run("PRAGMA journal_mode = WAL")
         self.run(
-            f"CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, title, revert, {times})"
+            f"CREATE TABLE IF NOT EXISTS session (id UNIQUE, parent_id, directory, title, revert, {times})"
         )
         self.run(f"CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, {times}, data)")
         self.run(f"CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, session_id, {times}, data)")
@@ -267,6 +267,16 @@ class OpenCode(Writer):
     def tool(self, name, arguments, output, exit_code=0):
         state = {"status": "completed", "input": arguments, "output": output, "metadata": {"exit": exit_code}}
         return self.part("assistant", type="tool", tool=name, state=state)
+
+    def subagent(self):
+        child = super().subagent()
+        self.part(
+            "assistant",
+            type="tool",
+            tool="task",
+            state={"status": "running", "metadata": {"sessionId": child.id}},
+        )
+        return child.run("UPDATE session SET title = 'look (@general subagent)' WHERE id = ?", child.id)
 
     def injected(self, text):
         return self.part("user", type="text", text=text, synthetic=True)

@@ -60,6 +60,10 @@ class Reader(ABC):
         self.forked_from: str | None = None
         self.withdrawn: set[str] = set()
         """Keys of the turns that were rewound, or that a fork copied from its parent."""
+        self.started: set[str] = set()
+        """The subagents that it names. Kept by a client that deletes rewound turns, but not their subagents."""
+        self.needs_starter = False
+        """It stands only while another thread names it."""
 
     @staticmethod
     @abstractmethod

@@ -25,7 +25,7 @@ class _Thread:
     """How far one part has been read, and what it held."""
 
     def __init__(self, part: Part) -> None:
-        self.file = part.file
+        self.id, self.file = part.thread.id, part.file
         self.reader = READERS[part.client](part.file)
         self.conversation = Conversation(is_subagent=part.thread.parent is not None)
         self.source = _source(part)
@@ -162,6 +162,9 @@ def _standing(threads: list[_Thread]) -> Iterator[tuple[str, Turn]]:
     withdrawn = set().union(
         *(thread.reader.withdrawn for thread in threads if not thread.conversation.is_subagent)
     )
+    if any(not thread.conversation.is_subagent for thread in threads):
+        started = set().union(*(thread.reader.started for thread in threads))
+        threads = [thread for thread in threads if thread.id in started or not thread.reader.needs_starter]
     turns = [(key, turn, thread) for thread in threads for key, turn in thread.conversation.turns.items()]
     stands = True
     for key, turn, thread in sorted(turns, key=lambda item: item[1].at):

@@ -55,12 +55,8 @@ class Credentials:
 
     def add_secret(self, text: str) -> Iterator[Found]:
         """A secret may be a sentence, of which later only the value is said."""
-        if (
-            text.strip().startswith("$")
-            and text.strip(" ${}\n").replace("_", "").isalpha()
-            and text.isupper()
-        ):
-            return
+        # Far more than a memory can hold is the output of other commands.
+        text = text[: 4 * _WINDOW]
         yield from self._learn(text, "secret")
         for hit in (*self._detector.scan(text), *self._detector.suspects(text, in_a_name=False)):
             list(self._learn(text[hit.start : hit.end], "secret"))

@@ -15,6 +15,7 @@ _BOOKKEEPING = (
     "subtask",
 )  # fmt: skip
 _OWN_TOOLS_WITH_UNDERSCORE = ("apply_patch", "plan_enter", "plan_exit")
+_QUOTED = re.compile(r'"((?:\\"|[^"])*+)"\s*')
 _FORK = re.compile(r"\(fork #\d+\)$")
 
 
@@ -46,6 +47,7 @@ class OpenCode(Reader):
         if session := line.get("session"):
             self.folder, revert = session["directory"], session.get("revert")
             self._copied_until = session["time"]["created"] if _FORK.search(session["title"]) else 0
+            self.needs_starter = session["title"].endswith(" subagent)")
             self._reverted_from = (revert["messageID"], revert.get("partID") or "") if revert else None
             self.withdrawn = set(filter(self._is_withdrawn, self._messages))
             return
@@ -57,14 +59,21 @@ class OpenCode(Reader):
         if part["type"] == "text":
             if part.get("synthetic") or part.get("ignored") or message.get("summary") is True:
                 yield Injected(part["text"])
+            elif message["role"] == "user":
+                # `opencode run` puts quotes around its argument.
+                quoted = _QUOTED.fullmatch(part["text"])
+                yield Said(key, "person", quoted[1].replace('\\"', '"') if quoted else part["text"])
             else:
-                yield Said(key, "person" if message["role"] == "user" else "agent", part["text"])
+                yield Said(key, "agent", part["text"])
         elif part["type"] == "tool":
             tool, state = part["tool"], part["state"]
+            metadata = state.get("metadata") or {}
+            if tool == "task" and "sessionId" in metadata:
+                self.started.add(metadata["sessionId"])
             is_served = "_" in tool and tool not in _OWN_TOOLS_WITH_UNDERSCORE
             yield Called(key, "mcp_" * is_served + tool, state.get("input") or {})
             if state["status"] in ("completed", "error"):
-                code = (state.get("metadata") or {}).get("exit")
+                code = metadata.get("exit")
                 output = state.get("output") or state.get("error") or ""
                 yield Answered(key, output, bool(code) or state["status"] == "error", code)
         elif part["type"] not in _BOOKKEEPING:

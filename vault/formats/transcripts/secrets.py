@@ -12,7 +12,8 @@ IN_SHELL = re.compile(r"\blockleaf['\"]?\s")
 _STORING = re.compile(
     r"""\ssecret\s+set\s|--level[=\s]+['"]?secret|level\\?"\s*:\s*\\?"secret""", re.IGNORECASE
 )
-_STORED_AS_SECRET = re.compile(r'"level":\s*"secret"|^\S*\s*\b[a-z2-7]{16}\b.*\bsecret\b', re.MULTILINE)
+_STORED_AS_SECRET = re.compile(r'"level":\s*"secret"')
+_EXPANSION = re.compile(r"\$\{?[A-Z_][A-Z_\d]*\}?|\$\(.*\)|\$")
 _HERE_DOCUMENT = re.compile(
     r"""(?<!<)<<-?\s*['"\\]?(\w+)['"]?([^\n]*)\n(.*?)\n\s*\1$""", re.DOTALL | re.MULTILINE
 )
@@ -54,8 +55,11 @@ def answered(tool: str, arguments: Mapping[str, Any], output: str, failed: bool)
 
 def typed(command: str) -> Iterator[str]:
     """What a command that stores a secret spells out: an argument, or what it feeds to standard input."""
-    if not _STORING.search(command):
-        return
+    if _STORING.search(command):
+        yield from (value for value in _spelled(command) if not _EXPANSION.fullmatch(value))
+
+
+def _spelled(command: str) -> Iterator[str]:
     yield from (found[3] for found in _HERE_DOCUMENT.finditer(command))
     for words in _simple_commands(_HERE_DOCUMENT.sub(r"\2", command)):
         for previous, word in pairwise(["", *words]):

@@ -18,11 +18,12 @@ _OWN_TOOL = re.compile(
     r"|(?:create|delete)_(?:entities|relations)|(?:add|delete)_observations|read_graph|(?:search|open)_nodes"
     r"|aim_memory_\w+|cortivex_knowledge\w*)$"
 )
+# Not `git fetch` or `pip install`, which print their own progress and nobody's prose.
 _NETWORK = re.compile(
     r"(?:^|[;&|(`]|\s-l?c\s+['\"]|\s--\s|\b(?:sudo|xargs|env|time|exec|command|then|do|if|timeout\s+\S+)\s)"
     r"[ \t]*(?:(?:\w+=\S*|-\S+)[ \t]+)*(?:[\w./-]*/)?"
     r"(?:curl|wget|https?|xh|gh|glab|ssh|scp|sftp|ftp|nc|ncat|telnet|lynx|w3m|aria2c|Invoke-WebRequest"
-    r"|git[ \t]+(?:-C[ \t]+\S+[ \t]+)?(?:clone|fetch|pull|ls-remote)|npm[ \t]+(?:view|info|search))(?:\s|$)",
+    r"|npm[ \t]+(?:view|info|search))(?:\s|$)",
     re.MULTILINE,
 )
 
