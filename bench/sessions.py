@@ -66,7 +66,8 @@ def _ask(vault: Sandbox, queries: list[dict[str, Any]]) -> tuple[list[float], fl
             start = time.perf_counter()
             found = server.call("recall", query=query["query"], sessions=10)["sessions"]
             seconds.append(time.perf_counter() - start)
-            right = (n for n, each in enumerate(found, 1) if each["source_id"][:8] in query["sessions"])
+            wanted = tuple(name[:8] for name in query["sessions"])
+            right = (n for n, each in enumerate(found, 1) if each["source_id"].startswith(wanted))
             ranks.append(next(right, float("inf")))
     return ranks, statistics.median(seconds)
 
