@@ -27,8 +27,9 @@ class Retention:
         return self._db.column(f"SELECT key FROM nodes WHERE {condition}", (now.timestamp(),))
 
     def forgotten(self, now: datetime, space_id: str | None, level: Level | None) -> list[int]:
-        """Those that are forgotten, and can still be brought back."""
+        """The memories that are forgotten, and can still be brought back."""
         select = """SELECT key FROM nodes WHERE hidden AND fate = 'deleted' AND expires_at > ?1
+            AND body -> 'head' ISNULL
             AND (?2 IS NULL OR space = ?2) AND (?3 IS NULL OR iif(sealed, 'secret', read_level) = ?3)"""
         return self._db.column(select, (now.timestamp(), space_id, level and level.value))
 

@@ -13,7 +13,7 @@ from vault.indexes.searchable import is_worth_a_vector
 from vault.model.graph import Node
 from vault.storage.database import Database
 
-_WEIGHTS = {None: 2.0, "person": 2.0, "conclusion": 1.5, "agent": 1.0, "command": 0.5, "file": 0.5}
+_WEIGHTS = {None: 2.0, "person": 2.0, "conclusion": 2.0, "agent": 1.0, "command": 0.5, "file": 0.5}
 """What a word counts for, by who said it. None is the head: the title and the changed files."""
 _BYTES = "session_bytes"
 _ROW_BYTES = 1500

@@ -24,10 +24,11 @@ from vault.text.language.terms import telling_terms
 from vault.text.passage import passage
 
 _MOST_TERMS = 256
-_SATURATION = 3.0
-_LENGTH_WEIGHT = 0.75
-_TITLE_WEIGHT = 2.0
-_BEST_PART = 0.3
+_SATURATION = 6.0
+_LENGTH_WEIGHT = 0.9
+_TITLE_WEIGHT = 2.5
+_BEST_PART = 0.7
+_GOOD_SHARE = 0.25
 _MEANING = 1.0
 _LEAST_COSINE = 0.5
 _DORMANT = 0.8
@@ -88,7 +89,10 @@ def search(
     whole, by_part, held, rarity = _by_words(call, query, keys, owner, len(heads))
     best_part = np.zeros(len(heads))
     np.maximum.at(best_part, owner, by_part)
-    scores = whole / (whole.max() or 1) + _BEST_PART * best_part / (best_part.max() or 1)
+    # Where even the best holds little of the query, words count for less beside meaning.
+    scores = whole / max(whole.max(), _GOOD_SHARE) + _BEST_PART * best_part / max(
+        best_part.max(), _GOOD_SHARE
+    )
     cosines = _by_meaning(call, vector, keys)
     nearest = np.zeros(len(heads))
     np.maximum.at(nearest, owner, cosines)
@@ -184,16 +188,18 @@ def _by_words(
     # What a query opens with is what it is about.
     opening = set(telling_terms(query.lstrip().partition("\n")[0]))
     rarity: dict[str, float] = {}
+    total = 0.0
     for term, repeats in list(Counter(telling_terms(query)).items())[:_MOST_TERMS]:
         uses = place_of[call.indexes.keywords.in_sessions(term)]
         places, counts = np.unique(uses[uses >= 0], return_counts=True)
         frequency = np.bincount(owner[places], counts * weight[places], sessions)
         rarity[term] = _rarity(int(np.count_nonzero(frequency)), sessions)
         worth = rarity[term] * (1 + math.log(repeats)) * (_TITLE_WEIGHT if term in opening else 1)
+        total += worth
         whole += worth * frequency / (frequency + damping)
         by_part[places] += worth * counts / (counts + part_damping[places]) * weight[places].clip(max=1)
         held[places] += rarity[term]
-    return whole, by_part, held, rarity
+    return whole / (total or 1), by_part / (total or 1), held, rarity
 
 
 def _by_meaning(call: Call, vector: Scores | None, keys: Keys) -> Scores:
