@@ -8,12 +8,35 @@ from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
-from bench import app, bulk, changes, contention, locomo, peer, quality, sessions, speed, start
+from bench import (
+    app,
+    bulk,
+    changes,
+    contention,
+    locomo,
+    long_transcript,
+    peer,
+    quality,
+    sessions,
+    speed,
+    start,
+)
 from bench.report import Report
 
 # Each of these is a program of its own too: `python -m bench.NAME`.
 _PROGRAMS = ("detection", "findings", "traverse", "ingest")
-_SECTIONS = ("quality", "changes", "sessions", "speed", "start", "bulk", "contention", "app", *_PROGRAMS)
+_SECTIONS = (
+    "quality",
+    "changes",
+    "sessions",
+    "transcript",
+    "speed",
+    "start",
+    "bulk",
+    "contention",
+    "app",
+    *_PROGRAMS,
+)
 
 
 def _sections(text: str) -> list[str]:
@@ -58,6 +81,8 @@ def main() -> int:
                 sessions.measure(report, arguments.sessions)
             elif name == "sessions":
                 report.skipped.append("past sessions; name the data with SESSIONS=DIR")
+            elif name == "transcript":
+                long_transcript.measure(report)
             elif name == "speed":
                 for size in arguments.sizes or speed.SIZES:
                     speed.measure(report, the_peer(), size, arguments.keep)

@@ -61,7 +61,7 @@ class Reader(ABC):
         self.withdrawn: set[str] = set()
         """Keys of the turns that were rewound, or that a fork copied from its parent."""
         self.started: set[str] = set()
-        """The subagents that it names. Kept by a client that deletes rewound turns, but not their subagents."""
+        """The subagents that it names, where a client deletes rewound turns but not their subagents."""
         self.needs_starter = False
         """It stands only while another thread names it."""
 
