@@ -1,6 +1,5 @@
 """Reads transcripts, masks them, and sends each session to the keeper."""
 
-
 from app.cli.import_report import FilePlaintext, Report
 from app.cli.progress import progress_bar
 from app.client.connection import Client

@@ -21,7 +21,6 @@ const harmless = (handler) => (input, output) => handler(input, output).catch(()
 
 export const Lockleaf = async ({ client, directory }) => {
   const subagents = new Map()
-  const fresh = new Set()
   const briefings = new Map()
 
   const ask = async (id, name, fields) => {
@@ -35,10 +34,10 @@ export const Lockleaf = async ({ client, directory }) => {
   }
 
   // Asked for once, since a system message that changes spoils the provider's prompt cache.
+  // OpenCode doesn't store that message, so a resumed session needs it whole too.
   const briefing = (id) => {
     if (!briefings.has(id)) {
-      const source = fresh.has(id) ? "startup" : "resume"
-      briefings.set(id, ask(id, subagents.has(id) ? "SubagentStart" : "SessionStart", { source }))
+      briefings.set(id, ask(id, subagents.has(id) ? "SubagentStart" : "SessionStart", { source: "startup" }))
     }
     return briefings.get(id)
   }
@@ -47,7 +46,6 @@ export const Lockleaf = async ({ client, directory }) => {
     event: harmless(async ({ event: { type, properties } }) => {
       if (type === "session.created") {
         const { id, parentID, agent } = properties.info
-        fresh.add(id)
         const session_id = subagents.get(parentID)?.session_id ?? parentID
         if (parentID) subagents.set(id, { session_id, agent_id: id, agent_type: agent ?? "general" })
       } else if (type === "session.compacted" && !subagents.has(properties.sessionID)) {

@@ -24,7 +24,7 @@ def named_client(words: tuple[str, ...]) -> Client:
 
 
 @command(
-    example="lockleaf connect\nlockleaf connect claude-code --hook\n"
+    example="lockleaf connect\nlockleaf connect claude-code --hook --capture\n"
     "lockleaf connect codex --tools memory,server-memory\nlockleaf connect cursor --remove"
 )
 @click.argument(
@@ -37,6 +37,9 @@ def named_client(words: tuple[str, ...]) -> Client:
     "--tools", multiple=True, metavar="SET,...", help="The tool sets.  [default: as before, or memory]"
 )
 @click.option("--hook/--no-hook", default=None, help="Add, or take out, the hooks that recall unasked.")
+@click.option(
+    "--capture/--no-capture", default=None, help="Copy its sessions into the vault, or don't ask about that."
+)
 @click.option("--name", metavar="NAME", help="The server's name in the client.  [default: lockleaf]")
 @click.option("--file", type=PATH, metavar="FILE", help="The client's list of servers, if not the user's.")
 @click.option("--print", "only_print", is_flag=True, help="Print the entry to paste; change nothing.")
@@ -47,6 +50,7 @@ def connect(
     words: tuple[str, ...],
     tools: tuple[str, ...],
     hook: bool | None,
+    capture: bool | None,
     name: str | None,
     file: Path | None,
     only_print: bool,
@@ -61,25 +65,59 @@ def connect(
     from app.connect.connection import Connection
 
     if not words:
-        if tools or hook is not None or name or file or only_print or dry_run or remove:
+        if (
+            tools
+            or hook is not None
+            or capture is not None
+            or name
+            or file
+            or only_print
+            or dry_run
+            or remove
+        ):
             raise click.UsageError(f"Name a client: {', '.join(client.name for client in CLIENTS)}.")
         return _list(session)
-    if remove and (tools or hook is not None):
+    if remove and (tools or hook is not None or capture):
         raise click.UsageError("--remove takes everything out. For the hook alone, use --no-hook without it.")
     if name is not None and not (name.strip() and name.isprintable()):
         raise click.BadParameter("give some printable characters.", param_hint="--name")
     as_snippet = only_print and not remove
     only_show = only_print or dry_run
     connection = Connection(named_client(words), file and file.absolute(), pretend_empty=as_snippet)
+    may_ask = not (only_show or session.as_json) and prompts.has_terminal()
     if remove:
         connection.disconnect(name)
     else:
-        may_ask = not (only_show or session.as_json) and prompts.has_terminal()
         _add(session, connection, name, _tool_sets(tools), hook, may_ask)
     if as_snippet:
         return _print_snippets(session, connection)
-    changes = connection.changes() if only_show else connection.save()
-    return _report(session, connection, changes, only_show)
+    if only_show:
+        return _report(session, connection, connection.changes(), only_show, None)
+    # Before the settings are saved, so that a wrong passphrase changes nothing.
+    is_captured = _settle_capture(session, connection, capture, may_ask and not remove)
+    return _report(session, connection, connection.save(), only_show, is_captured)
+
+
+def _settle_capture(
+    session: Session, connection: "Connection", wanted: bool | None, may_ask: bool
+) -> bool | None:
+    """Whether the client's sessions are captured now. None if they can't be, or the vault can't say."""
+    from app.connect import capture
+
+    client = connection.client
+    if client.name not in capture.CAPTURED_CLIENTS:
+        if wanted:
+            raise click.UsageError(
+                f"Only the sessions of {', '.join(capture.CAPTURED_CLIENTS)} are captured."
+            )
+        return None
+    is_captured = capture.is_followed(session.home, client.name)
+    if wanted is None and may_ask and is_captured is False and connection.changed_files():
+        streams.tell(capture.OFFER)
+        wanted = prompts.confirm(f"Capture {client.title}'s sessions?")
+    if wanted and not is_captured:
+        return client.name in capture.turn_on(session.reviewer, [client.name]).clients
+    return is_captured
 
 
 def _tool_sets(typed: tuple[str, ...]) -> list[str]:
@@ -159,19 +197,31 @@ def _print_snippets(session: Session, connection: "Connection") -> None:
         streams.print_document(file.text)
 
 
-def _report(session: Session, connection: "Connection", changes: list["Change"], only_show: bool) -> None:
+def _report(
+    session: Session,
+    connection: "Connection",
+    changes: list["Change"],
+    only_show: bool,
+    is_captured: bool | None,
+) -> None:
     client, tools, has_hook = connection.client, connection.tools, connection.has_hook()
     peers = connection.servers.peers() if tools else []
     notes = [peer.advice(client, peer.tools in tools) for peer in peers]
     if tools and changes and not only_show:
         if client.hook and not has_hook:
             notes.append(f"To recall without being asked: lockleaf connect {client.name} --hook")
+        if is_captured is False:
+            notes.append(f"To remember its sessions: lockleaf capture on {client.name}")
         if tools == ["memory"] and not peers:
             notes.append(
                 "For another memory server's tool names, add --tools memory,server-memory or memory,aim."
             )
         if not session.home.has_vault():
             notes.append("There is no vault yet. Create it with `lockleaf init`.")
+    if is_captured and tools:
+        notes.insert(0, "Its sessions are captured; `lockleaf capture status` shows how far.")
+    elif is_captured:
+        notes.append("Its sessions are still captured. `lockleaf capture off` ends that for every client.")
     untrusted = connection.lacking_trust()
     off = connection.why_all_off()
     if not off:
@@ -202,6 +252,7 @@ def _report(session: Session, connection: "Connection", changes: list["Change"],
         "tools": tools,
         "hook": has_hook,
         "untrusted": untrusted,
+        "capture": is_captured,
         "changes": changes,
         "peers": peers,
         "summary": summary,

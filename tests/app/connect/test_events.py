@@ -107,3 +107,28 @@ def test_the_nearest_of_gemini_s_rules_decides(cli, user, monkeypatch, rules, is
 def test_a_switch_for_all_hooks_is_named(cli, user):
     write(user / ".claude/settings.json", {"disableAllHooks": True})
     assert "`disableAllHooks` is true" in cli("connect", "claude", "--hook").out
+
+
+@pytest.fixture
+def unlocked(vault, monkeypatch):
+    monkeypatch.setenv("LOCKLEAF_HOME", str(vault.home.root))
+
+
+def test_capture_takes_the_flag_and_the_passphrase_and_covers_that_client_alone(cli, user, unlocked):
+    assert "passphrase" in cli.error("connect", "codex", "--capture")["message"] and not list(user.iterdir())
+    assert "lockleaf capture on codex" in cli("connect", "codex", "--hook", *cli.as_reviewer).out
+    cli.json("connect", "codex", "--capture", "--dry-run", *cli.as_reviewer)
+    assert not cli.json("capture", "status")["clients"]
+    assert cli.json("connect", "codex", "--capture", *cli.as_reviewer)["capture"]
+    assert cli.json("capture", "status")["clients"] == ["codex"]
+    assert "still captured" in cli("connect", "codex", "--remove").out
+    assert "claude-code" in cli.error("connect", "cursor", "--capture", status=2)["message"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("answer", "clients"), [("y\n", ["codex"]), ("\n", [])])
+def test_a_terminal_is_asked_about_capture(cli, unlocked, terminal, answer, clients):
+    person = terminal("connect", "codex", "--hook", *cli.as_reviewer)
+    person.answer("sessions? [y/N]", answer)
+    assert person.finish() == 0
+    assert cli.json("capture", "status")["clients"] == clients

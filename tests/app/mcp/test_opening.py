@@ -57,21 +57,21 @@ class Script:
     output = 1
 
     def __init__(self, lines):
-        self.lines, self.answers = lines, []
+        self.lines, self.written = lines, b""
 
     def hand_over(self, receive):
         for line in [*self.lines, None]:
             receive(line)
 
-    def write(self, line):
-        self.answers.append(json.loads(line))
+    def write(self, part):
+        self.written += part
 
 
 def sdks_answers(selection, listing, lines):
     script = Script(lines)
     handlers = Handlers(NOWHERE, tools_of(selection.tool_sets), None, ProjectFinder(Path()), None)
     anyio.run(handlers.serve, listing, script)
-    return sorted(script.answers, key=lambda answer: str(answer["id"]))
+    return sorted(map(json.loads, script.written.splitlines()), key=lambda answer: str(answer["id"]))
 
 
 def early_answers(listing, lines):
@@ -85,6 +85,17 @@ def test_they_are_the_sdks_in_each_version(sets):
     for version in (*HANDSHAKE_PROTOCOL_VERSIONS, *MODERN_PROTOCOL_VERSIONS):
         lines = opening_lines(version)
         assert early_answers(listing, lines) == sdks_answers(Selection(sets), listing, lines)
+
+
+@pytest.mark.parametrize("version", [HANDSHAKE_PROTOCOL_VERSIONS[-1], *MODERN_PROTOCOL_VERSIONS])
+def test_only_gemini_cli_is_shown_a_value_of_any_type(version):
+    listing = listing_of(NOWHERE, MEMORY)
+    for name, kind in (("gemini-cli-mcp-client", None), ("codex-mcp-client", "string")):
+        lines = opening_lines(version, client={"name": name, "version": "1"})
+        answers = early_answers(listing, lines)
+        assert answers == sdks_answers(MEMORY, listing, lines)
+        (tool,) = (tool for tool in answers[-1]["result"]["tools"] if tool["name"] == "shared_context")
+        assert tool["inputSchema"]["properties"]["value"].get("type") == kind
 
 
 KEYS = st.sampled_from([*CAPABILITIES, "sampling", "experimental", "listChanged", "form", "requests", "name"])
