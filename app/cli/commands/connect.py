@@ -1,5 +1,6 @@
 """Registering the server with an MCP client."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from app.cli import layout, prompts, streams
 from app.cli.options import PATH, command
 from app.cli.session import Session
 from app.connect.clients import CLIENTS, Client, client_called
+from vault.errors import VaultError
 
 if TYPE_CHECKING:
     from app.connect.connection import Change, Connection
@@ -111,13 +113,24 @@ def _settle_capture(
                 f"Only the sessions of {', '.join(capture.CAPTURED_CLIENTS)} are captured."
             )
         return None
-    is_captured = capture.is_followed(session.home, client.name)
+    is_captured = _is_captured(session, client)
     if wanted is None and may_ask and is_captured is False and connection.changed_files():
         streams.tell(capture.OFFER)
         wanted = prompts.confirm(f"Capture {client.title}'s sessions?")
-    if wanted and not is_captured:
+    if wanted:
         return client.name in capture.turn_on(session.reviewer, [client.name]).clients
     return is_captured
+
+
+def _is_captured(session: Session, client: Client) -> bool | None:
+    from app.client.connection import Client as Agent
+    from vault.operations.base import Nothing
+    from vault.operations.capture import CAPTURE_STATUS
+
+    # Connecting needs no vault, so it neither starts a keeper nor fails without one.
+    with suppress(VaultError), Agent(session.home, session.identity) as agent:
+        return client.name in agent.call(CAPTURE_STATUS, Nothing()).clients
+    return None
 
 
 def _tool_sets(typed: tuple[str, ...]) -> list[str]:
@@ -204,13 +217,15 @@ def _report(
     only_show: bool,
     is_captured: bool | None,
 ) -> None:
+    from vault.operations.capture import CAPTURED_CLIENTS
+
     client, tools, has_hook = connection.client, connection.tools, connection.has_hook()
     peers = connection.servers.peers() if tools else []
     notes = [peer.advice(client, peer.tools in tools) for peer in peers]
     if tools and changes and not only_show:
         if client.hook and not has_hook:
             notes.append(f"To recall without being asked: lockleaf connect {client.name} --hook")
-        if is_captured is False:
+        if not is_captured and client.name in CAPTURED_CLIENTS:
             notes.append(f"To remember its sessions: lockleaf capture on {client.name}")
         if tools == ["memory"] and not peers:
             notes.append(
