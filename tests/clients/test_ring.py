@@ -26,7 +26,7 @@ STORIES = {
     ),
     "opencode": (
         "Shoppers are logged out of the cart after each deploy.",
-        "The cookie signing key is generated at boot, so a deploy voids every cookie. Read it from the config.",
+        "The cookie signing key is generated at boot, so a deploy voids every cookie. Keep it in config.",
         "After the last deploy shoppers were logged out and lost their cart",
     ),
 }

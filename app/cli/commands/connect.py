@@ -105,13 +105,12 @@ def _settle_capture(
 ) -> bool | None:
     """Whether the client's sessions are captured now. None if they can't be, or the vault can't say."""
     from app.connect import capture
+    from vault.operations.capture import CAPTURED_CLIENTS
 
     client = connection.client
-    if client.name not in capture.CAPTURED_CLIENTS:
+    if client.name not in CAPTURED_CLIENTS:
         if wanted:
-            raise click.UsageError(
-                f"Only the sessions of {', '.join(capture.CAPTURED_CLIENTS)} are captured."
-            )
+            raise click.UsageError(f"Only the sessions of {', '.join(CAPTURED_CLIENTS)} are captured.")
         return None
     is_captured = _is_captured(session, client)
     if wanted is None and may_ask and is_captured is False and connection.changed_files():
