@@ -56,6 +56,7 @@ def test_each_client_is_told_what_the_one_before_it_found(desk):
                 break
         assert finding in exchange.sent(0), desk.run("hook", "--explain", prompt).stdout
 
-    listed = desk.json("sessions", "list")
+    listed = desk.json("sessions", "list")["sessions"]
     kept = json.dumps([desk.json("sessions", "show", session["id"]) for session in listed])
     assert "lockleaf-record" not in kept and not any(token in kept for token in tokens.values())
+    assert len({leak["file"] for leak in desk.json("leaks", *desk.as_reviewer)}) >= len(ring)
