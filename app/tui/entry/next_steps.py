@@ -47,7 +47,7 @@ class NextStepsScreen(EntryScreen[None]):
         yield Static("1  Connect an agent", classes="step")
         yield from self.compose_connecting()
         yield Static("2  Capture its sessions", classes="step")
-        yield Static("Press ctrl+t to see what is read, or run `lockleaf capture on` later.", id="capture")
+        yield Static("Press ctrl+t to decide, or run `lockleaf capture on` later.", id="capture")
         yield Static("3  Import what it remembers already", classes="step")
         yield self._field
         project = self._command_line.project

@@ -11,6 +11,7 @@ from app.tui.workspace import Workspace
 from tests.app.connect.homes import use_home
 from tests.app.tui.driving import fill, make_app, opened, running, screen_text, see, until
 from tests.support import PASSPHRASE
+from tests.vault.features.capture.writing import say
 from vault.crypto.header_file import read_header
 from vault.crypto.keys import Passphrase
 from vault.crypto.recovery import RecoveryKey
@@ -51,6 +52,14 @@ async def test_the_first_run_creates_a_vault_even_with_no_model(keychain, machin
         await pilot.press("right", "enter")
         await see(pilot, "Claude Code (connected)")
         assert str(machine.home.root) in (tmp_path / ".claude.json").read_text()
+        say(tmp_path / ".claude", "one", machine.project, "Fix the login timeout")
+        for keys, clients in ((["enter"], []), (["right", "enter"], ["claude-code"])):
+            await pilot.press("ctrl+t")
+            await see(pilot, "Capture them")
+            await until(pilot, lambda: not app.screen.query_one(".yes").disabled)
+            await pilot.press(*keys)
+            await see(pilot, "Capture is on" if clients else "Press ctrl+t")
+            assert machine.json("capture", "status")["clients"] == clients
         await fill(pilot, str(tmp_path / "memory.jsonl"))
         await see(pilot, "does not")
         entity = '{"type": "entity", "name": "Shop", "entityType": "app", "observations": ["Sells tea"]}'
