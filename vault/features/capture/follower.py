@@ -176,6 +176,10 @@ class Follower:
         self._resting = {key: until for key, until in self._resting.items() if until > start}
         ready = survey.pending.keys() - self._resting.keys()
         if not ready or start < self._held_until:
+            # A reader holds its session unmasked, so it goes soon after the session has.
+            self._live = {
+                key: each for key, each in self._live.items() if _is_live(survey.marks.all.get(key))
+            }
             return False
         # OpenCode's sessions share one file, and their ids count down with time.
         key = min(ready, key=lambda key: (-(each := survey.pending[key]).mark.modified, each.mark.threads))
@@ -255,8 +259,7 @@ class Follower:
                 mark.stamp, mark.files = "", {}
                 self._note_change(mark.client, set(transcript.files))
             return None
-        # A file's time is by the system's clock.
-        if time.time() - mark.modified < _LIVE_SECONDS:
+        if _is_live(mark):
             self._live = dict([*self._live.items(), (key, reader)][-_MOST_LIVE:])
         return record
 
@@ -274,6 +277,13 @@ class Follower:
             survey.marks.put(key, mark)
 
     def _report(self, survey: Survey, *, is_drained: bool = False) -> None:
+        shut = [
+            f"{folder}; check its rights"
+            for folders in self._folders.values()
+            for folder in folders
+            if os.path.lexists(folder) and not os.access(folder, os.R_OK | os.X_OK)
+        ]
+        self._background.report(f"{NAME} can't list", shut[0] if shut else None)
         failures = [m.failure for m in survey.marks.all.values() if m.failure and m.client in self._folders]
         skipped = counted(len(failures), "transcript", "transcripts")
         self._background.report(f"{NAME} skips", f"{skipped}: {failures[0]}" if failures else None)
@@ -302,6 +312,11 @@ class Follower:
     def _settings(self) -> CaptureSettings:
         with self._services.db.reading():
             return CaptureSettings.load(self._services.db)
+
+
+def _is_live(mark: Mark | None) -> bool:
+    # A file's time is by the system's clock.
+    return mark is not None and time.time() - mark.modified < _LIVE_SECONDS
 
 
 def _note_yield(mark: Mark, old: Mark | None, record: SessionRecord) -> None:

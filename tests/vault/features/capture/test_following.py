@@ -2,15 +2,19 @@
 
 import json
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests.credentials import github_token
 from tests.support import make_project, wait_for
+from tests.transcripts import WRITERS
 from tests.vault.features.capture.writing import say, transcript
 from vault.errors import Denied
+from vault.formats.transcripts import folders
 from vault.left_out import leave_out
 from vault.model.events import EventType
 
@@ -279,3 +283,31 @@ def test_a_subagent_joins_its_session_and_never_replaces_it(vault, claude, shop)
     vault.start()
     settled(vault)
     assert "login timeout" in repr(vault.sql("SELECT * FROM nodes")).lower()
+
+
+def test_each_client_is_followed_as_it_writes(vault, shop, tmp_path):
+    user = tmp_path / "user"
+    named = {client: list(map(str, some)) for client, some in folders({"HOME": str(user)}).items()}
+    sessions = [writer(user, str(shop)).person("Fix the login timeout") for writer in WRITERS.values()]
+    # While OpenCode runs, its new rows are only in the log.
+    with closing(sqlite3.connect(sessions[-1].file)) as running:
+        running.execute("SELECT * FROM session").fetchall()
+        vault.reviewer().do("capture.on", folders=named)
+        assert settled(vault) == {"clients": sorted(WRITERS), "sessions": 4, "pending": 0}
+        for turn in range(2):
+            for number, session in enumerate(sessions):
+                session.agent(f"It was giraffe{turn}{number}")
+            wait_for(lambda turn=turn: all(f"giraffe{turn}{number}" in vault.dump() for number in range(4)))
+    assert settled(vault) == {"clients": sorted(WRITERS), "sessions": 4, "pending": 0}
+
+
+def test_capture_goes_on_where_folders_cannot_be_watched(vault, claude, shop, monkeypatch):
+    def refuse(*_):
+        raise OSError("OS file watch limit reached")
+
+    monkeypatch.setattr("watchfiles.main.RustNotify", refuse)
+    say(claude, "one", shop, "Fix the login timeout")
+    turn_on(vault, claude)
+    assert "max_user_watches" in wait_for(lambda: settled(vault).get("problems"))[0]
+    say(claude, "two", shop, "Rename the basket")
+    wait_for(lambda: captured(vault) == {"one", "two"})
