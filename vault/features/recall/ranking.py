@@ -102,7 +102,9 @@ class Ranking:
             found[Mode.GRAPH] |= walked > self._floor * _SHARE_OF_FLOOR
 
         is_relevant = (self._clears_floor(parts, own) | (is_member & lists_members)) & is_answered
-        is_relevant |= self._is_timely(keys) | found.get(Mode.PATTERN, False)
+        is_relevant |= (
+            self._is_timely(keys) | self._matches_by_words_alone(keys) | found.get(Mode.PATTERN, False)
+        )
         total = np.maximum(
             self._merged(parts, len(keys)) + self._bonuses(keys) + sessions.substance(keys), 1e-3
         )
@@ -166,6 +168,14 @@ class Ranking:
         ).items():
             votes[community] = votes.get(community, 0) + seeds[key]
         return max(votes, key=votes.__getitem__).members if votes else np.zeros(0, np.int64)
+
+    def _matches_by_words_alone(self, keys: Keys) -> Mask:
+        """The floor counts on a part for meaning, which a memory lacks while it waits for its vector."""
+        waiting = self._call.indexes.semantic.serving.waiting
+        if not waiting:
+            return np.zeros(len(keys), np.bool_)
+        is_waiting = np.array([key in waiting for key in keys.tolist()], np.bool_)
+        return is_waiting & self._keywords.has_every_term(keys) & self._scope.allowed[keys]
 
     def _is_timely(self, keys: Keys) -> Mask:
         """A query that says little but when is answered by whatever is from then."""

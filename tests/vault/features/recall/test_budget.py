@@ -62,3 +62,14 @@ def test_an_excerpt_never_splits_a_mask():
         shown = excerpt(text, length)
         assert shown.count("[") == shown.count("]")
         assert text.startswith(shown.removesuffix("…"))
+
+
+def test_a_long_memory_is_found_by_its_last_sentence_before_and_after_its_vector(vault):
+    agent = vault.agent()
+    agent.do("remember", items=[{"text": f"Deploy {number} went out on a Tuesday"} for number in range(60)])
+    agent.do("recall", query="waits for the model")
+    long = agent.remember("It often rains here in spring. " * 500 + "The zebra quota is 17 for each tenant.")
+    for _ in range(2):
+        [found] = agent.do("recall", query="zebra quota")["results"]
+        assert (found["id"], "quota is 17" in found["text"]) == (long, True)
+        wait_for(lambda: not vault.services.indexes.semantic.serving.waiting)

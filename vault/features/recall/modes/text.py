@@ -30,6 +30,7 @@ class KeywordMatch:
         asked = [postings for postings in found if len(postings.keys) or postings.term not in of_time]
         total = sum(postings.rarity for postings in asked)
         self.postings = [postings for postings in asked if len(postings.keys)]
+        self._terms_asked = len(asked)
         self.shares = np.array([postings.rarity / total for postings in self.postings], np.float32)
         self._coverage = np.zeros(len(allowed), np.float32)
         for postings, share in zip(self.postings, self.shares, strict=True):
@@ -37,6 +38,13 @@ class KeywordMatch:
 
     def best(self, count: int, among: Mask | None = None) -> Keys:
         return best_places(self._coverage if among is None else self._coverage * among, count)
+
+    def has_every_term(self, keys: Keys) -> Mask:
+        held = sum(
+            (np.isin(keys, postings.keys) for postings in self.postings), np.zeros(len(keys), np.int64)
+        )
+        has_all: Mask = held >= max(self._terms_asked, 1)
+        return has_all
 
     def coverage(self, keys: Keys) -> Scores:
         """BM25, scaled so that a text with each of the query's terms once has about 1."""
