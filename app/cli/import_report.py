@@ -8,6 +8,7 @@ from app.cli import streams
 from vault.model.base import Model, omitted_if_empty
 from vault.model.display import counted
 from vault.operations.importing import Plaintext, Problem, Retired
+from vault.text.passage import beginning
 
 
 class FileProblem(Problem):
@@ -67,7 +68,7 @@ class Report(Model):
         summary = f"{verb} {self.imported} ({self.sealed} sealed){sessions}; {self.duplicates} already known."
         lines = [f"{summary} {counted(len(self.problems), 'problem')}." if self.problems else summary]
         for what, facts in (("Superseded", self.superseded), ("Removed from recall", self.removed)):
-            lines += [f"{what}: {fact.id}  {' '.join(fact.text.split())[:100]}" for fact in facts]
+            lines += [f"{what}: {fact.id}  {_own_words(fact.text)}" for fact in facts]
         if self.import_id and (self.imported or self.superseded or self.removed):
             lines.append(f"To take it back: lockleaf import --undo {self.import_id}")
         return "\n".join(lines)
@@ -89,3 +90,9 @@ def _is_tracked(path: Path) -> bool:
     except (OSError, subprocess.TimeoutExpired):
         return False
     return bool(listed.stdout)
+
+
+def _own_words(text: str) -> str:
+    """From its last heading on, since the ones above are the same for many facts."""
+    opening, colon, rest = " ".join(text.split()).partition(": ")
+    return beginning((opening.rpartition(" > ")[2] if colon else opening) + colon + rest, 100)

@@ -153,3 +153,9 @@ def test_a_rules_globs_and_a_facts_headings_are_shown_once(cli, vault):
     cli.json("import", put("sql.mdc", "---\nglobs: *.sql\n---\n# Schema\n- Only add columns"))
     assert "- In *.sql: Schema: Only add columns [" in cli("briefing").out
     assert "\n  Schema\n" not in cli("recall", "columns").out
+
+
+def test_what_was_removed_is_told_by_its_own_words(cli, vault):
+    headings = f"# {'Long title ' * 12}\n## Git\n"
+    cli.json("import", put("CLAUDE.md", headings + "- Squash branches\n- Sign tags"))
+    assert "Git: Squash branches" in cli("import", put("CLAUDE.md", headings + "- Sign tags")).out
