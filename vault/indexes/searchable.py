@@ -2,7 +2,7 @@
 
 import re
 
-from vault.model.graph import Node
+from vault.model.graph import Content, Node
 from vault.model.skills import steps_of
 
 _MASK = re.compile(r"\[(?:SEALED|REDACTED):([\w.-]+)\]")
@@ -26,11 +26,12 @@ def reads_the_same(old: Node | None, new: Node | None) -> bool:
     )
 
 
-def searchable_text(node: Node) -> str:
+def searchable_text(node: Content) -> str:
     """The text, after whatever says what it is about. A mask counts as the name of what it hides."""
     folded = node.text.casefold()
     subjects = [
         name for name in (*node.about, node.title, node.kind) if name and name.casefold() not in folded
     ]
     text = f"{', '.join(subjects)}: {node.text}" if subjects else node.text
-    return _MASK.sub(lambda mask: mask[1].replace("_", " "), "\n".join([text, *steps_of(node)]))
+    steps = steps_of(node) if isinstance(node, Node) else []
+    return _MASK.sub(lambda mask: mask[1].replace("_", " "), "\n".join([text, *steps]))

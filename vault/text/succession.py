@@ -7,7 +7,7 @@ say that one replaces the other. The constants were fitted on bench/changes.json
 import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from vault.model.graph import Node
 from vault.text.cues.blockers import is_blocker
@@ -26,22 +26,18 @@ _CLOSE = 0.43
 _VERY_CLOSE = 0.65
 _MOSTLY = 0.6
 _SUBJECT_TERMS = 3
+_MOST_KEPT = 2048
 _CLAUSE_END = re.compile(r"[;,:.](?:\s|$)| (?:because|since|but|so) ")
 _NUMBER = re.compile(r"(?<![\w.])v?\d+(?:[.:,]\d+)*")
 _HEADING_END = re.compile(r"[:.\]]\s| > ")
 _FILLER = re.compile(r"\b(?:an?|the|our|we|always|enabled)\b")
 
 
-class Wording:
-    """What is compared of a fact. Give it the node as the caller may see it."""
+class _Words:
+    """What is read from a fact's text alone."""
 
-    def __init__(self, node: Node, start: int = 0) -> None:
-        self.node = node
-        self.text = node.text[start : start + LONGEST].replace("\u2019", "'").lower()
-
-    @cached_property
-    def about(self) -> set[str]:
-        return {name.casefold() for name in self.node.about}
+    def __init__(self, text: str) -> None:
+        self.text = text.replace("\u2019", "'").lower()
 
     @cached_property
     def without_cues(self) -> str:
@@ -61,11 +57,7 @@ class Wording:
 
     @cached_property
     def terms_but_numbers(self) -> set[str]:
-        return _terms(_NUMBER.sub(" ", self.text))
-
-    @cached_property
-    def blocks(self) -> bool:
-        return is_blocker(self.node)
+        return set(telling_terms(_NUMBER.sub(" ", self.without_cues)))
 
     @cached_property
     def tells_of_trouble(self) -> bool:
@@ -90,6 +82,28 @@ class Wording:
         clauses = self._clauses_with(ENDED)
         return [_terms(ENDED.sub(" ", clause)) for clause in clauses if not NOT_YET.search(clause)]
 
+    def _clauses_with(self, cue: re.Pattern[str]) -> list[str]:
+        return list(filter(cue.search, _CLAUSE_END.split(self.text))) if cue.search(self.text) else []
+
+
+_words_of = lru_cache(maxsize=_MOST_KEPT)(_Words)
+
+
+class Wording:
+    """What is compared of a fact. Give it the node as the caller may see it."""
+
+    def __init__(self, node: Node, start: int = 0) -> None:
+        self.node = node
+        self.words = _words_of(node.text[start : start + LONGEST])
+
+    @cached_property
+    def about(self) -> set[str]:
+        return {name.casefold() for name in self.node.about}
+
+    @cached_property
+    def blocks(self) -> bool:
+        return is_blocker(self.node)
+
     @cached_property
     def positions(self) -> dict[tuple[str, object], str]:
         """What it prefers or defines, by the reason that another position would give, and the topic."""
@@ -101,9 +115,6 @@ class Wording:
         for one in definitions_in(self.node):
             found["they define one term in two ways", fingerprint(one.fields["term"])] = one.same_as
         return found
-
-    def _clauses_with(self, cue: re.Pattern[str]) -> list[str]:
-        return list(filter(cue.search, _CLAUSE_END.split(self.text))) if cue.search(self.text) else []
 
 
 @dataclass(frozen=True)
@@ -124,9 +135,9 @@ class Succession:
         older, newer = self.older, self.newer
         # The order in which files were imported does not tell which was written later.
         is_in_no_order = bool(older.node.files and newer.node.files) and newer.node.at is None
-        if is_in_no_order or newer.adds or not self._may_share_subject:
+        if is_in_no_order or newer.words.adds or not self._may_share_subject:
             return bool(self.why)
-        return bool(self.why) or not _are_parallel(older, newer)
+        return bool(self.why) or not _are_parallel(older.words, newer.words)
 
     @cached_property
     def why(self) -> str | None:
@@ -138,7 +149,7 @@ class Succession:
             if older.positions.get((why, topic), position) != position:
                 return why
         evidence = _evidence(older, newer, self.is_very_close)
-        return None if evidence is None or _are_parallel(older, newer) else evidence
+        return None if evidence is None or _are_parallel(older.words, newer.words) else evidence
 
     @property
     def _may_share_subject(self) -> bool:
@@ -157,7 +168,8 @@ def succession(older: Wording, newer: Wording, cosine: float | None) -> Successi
             return None
         # The headings are in both vectors, and would make any two alike.
         (older, newer), cosine = below, None
-    shared = 2 * len(older.terms & newer.terms) / max(len(older.terms) + len(newer.terms), 1)
+    ours, theirs = older.words.terms, newer.words.terms
+    shared = 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
     likeness = _WORDS_ALONE * shared if cosine is None else cosine + _SHARED_WORDS * shared
     return Succession(older, newer, likeness) if likeness >= _SIMILAR else None
 
@@ -173,15 +185,17 @@ def _below_shared_headings(one: Node, other: Node) -> tuple[Wording, Wording] | 
 
 
 def _evidence(older: Wording, newer: Wording, is_very_close: bool) -> str | None:
-    is_trouble = older.blocks or (is_very_close and older.tells_of_trouble)
-    if is_trouble and any(_is_within(terms, older) for terms in newer.ended):
+    if any(_is_within(terms, older.words) for terms in newer.words.ended) and (
+        older.blocks or (is_very_close and older.words.tells_of_trouble)
+    ):
         return "the newer says that it is resolved"
-    change = _change(older, newer, is_very_close)
+    change = _change(older.words, newer.words, is_very_close)
     # Other news of what blocks does not lift the block.
-    return None if change is None or newer.adds or (older.blocks and not newer.blocks) else change
+    return None if not change or newer.words.adds or (older.blocks and not newer.blocks) else change
 
 
-def _change(older: Wording, newer: Wording, is_very_close: bool) -> str | None:
+@lru_cache(maxsize=_MOST_KEPT)
+def _change(older: _Words, newer: _Words, is_very_close: bool) -> str | None:
     if is_very_close and (_denies(newer, older) or _denies(older, newer)):
         return "one denies the other"
     if older.numbers - newer.numbers and newer.numbers - older.numbers and _differ_in_value(older, newer):
@@ -191,7 +205,8 @@ def _change(older: Wording, newer: Wording, is_very_close: bool) -> str | None:
     return None
 
 
-def _are_parallel(older: Wording, newer: Wording) -> bool:
+@lru_cache(maxsize=_MOST_KEPT)
+def _are_parallel(older: _Words, newer: _Words) -> bool:
     """Whether one frame is filled with another subject and another value: two services, two ports."""
     steps = SequenceMatcher(None, older.sequence, newer.sequence, autojunk=False).get_opcodes()
     swaps = [place for place, step in enumerate(steps) if step[0] == "replace"]
@@ -204,11 +219,11 @@ def _are_parallel(older: Wording, newer: Wording) -> bool:
     return not is_reworded and start < _SUBJECT_TERMS and frame_end - end >= (2 if start else 1)
 
 
-def _denies(denial: Wording, claim: Wording) -> bool:
+def _denies(denial: _Words, claim: _Words) -> bool:
     return not claim.denied and any(_is_within(terms, claim, 0.75) for terms in denial.denied)
 
 
-def _differ_in_value(older: Wording, newer: Wording) -> bool:
+def _differ_in_value(older: _Words, newer: _Words) -> bool:
     """Whether little but a number differs, and that number is not part of the subject, as in "Team 4"."""
     ours, theirs = older.terms_but_numbers, newer.terms_but_numbers
     if len(ours & theirs) < max(0.75 * min(len(ours), len(theirs)), 1):
@@ -217,7 +232,7 @@ def _differ_in_value(older: Wording, newer: Wording) -> bool:
     return len(index_terms(_without_cues(older.text[: changed.start()]))) > 1
 
 
-def _is_within(terms: set[str], fact: Wording, share: float = _MOSTLY) -> bool:
+def _is_within(terms: set[str], fact: _Words, share: float = _MOSTLY) -> bool:
     return len(terms & fact.terms) >= max(share * len(terms), 1)
 
 

@@ -10,7 +10,7 @@ from vault.access.writer import Addition
 from vault.errors import Conflict, Invalid, VaultError
 from vault.features.memory.durability import durability_warnings, is_current
 from vault.features.memory.mentions import link_mentions
-from vault.features.memory.similar import add_similar
+from vault.features.memory.similar import add_similar, embed_ahead
 from vault.features.memory.skills import one_try, record_outcome, skill_by_id, skill_reported_on
 from vault.features.projects.notes import write_notes
 from vault.features.rules.writing import own_rules, rule_warnings, take_over, with_rule_fields
@@ -51,6 +51,7 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
             )
         except VaultError as error:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
+    ahead = embed_ahead(call, [item.screened.visible for item in notes])
     with call.db.transaction(), call.write.batch():
         space = store_to_write(call, request)
         stored, nodes = [], []
@@ -59,7 +60,7 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
             warnings = [*item.screened.warnings, *durability_warnings(call, node), *rule_warnings(call, node)]
             stored.append(_receipt(warnings, node, is_new))
     stored[0].warnings += write_notes(call, request)
-    add_similar(call, list(zip(nodes, stored, strict=True)))
+    add_similar(call, list(zip(nodes, stored, strict=True)), ahead)
     reply = RememberReply(items=stored) if request.items else RememberReply(**dict(stored[0]))
     reply.vectors_pending = call.indexes.semantic.is_put_off(node.key for node in nodes)
     reply.to_confirm = own_rules(call, nodes)

@@ -3,7 +3,8 @@
 from vault.access.call import Call
 from vault.features.learning import current
 from vault.features.memory.successors import predecessors
-from vault.model.graph import Node
+from vault.indexes.semantic.model_vectors import Ahead
+from vault.model.graph import Content, Node
 from vault.operations.memory import Similar, Stored
 from vault.text.passage import passage
 
@@ -12,13 +13,18 @@ _MOST_SIMILAR = 3
 _MOST_BYTES = 200
 
 
-def add_similar(call: Call, written: list[tuple[Node, Stored]]) -> None:
+def embed_ahead(call: Call, contents: list[Content]) -> Ahead:
+    """Lets the model work for `add_similar` while the memories are written."""
+    return call.indexes.semantic.embed_ahead(contents) if len(contents) <= MOST_ITEMS else {}
+
+
+def add_similar(call: Call, written: list[tuple[Node, Stored]], ahead: Ahead) -> None:
     """Fills in the receipts of the new memories. Call it after their commit, outside any transaction."""
     new = [(node, receipt) for node, receipt in written if receipt.status == "stored"]
     if not new or len(written) > MOST_ITEMS:
         return
     for node, _ in new:
-        call.indexes.semantic.embed_now(node)
+        call.indexes.semantic.embed_now(node, ahead)
     with call.db.reading():
         call.refresh()
         for node, receipt in new:

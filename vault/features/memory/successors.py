@@ -5,7 +5,7 @@ be admitted.
 """
 
 from collections.abc import Iterable
-from itertools import combinations, product
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +30,12 @@ class Pair(NamedTuple):
 def pairs_among(call: Call, nodes: Iterable[Node]) -> list[Pair]:
     """The similar pairs among a few memories, such as a page of results."""
     facts = sorted(_comparable(call, nodes), key=lambda fact: (fact.node.happened_at, fact.node.key))
-    cosines = _cosines(call, [fact.node.key for fact in facts])
+    vectors = call.indexes.semantic.vectors
+    cosines = vectors.cosines_among(fact.node.key for fact in facts) if vectors else {}
     return [
         pair
-        for ours, theirs in combinations(range(len(facts)), 2)
-        for pair in _judged(call, facts[ours], facts[theirs], cosines.get((ours, theirs)))
+        for older, newer in combinations(facts, 2)
+        for pair in _judged(call, older, newer, cosines.get((older.node.key, newer.node.key)))
     ]
 
 
@@ -58,17 +59,6 @@ def successors(call: Call, node: Node, among: Mask) -> list[Pair]:
         for other, cosine in _nearest(call, fact, later)
         for pair in _judged(call, fact, other, cosine)
     )
-
-
-def _cosines(call: Call, keys: list[int]) -> dict[tuple[int, int], float]:
-    """Of each two that have vectors, by their places."""
-    vectors = call.indexes.semantic.vectors
-    found = {place: vectors.vector(key) for place, key in enumerate(keys)} if vectors else {}
-    held = {place: vector for place, vector in found.items() if vector is not None}
-    if not held:
-        return {}
-    matrix = np.stack(list(held.values()))
-    return dict(zip(product(held, held), (matrix @ matrix.T).ravel().tolist(), strict=True))
 
 
 def _comparable(call: Call, nodes: Iterable[Node]) -> list[Wording]:
@@ -109,7 +99,7 @@ def _nearest(call: Call, fact: Wording, among: Mask) -> list[tuple[Wording, floa
 
 def _by_keyword(call: Call, fact: Wording, among: Mask) -> list[int]:
     scores = np.zeros(len(among), np.float32)
-    for postings in call.indexes.keywords.search(query_terms(fact.text), among, personal=False):
+    for postings in call.indexes.keywords.search(query_terms(fact.words.text), among, personal=False):
         scores[postings.keys] += postings.rarity * postings.strengths
     keys = np.flatnonzero(scores)
     return list(keys[np.argsort(scores[keys], kind="stable")[-_CANDIDATES:]].tolist())

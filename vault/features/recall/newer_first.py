@@ -27,14 +27,13 @@ def newer_first(call: Call, hits: list[Hit], query: ParsedQuery | None = None) -
     pairs = {(pair.older.key, pair.newer.key): pair for pair in pairs_among(call, nodes)}
     # Oldest first, so the newest has the last word.
     marks = {older.key: newer.id for older, newer, judged in pairs.values() if judged.why}
+    asked = _Asked(call, query, list(best))
 
     def passes(newer: int, older: int) -> bool:
         pair = pairs.get((older, newer))
         if pair is None or pair.judged.why:
             return pair is not None
-        if not _may_pass(pair, best) or (query and _asks_for_older(call, query, pair)):
-            return False
-        return pair.judged.is_close
+        return _may_pass(pair, best) and not asked.is_for_older(pair) and pair.judged.is_close
 
     # Whoever asks about a time wants what held then.
     fixed = {node.key for node in nodes if (query and query.period) or node.pinned or node.is_rule}
@@ -52,16 +51,24 @@ def _may_pass(pair: Pair, hits: dict[int, Hit]) -> bool:
     return answers and newer.importance >= older.importance and not (older.successes or newer.failures)
 
 
-def _asks_for_older(call: Call, query: ParsedQuery, pair: Pair) -> bool:
-    """Whether the query, in its words and its meaning, is about what only the older says."""
-    older, newer, judged = pair
-    vectors = call.indexes.semantic.vectors
-    if judged.is_very_close or query.vector is None or not vectors or newer.key not in vectors:
-        return False
-    if (judged.older.terms - judged.newer.terms).isdisjoint(telling_terms(query.gist)):
-        return False
-    ours, theirs = vectors.similarities(query.vector, np.array([older.key, newer.key]))
-    return bool(ours - theirs >= _CLEAR_LEAD)
+class _Asked:
+    """The query's words, and its cosine with each hit that has a vector."""
+
+    def __init__(self, call: Call, query: ParsedQuery | None, keys: list[int]) -> None:
+        self._terms = set(telling_terms(query.gist)) if query else set()
+        self._cosines: dict[int, float] = {}
+        if query and query.vector is not None and (vectors := call.indexes.semantic.vectors):
+            keys = [key for key in keys if key in vectors]
+            cosines = vectors.similarities(query.vector, np.array(keys, np.int64)).tolist()
+            self._cosines = dict(zip(keys, cosines, strict=True))
+
+    def is_for_older(self, pair: Pair) -> bool:
+        """Whether the query, in its words and its meaning, is about what only the older says."""
+        older, newer, judged = pair
+        if judged.is_very_close or not {older.key, newer.key} <= self._cosines.keys():
+            return False
+        leads = self._cosines[older.key] - self._cosines[newer.key] >= _CLEAR_LEAD
+        return leads and bool(self._terms & (judged.older.words.terms - judged.newer.words.terms))
 
 
 def _ordered(keys: list[int], passes: Callable[[int, int], bool], fixed: set[int]) -> list[int]:

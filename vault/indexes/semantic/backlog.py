@@ -60,6 +60,9 @@ class Backlog:
         with self._lock:
             return key in self._bulk or key in self._long
 
+    def has_bulk(self) -> bool:
+        return bool(self._bulk)
+
     def add(self, key: int, space: str, author: str, size: int) -> None:
         text = _Text(space, author, size + _WORK_OF_ANY_TEXT)
         with self._lock:

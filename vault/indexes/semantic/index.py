@@ -1,7 +1,7 @@
 """Search by meaning. No commit waits for the model: vectors follow in the background, newest first.
 
 Long texts have a worker of their own. A question, or a memory that is compared with others as it is stored,
-is embedded on its caller's thread.
+is embedded at once, beside its call.
 """
 
 import json
@@ -18,15 +18,15 @@ from vault.indexes.catalog import Mask, Scores
 from vault.indexes.corpus import Corpus
 from vault.indexes.embedding.embedder import Embedder
 from vault.indexes.embedding.model_files import DEFAULT_MODEL
-from vault.indexes.searchable import reads_the_same
+from vault.indexes.searchable import reads_the_same, searchable_text
 from vault.indexes.semantic.backlog import LONG_TEXT
 from vault.indexes.semantic.model_change import ModelChange
-from vault.indexes.semantic.model_vectors import ModelVectors
+from vault.indexes.semantic.model_vectors import Ahead, ModelVectors
 from vault.indexes.semantic.snapshot import VectorSnapshot
 from vault.indexes.vectors import VectorIndex
 from vault.model.event_bus import EventBus
 from vault.model.events import Event, EventType
-from vault.model.graph import Node
+from vault.model.graph import Content, Node
 
 LoadEmbedder = Callable[[str], Embedder]
 
@@ -95,7 +95,15 @@ class SemanticIndex:
             serving.embedder.embed_query(text) if serving.embedder and serving.vectors is not None else None
         )
 
-    def embed_now(self, node: Node) -> None:
+    def embed_ahead(self, contents: Iterable[Content]) -> Ahead:
+        """Starts on what is about to be stored, so that `embed_now` has less to wait for."""
+        serving = self.serving
+        if serving.vectors is None or serving.waiting.has_bulk():
+            return {}
+        texts = map(searchable_text, contents)
+        return serving.embed_ahead([text for text in texts if len(text) <= LONG_TEXT])
+
+    def embed_now(self, node: Node, ahead: Ahead) -> None:
         """Gives a memory that was just stored its vector, unless the model is missing or has a backlog.
 
         Call it outside any transaction.
@@ -104,7 +112,7 @@ class SemanticIndex:
         if serving.vectors is None or node.key not in serving.waiting or serving.waiting.is_put_off(node.key):
             return
         if text := self._corpus.text_to_embed(node):
-            serving.embed_now(node.key, text)
+            serving.embed_now(node.key, text, ahead)
 
     def start(self) -> None:
         self._background.start(EMBEDDING, self._embed_step, idle_seconds=60)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
@@ -16,6 +17,9 @@ from vault.indexes.vectors import VectorIndex, pack
 
 _MOST_RETRIES_FAILING = 8
 _LOAD_BATCH = 1000
+
+Ahead = dict[tuple["ModelVectors", str], Future[tuple[dict[int, bytes], dict[int, str]]]]
+"""Vectors that are under way, by their model and text."""
 
 
 class ModelVectors:
@@ -80,11 +84,19 @@ class ModelVectors:
             self._embed(keys, self._transaction)
         return bool(keys)
 
-    def embed_now(self, key: int, text: str) -> None:
-        """On the caller's thread, outside any transaction."""
-        packed, errors = self._run({key: text})
+    def embed_ahead(self, texts: list[str]) -> Ahead:
+        """Starts the model on a thread of its own, which touches nothing else."""
+        beside = ThreadPoolExecutor(1, "memory")
+        started = {(self, text): beside.submit(self._run, {0: text}) for text in texts}
+        beside.shutdown(wait=False)
+        return started
+
+    def embed_now(self, key: int, text: str, ahead: Ahead) -> None:
+        """Outside any transaction. The model runs on the caller's thread, unless it was started ahead."""
+        started = ahead.get((self, text))
+        found, failed = started.result() if started else self._run({0: text})
         with self._transaction():
-            self._keep({key: text}, packed, errors)
+            self._keep({key: text}, {key: found[0]} if found else {}, {key: failed[0]} if failed else {})
 
     def retry_failed(self) -> None:
         """Outside any transaction. Raises while any text still fails."""

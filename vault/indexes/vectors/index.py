@@ -6,7 +6,7 @@ best chunk. Long jobs take the lock for one vector at a time, except `snapshot` 
 """
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import accumulate, islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +83,17 @@ class VectorIndex:
         with self._lock:
             rows = self._matrix.rows_of(key)
             return unit(self._matrix.vectors(np.array(rows)).sum(axis=0)) if rows else None
+
+    def cosines_among(self, keys: Iterable[int]) -> dict[tuple[int, int], float]:
+        """Of the `vector` of each two keys that have one."""
+        with self._lock:
+            rows = {key: found for key in keys if (found := self._matrix.rows_of(key))}
+            chunks = self._matrix.vectors(np.array([row for own in rows.values() for row in own], np.int64))
+        if not rows:
+            return {}
+        sums = np.add.reduceat(chunks, [0, *accumulate(map(len, rows.values()))][:-1])
+        sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+        return dict(zip(product(rows, rows), (sums @ sums.T).ravel().tolist(), strict=True))
 
     def similarities(self, query: Floats, keys: NDArray[np.integer]) -> Floats:
         """The exact cosine for each key; 0 for one that has no vector."""
