@@ -62,7 +62,7 @@ def forget(session: Session, ids: tuple[str, ...]) -> None:
 def readmit(session: Session, **arguments: Any) -> None:
     """Let an erased session be taken in again. It needs the passphrase."""
     reply = session.reviewer.call(READMIT_SESSION, OneSession.parse(arguments))
-    session.print(reply, "It returns when its transcript next changes or is imported.")
+    session.print(reply, "It can be captured or imported again.")
 
 
 def describe_session(found: FoundSession) -> str:

@@ -30,7 +30,7 @@ def starting_node(call: Call, space: str | None) -> Node | None:
 def find(call: Call, request: NameRequest) -> NameMatches:
     """An id, then names that start with the text, names that hold it, and memories with its words."""
     text, space, windows = request.text.strip(), request.space, call.graph.windows
-    keys = [node.key] if (node := call.graph.nodes.get(text)) else []
+    keys = [node.key] if (node := call.graph.nodes.get(text)) and not node.session_id else []
     keys += windows.names_starting(text.casefold(), space)
     keys += windows.names_holding(text.casefold().split(), space)
     if terms := query_terms(text):

@@ -113,7 +113,7 @@ def settle(call: Call, request: SettleRequest) -> Settled:
 
 def _current(call: Call, node_id: str | None) -> Node | None:
     node = call.graph.nodes.get(node_id) if node_id else None
-    return node if node and not node.superseded_at and call.gate.may_read(node) else None
+    return node if node and not (node.superseded_at or node.session_id) and call.gate.may_read(node) else None
 
 
 def _reworded(text: str, wordings: list[tuple[NewFact, set[str]]]) -> str | None:

@@ -1,5 +1,7 @@
 """Sessions are evidence, and no way round the gate."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support import wait_for
@@ -108,3 +110,32 @@ def test_a_session_goes_dormant_180_days_after_its_last_use(vault):
     assert "last_session" not in vault.agent().do("briefing")
     assert found(vault.agent())[0]["dormant"]
     wait_for(lambda: "last_session" in vault.agent().do("briefing"))
+
+
+def test_exports_and_the_compatible_tools_leave_sessions_out(vault, tmp_path):
+    stored, reviewer = capture(vault), vault.reviewer()
+    vault.agent().remember("Staging listens on port 8443")
+    exported = reviewer.do("store.export", all_projects=True, output_path=str(tmp_path / "all.json"))
+    text = Path(exported["output_path"]).read_text()
+    assert "8443" in text
+    replies = [vault.agent().do("entities.read"), vault.agent().do("entities.search", query="pgbouncer")]
+    assert "pgbouncer" not in str([text, replies])
+    assert reviewer.do("explore.find", text=stored.id)["nodes"] == []
+
+
+@pytest.mark.slow
+def test_a_sessions_whole_life_leaves_the_sync_folder_as_it_was(vault, tmp_path):
+    (folder := tmp_path / "sync").mkdir()
+    vault.agent().remember("Staging listens on port 8443")
+    vault.reviewer().do("sync.set", destination={"url": str(folder)})
+
+    def synced():
+        vault.reviewer().do("sync")
+        return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    before, stored = synced(), capture(vault)
+    vault.clock.advance(hours=2)
+    assert found(vault.agent())
+    capture(vault, ASKED)
+    vault.reviewer().do("purge", ids=[stored.id])
+    assert synced() == before
