@@ -1,9 +1,12 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from tests.credentials import github_token
 from tests.support import make_project
+from tests.vault.features.sessions.records import ASKED, FOUND, capture
+from vault.features.capture.settings import CaptureSettings, Exclusion
 from vault.features.injection.record import Item, fitted
 
 FACT = "Stripe webhooks must be verified against the raw request body"
@@ -141,3 +144,50 @@ def test_an_injection_is_recorded_without_the_prompt_and_restarts_no_countdown(v
     at(vault.agent(), "start", "s2")
     vault.restart()
     assert [one["session"] for one in vault.agent().do("injections.list")["injections"]] == ["s2"]
+
+
+def sessions_for(vault, prompt="The checkout page is timing out again", **fields):
+    agent = vault.agent()
+    agent.do("recall", query=prompt, sessions=0)
+    vault.services.indexes.semantic.catch_up()
+    return at(agent, prompt=prompt, **{"session": "asking"} | fields)
+
+
+def test_a_past_session_is_given_by_its_passage_but_never_to_itself(vault):
+    capture(vault, files_changed=["db/pool.ini"])
+    assert sessions_for(vault, session="s1")["text"] == ""
+    assert ASKED not in at(vault.agent(), "restart")["text"]
+    assert sessions_for(vault, "Write a haiku about autumn")["text"] == ""
+    reply = sessions_for(vault)
+    assert FOUND in reply["text"] and "changed db/pool.ini" in reply["text"]
+    assert reply["notice"].startswith("Lockleaf recalled 1 past session")
+    assert sessions_for(vault)["text"] == ""
+    vault.restart()
+    assert vault.agent().do("injections.list")["injections"][0]["ids"] == reply["ids"]
+
+
+def test_of_an_outside_session_only_the_request_and_the_files_are_given(vault):
+    capture(vault, outside=True, files_changed=["db/pool.ini"])
+    text = sessions_for(vault)["text"]
+    assert ASKED in text and "db/pool.ini" in text and "pgbouncer" not in text
+
+
+def test_a_session_that_was_given_a_sensitive_memory_is_not_injected(vault):
+    capture(vault, given=[vault.agent().remember("The layoffs are in May", level="sensitive")])
+    assert sessions_for(vault)["text"] == ""
+
+
+def test_a_huge_session_does_not_match_everything(vault):
+    notes = json.loads((Path(__file__).parents[3] / "bench/developer_notes.json").read_bytes())["notes"]
+    capture(vault, ASKED, *(("agent", note["text"]) for note in notes))
+    for prompt in ("Write a regex that matches hex colours", "Plot a sine wave", "Port this to Kotlin"):
+        assert sessions_for(vault, prompt)["text"] == ""
+
+
+def test_an_excluded_project_gets_nothing(vault, tmp_path):
+    agent = vault.agent()
+    agent.remember(FACT, location="global")
+    with vault.services.db.transaction():
+        CaptureSettings(excluded=[Exclusion.of(str(make_project(tmp_path, "shop")))]).save(vault.services.db)
+    assert at(agent)["text"] == at(agent, "start")["text"] == agent.do("hook")["text"] == ""
+    assert FACT in at(vault.agent(project="blog"))["text"]

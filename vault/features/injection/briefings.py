@@ -18,8 +18,9 @@ _MOST_BYTES = 9_000
 
 def at_start(call: Call, request: HookRequest, had: set[str]) -> HookText:
     """`had` is what a resumed session still has in its context."""
-    reply = briefing(call, request)
+    reply = briefing(call, request.model_copy(update={"source_id": request.session or None}))
     if had:
+        reply.last_session = None
         for entity in reply.current:
             entity.facts = [fact for fact in entity.facts if fact.id not in had]
         reply.current = [entity for entity in reply.current if entity.facts]

@@ -7,7 +7,7 @@ from vault.access.call import Call
 from vault.access.handler import bind
 from vault.features.briefing.briefing import briefing
 from vault.features.capture.settings import CaptureSettings
-from vault.features.injection import bearing
+from vault.features.injection import bearing, past_sessions
 from vault.features.injection.briefings import at_start, for_subagent
 from vault.features.injection.memories import OpenMemories
 from vault.features.injection.prompts import both_ends, persons_words, subject_terms
@@ -103,11 +103,21 @@ def _at_prompt(call: Call, request: HookRequest, given: Given) -> HookText:
         with call.db.reading():
             memories = OpenMemories(call)
             near = bearing.scored(memories, terms, vector)
-            items = memories.items(memories.with_successors(bearing.chosen(near)[:MOST_ITEMS]))
-        if not items:
-            closest = f"the closest memory scores {near[0].score if near else 0:.2f} of {bearing.BAR} needed"
-            return HookText(why=f"nothing that may be injected bears on it: {closest}")
-        return _reply([item for item in items[:MOST_ITEMS] if item.id not in given.ids], query=prompt)
+            facts = memories.items(memories.with_successors(bearing.chosen(near)[:MOST_ITEMS]))
+            matches = past_sessions.near(call, prompt, vector, request.session)
+            sessions = past_sessions.chosen(matches)
+            # The best session keeps a place however many memories there are.
+            facts = facts[: MOST_ITEMS - bool(sessions)]
+            new = [match for match in sessions[: MOST_ITEMS - len(facts)] if match.head.id not in given.ids]
+            items = [fact for fact in facts if fact.id not in given.ids]
+            items += [past_sessions.item(call, match, len(items) + len(new)) for match in new]
+        if facts or sessions:
+            return _reply(items, query=prompt)
+        memory, session = near[0].score if near else 0, max(map(past_sessions.score, matches), default=0)
+        return HookText(
+            why="no memory or session that may be injected bears on it. The closest memory scores "
+            f"{memory:.2f} and needs {bearing.BAR}; the closest session {session:.2f} and needs {past_sessions.BAR}"
+        )
 
     return call.marks.settled(read, _GIT_SECONDS)
 
