@@ -16,6 +16,7 @@ from bench import (
     locomo,
     long_transcript,
     peer,
+    prompts,
     quality,
     sessions,
     speed,
@@ -29,6 +30,7 @@ _SECTIONS = (
     "quality",
     "changes",
     "sessions",
+    "prompts",
     "transcript",
     "speed",
     "start",
@@ -77,6 +79,8 @@ def main() -> int:
                 quality.measure(report, the_peer(), conversations)
             elif name == "changes":
                 changes.measure(report)
+            elif name == "prompts":
+                prompts.measure(report, arguments.sessions)
             elif name == "sessions" and arguments.sessions:
                 sessions.measure(report, arguments.sessions)
             elif name == "sessions":

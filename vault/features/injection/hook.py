@@ -116,7 +116,8 @@ def _at_prompt(call: Call, request: HookRequest, given: Given) -> HookText:
         memory, session = near[0].score if near else 0, max(map(past_sessions.score, matches), default=0)
         return HookText(
             why="no memory or session that may be injected bears on it. The closest memory scores "
-            f"{memory:.2f} and needs {bearing.BAR}; the closest session {session:.2f} and needs {past_sessions.BAR}"
+            f"{memory:.2f} and needs {bearing.BAR}; "
+            f"the closest session {session:.2f} and needs {past_sessions.BAR}"
         )
 
     return call.marks.settled(read, _GIT_SECONDS)
