@@ -162,6 +162,6 @@ def _owner(line: Line, file: Path) -> list[tuple[str, Thread]]:
     for client, reader in READERS.items():
         with suppress(*MISSHAPEN):
             thread = reader.thread(line, file)
-            if thread and isinstance(thread.id, str) and isinstance(thread.parent, str | None):
-                return [(client, thread)]
+            if thread and thread.id and (thread.id + (thread.parent or "")).isprintable():
+                return [(client, Thread(thread.id, thread.parent or None))]
     return []

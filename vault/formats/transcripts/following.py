@@ -54,7 +54,8 @@ class _Thread:
     def _note(self, found: Iterable[Found], number: int) -> None:
         for value, kind in found:
             if value not in self.leaks:
-                self.leaks[value] = Leak(kind=kind, file=str(self.file), line=number, at=self._at)
+                file = bytes(self.file).decode(errors="replace")
+                self.leaks[value] = Leak(kind=kind, file=file, line=number, at=self._at)
 
 
 class Follower:
@@ -100,13 +101,14 @@ class Follower:
         own = [thread.reader for thread in threads if not thread.conversation.is_subagent]
         folder = _first(thread.reader.folder for thread in threads)
         branch, title = _first(reader.branch for reader in own), _first(reader.title for reader in own)
+        parent = _first(reader.forked_from for reader in own)
         asked = _first(passage.text for passage in passages if passage.speaker == "person")
         title = (title and self._credentials.masked(title)) or asked or _first(p.text for p in passages) or ""
         uses = [turn.use for turn in turns.values() if not (turn.answer and turn.answer.failed)]
         return SessionRecord(
             client=transcript.client,
             source_id=transcript.source_id,
-            forked_from=_first(reader.forked_from for reader in own),
+            forked_from=parent if parent and parent.isprintable() else None,
             folder=folder and self._credentials.masked(folder, hits=()),
             branch=branch and self._credentials.masked(branch),
             title=beginning(" ".join(title.split()), _TITLE),

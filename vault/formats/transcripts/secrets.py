@@ -4,9 +4,10 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import pairwise
 from typing import Any
+
+from vault.text.detection.rule import holds
 
 IN_SHELL = re.compile(r"\blockleaf['\"]?\s")
 _STORING = re.compile(
@@ -15,7 +16,7 @@ _STORING = re.compile(
 _STORED_AS_SECRET = re.compile(r'"level":\s*"secret"')
 _EXPANSION = re.compile(r"\$\{?[A-Z_][A-Z_\d]*\}?|\$\(.*\)|\$")
 _HERE_DOCUMENT = re.compile(
-    r"""(?<!<)<<-?\s*['"\\]?(\w+)['"]?([^\n]*)\n(.*?)\n\s*\1$""", re.DOTALL | re.MULTILINE
+    r"""(?<!<)<<-?\s*['"\\]?(\w+)['"]?([^\n]*)\n(.*?)(?:\n[ \t]*\1$|\Z)""", re.DOTALL | re.MULTILINE
 )
 _JSON_START = re.compile(r"^[ \t]*(?=[{\[])", re.MULTILINE)
 _REFUSAL = re.compile(
@@ -82,10 +83,10 @@ def _spelled(command: str) -> Iterator[str]:
 def printed(command: str, output: str) -> Iterator[str]:
     """What a command of Lockleaf's printed of a secret."""
     for words in _simple_commands(command):
-        text = " ".join(words)
-        if re.search(r"\blockleaf\b.*\sreveal\s", text) and "--help" not in words:
+        text = " ".join(words).encode(errors="replace")
+        if holds(r"\blockleaf\b.*\sreveal\s", text) and "--help" not in words:
             yield from _revealed(output)
-        elif re.search(r"\blockleaf\b.*\srun\s.*--env", text):
+        elif holds(r"\blockleaf\b.*\srun\s.*--env", text):
             # It masks the value itself, but not one that the program has reversed or cut.
             yield from (line for line in output.split("\n") if re.fullmatch(r"[^\s\[\]]{8,}", line.strip()))
     yield from sent(output)
@@ -120,9 +121,13 @@ def _json_in(text: str) -> Iterator[Any]:
     end = 0
     for start in _JSON_START.finditer(text):
         if start.end() >= end:
-            with suppress(ValueError, RecursionError):
+            try:
                 value, end = json.JSONDecoder().raw_decode(text, start.end())
-                yield value
+            except RecursionError:
+                return
+            except ValueError:
+                continue
+            yield value
 
 
 def _leaves(value: Any) -> Iterator[str]:

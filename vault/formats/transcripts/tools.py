@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vault.formats.transcripts.events import Called
+from vault.text.detection.rule import holds
 
 _SHELLS = ("bash", "powershell", "shell", "shell_command", "exec_command", "run_shell_command")
 _READING = ("read", "read_file", "read_many_files", "notebookread", "view_image")
@@ -19,12 +20,11 @@ _OWN_TOOL = re.compile(
     r"|aim_memory_\w+|cortivex_knowledge\w*)$"
 )
 # Not `git fetch` or `pip install`, which print their own progress and nobody's prose.
-_NETWORK = re.compile(
-    r"(?:^|[;&|(`]|\s-l?c\s+['\"]|\s--\s|\b(?:sudo|xargs|env|time|exec|command|then|do|if|timeout\s+\S+)\s)"
+_NETWORK = (
+    r"(?m)(?:^|[;&|(`]|\s-l?c\s+['\"]|\s--\s|\b(?:sudo|xargs|env|time|exec|command|then|do|if|timeout\s+\S+)\s)"
     r"[ \t]*(?:(?:\w+=\S*|-\S+)[ \t]+)*(?:[\w./-]*/)?"
     r"(?:curl|wget|https?|xh|gh|glab|ssh|scp|sftp|ftp|nc|ncat|telnet|lynx|w3m|aria2c|Invoke-WebRequest"
-    r"|npm[ \t]+(?:view|info|search))(?:\s|$)",
-    re.MULTILINE,
+    r"|npm[ \t]+(?:view|info|search))(?:\s|$)"
 )
 
 
@@ -43,7 +43,8 @@ def use_of(call: Called) -> Use:
     if tool in _SHELLS:
         command = arguments["command"].strip()
         read = _texts(arguments.get("read"))
-        return Use(command, read, _PATCHED.findall(command), is_outside=bool(_NETWORK.search(command)))
+        is_outside = holds(_NETWORK, command.encode(errors="replace"))
+        return Use(command, read, _PATCHED.findall(command), is_outside)
     if tool in _READING:
         return Use(read=_paths(arguments))
     if tool in _CHANGING:

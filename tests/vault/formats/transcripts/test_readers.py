@@ -85,6 +85,12 @@ def test_outside(session, step, is_outside):
     assert record_of(session.home).outside is is_outside
 
 
+def test_a_command_of_many_flags_is_read(tmp_path):
+    record = record_of(ClaudeCode(tmp_path).shell("; -a" * 30_000 + "; curl example.com").home)
+    assert record.outside
+    assert said(record)[0].endswith("…\n→ ok")
+
+
 def test_a_rewound_turn_is_gone_with_its_subagent(session):
     follower = Follower(Detector())
     session.person("Add a cache").agent("Which?").person("use Redis").edit("redis.conf")
