@@ -34,6 +34,7 @@ _VARIABLES = {
     "GEMINI_CLI_NO_RELAUNCH": "true",
     "OPENCODE_DISABLE_MODELS_FETCH": "1",
     "OPENCODE_DISABLE_AUTOUPDATE": "1",
+    "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
     "npm_config_fetch_retries": "0",
 }
 _PLUGIN_LIBRARY = {"dependencies": {"@opencode-ai/plugin": "*"}}

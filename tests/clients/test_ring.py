@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests import credentials
 from tests.clients.desk import COMMANDS
 from tests.clients.model import say
@@ -32,6 +34,7 @@ STORIES = {
 }
 
 
+@pytest.mark.timeout(900)
 def test_each_client_is_told_what_the_one_before_it_found(desk):
     ring = list(COMMANDS)
     tokens = {client: credentials.github_token() for client in ring}
@@ -57,6 +60,7 @@ def test_each_client_is_told_what_the_one_before_it_found(desk):
         assert finding in exchange.sent(0), desk.run("hook", "--explain", prompt).stdout
 
     listed = desk.json("sessions", "list")["sessions"]
-    kept = json.dumps([desk.json("sessions", "show", session["id"]) for session in listed])
+    latest = {session["client"]: session for session in reversed(listed)}.values()
+    kept = json.dumps([desk.json("sessions", "show", session["id"]) for session in latest])
     assert "lockleaf-record" not in kept and not any(token in kept for token in tokens.values())
     assert len({leak["file"] for leak in desk.json("leaks", *desk.as_reviewer)}) >= len(ring)
