@@ -96,10 +96,10 @@ def _follow_backlog(session: Session, state: CaptureState) -> CaptureState:
     try:
         with progress_bar("Reading past sessions (ctrl+c leaves it to the keeper)") as report:
             while state.pending and not state.is_held_up:
-                total = max(total, state.pending)
-                report(total - state.pending, total)
                 time.sleep(_POLL_SECONDS)
                 state = session.reviewer.call(CAPTURE_STATUS, Nothing())
+                total = max(total, state.pending)
+                report(total - state.pending, total)
     except KeyboardInterrupt:
         streams.tell("The keeper goes on; see `lockleaf capture status`.")
     return state

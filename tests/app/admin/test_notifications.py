@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from app.admin.notifications import QUIET_SECONDS, SWITCH, Notice, notify
+from app.admin.notifications import QUIET_SECONDS, SWITCH, Notice, announce_events, notify
 from app.admin.on_demand import open_client
 from tests.credentials import github_token
 from vault.clock import system_clock
@@ -68,13 +68,13 @@ def test_each_system_has_its_notifier(desktop, vault, monkeypatch, system, relea
 
 def test_a_burst_makes_one_and_the_switch_makes_none(desktop, vault, monkeypatch):
     raised = [notify(vault.home, notice, vault.clock) for notice in (*Notice, *Notice)]
-    assert raised == [True, True, False, False]
+    assert raised == [True] * len(Notice) + [False] * len(Notice)
     vault.clock.advance(seconds=QUIET_SECONDS + 1)
     monkeypatch.setenv(SWITCH, " OFF ")
     assert not notify(vault.home, Notice.REQUEST, vault.clock)
     monkeypatch.delenv(SWITCH)
     assert notify(vault.home, Notice.REQUEST, vault.clock)
-    assert len(desktop.calls(3)) == 3
+    assert len(desktop.calls(len(Notice) + 1)) == len(Notice) + 1
 
 
 def test_a_missing_or_broken_notifier_harms_nothing(desktop, vault, monkeypatch, caplog):
@@ -96,3 +96,10 @@ def test_agents_at_a_locked_vault_make_one_notification_for_each_lock(desktop, v
         assert not notify(vault.home, Notice.LOCKED, lambda: system_clock() + timedelta(days=1))
         assert [Notice.LOCKED in call for call in desktop.calls(period)] == [True] * period
         vault.start()
+
+
+def test_the_person_hears_that_an_agent_stopped_capture(desktop, vault, tmp_path):
+    announce_events(vault.home, vault.services.events, vault.clock)
+    vault.reviewer().do("capture.on", folders={"codex": [str(tmp_path / "sessions")]})
+    vault.agent().do("capture.off")
+    assert Notice.CAPTURE_STOPPED in desktop.calls(1)[0]
