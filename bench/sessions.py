@@ -62,6 +62,7 @@ def _ask(vault: Sandbox, queries: list[dict[str, Any]]) -> tuple[list[float], fl
     """Where each query's first right session ranks, and the median seconds of a recall."""
     ranks, seconds = [], []
     with vault.mcp() as server:
+        server.call("recall", query="warm up")
         for query in queries:
             start = time.perf_counter()
             found = server.call("recall", query=query["query"], sessions=10)["sessions"]
