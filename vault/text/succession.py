@@ -125,17 +125,13 @@ class Succession:
     newer: Wording
     likeness: float
 
-    @property
-    def is_very_close(self) -> bool:
-        return self.likeness >= _VERY_CLOSE
-
     @cached_property
     def is_close(self) -> bool:
         """They are on one subject, so the newer is to be read first."""
         older, newer = self.older, self.newer
         # The order in which files were imported does not tell which was written later.
         is_in_no_order = bool(older.node.files and newer.node.files) and newer.node.at is None
-        if is_in_no_order or newer.words.adds or not self._may_share_subject:
+        if is_in_no_order or not self._may_share_subject:
             return bool(self.why)
         return bool(self.why) or not _are_parallel(older.words, newer.words)
 
@@ -148,7 +144,7 @@ class Succession:
         for (why, topic), position in newer.positions.items():
             if older.positions.get((why, topic), position) != position:
                 return why
-        evidence = _evidence(older, newer, self.is_very_close)
+        evidence = _evidence(older, newer, self.likeness >= _VERY_CLOSE)
         return None if evidence is None or _are_parallel(older.words, newer.words) else evidence
 
     @property

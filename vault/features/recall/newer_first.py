@@ -3,22 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from vault.access.call import Call
 from vault.features.memory.successors import Pair, pairs_among
-from vault.features.recall.query import ParsedQuery
 from vault.features.recall.ranking import Hit
-from vault.text.language.terms import telling_terms
 
 COMPARED = 10
 """The best so many are compared whatever the page, so that pages neither skip nor repeat."""
-_SHARE_OF_SCORE = 0.35
-_CLEAR_LEAD = 0.27
-"""In the cosine with the query. Both were fitted on bench/changes.json."""
+_SHARE_OF_SCORE = 0.4
 
 
-def newer_first(call: Call, hits: list[Hit], query: ParsedQuery | None = None) -> list[Hit]:
+def newer_first(call: Call, hits: list[Hit], *, keep_order: bool = False) -> list[Hit]:
     """The same hits, with `newer` where there is evidence. Each place keeps its score."""
     best = {hit.key: hit for hit in hits[:COMPARED]}
     if len(best) < 2:
@@ -27,16 +21,14 @@ def newer_first(call: Call, hits: list[Hit], query: ParsedQuery | None = None) -
     pairs = {(pair.older.key, pair.newer.key): pair for pair in pairs_among(call, nodes)}
     # Oldest first, so the newest has the last word.
     marks = {older.key: newer.id for older, newer, judged in pairs.values() if judged.why}
-    asked = _Asked(call, query, list(best))
 
     def passes(newer: int, older: int) -> bool:
         pair = pairs.get((older, newer))
         if pair is None or pair.judged.why:
             return pair is not None
-        return _may_pass(pair, best) and not asked.is_for_older(pair) and pair.judged.is_close
+        return _may_pass(pair, best) and pair.judged.is_close
 
-    # Whoever asks about a time wants what held then.
-    fixed = {node.key for node in nodes if (query and query.period) or node.pinned or node.is_rule}
+    fixed = {node.key for node in nodes if keep_order or node.pinned or node.is_rule}
     ordered = [
         replace(best[key], score=hit.score, newer=marks.get(key))
         for key, hit in zip(_ordered(list(best), passes, fixed), hits, strict=False)
@@ -49,26 +41,6 @@ def _may_pass(pair: Pair, hits: dict[int, Hit]) -> bool:
     older, newer, _ = pair
     answers = hits[newer.key].score >= _SHARE_OF_SCORE * hits[older.key].score
     return answers and newer.importance >= older.importance and not (older.successes or newer.failures)
-
-
-class _Asked:
-    """The query's words, and its cosine with each hit that has a vector."""
-
-    def __init__(self, call: Call, query: ParsedQuery | None, keys: list[int]) -> None:
-        self._terms = set(telling_terms(query.gist)) if query else set()
-        self._cosines: dict[int, float] = {}
-        if query and query.vector is not None and (vectors := call.indexes.semantic.vectors):
-            keys = [key for key in keys if key in vectors]
-            cosines = vectors.similarities(query.vector, np.array(keys, np.int64)).tolist()
-            self._cosines = dict(zip(keys, cosines, strict=True))
-
-    def is_for_older(self, pair: Pair) -> bool:
-        """Whether the query, in its words and its meaning, is about what only the older says."""
-        older, newer, judged = pair
-        if judged.is_very_close or not {older.key, newer.key} <= self._cosines.keys():
-            return False
-        leads = self._cosines[older.key] - self._cosines[newer.key] >= _CLEAR_LEAD
-        return leads and bool(self._terms & (judged.older.words.terms - judged.newer.words.terms))
 
 
 def _ordered(keys: list[int], passes: Callable[[int, int], bool], fixed: set[int]) -> list[int]:

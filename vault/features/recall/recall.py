@@ -62,7 +62,8 @@ def _recall(call: Call, request: RecallRequest) -> RecallReply:
             fitting = [key for key in matched if scope.filtered[key]]
             end = start + request.limit + 1
             best = ranking.best(whole_blocks(call, max(end, COMPARED)), fitting)
-            ranked = demoted(call, newer_first(call, best, parsed))[start:end]
+            # Whoever asks about a time wants what held then.
+            ranked = demoted(call, newer_first(call, best, keep_order=parsed.period is not None))[start:end]
         else:
             among = scope.filtered & catalog.mask_of(matched) if request.pattern else scope.allowed
             keys = paging.newest_first(catalog, among, request.cursor, request.limit + 1)

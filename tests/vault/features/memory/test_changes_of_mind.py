@@ -76,18 +76,6 @@ def test_a_rule_is_never_demoted(agent):
     assert pair["command"] == f"lockleaf remember --id {new} --supersedes {rule}"
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "question"),
-    [
-        ("The tile server caches maps for a week", "The tile server logs to syslog", "are maps cached?"),
-        ("The viewer opens PNG files", "The viewer also opens TIFF files", "does the viewer open PNG files?"),
-    ],
-)
-def test_a_question_about_what_only_the_older_says_keeps_it_first(agent, first, second, question):
-    old, _ = agent.remember(first), agent.remember(second)
-    assert agent.do("recall", query=question)["results"][0]["id"] == old
-
-
 def test_similar_names_no_secret_episode_or_other_store(agent):
     agent.remember(f"{PORTS[0]} with {github_token()}")
     agent.remember(PORTS[0], context="other")
