@@ -11,6 +11,8 @@ from vault.indexes.semantic.index import LoadEmbedder, SemanticIndex
 from vault.indexes.semantic.snapshot import VectorSnapshot
 from vault.indexes.sessions import SessionIndex
 from vault.model.event_bus import EventBus
+from vault.model.graph import Node
+from vault.text.succession import drop_cached_texts
 
 
 class Indexes:
@@ -43,3 +45,8 @@ class Indexes:
                 self.communities,
             )
         ]
+        corpus.graph.watchers.append(self._drop_purged_text)
+
+    def _drop_purged_text(self, old: Node | None, new: Node | None) -> None:
+        if new is None:
+            self.corpus.db.on_commit(drop_cached_texts)

@@ -170,6 +170,11 @@ def succession(older: Wording, newer: Wording, cosine: float | None) -> Successi
     return Succession(older, newer, likeness) if likeness >= _SIMILAR else None
 
 
+def drop_cached_texts() -> None:
+    for cached in (_words_of, _change, _are_parallel):
+        cached.cache_clear()
+
+
 def _below_shared_headings(one: Node, other: Node) -> tuple[Wording, Wording] | None:
     """Two imported facts without the headings and lead-ins that both begin with, if there are any."""
     starts = None

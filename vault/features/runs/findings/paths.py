@@ -1,7 +1,6 @@
 """One spelling for each file of a project."""
 
 import re
-from functools import cached_property
 
 from vault.access.call import Call
 from vault.features.runs.findings.fields import normal_path
@@ -12,6 +11,7 @@ _PATH = re.compile(r"\.{1,2}[/\\].*|[^\s()]*[/\\][^\s()]*|.*[/\\].*\.\w{1,10}")
 class PathNormaliser:
     def __init__(self, call: Call) -> None:
         self._call = call
+        self._roots: list[str] | None = None
 
     def file(self, path: str) -> str:
         """The normalised path, relative to the project if it lies in one of its checkouts."""
@@ -25,9 +25,12 @@ class PathNormaliser:
         is_path = len(label) < 1024 and "://" not in label and _PATH.fullmatch(label)
         return self.file(label) if is_path else label
 
-    @cached_property
+    @property
     def roots(self) -> list[str]:
-        with self._call.db.transaction(durable=False):
-            known = self._call.services.checkouts.sightings()
-        folders = [seen.path for seen in known if seen.project in self._call.caller.project_ids]
-        return sorted((f"{normal_path(folder)}/" for folder in folders), key=len, reverse=True)
+        # Not a cached_property: in Python 3.11 its lock is shared, and would be held while this waits.
+        if self._roots is None:
+            with self._call.db.reading():
+                known = self._call.services.checkouts.sightings()
+            folders = [seen.path for seen in known if seen.project in self._call.caller.project_ids]
+            self._roots = sorted((f"{normal_path(folder)}/" for folder in folders), key=len, reverse=True)
+        return self._roots
