@@ -37,9 +37,8 @@ _QUOTED = 60
 def hook(call: Call, request: HookRequest) -> HookText:
     with call.db.reading():
         settings = CaptureSettings.load(call.db)
-    if settings.excludes(call.caller.folder) or settings.excludes(
-        call.caller.checkout and call.caller.checkout.path
-    ):
+    checkout = call.caller.checkout
+    if settings.excludes(call.caller.folder) or (checkout and settings.excludes(checkout.path)):
         return HookText(why="this project is excluded; see `lockleaf capture status`")
     if request.moment is None:
         return HookText(text=briefing_text(briefing(call, request)))
