@@ -139,6 +139,9 @@ class Nodes:
     def sources_of(self, node: Node) -> list[Node]:
         return self.by_ids(node.derived_from)
 
+    def forgotten(self, level: Level) -> list[Node]:
+        return self.where("hidden AND read_level = ?", (level.value,))
+
     def latest_with(self, facet: str, value: str, space_id: str) -> Node | None:
         latest = "SELECT max(node) FROM facets WHERE name = ? AND value = ? AND space = ?"
         return next(iter(self.where(f"key = ({latest})", (facet, value.casefold(), space_id))), None)

@@ -44,5 +44,7 @@ class SessionRecord(Model):
     """It read the web, another MCP server or a network command's output, so others' words may be in it."""
     given: list[str] = []
     """Ids that stood in Lockleaf's replies and injections: the memories that it may quote."""
+    heard: list[int] = []
+    """The `fingerprints` of those replies, since some name no id. They are never stored."""
     leaks: list[Leak] = []
     skipped_lines: int = 0

@@ -1,6 +1,10 @@
 import json
 
+import pytest
+
 from tests.credentials import github_token
+from tests.support import PASSPHRASE
+from tests.vault.features.sessions.records import capture
 
 
 def test_a_transcript_is_imported_found_shown_and_forgotten(vault, cli, tmp_path):
@@ -33,3 +37,15 @@ def test_a_transcript_is_imported_found_shown_and_forgotten(vault, cli, tmp_path
     assert token not in shown
     cli.json("sessions", "forget", listed["id"])
     assert cli.json("recall", "workflow scope")["sessions"] == []
+
+
+@pytest.mark.parametrize(("answer", "left"), [("y", 0), ("n", 1)])
+def test_a_purge_offers_to_erase_the_sessions_that_quote_the_memory(vault, terminal, answer, left):
+    memory = vault.agent().remember("The merger with Northwind closes in June.")
+    session = capture(vault, given=[memory])
+    person = terminal("purge", memory)
+    person.answer("assphrase", f"{PASSPHRASE}\n")
+    person.answer("for good?", "y\n")
+    person.answer(f"{session.id}. Erase those too?", f"{answer}\n")
+    assert person.finish() == 0
+    assert len(vault.agent().do("sessions.list")["sessions"]) == left

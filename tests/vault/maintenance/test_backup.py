@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from app.admin import control, restoring
 from tests.support import START, RunningVault, _keys, covers, wait_for
+from tests.vault.features.sessions.records import capture, found
 from tests.vault.maintenance.support import problems_in
 from vault import engine
 from vault.errors import Conflict, Damaged, Denied, Invalid, Unavailable, VaultError
@@ -82,6 +83,18 @@ def test_a_backup_that_does_not_read_back_replaces_nothing(vault, tmp_path, monk
     with pytest.raises(Unavailable, match="cut short"):
         vault.agent().do("backup", output_path=str(path), overwrite=True)
     assert [each.read_bytes() for each in path.parent.iterdir()] == [earlier]
+
+
+def test_sessions_come_back_from_a_backup_and_an_erased_one_stays_out(vault, tmp_path, restore):
+    kept, erased = capture(vault), capture(vault, "Rename the invoices table", source_id="s2")
+    vault.reviewer().do("purge", ids=[erased.id])
+    path = vault.agent().do("backup", output_path=str(tmp_path / "copy"))["path"]
+    capture(vault, source_id="later")
+    restore(vault, path)
+    assert [each["id"] for each in found(vault.agent())] == [kept.id]
+    assert capture(vault).outcome == "known"
+    assert capture(vault, "Rename the invoices table", source_id="s2").outcome == "forgotten"
+    assert problems_in(vault.services) == []
 
 
 def test_a_restore_cut_short_at_any_rename_leaves_the_old_vault_or_the_new(vault, tmp_path, restore):

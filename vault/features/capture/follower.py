@@ -17,6 +17,7 @@ from vault.features.capture.survey import Pending, Survey
 from vault.features.capture.watcher import Watcher
 from vault.features.sessions.storing import capture_session
 from vault.formats import transcripts
+from vault.formats.transcripts.finding import is_shut
 from vault.left_out import is_left_out
 from vault.model.caller import KEEPER
 from vault.model.display import counted
@@ -277,13 +278,11 @@ class Follower:
             survey.marks.put(key, mark)
 
     def _report(self, survey: Survey, *, is_drained: bool = False) -> None:
-        shut = [
-            f"{folder}; check its rights"
-            for folders in self._folders.values()
-            for folder in folders
-            if os.path.lexists(folder) and not os.access(folder, os.R_OK | os.X_OK)
-        ]
-        self._background.report(f"{NAME} can't list", shut[0] if shut else None)
+        named = [folder for folders in self._folders.values() for folder in folders]
+        survey.shut = {each for each in (*named, *survey.shut) if is_shut(each) and is_inside(each, named)}
+        self._background.report(
+            f"{NAME} can't list", f"{min(survey.shut)}; check its rights" if survey.shut else None
+        )
         failures = [m.failure for m in survey.marks.all.values() if m.failure and m.client in self._folders]
         skipped = counted(len(failures), "transcript", "transcripts")
         self._background.report(f"{NAME} skips", f"{skipped}: {failures[0]}" if failures else None)

@@ -13,6 +13,7 @@ from vault.features.capture.files import files_of, is_inside
 from vault.features.capture.marks import UNKNOWN_LINES, Mark, Marks
 from vault.features.sessions.storing import session_id
 from vault.formats.transcripts import Transcript, sessions_in
+from vault.formats.transcripts.finding import is_shut
 from vault.formats.transcripts.lines import opened, stamp_of
 
 Stamp = tuple[int, int, int]
@@ -31,6 +32,8 @@ class Survey:
         self._pause = pause
         self.marks = Marks(services.db)
         self.pending: dict[str, Pending] = {}
+        self.shut: set[Path] = set()
+        """Folders that could not be listed when they were last met."""
 
     def look(self, client: str, folders: Sequence[Path], paths: set[Path] | None) -> None:
         """Brings `pending` up to date with what lies at these paths, or in all the folders."""
@@ -97,6 +100,8 @@ class Survey:
             if os.path.isfile(file):  # noqa: PTH113 (never raises)
                 with suppress(FileNotFoundError):
                     yield file, stamp_of(file)
+            elif is_shut(file):
+                self.shut.add(file)
 
     def _pausing(self, files: Iterable[Path]) -> Iterator[Path]:
         for file in files:

@@ -5,14 +5,13 @@ Everything is computed over what the caller may read. Call these inside `db.read
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import numpy as np
 
 from vault.access.call import Call
-from vault.access.gate import Admitted
 from vault.features.sessions.parts import Said, said_in, utterance
 from vault.features.sessions.reading import readable_heads, session_spaces, summary
 from vault.indexes.catalog import Keys, Scores
@@ -149,14 +148,6 @@ def shown(call: Call, match: Match, most_bytes: int, *, as_use: bool = True) -> 
         text += f"\nLater: {passage(later[-1].text, room, match.query)}"
     at = datetime.fromtimestamp(best.turn.at, UTC)
     return FoundSession(**dict(summary(call, head)) | {"at": at}, passage=text)
-
-
-def touching(call: Call, path: str, limit: int, *, without: Collection[str] = ()) -> Iterator[Admitted]:
-    """The newest sessions that changed a file, named as their records name it. None is counted as used."""
-    changed = call.graph.nodes.keys_with("file", call.graph.ids.id_for("changed", path), session_spaces(call))
-    keys = np.intersect1d(readable_heads(call, without, dormant=False), np.array(changed, np.int64))
-    newest = keys[np.argsort(-call.indexes.catalog.at[keys])][:limit]
-    yield from call.gate.admit(call.graph.nodes.by_keys(newest.tolist()), as_use=False)
 
 
 def quoting(call: Call, memories: Sequence[Node]) -> list[str]:

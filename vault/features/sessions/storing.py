@@ -9,6 +9,8 @@ from vault.access.call import Call
 from vault.access.services import Services
 from vault.crypto.keys import random_id
 from vault.errors import Conflict, Invalid, NotFound
+from vault.features.sessions.given import given_to
+from vault.features.sessions.masks import masker, versions
 from vault.features.sessions.parts import Said, packed, pieces, plain, said_in, said_of, whole_key
 from vault.formats.checkout import find_checkout
 from vault.governance.classification.paths import masked_paths
@@ -105,21 +107,30 @@ def _store(
         )
         if (old and old.hidden) or nodes.was_purged(own_id):
             return StoredSession(id=own_id, outcome="forgotten")
+        given = given_to(call, record, place[0] if place else old and call.graph.spaces[old.space].project)
     if old and old.head and old.head.captured and not captured:
         return StoredSession(id=own_id, outcome="known")
     said = said_of(call.graph.ids, record)
     labels = [record.client, record.source_id, record.branch or "", record.title]
     labels = [plain(label)[:1000] for label in (*labels, *record.files_changed[:_MOST_FILES])]
-    clean = {each.text for each in said_in(parts)}
+    stored = said_in(parts)
+    clean = {each.text for each in stored}
     masked = call.classifier.masked_together([*labels, *(each.text for each in said)], clean)
     (client, source_id, branch, *heading), texts = masked[: len(labels)], masked[len(labels) :]
     own = [Said(s.turn, text) for s, text in zip(said, texts, strict=True) if s.turn.key not in inherited]
+    if old and old.head:
+        title, *files = old.text.split(BETWEEN_TURNS)
+        others = [(old.head.branch or "", branch), (" ".join(files), " ".join(heading[1:]))]
+        if mask := masker([*versions(stored, own), *others]):
+            own = [Said(each.turn, mask(each.text)) for each in own]
+            # A title may end within a value.
+            branch, *heading = map(mask, [branch, _own_title(own, title), *heading[1:]])
     if not (own or old):
         return StoredSession(id=own_id, outcome="empty")
     if dry_run:
         return StoredSession(id=own_id, outcome="known" if old else "new")
     if len(own) < len(said):
-        heading[0] = _fork_title(own)
+        heading[0] = _own_title(own)
     facts = SessionHead(
         client=client,
         source_id=source_id,
@@ -127,7 +138,7 @@ def _store(
         parent=parent,
         captured=captured,
         outside=record.outside,
-        given=record.given,
+        given=given,
     )
     last = datetime.fromtimestamp(max((each.turn.at for each in own), default=call.now.timestamp()), UTC)
     with call.db.transaction(durable=False):
@@ -187,7 +198,6 @@ def _put_head(
         tier=Tier.EPISODIC,
         head=facts,
         at=at if old is None or at < call.now else old.at,
-        files=[call.graph.ids.id_for("changed", path) for path in heading[1:]],
         used_at=call.now,
     )
     if old is None:
@@ -272,10 +282,10 @@ def _trim_forks(call: Call, head: Node, keys: set[str]) -> None:
             if _put_parts(call, fork, parts, own):
                 with call.db.transaction():
                     for current in nodes.by_keys([fork.key]):
-                        heading = [_fork_title(own), *current.text.split(BETWEEN_TURNS)[1:]]
+                        heading = [_own_title(own), *current.text.split(BETWEEN_TURNS)[1:]]
                         call.write.put_in_session(current, call.classifier.in_session(heading, current.level))
 
 
-def _fork_title(own: list[Said]) -> str:
-    """Its client's title for it may be made of its parent's words."""
-    return next((beginning(each.text, 100) for each in own if each.turn.speaker == "person"), "A fork")
+def _own_title(own: list[Said], otherwise: str = "A fork") -> str:
+    """Its client's title for a fork may be made of the parent's words."""
+    return next((beginning(each.text, 100) for each in own if each.turn.speaker == "person"), otherwise)

@@ -1,5 +1,6 @@
 """Claude Code: a tree of lines, of which the branch with the latest prompt stands."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -26,11 +27,14 @@ _BOOKKEEPING = (
 _CLIENT_TAGS = (
     r"system-reminder|local-command-\w+|task-notification|ide_\w+|user-prompt-submit-hook|command-message"
 )
+_SPILLED = re.compile(r"/tool-results/([\w-][\w.-]{0,200}\.(?:txt|json))\b")
 
 
 class ClaudeCode(Reader):
     def __init__(self, file: Path) -> None:
         super().__init__(file)
+        within = [folder.parent for folder in file.parents[:3] if folder.name == "subagents"]
+        self._spills = (within[0] if within else file.with_suffix("")) / "tool-results"
         self._prompt: str | None = None
         self._prompt_of: dict[str, str | None] = {}
         """For each line and turn, the prompt that it follows from."""
@@ -62,6 +66,15 @@ class ClaudeCode(Reader):
         if "uuid" in line:
             self._place(line, events)
         yield from events
+
+    def spilled(self, output: str) -> list[Path]:
+        """Only from the session's own folder, whatever path the output names, and by no link."""
+        files = (self._spills / name for name in dict.fromkeys(_SPILLED.findall(output)))
+        return [
+            file
+            for file in files
+            if file.is_file() and not any(map(Path.is_symlink, (file, *file.parents[:2])))
+        ]
 
     def _events(self, line: Line) -> Iterator[Event]:
         kind = line["type"]

@@ -11,10 +11,12 @@ from vault.formats.transcripts.events import Answered, Called, Event, Injected, 
 from vault.formats.transcripts.tools import Use, use_of
 from vault.model.sessions import Passage, Speaker
 from vault.text.detection import Hit
+from vault.text.fingerprints import fingerprints
 
 _ID = re.compile(r"\b[a-z2-7]{16}\b")
 _OWN_REPLY = re.compile(r'"id":\s*"[a-z2-7]{16}"|"withheld":|"degraded":|^Lockleaf store', re.MULTILINE)
 _LONGEST_TURN = 100_000
+_LONGEST_REPLY = 1 << 20
 
 
 @dataclass
@@ -38,12 +40,14 @@ class Conversation:
         self.is_subagent = is_subagent
         self.turns: dict[str, Turn] = {}
         self.given: set[str] = set()
+        self.heard: set[int] = set()
         self.is_outside = False
 
     def take(self, event: Event, at: datetime) -> Iterator[str]:
         """Yields the secrets that it shows going into or out of Lockleaf."""
         if isinstance(event, Injected):
             self.given.update(_ID.findall(event.text))
+            self._without_records(event.text)
         elif not isinstance(event.key, str):
             raise TypeError("a turn's id is text")
         elif isinstance(event, Said):
@@ -58,8 +62,12 @@ class Conversation:
 
     def _without_records(self, text: str) -> str:
         text, records = framed(text, "lockleaf-record")
-        self.given.update(found for record in records for found in _ID.findall(record))
+        self._hear("\n".join(records))
         return text
+
+    def _hear(self, reply: str) -> None:
+        self.given.update(_ID.findall(reply))
+        self.heard |= fingerprints(reply[:_LONGEST_REPLY])
 
     def _call(self, call: Called, at: datetime) -> Iterator[str]:
         use = use_of(call)
@@ -93,10 +101,10 @@ class Conversation:
             # Other servers have a `recall` too.
             is_own = "lockleaf" in turn.tool.lower() or answer.failed or _OWN_REPLY.search(output)
             self.is_outside |= not is_own
-            self.given.update(_ID.findall(output))
+            self._hear(output)
             yield from secrets.answered(use.own_tool, turn.arguments, output, answer.failed)
         elif use.command and secrets.IN_SHELL.search(use.command):
-            self.given.update(_ID.findall(output))
+            self._hear(output)
             yield from secrets.printed(use.command, output)
 
 

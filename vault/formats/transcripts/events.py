@@ -78,6 +78,10 @@ class Reader(ABC):
     @abstractmethod
     def read(self, line: Line) -> Iterator[Event]: ...
 
+    def spilled(self, output: str) -> list[Path]:
+        """The files in which the client kept the whole of an output that it cut short."""
+        return []
+
 
 def text_of(content: Any) -> str:
     """Of a string, or of a list of parts of which some are text."""

@@ -27,8 +27,8 @@ READERS: dict[str, type[Reader]] = {
 }
 CLIENTS = tuple(READERS)
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".json", ".db")
-# The last two are OpenCode's copies of the work tree and of long tool output.
-_PASSED_OVER = (".git", "node_modules", ".venv", "snapshot", "tool-output")
+# The last three are the clients' copies of the work tree and of long tool output.
+_PASSED_OVER = (".git", "node_modules", ".venv", "snapshot", "tool-output", "tool-results")
 _FIRST_LINES = 200
 _LONGEST_DOCUMENT = 64 << 20
 
@@ -88,7 +88,7 @@ def sessions_in(files: Iterable[Path], unreadable: Callable[[Path, str], None] |
             why = (
                 f"cannot read {file} ({error.strerror}); check its permissions"
                 if isinstance(error, OSError)
-                else str(error)
+                else error.message
             )
             if unreadable is None:
                 raise Unavailable(why) from None
@@ -111,16 +111,28 @@ def _digest(stamps: object) -> str:
 
 
 def files_in(path: Path) -> Iterator[Path]:
-    if not path.is_dir():
+    """With the folders that are shut, which `sessions_in` reports as it does any file that can't be read."""
+    if not os.path.isdir(path):  # noqa: PTH112 (never raises)
         yield path
         if path.suffix == ".jsonl":
             yield from files_in(path.with_suffix("") / "subagents")
+    elif is_shut(path):
+        yield path
+        return
     for folder, inner, names in os.walk(path):
-        inner[:] = [name for name in inner if name not in _PASSED_OVER]
+        shut = [name for name in inner if name not in _PASSED_OVER and is_shut(Path(folder, name))]
+        inner[:] = [name for name in inner if name not in (*_PASSED_OVER, *shut)]
         yield from (Path(folder, name) for name in names if name.lower().endswith(_SUFFIXES))
+        yield from (Path(folder, name) for name in shut)
+
+
+def is_shut(folder: Path) -> bool:
+    return os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK)  # noqa: PTH112
 
 
 def _parts(file: Path) -> dict[Part, str]:
+    if is_shut(file):
+        raise Unavailable(f"cannot list {file}; check its permissions")
     if not file.is_file():
         return {}
     stamp = repr(stamp_of(file))

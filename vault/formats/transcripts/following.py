@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from vault.errors import Unavailable
 from vault.formats.transcripts.conversation import Conversation, Turn
-from vault.formats.transcripts.events import MISSHAPEN, Line
+from vault.formats.transcripts.events import MISSHAPEN, Answered, Line
 from vault.formats.transcripts.finding import READERS, Part, Transcript
 from vault.formats.transcripts.gemini_cli import GeminiCli
 from vault.formats.transcripts.lines import Appended, Document
@@ -19,6 +20,7 @@ from vault.text.passage import beginning, split
 
 _PASSAGE = 1000
 _TITLE = 100
+_SPILL_STEP = 1 << 22
 
 
 class _Thread:
@@ -44,6 +46,10 @@ class _Thread:
                 self._at = _time(line) or self._at
                 for event in self.reader.read(line):
                     secrets += self.conversation.take(event, self._at)
+                    if isinstance(event, Answered):
+                        for file in self.reader.spilled(event.output):
+                            for text in self._search_spill(file, credentials, give_way):
+                                secrets += self.conversation.take(replace(event, output=text), self._at)
             except MISSHAPEN:
                 self.skipped += 1
             self._note(credentials.search(line, self._seen, give_way), number)
@@ -51,11 +57,23 @@ class _Thread:
                 self._note(credentials.add_secret(secret), number)
             give_way()
 
-    def _note(self, found: Iterable[Found], number: int) -> None:
+    def _search_spill(
+        self, file: Path, credentials: Credentials, give_way: Callable[[], None]
+    ) -> Iterator[str]:
+        """Yields its text, a few megabytes at a time."""
+        with file.open(encoding="utf-8", errors="replace") as stream:
+            first = 1
+            while text := stream.read(_SPILL_STEP) + stream.readline(_SPILL_STEP):
+                for value, kind in credentials.search({"": text}, self._seen, give_way):
+                    self._note([(value, kind)], first + text.count("\n", 0, text.find(value)), file)
+                first += text.count("\n")
+                yield text
+
+    def _note(self, found: Iterable[Found], number: int, file: Path | None = None) -> None:
         for value, kind in found:
             if value not in self.leaks:
-                file = bytes(self.file).decode(errors="replace")
-                self.leaks[value] = Leak(kind=kind, file=file, line=number, at=self._at)
+                name = bytes(file or self.file).decode(errors="replace")
+                self.leaks[value] = Leak(kind=kind, file=name, line=number, at=self._at)
 
 
 class Follower:
@@ -78,7 +96,7 @@ class Follower:
                 thread.advance(self._credentials, give_way)
             except OSError as error:
                 raise Unavailable(
-                    f"cannot read {part.file} ({error.strerror}); check that it is there"
+                    f"cannot read {error.filename or part.file} ({error.strerror}); check that it is there"
                 ) from None
             # Only now, since one that was stopped within a line must start again.
             self._threads[part] = thread
@@ -121,6 +139,7 @@ class Follower:
                 for found in set().union(*(thread.conversation.given for thread in threads))
                 if self._credentials.masked(found, hits=()) == found
             ),
+            heard=sorted(set().union(*(thread.conversation.heard for thread in threads))),
             leaks=[leak for thread in threads for leak in thread.leaks.values()],
             skipped_lines=sum(thread.skipped for thread in threads),
         )

@@ -1,6 +1,7 @@
 """Capture through the real keeper, over a client's folder of the test's own."""
 
 import json
+import os
 import shutil
 import sqlite3
 import sys
@@ -311,3 +312,13 @@ def test_capture_goes_on_where_folders_cannot_be_watched(vault, claude, shop, mo
     assert "max_user_watches" in wait_for(lambda: settled(vault).get("problems"))[0]
     say(claude, "two", shop, "Rename the basket")
     wait_for(lambda: captured(vault) == {"one", "two"})
+
+
+def test_a_subfolder_that_cannot_be_listed_is_a_problem_until_it_can(vault, claude, shop, monkeypatch):
+    folder, access = say(claude, "one", shop, "Fix the login timeout").parent, os.access
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "access", lambda path, mode: path != folder and access(path, mode))
+        turn_on(vault, claude)
+        assert str(folder) in str(vault.reviewer().do("status")["problems"])
+    wait_for(lambda: folder.chmod(0o700) or captured(vault) == {"one"})
+    assert not vault.reviewer().do("status")["problems"]
