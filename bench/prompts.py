@@ -16,7 +16,11 @@ from vault.home import Home
 from vault.model.caller import Identity
 from vault.operations.injection import HOOK, HookRequest
 
-SETS = {"tuning set": "prompts.json", "held-out set": "prompts_held_out.json"}
+SETS = {
+    "first tuning set": "prompts.json",
+    "second tuning set": "prompts_second.json",
+    "held-out set": "prompts_held_out.json",
+}
 
 
 def measure(report: Report, sessions: Path | None) -> None:
@@ -36,6 +40,10 @@ def measure(report: Report, sessions: Path | None) -> None:
             given = _given(project, [pair["prompt"] for pair in data["bearing"]])
             target(f"the memory is given ({name})", mean(map(list.__contains__, given, ids)), 0.7)
             target(f"an unrelated prompt gets nothing ({name})", _silent(project, data), 0.9)
+        for name, data in sets.items():
+            # No target: one of the notes may well bear on such a prompt.
+            given = _given(box, [pair["prompt"] for pair in data["bearing"]])
+            print(f"Without its memory, a prompt gets nothing ({name}): {mean(not ids for ids in given):.0%}")
         if sessions is None:
             report.skipped.append("past sessions in prompts; name the data with SESSIONS=DIR")
             return

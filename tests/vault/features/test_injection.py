@@ -62,6 +62,22 @@ def test_silence_is_the_default(vault, prompt):
     assert reply["text"] == reply["notice"] == "" and reply["why"]
 
 
+def test_a_memory_is_given_though_it_shares_no_word_with_the_prompt(vault):
+    agent = vault.agent()
+    agent.remember(FACT)
+    fact = agent.remember("People's names are a single full_name field. We decided against first and last")
+    agent.do("recall", query=FACT)  # Waits for their vectors.
+    assert at(agent, prompt="Can you sort the attendee list by surname?")["ids"] == [fact]
+
+
+def test_the_bar_rises_with_the_memories_that_may_be_given(vault):
+    agent, prompt = vault.agent(), "Write a haiku about autumn"
+    items = [{"text": f"Invoice {number} was paid"} for number in range(100)]
+    vault.agent(project="blog").do("remember", items=items)
+    assert "needs 0.28;" in at(agent, prompt=prompt)["why"]
+    assert "needs 0.29;" in at(vault.agent(project="blog"), prompt=prompt)["why"]
+
+
 def test_nothing_sensitive_sealed_or_unconfirmed_is_given(vault, tmp_path):
     agent, fact = vault.agent(), f"{FACT} in src/pay.ts"
     agent.remember(fact, level="sensitive")

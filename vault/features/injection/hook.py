@@ -101,8 +101,8 @@ def _at_prompt(call: Call, request: HookRequest, given: Given) -> HookText:
     def read() -> HookText:
         with call.db.reading():
             memories = OpenMemories(call)
-            near = bearing.scored(memories, terms, vector)
-            facts = memories.items(memories.with_successors(bearing.chosen(near)[:MOST_ITEMS]))
+            near, bar = bearing.scored(memories, terms, vector), bearing.bar(memories)
+            facts = memories.items(memories.with_successors(bearing.chosen(near, bar)[:MOST_ITEMS]))
             matches = past_sessions.near(call, prompt, vector, request.session)
             sessions = past_sessions.chosen(matches)
             # The best session keeps a place however many memories there are.
@@ -115,7 +115,7 @@ def _at_prompt(call: Call, request: HookRequest, given: Given) -> HookText:
         memory, session = near[0].score if near else 0, max(map(past_sessions.score, matches), default=0)
         return HookText(
             why="no memory or session that may be injected bears on it. The closest memory scores "
-            f"{memory:.2f} and needs {bearing.BAR}; "
+            f"{memory:.2f} and needs {bar:.2f}; "
             f"the closest session {session:.2f} and needs {past_sessions.BAR}"
         )
 

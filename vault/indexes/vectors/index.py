@@ -100,6 +100,14 @@ class VectorIndex:
         with self._lock:
             return self._matrix.best_cosines(unit(query), np.asarray(keys, dtype=np.int64))
 
+    def first_chunks(self, keys: Integers) -> Floats:
+        """A row for each key: its first chunk's vector, or zeros if it has none."""
+        with self._lock:
+            rows, counts = self._matrix.spans(keys)
+            found = np.zeros((len(keys), self._matrix.dimensions), np.float32)
+            found[counts > 0] = self._matrix.vectors(rows[counts > 0])
+            return found
+
     def chunk_cosines(self, query: Floats, key: int) -> list[float]:
         """The cosine of each of the key's chunks, in the order of its text."""
         with self._lock:
