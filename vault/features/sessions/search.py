@@ -30,6 +30,11 @@ _BEST_PART = 0.7
 _GOOD_SHARE = 0.25
 _MEANING = 1.0
 _LEAST_COSINE = 0.5
+# The floor: half of the query's words in one part, or else nearness in meaning and words together.
+_LEAST_SHARE = 0.5
+_LEAST_NEARNESS = 0.36
+_NEARNESS_OF_WORDS = 0.5
+_LEAST_TERMS_WITHOUT_MEANING = 3
 _DORMANT = 0.8
 _CANDIDATES = 50
 _PARTS_READ = 2
@@ -85,16 +90,28 @@ def search(
     if not len(keys):
         return []
     owner = number_of[index.head[keys]]
-    whole, by_part, held, rarity = _by_words(call, query, keys, owner, len(heads))
-    best_part = np.zeros(len(heads))
-    np.maximum.at(best_part, owner, by_part)
+    whole, by_part, held, shared, rarity = _by_words(call, query, keys, owner, len(heads))
+
+    def most(values: Scores) -> Scores:
+        """Of each session's nodes."""
+        greatest = np.zeros(len(heads))
+        np.maximum.at(greatest, owner, values)
+        return greatest
+
+    best_part = most(by_part)
     # Where even the best holds little of the query, words count for less beside meaning.
     scores = whole / max(whole.max(), _GOOD_SHARE) + _BEST_PART * best_part / max(
         best_part.max(), _GOOD_SHARE
     )
     cosines = _by_meaning(call, vector, keys)
-    nearest = np.zeros(len(heads))
-    np.maximum.at(nearest, owner, cosines)
+    nearest, terms = most(cosines), most(shared)
+    relevance = _relevance(most(held * (keys != heads[owner])), rarity, len(heads))
+    is_near = np.where(
+        nearest,
+        nearest + _NEARNESS_OF_WORDS * relevance >= _LEAST_NEARNESS,
+        terms >= _LEAST_TERMS_WITHOUT_MEANING,
+    )
+    is_near |= terms >= _LEAST_SHARE * len(rarity)
     is_found = (scores > 0) | (nearest >= _LEAST_COSINE)
     if nearest.any():
         # One whose vectors are still to come is taken to be as near as its rivals.
@@ -102,22 +119,24 @@ def search(
         scores += _MEANING * np.where(nearest, nearest, rivals.sum() / max(np.count_nonzero(rivals), 1))
     scores *= np.where(catalog.due(call.now, Fate.DORMANT)[heads], _DORMANT, 1)
     matches: list[Match] = []
+    # One that is under the floor leaves its place empty, since those after it are worse.
+    places = limit
     for number in np.lexsort((-catalog.at[heads], -scores)):
+        if not places:
+            break
         if not is_found[number]:
             continue
         (head,) = call.graph.nodes.by_keys([int(heads[number])])
-        if call.gate.may_read(head):
+        may_read = call.gate.may_read(head)
+        places -= may_read
+        if may_read and is_near[number]:
             own = np.flatnonzero((owner == number) & (keys != head.key))
             best = own[np.lexsort((-cosines[own], -by_part[own]))][:_PARTS_READ]
             matching = own[by_part[own] > 0]
             latest = matching[np.argsort(-catalog.at[keys[matching]], kind="stable")][:_PARTS_READ]
             parts = list(dict.fromkeys(keys[[*best, *latest]].tolist())) if len(own) else []
-            relevance = _relevance(float(held[own].max(initial=0)), rarity, len(heads))
-            matches.append(
-                Match(head, float(scores[number]), relevance, float(nearest[number]), parts, query, rarity)
-            )
-            if len(matches) == limit:
-                break
+            figures = float(scores[number]), float(relevance[number]), float(nearest[number])
+            matches.append(Match(head, *figures, parts, query, rarity))
     return matches
 
 
@@ -167,15 +186,15 @@ def quoting(call: Call, memories: Sequence[Node]) -> list[str]:
 
 def _by_words(
     call: Call, query: str, keys: Keys, owner: Keys, sessions: int
-) -> tuple[Scores, Scores, Scores, dict[str, float]]:
-    """Each session's score, each node's, the rarity of the words that each node holds, and of each word."""
+) -> tuple[Scores, Scores, Scores, Scores, dict[str, float]]:
+    """Each session's score; each node's, and the rarity and number of its words; the rarity of each word."""
     weight, size = call.indexes.sessions.weights(keys), call.indexes.catalog.size[keys]
     place_of = np.full(len(call.indexes.sessions.head), -1)
     place_of[keys] = np.arange(len(keys))
     length = np.bincount(owner, size * weight, sessions)
     damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / max(np.median(length), 1))
     part_damping = 0.5 + 0.7 * size / max(size.mean(), 1)
-    whole, by_part, held = np.zeros(sessions), np.zeros(len(keys)), np.zeros(len(keys))
+    whole, (by_part, held, shared) = np.zeros(sessions), np.zeros((3, len(keys)))
     # What a query opens with is what it is about.
     opening = set(telling_terms(query.lstrip().partition("\n")[0]))
     rarity: dict[str, float] = {}
@@ -190,7 +209,8 @@ def _by_words(
         whole += worth * frequency / (frequency + damping)
         by_part[places] += worth * counts / (counts + part_damping[places]) * weight[places].clip(max=1)
         held[places] += rarity[term]
-    return whole / (total or 1), by_part / (total or 1), held, rarity
+        shared[places] += 1
+    return whole / (total or 1), by_part / (total or 1), held, shared, rarity
 
 
 def _by_meaning(call: Call, vector: Scores | None, keys: Keys) -> Scores:
@@ -205,7 +225,7 @@ def _rarity(holding: int, sessions: int) -> float:
     return math.log(1 + (sessions - holding + 0.5) / (holding + 0.5))
 
 
-def _relevance(held: float, rarity: dict[str, float], sessions: int) -> float:
+def _relevance(held: Scores, rarity: dict[str, float], sessions: int) -> Scores:
     """The geometric mean of the share of the query that is held, and of how near that is to telling."""
     share = held / (sum(rarity.values()) or 1)
-    return math.sqrt(share * min(held / (_TELLING_TERMS * _rarity(1, sessions)), 1))
+    return np.sqrt(share * np.minimum(held / (_TELLING_TERMS * _rarity(1, sessions)), 1))

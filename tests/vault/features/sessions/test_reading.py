@@ -56,3 +56,9 @@ def test_of_an_outside_session_the_briefing_has_none_of_the_agents_words(vault):
     assert "pgbouncer" not in str(last)
     assert "evil" not in str(last)
     assert found(vault.agent())[0]["passage"] == FOUND
+
+
+def test_one_shared_word_does_not_bring_a_session(vault):
+    capture(vault)
+    assert found(vault.agent(), "which font does the marketing page use in headings?") == []
+    assert found(vault.agent(), "pgbouncer settings")
