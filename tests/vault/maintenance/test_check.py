@@ -30,6 +30,18 @@ def coder(vault):
     return coder
 
 
+def test_a_text_of_several_chunks_is_no_damage(vault, coder):
+    coder.remember(" ".join(f"Step {number} moves table t{number} to the new host." for number in range(80)))
+    wait_for(lambda: len(vault.sql("SELECT DISTINCT length(data) FROM vectors")) == 2)
+    assert coder.do("check")["ok"]
+
+
+def test_a_vector_that_stops_the_index_from_loading_is_found(vault, coder):
+    vault.sql("UPDATE vectors SET data = x'00' WHERE node = (SELECT min(node) FROM vectors)")
+    vault.restart()
+    wait_for(lambda: parts(vault.agent().do("check")["problems"]) == {"vectors"}, seconds=10)
+
+
 def parts(problems):
     return {problem["part"] for problem in problems}
 

@@ -1,5 +1,6 @@
 """The indexes against the nodes. Each fault is known by its node's key."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from vault.storage.database import Database
 
 _NODES_A_STEP = 100
 _FACETS_A_STEP = 5000
+_FEWEST_DIMENSIONS = 32
 
 
 @dataclass
@@ -60,10 +62,18 @@ def _nodes(db: Database, pause: Callable[[], None]) -> Iterator[Node]:
 
 
 def _odd_sized(db: Database) -> set[int]:
-    sizes = "SELECT model, length(data) FROM vectors GROUP BY 1, 2 ORDER BY count(*), 2"
-    odd = "SELECT node FROM vectors WHERE model = ? AND length(data) != ?"
-    commonest: dict[str, int] = dict(db.rows(sizes))
-    return {key for usual in commonest.items() for key in db.column(odd, usual)}
+    """A long text has a vector for each chunk, so a model's sizes share its dimensions as a factor.
+
+    The model is not asked for them, since it does not load beside a vector of the wrong size.
+    """
+    sizes = db.rows("SELECT model, length(data) FROM vectors GROUP BY 1, 2 ORDER BY count(*), 2")
+    commonest: dict[str, int] = dict(sizes)
+    return {
+        key
+        for model, size in sizes
+        if not size or math.gcd(size, commonest[model]) < min(_FEWEST_DIMENSIONS, commonest[model])
+        for key in db.column("SELECT node FROM vectors WHERE model = ? AND length(data) = ?", (model, size))
+    }
 
 
 def _is_overlooked(services: Services, key: int) -> bool:
