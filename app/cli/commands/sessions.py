@@ -52,6 +52,9 @@ def show(session: Session, **arguments: Any) -> None:
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 def forget(session: Session, ids: tuple[str, ...]) -> None:
     """Hide sessions at once, and erase them in 7 days. They are not captured again."""
+    for each in ids:
+        if not session.client.call(RECALL, RecallRequest.parse({"id": each})).sessions:
+            raise NotFound(f"{each} is a memory, so nothing was forgotten; use `lockleaf forget`")
     reply = session.client.call(FORGET, OneOrMore.parse({"id": ids[0]} if len(ids) == 1 else {"ids": ids}))
     until = layout.one_line(reply.undo_until)
     session.print(reply, f"Forgotten. Until {until}, `lockleaf undo {' '.join(ids)}` takes that back.")

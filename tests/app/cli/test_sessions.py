@@ -49,3 +49,9 @@ def test_a_purge_offers_to_erase_the_sessions_that_quote_the_memory(vault, termi
     person.answer(f"{session.id}. Erase those too?", f"{answer}\n")
     assert person.finish() == 0
     assert len(vault.agent().do("sessions.list")["sessions"]) == left
+
+
+def test_forgetting_sessions_takes_no_memory(vault, cli):
+    memory = cli.json("remember", "Staging listens on port 8443")["id"]
+    assert "is a memory" in cli("sessions", "forget", memory).err
+    assert "8443" in cli("recall", "staging").out

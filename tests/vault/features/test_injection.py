@@ -207,3 +207,10 @@ def test_an_excluded_project_gets_nothing(vault, tmp_path):
         CaptureSettings(excluded=[Exclusion.of(str(make_project(tmp_path, "shop")))]).save(vault.services.db)
     assert at(agent)["text"] == at(agent, "start")["text"] == agent.do("hook")["text"] == ""
     assert FACT in at(vault.agent(project="blog"))["text"]
+
+
+def test_the_line_at_a_start_tells_the_last_session_from_memories(vault):
+    capture(vault, source_id="earlier")
+    assert at(vault.agent(), "start")["notice"] == "Lockleaf briefed the agent on the last session."
+    vault.agent().remember(FACT)
+    assert at(vault.agent(), "start", "s2")["notice"].endswith("on 1 memory and the last session.")

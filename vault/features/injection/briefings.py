@@ -31,7 +31,10 @@ def at_start(call: Call, request: HookRequest, had: set[str]) -> HookText:
     ids = [one for one in dict.fromkeys(_ids_in(reply.model_dump())) if one in text]
     if had and not ids:
         return HookText(why="the session already has all of the briefing")
-    notice = f"Lockleaf briefed the agent on {counted(len(ids), 'memory', 'memories')}." if ids else ""
+    has_session = bool(reply.last_session and reply.last_session.id in ids)
+    subjects = [counted(len(ids) - has_session, "memory", "memories")] if len(ids) > has_session else []
+    subjects += ["the last session"] * has_session
+    notice = f"Lockleaf briefed the agent on {' and '.join(subjects)}." if ids else ""
     return HookText(text=framed(text), ids=ids, notice=notice)
 
 

@@ -228,4 +228,5 @@ def _rarity(holding: int, sessions: int) -> float:
 def _relevance(held: Scores, rarity: dict[str, float], sessions: int) -> Scores:
     """The geometric mean of the share of the query that is held, and of how near that is to telling."""
     share = held / (sum(rarity.values()) or 1)
-    return np.sqrt(share * np.minimum(held / (_TELLING_TERMS * _rarity(1, sessions)), 1))
+    relevance: Scores = np.sqrt(share * np.minimum(held / (_TELLING_TERMS * _rarity(1, sessions)), 1))
+    return relevance

@@ -107,7 +107,8 @@ def _store(
         )
         if (old and old.hidden) or nodes.was_purged(own_id):
             return StoredSession(id=own_id, outcome="forgotten")
-        given = given_to(call, record, place[0] if place else old and call.graph.spaces[old.space].project)
+        project = place[0] if place else call.graph.spaces[old.space].project if old else None
+        given = given_to(call, record, project)
     if old and old.head and old.head.captured and not captured:
         return StoredSession(id=own_id, outcome="known")
     said = said_of(call.graph.ids, record)

@@ -14,7 +14,11 @@ from vault.text.detection import Hit
 from vault.text.fingerprints import fingerprints
 
 _ID = re.compile(r"\b[a-z2-7]{16}\b")
-_OWN_REPLY = re.compile(r'"id":\s*"[a-z2-7]{16}"|"withheld":|"degraded":|^Lockleaf store', re.MULTILINE)
+_OWN_REPLY = re.compile(
+    r'(?:"id":\s*"|^id: |^\[)[a-z2-7]{16}\b|"withheld":|"degraded":|^Lockleaf store|^Nothing found\.$',
+    re.MULTILINE,
+)
+"""As JSON, or as `--replies brief` has it."""
 _LONGEST_TURN = 100_000
 _LONGEST_REPLY = 1 << 20
 

@@ -13,7 +13,7 @@ IN_SHELL = re.compile(r"\blockleaf['\"]?\s")
 _STORING = re.compile(
     r"""\ssecret\s+set\s|--level[=\s]+['"]?secret|level\\?"\s*:\s*\\?"secret""", re.IGNORECASE
 )
-_STORED_AS_SECRET = re.compile(r'"level":\s*"secret"')
+_STORED_AS_SECRET = re.compile(r'"level":\s*"secret"|^level: secret$', re.MULTILINE)
 _EXPANSION = re.compile(r"\$\{?[A-Z_][A-Z_\d]*\}?|\$\(.*\)|\$")
 _HERE_DOCUMENT = re.compile(
     r"""(?<!<)<<-?\s*['"\\]?(\w+)['"]?([^\n]*)\n(.*?)(?:\n[ \t]*\1$|\Z)""", re.DOTALL | re.MULTILINE

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from app.mcp.brief.replies import recall_text, reply_text
 from tests.support import make_project
 from tests.transcripts import WRITERS, ClaudeCode, OpenCode
 from tests.vault.features.sessions.records import ASKED, FOUND, found
 from tests.vault.features.sessions.test_rules import NO_SENSITIVE_FOR_INTERNS
-from tests.vault.formats.transcripts.reading import record_of, said
+from tests.vault.formats.transcripts.reading import MEMORY, record_of, said
 from vault.features.sessions.storing import capture_session
 from vault.formats.transcripts import find
 
@@ -136,3 +137,12 @@ def test_a_fork_in_opencode_holds_only_its_own_turns(start):
     fork = start(OpenCode).person(ASKED).shell("make").agent(FOUND)
     fork.run("UPDATE session SET title = 'Timeouts (fork #1)', time_created = ?", fork.now())
     assert said(record_of(fork.person("Try 80").home)) == ["Try 80"]
+
+
+def test_brief_replies_are_known_for_lockleafs_under_any_name(start):
+    stored = reply_text({"id": MEMORY, "level": "secret", "status": "stored"})
+    session = start().person("Keep marmalade sky").mcp("remember", {"text": "marmalade sky"}, stored, "notes")
+    for results in ([], [{"id": MEMORY, "text": "Deploys are on Tuesdays", "modes": ["keyword"]}]):
+        session.mcp("recall", {}, recall_text({"results": results}), "notes")
+    record = record_of(session.home)
+    assert (said(record), record.outside) == (["Keep [REDACTED:secret]"], False)
