@@ -74,8 +74,8 @@ def test_the_bar_rises_with_the_memories_that_may_be_given(vault):
     agent, prompt = vault.agent(), "Write a haiku about autumn"
     items = [{"text": f"Invoice {number} was paid"} for number in range(100)]
     vault.agent(project="blog").do("remember", items=items)
-    assert "needs 0.28;" in at(agent, prompt=prompt)["why"]
-    assert "needs 0.29;" in at(vault.agent(project="blog"), prompt=prompt)["why"]
+    assert "needs 0.32;" in at(agent, prompt=prompt)["why"]
+    assert "needs 0.33;" in at(vault.agent(project="blog"), prompt=prompt)["why"]
 
 
 def test_nothing_sensitive_sealed_or_unconfirmed_is_given(vault, tmp_path):

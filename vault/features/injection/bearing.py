@@ -13,7 +13,7 @@ from vault.features.recall.ranking import Hit
 from vault.indexes.catalog import Keys, Mask, Scores
 from vault.indexes.vectors.index import VectorIndex
 
-_LOWEST_BAR, _HIGHEST_BAR = 0.28, 0.46
+_LOWEST_BAR, _HIGHEST_BAR = 0.32, 0.46
 _FEW_MEMORIES = 70
 _RISE = 0.035
 _BELOW_BEST = 0.09
