@@ -11,6 +11,7 @@ from pathlib import Path
 
 from app.admin.archive_export import export_archive
 from tests.support import PASSPHRASE, START, RunningVault
+from tests.vault.features.sessions.records import record
 from vault.crypto.header import Header
 from vault.crypto.header_file import write_header
 from vault.crypto.keys import KEY_BYTES, Keyring, Passphrase
@@ -25,6 +26,7 @@ MADE_AT = START + timedelta(days=40)
 SECRET = "The door opens to plum and anvil"
 ARCHIVED = "Salary bands are in the wiki"
 FINDING = "The cart total is not checked"
+RULE = "Migrations never drop a column"
 _SHOP = Checkout(path="/home/dev/shop", name="shop", remote="example.com/acme/shop", mark=None)
 
 
@@ -91,6 +93,8 @@ def _fill(laptop, desktop):
     coder.do("graph.create", graph_id="review")
     place = {"file": "cart.py", "line": 7, "severity": "high"}
     coder.do("graph.add", graph_id="review", nodes=[{"type": "finding", "label": FINDING, "metadata": place}])
+    reviewer.do("rules.confirm", ids=[coder.remember(RULE, always=True, paths=["*.sql"])])
+    coder.do("sessions.import", record=record().model_dump(mode="json"))
     regretted = coder.remember("Quokkas guard the cluster")
     coder.do("sync")
     reviewer.do("purge", ids=[regretted])

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from app.admin import restoring
-from tests.formats.make_fixtures import ARCHIVED, FINDING, MADE_AT, RECOVERY, SECRET, Shop
+from tests.formats.make_fixtures import ARCHIVED, FINDING, MADE_AT, RECOVERY, RULE, SECRET, Shop
 from tests.support import PASSPHRASE
+from tests.vault.features.sessions.records import FOUND, found
 from vault.crypto.envelope import open_envelope
 from vault.crypto.header_file import read_header, write_header
 from vault.crypto.keys import Passphrase, Purpose, canonical
@@ -106,6 +107,15 @@ def test_the_sync_folder_is_joined(shop, files):
     state = join(shop, files)
     assert (state["problems"], state["replicas"]) == ([], 3)
     assert_whole(shop)
+
+
+@pytest.mark.parametrize("files", range(3, LATEST_FORMAT + 1), indirect=True)
+def test_rules_and_sessions_are_kept(shop, files):
+    place_vault(shop, files)
+    shop.start()
+    (rule,) = shop.agent().do("rules.list")["rules"]
+    assert (rule["text"], rule["paths"], rule["confirmed"]) == (RULE, ["*.sql"], True)
+    assert [FOUND in session["passage"] for session in found(shop.agent())] == [True]
 
 
 def test_the_archive_is_read(files):
