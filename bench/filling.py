@@ -38,5 +38,5 @@ def locked_copy(size: int, keep: Path | None) -> Iterator[Sandbox]:
         if not (folder / "filled").exists():
             _fill(folder, size)
         copy = Sandbox(folder, home=Path(scratch) / "copy")
-        shutil.copytree(Sandbox(folder).home, copy.home, ignore=shutil.ignore_patterns("run"))
+        shutil.copytree(Sandbox(folder).home, copy.home, ignore=shutil.ignore_patterns("run", "backups"))
         yield copy

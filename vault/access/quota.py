@@ -30,14 +30,16 @@ class Quota:
         return int(self._policies.current.gc.max_size_mb * _MEGABYTE)
 
     def used(self) -> int:
-        """The database's pages in use, this transaction's included, and the other files but the reserve.
+        """The database's pages in use, this transaction's included, and the other files.
 
-        Sessions are not counted: they have as much room again.
+        Not counted: sessions, which have as much room again, the reserve, and upgrades' backups.
         """
         now, home, db = time.monotonic(), self._home, self._db
         if self._measured_at is None or now - self._measured_at > _MEASURE_EVERY_SECONDS:
             uncounted = (home.database, self._log, home.reserve)
-            others = (path for path in home.root.rglob("*") if path not in uncounted)
+            others = (
+                path for path in home.root.rglob("*") if path not in uncounted and path.parent != home.backups
+            )
             self._other_files, self._measured_at = sum(map(_size_of, others)), now
         return max(db.size_bytes() - db.free_bytes() + self._other_files - session_bytes(db), 0)
 

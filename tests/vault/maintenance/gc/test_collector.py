@@ -155,6 +155,14 @@ def test_a_full_vault_refuses_new_content_and_nothing_else(vault):
     assert vault.agent().remember("There is room again")
 
 
+def test_the_backup_before_a_migration_takes_none_of_the_room(vault):
+    vault.home.backups.mkdir(exist_ok=True)
+    (vault.home.backups / "before-migration.backup").write_bytes(bytes(2**21))
+    vault.set_policy("gc: {max_size_mb: 1}")
+    assert vault.agent().remember("Builds use ninja")
+    assert vault.agent().do("status")["size_bytes"] < 2**20
+
+
 def test_a_kill_during_collection_loses_nothing(machine):
     machine.init()
     machine.json("unlock", *machine.as_reviewer)
