@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from app.keeper.server import Keeper
 
 _WAIT_FOR_RIVAL_SECONDS = 60
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 _LOG_BYTES = 256 * 1024
 # mallopt's M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX.
 _MALLOC_SETTINGS = {-1: 8 * 2**20, -3: 2 * 2**20, -8: 1}
@@ -95,6 +96,8 @@ def _tune_process() -> None:
         del os.environ[name]
     # Each SQL step gives up the interpreter; by default a caller would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
+    # By default the cycle collector walks a big call's objects again and again, and stops every caller.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # By default each thread's heap would keep the room of the largest arrays that it ever held.
     if platform.libc_ver()[0] == "glibc":
         for setting, value in _MALLOC_SETTINGS.items():

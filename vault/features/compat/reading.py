@@ -1,9 +1,5 @@
 """Reading, searching and listing stores, as the JSON Lines servers do."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from vault.access.call import Call
 from vault.features.compat.entity_graph import Entity, EntityGraph, Relation, is_observation
 from vault.features.compat.lookup import as_stored, view_of
@@ -13,17 +9,6 @@ from vault.operations.base import Nothing
 from vault.operations.compat import GraphReply, OpenRequest, ReadRequest, SearchRequest, Stores
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Python would walk a store's nodes again and again as they pile up, though they form no cycle."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_cycle_collection()
 def read_all(call: Call, request: ReadRequest) -> GraphReply:
     view = view_of(call, request)
     return _found(view, request, view.subjects(), view.links())
