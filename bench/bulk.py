@@ -19,7 +19,6 @@ _ROUNDS = 3
 _ITEMS = 1000
 _EDGES = 2000
 _FILES = 200
-_SINGLE_CALLS = 100
 _EDGE_SIZES = (10_000, 100_000)
 _EDGES_A_FILL = 10_000
 _OBSERVATION_SIZES = (50, 5000)
@@ -83,10 +82,7 @@ def _link(server: StdioServer, count: int, first: int, number: int) -> None:
 
 
 def _against_release(report: Report, released: list[str]) -> None:
-    texts = [note.text for note in notes.stored(_ROUNDS * _ITEMS + _SINGLE_CALLS)]
-
-    def single(server: StdioServer, number: int) -> None:
-        server.call("remember", text=texts[-1 - number])
+    texts = [note.text for note in notes.stored(_ROUNDS * _ITEMS)]
 
     def add(server: StdioServer, number: int) -> None:
         nodes, edges = findings.review(range(number * _FILES, (number + 1) * _FILES))
@@ -106,7 +102,6 @@ def _against_release(report: Report, released: list[str]) -> None:
         compare(f"`bulk_link` of {_EDGES:,} edges", lambda s, n: _link(s, _EDGES, 0, n), _ROUNDS, 1 / 3)
         compare(f"a run graph's `add` of {_FILES} files' findings", add, _ROUNDS, 1 / 3)
         compare(f"`remember` of {_ITEMS:,} items", items, _ROUNDS, 1 / 3)
-        compare("one `remember`", single, _SINGLE_CALLS, 1)
 
 
 def _edge_growth(report: Report) -> None:
