@@ -27,6 +27,12 @@ class Claim(NamedTuple):
     agent: str
     project: str | None
     command: tuple[str, ...] = ()
+    particulars: str = ""
+    """What binds an approval that is given once, but not one for a time."""
+
+    @property
+    def for_a_time(self) -> "Claim":
+        return self._replace(particulars="")
 
     @property
     def asker(self) -> tuple[str, str | None]:
@@ -92,7 +98,7 @@ class ApprovalQueue:
         return next((e for e in self.entries.values() if (e.claim, e.ticket) == (claim, ticket)), None)
 
     def granted(self, claim: Claim, now: datetime) -> Answer | None:
-        grant = self.grants.get(claim)
+        grant = self.grants.get(claim.for_a_time)
         return grant.answer if grant and grant.is_answered_at(now) else None
 
     def add(self, entry: QueuedRequest) -> None:
@@ -115,9 +121,10 @@ class ApprovalQueue:
 
     def grant(self, entry: QueuedRequest, claim: Claim, answer: Answer) -> None:
         """Also settles every request that the grant covers."""
+        claim = claim.for_a_time
         self.grants[claim] = replace(entry, claim=claim, answer=answer)
         for waiting in self.pending():
-            if waiting.claim == claim:
+            if waiting.claim.for_a_time == claim:
                 self.remove(waiting)
 
     def drop_opened(self, subject: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from vault.model.base import Model, omitted_if_empty
 from vault.model.graph import Content
 
-ApprovalKind = Literal["secret", "sensitive", "run", "write", "export"]
+ApprovalKind = Literal["secret", "sensitive", "run", "use", "write", "export"]
 
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 """When a held write expires."""
@@ -14,6 +14,25 @@ NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 TRUST_NOTICE = "Nothing proves that this command is what runs: approving trusts the requester with the value."
 GONE_NOTICE = "The client that asked has gone, so nobody is waiting for this answer."
 EXPORT_NOTICE = "The file is not encrypted: whoever can read it has all that it holds."
+TRANSCRIPT_NOTICE = "The value will be in the agent's transcript, and be sent to its model's provider."
+LOOPBACK_NOTICE = "The server is on this machine, and may be the asker's own: it would then have the value."
+
+
+class ShownRequest(Model):
+    """The HTTP request of a `use`: all that would be sent but the value. Nothing in it is masked or cut."""
+
+    spelled_origin: str
+    """The origin for a person to read, with look-alike letters spelled out."""
+    auth: str
+    """The header that carries the value, as a template."""
+    method: str
+    grant_methods: list[str]
+    """What an approval for a time covers, with any path, other headers and body."""
+    path: str
+    """With its query."""
+    headers: list[str] = omitted_if_empty([])
+    """The others, each as `Name: value`."""
+    body: str | None = omitted_if_empty(None)
 
 
 class _Asked(Model):
@@ -32,6 +51,11 @@ class Approval(_Asked):
     """As the requester states it, with credentials masked. Nothing proves it."""
     destination: str | None = omitted_if_empty(None)
     """Where an export would be written, with links resolved."""
+    origin: str | None = omitted_if_empty(None)
+    """Where a `use` would send the value: scheme, host and port, in ASCII."""
+    request: ShownRequest | None = omitted_if_empty(None)
+    notices: list[str] = omitted_if_empty([])
+    """What the keeper wants the person to know of this request, beyond what holds for all of its kind."""
     requested_at: datetime
     expires_at: datetime
     gone: bool = omitted_if_empty(False)

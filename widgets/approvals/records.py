@@ -33,6 +33,7 @@ _KINDS = {
     "secret": "to read a secret",
     "sensitive": "to read a sensitive memory",
     "run": "to give a secret to a command",
+    "use": "to send a secret to a server",
     "write": "to write to the global store or change a rule",
     "export": "to export",
 }

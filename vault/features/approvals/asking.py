@@ -13,7 +13,7 @@ from vault.features.approvals.expiry import expire_requests
 from vault.features.approvals.preview import masked_command
 from vault.features.approvals.rate_limit import check_room
 from vault.governance.approval_queue import Answer, Claim, QueuedRequest
-from vault.model.approvals import Approval, ApprovalKind
+from vault.model.approvals import Approval, ApprovalKind, ShownRequest
 from vault.model.events import EventType
 
 _POLL_SECONDS = 0.25
@@ -33,11 +33,17 @@ class ApprovalRequest:
     destination: str | None = None
     terms: tuple[str, ...] = ()
     """What else the approval is bound to."""
+    particulars: str = ""
+    """What only an approval that is given once is bound to."""
+    origin: str | None = None
+    request: ShownRequest | None = None
+    notices: tuple[str, ...] = ()
 
 
 def claim_of(call: Call, question: ApprovalRequest) -> Claim:
     way = (*question.command, *filter(None, [question.destination]), *question.terms)
-    return Claim(question.kind, question.subject, call.caller.agent, call.caller.project_id, way)
+    caller = call.caller
+    return Claim(question.kind, question.subject, caller.agent, caller.project_id, way, question.particulars)
 
 
 def ask(
@@ -118,6 +124,9 @@ def _open_request(call: Call, question: ApprovalRequest, claim: Claim) -> Queued
         reason=call.classifier.masked(question.reason),
         command=masked_command(call.classifier, question.command),
         destination=question.destination and call.classifier.masked(question.destination),
+        origin=question.origin,
+        request=question.request,
+        notices=list(question.notices),
         requested_at=call.now,
         expires_at=call.now + timedelta(minutes=call.policy.supervisor.request_timeout_minutes),
     )

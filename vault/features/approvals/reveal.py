@@ -6,7 +6,7 @@ from vault.access.call import Call
 from vault.errors import Invalid
 from vault.features.approvals.asking import ApprovalRequest, ask
 from vault.governance.classification.scan_result import redacted_mark
-from vault.model.approvals import ApprovalKind, SealedSecret, SecretContent
+from vault.model.approvals import TRANSCRIPT_NOTICE, ApprovalKind, SealedSecret, SecretContent
 from vault.model.graph import Content, Node
 from vault.operations.approvals import Revealed, RevealRequest
 from vault.operations.memory import OneMemory
@@ -39,7 +39,10 @@ def disclose(
             return call.gate.require(node)
     kind: ApprovalKind = "run" if command else "secret" if node.sealed else "sensitive"
     matter = f"{node.level.upper()} memory access"
-    question = ApprovalRequest(kind, node.id, node.space, node.id, node.text, reason, matter, tuple(command))
+    notices = () if command else (TRANSCRIPT_NOTICE,)
+    question = ApprovalRequest(
+        kind, node.id, node.space, node.id, node.text, reason, matter, tuple(command), notices=notices
+    )
     answer = ask(call, question, wait_seconds, unless_refused)
     call.audit_later("disclosed", node, approval=answer.approval, reason=call.classifier.masked(reason))
     call.gate.served[node.key] = node
