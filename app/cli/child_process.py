@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from app.cli.masking import Masker
 from vault.errors import Invalid
+from vault.text.masker import Masker
 
 Sink = Callable[[bytes], object]
 

@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.cli.masking import Masker
 from tests.credentials import chars, private_key
+from vault.text.masker import Masker
 
 VALUE = chars(9) + '/"é +' + chars(9)
 

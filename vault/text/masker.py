@@ -5,18 +5,19 @@ Only bytes that could be the start of a secret are held back, so prompts and pro
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from app.cli.secret_forms import Spelling, match, spellings
+from vault.text.secret_forms import Spelling, match, spellings
 
 _HEAD_PARTS = 3
 
 
 class Masker:
-    def __init__(self, values: Mapping[str, str]) -> None:
+    def __init__(self, values: Mapping[str, str] | Iterable[tuple[str, str]]) -> None:
+        """`values` has each secret under its name. As pairs, several may share a name."""
         self._by_first_byte: dict[int, list[tuple[Spelling, bytes]]] = defaultdict(list)
         heads = set()
-        for name, value in values.items():
+        for name, value in values.items() if isinstance(values, Mapping) else values:
             for spelling in spellings(value):
                 heads.add(spelling[:_HEAD_PARTS])
                 for first in {form[0] for form in spelling[0].forms}:

@@ -1,0 +1,1 @@
+"""HTTP requests that the keeper makes with a secret, so that the caller never holds it."""
