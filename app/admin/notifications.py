@@ -31,7 +31,7 @@ _BALLOON = (
 class Notice(StrEnum):
     """The texts. They are pasted into AppleScript and PowerShell, so they hold no quotation mark."""
 
-    REQUEST = "An agent is waiting for your approval. Run lockleaf to answer."
+    REQUEST = "An agent is waiting for your approval. Run lockleaf approvals approve to answer."
     LOCKED = "An agent needs its memory, but the vault is locked. Run lockleaf unlock."
     CAPTURE_STOPPED = "Sessions are no longer being captured. Run lockleaf capture status."
     LEAKS = "Credentials lie in the plaintext transcripts of your coding clients. Run lockleaf leaks."

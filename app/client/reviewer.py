@@ -78,7 +78,13 @@ class Reviewer(Client):
         content = self._open(case.secret, _sealed_id(case.approval))
         return case.approval, _verified(case.secret, content, case.store)
 
-    def approve(self, approval_id: str, shown: VerifiedSecret | None, duration: timedelta | None) -> Approved:
+    def approve(
+        self,
+        approval_id: str,
+        shown: VerifiedSecret | None,
+        duration: timedelta | None,
+        while_client_runs: bool = False,
+    ) -> Approved:
         """Hands over the secret or held write that `examine` showed, and no other."""
         case = self.call(APPROVAL_CASE, OneApproval(id=approval_id))
         content = None
@@ -86,7 +92,12 @@ class Reviewer(Client):
             content = self._open(case.secret, _sealed_id(case.approval))
             if _verified(case.secret, content, case.store) != shown:
                 raise Rejected("the request changed after it was shown; look at it again")
-        return self.call(APPROVE, ApproveRequest(id=approval_id, duration=duration, content=content))
+        return self.call(
+            APPROVE,
+            ApproveRequest(
+                id=approval_id, duration=duration, while_client_runs=while_client_runs, content=content
+            ),
+        )
 
     def read_secret(self, memory_id: str) -> SecretContent:
         """Opens a secret for the reviewer to read. It is audited, and the keeper never sees the text."""

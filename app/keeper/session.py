@@ -11,6 +11,7 @@ from typing import Any
 
 from app.client import versions, wire
 from app.keeper.idleness import IdleTimer
+from app.keeper.peer import Peer
 from vault import limits
 from vault.access.audience import Audience
 from vault.access.callers import caller_for, place_caller
@@ -48,6 +49,7 @@ class Session:
         self._lock_vault = lock_vault
         self._challenge = secrets.token_hex(32)
         self._caller: Caller | None = None
+        self._peer = Peer(connection, lambda text: self._services.classifier.masked(text))
 
     def serve(self) -> None:
         # An OSError here only ever means that the client has gone.
@@ -125,7 +127,7 @@ class Session:
         # It may record a new project, which must not keep a backup from a full disk.
         with room_to_audit(self._services.home, self._services.db):
             caller = caller_for(self._services, Hello.parse(arguments).identity)
-        self._caller = replace(caller, is_connected=self._is_connected)
+        self._caller = replace(caller, is_connected=self._is_connected, observe=self._peer.observe)
         return json.dumps(
             {"pid": os.getpid(), "challenge": self._challenge, "version": versions.RUNNING}
         ).encode()

@@ -66,7 +66,7 @@ def check_write(call: "Call", space: Space, memory: str | None = None) -> None:
         reason = "the policy denies writes to the global store from inside a project"
         call.audit_later("denied", None, memory=memory, by="supervisor", reason=reason)
         raise Denied(f"Access denied: {reason}; write to the project's store instead")
-    is_granted = queue.granted(global_writes_by(caller.agent, caller.project_id), call.now)
+    is_granted = queue.granted(global_writes_by(caller.agent, caller.project_id), call.now, caller)
     if not is_granted and queue.released is not caller:
         raise WriteNeedsApproval(call.graph.label(space), memory)
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from vault.model.approvals import Approval, ApprovalKind, SecretContent
 from vault.model.base import Model
 from vault.model.policy import Policy
+from vault.model.programs import Observation, ProcessHandle
 
 if TYPE_CHECKING:
     from vault.model.caller import Caller
@@ -29,6 +30,8 @@ class Claim(NamedTuple):
     command: tuple[str, ...] = ()
     particulars: str = ""
     """What binds an approval that is given once, but not one for a time."""
+    client: ProcessHandle | None = None
+    """Of a grant: the process to which, with its descendants, it is confined."""
 
     @property
     def for_a_time(self) -> "Claim":
@@ -70,11 +73,22 @@ class QueuedRequest:
     """It holds a ticket or a token, so it need not stay connected."""
     was_gone: bool = False
     """As last announced."""
+    observed: Observation | None = None
+    """The process that first asked. None also for a held write from before the last unlock."""
+
+    @property
+    def running_client(self) -> ProcessHandle | None:
+        client = self.observed.client if self.observed else None
+        return None if client is None or client.has_ended() else client
 
     def is_answered_at(self, now: datetime) -> bool:
         """Whether the answer holds then. A clock that was set back must not keep a secret open."""
         began = self.approval.requested_at - _CLOCK_CORRECTION
         return self.answer is not None and began <= now < self.answer.until
+
+
+def _descends(observed: Observation | None, client: ProcessHandle) -> bool:
+    return observed is not None and client in observed.lineage and not client.has_ended()
 
 
 class ApprovalQueue:
@@ -97,9 +111,13 @@ class ApprovalQueue:
     def entry_for(self, claim: Claim, ticket: str) -> QueuedRequest | None:
         return next((e for e in self.entries.values() if (e.claim, e.ticket) == (claim, ticket)), None)
 
-    def granted(self, claim: Claim, now: datetime) -> Answer | None:
-        grant = self.grants.get(claim.for_a_time)
-        return grant.answer if grant and grant.is_answered_at(now) else None
+    def granted(self, claim: Claim, now: datetime, caller: "Caller") -> Answer | None:
+        for covered, grant in self.grants.items():
+            if covered._replace(client=None) != claim.for_a_time or not grant.is_answered_at(now):
+                continue
+            if covered.client is None or _descends(caller.observe(), covered.client):
+                return grant.answer
+        return None
 
     def add(self, entry: QueuedRequest) -> None:
         self.entries[entry.approval.id] = entry
@@ -124,7 +142,8 @@ class ApprovalQueue:
         claim = claim.for_a_time
         self.grants[claim] = replace(entry, claim=claim, answer=answer)
         for waiting in self.pending():
-            if waiting.claim.for_a_time == claim:
+            is_within = claim.client is None or _descends(waiting.observed, claim.client)
+            if is_within and waiting.claim.for_a_time == claim._replace(client=None):
                 self.remove(waiting)
 
     def drop_opened(self, subject: str) -> None:
@@ -137,7 +156,7 @@ class ApprovalQueue:
         self.entries = {id: e for id, e in self.entries.items() if not (e.answer and e.answer.receipt)}
 
     def drop_lapsed_answers(self, now: datetime) -> None:
-        self.grants = {claim: grant for claim, grant in self.grants.items() if self.granted(claim, now)}
+        self.grants = {claim: grant for claim, grant in self.grants.items() if grant.is_answered_at(now)}
         self.entries = {id: e for id, e in self.entries.items() if e.answer is None or e.is_answered_at(now)}
 
     def drop_denials(self, until: datetime) -> None:

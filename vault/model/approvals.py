@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 from vault.model.base import Model, omitted_if_empty
 from vault.model.graph import Content
+from vault.model.programs import ClientProcess, Program
 
 ApprovalKind = Literal["secret", "sensitive", "run", "use", "write", "export"]
 
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
-"""When a held write expires."""
+"""When a held write expires, or a grant that only its client's end limits."""
 
 TRUST_NOTICE = "Nothing proves that this command is what runs: approving trusts the requester with the value."
 GONE_NOTICE = "The client that asked has gone, so nobody is waiting for this answer."
@@ -56,6 +57,8 @@ class Approval(_Asked):
     request: ShownRequest | None = omitted_if_empty(None)
     notices: list[str] = omitted_if_empty([])
     """What the keeper wants the person to know of this request, beyond what holds for all of its kind."""
+    program: Program | None = None
+    """What the keeper observed of the process that asked, if it could."""
     requested_at: datetime
     expires_at: datetime
     gone: bool = omitted_if_empty(False)
@@ -64,6 +67,9 @@ class Approval(_Asked):
 
 class Grant(Approval):
     """A request that was approved for a time, which ends at `expires_at`."""
+
+    while_runs: ClientProcess | None = omitted_if_empty(None)
+    """It covers only this process and its descendants, and ends with it."""
 
 
 class PastRequest(_Asked):

@@ -1,4 +1,4 @@
-"""Who is asking. All of it is a claim."""
+"""Who is asking. All of it is a claim, but for what `Caller.observe` gives."""
 
 import secrets
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from pydantic import Field
 
 from vault.model.base import Model
 from vault.model.graph import DEFAULT_RUN
+from vault.model.programs import Observation
 from vault.model.zones import Zone
 
 Label = Annotated[str, Field(min_length=1, max_length=200)]
@@ -67,6 +68,8 @@ class Caller:
     """How the projects stood when `project_ids` was worked out."""
     zone: Zone = field(default_factory=Zone)
     stays_connected: bool = False
+    observe: Callable[[], Observation | None] = lambda: None
+    """Looks at its process now. It takes milliseconds, so only approvals call it."""
 
     @property
     def project_id(self) -> str | None:

@@ -60,9 +60,14 @@ class ApprovalCase(Model):
 
 class ApproveRequest(OneApproval):
     duration: Duration | None = None
-    """Without it, the approval is for one read."""
+    while_client_runs: bool = omitted_if_empty(False)
+    """With neither, the approval is for one read. With both, it ends with whichever comes first."""
     content: SecretContent | None = None
     """What the reviewer's process found in the envelope."""
+
+    @property
+    def is_grant(self) -> bool:
+        return self.duration is not None or self.while_client_runs
 
 
 class Approved(Model):

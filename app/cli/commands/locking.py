@@ -131,7 +131,7 @@ def _describe(session: Session, state: Status) -> str:
         "Synced": state.sync and (state.sync.last_at or "not yet"),
         "Capture": state.capture and state.capture.summary(),
         "Rules": state.rules and state.rules.summary(),
-        "Requests": state.pending and f"{state.pending} waiting; see `lockleaf approvals list`",
+        "Requests": state.pending and f"{state.pending} waiting; answer with `lockleaf approvals approve`",
     }
     problems = [f"warning: {problem}" for problem in state.problems]
     problems += [f"warning: {warning}" for warning in (state.rules.warnings() if state.rules else [])]

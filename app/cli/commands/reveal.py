@@ -38,7 +38,7 @@ def _ask(session: Session, arguments: dict[str, Any]) -> Revealed:
     request = RevealRequest.parse(arguments)
     client = session.client
     if request.wait_seconds and sys.stderr.isatty():
-        streams.tell("Asking. A person decides in `lockleaf`, or with `lockleaf approvals`.")
+        streams.tell("Asking. A person decides in `lockleaf`, or with `lockleaf approvals approve`.")
     with offering_ticket(session):
         return client.call(REVEAL, request)
 

@@ -37,7 +37,7 @@ def run(session: Session, pairs: tuple[str, ...], words: tuple[str, ...], **flag
     request = LendRequest.parse({**flags, "ids": list(wanted.values()), "command": stated})
     with session.client as client, offering_ticket(session):
         if request.wait_seconds and sys.stderr.isatty():
-            streams.tell("Asking. A person decides in `lockleaf`, or with `lockleaf approvals`.")
+            streams.tell("Asking. A person decides in `lockleaf`, or with `lockleaf approvals approve`.")
         lent = client.call(LEND, request).values
     values = {name: lent[memory_id] for name, memory_id in wanted.items()}
     if session.as_json:

@@ -11,6 +11,7 @@ import numpy as np
 
 from app.demo.history import write_history
 from app.demo.sample import Sample
+from app.keeper.peer import Peer
 from app.tui.sections import SECTIONS
 from app.tui.workspace import Workspace
 from tests.app.tui.driving import screen_text, settle
@@ -18,10 +19,30 @@ from tests.support import RunningVault, wait_for
 from vault.access.quota import Quota
 from vault.indexes.embedding.model_files import DEFAULT_MODEL
 from vault.maintenance.gc.collector import Collector
+from vault.model.programs import ClientProcess, Observation, Process, Program
 
 _SIZE_BYTES = 900_000
 """About the real size, which differs between builds of SQLite."""
 _USERS_OF_CHANCE = ("vault.crypto.keys", "vault.storage.migrations", "app.demo.notes")
+
+
+class _Running:
+    def has_ended(self):
+        return False
+
+
+_CLIENT = _Running()
+_OBSERVED = Observation(
+    Program(
+        pid=4310,
+        name="lockleaf mcp",
+        parents=[Process(pid=4302, name="claude"), Process(pid=2117, name="zsh")],
+        folder="/home/you/shop",
+        client=ClientProcess(pid=4302, name="claude"),
+    ),
+    (_CLIENT,),
+    _CLIENT,
+)
 
 
 class ExactEmbedder:
@@ -97,7 +118,11 @@ def staged(folder, past=None):
     if past:
         shutil.copytree(past.home.root, stage.home.root, dirs_exist_ok=True)
         stage.sample.ids = past.sample.ids
-    with _seeded(2), patch.object(Quota, "used", return_value=_SIZE_BYTES if past else 0):
+    with (
+        _seeded(2),
+        patch.object(Peer, "observe", return_value=_OBSERVED),
+        patch.object(Quota, "used", return_value=_SIZE_BYTES if past else 0),
+    ):
         stage.start()
         try:
             if past:

@@ -65,7 +65,7 @@ def ask(
             still_allowed()
             version = queue.version
             entry = queue.entry_for(claim, ticket or call.caller.ticket)
-            answer = (entry and entry.answer) or queue.granted(claim, call.now)
+            answer = (entry and entry.answer) or queue.granted(claim, call.now, call.caller)
             if answer is None:
                 entry = entry or _open_request(call, question, claim)
                 if entry.asker is not call.caller:
@@ -89,7 +89,7 @@ def ask(
             token = f" with approval_token {entry.approval.id}" if question.kind == "export" else ""
             raise ApprovalPending(
                 f"Human approval required for {question.matter}. Request {entry.approval.id} waits in "
-                f"`lockleaf` (or `lockleaf approvals list`). Tell the person, then repeat this call{token}"
+                f"`lockleaf` (or `lockleaf approvals approve`). Tell the person, then repeat this call{token}"
             )
 
 
@@ -114,6 +114,7 @@ def announce(call: Call, entry: QueuedRequest) -> QueuedRequest:
 
 def _open_request(call: Call, question: ApprovalRequest, claim: Claim) -> QueuedRequest:
     check_room(call, claim, question.memory, question.space)
+    observed = call.caller.observe()
     approval = Approval(
         id=random_id(),
         kind=question.kind,
@@ -127,7 +128,10 @@ def _open_request(call: Call, question: ApprovalRequest, claim: Claim) -> Queued
         origin=question.origin,
         request=question.request,
         notices=list(question.notices),
+        program=observed.program if observed else None,
         requested_at=call.now,
         expires_at=call.now + timedelta(minutes=call.policy.supervisor.request_timeout_minutes),
     )
-    return announce(call, QueuedRequest(approval, claim, question.space, call.caller.ticket))
+    return announce(
+        call, QueuedRequest(approval, claim, question.space, call.caller.ticket, observed=observed)
+    )

@@ -12,7 +12,7 @@ from vault.features.approvals.pending import as_seen_by, visible_requests
 from vault.features.approvals.release import carry_out, opened
 from vault.features.rules.writing import noting_successors
 from vault.governance.approval_queue import COLLECTION_PERIOD, Answer, Claim, QueuedRequest, global_writes_by
-from vault.model.approvals import SealedSecret
+from vault.model.approvals import NEVER, SealedSecret
 from vault.model.events import EventType
 from vault.model.times import format_duration
 from vault.operations.approvals import ApprovalCase, Approved, ApproveRequest, DenyRequest, OneApproval
@@ -30,8 +30,15 @@ def case(call: Call, request: OneApproval) -> ApprovalCase:
 def approve(writes: Handlers, call: Call, request: ApproveRequest) -> Approved:
     with call.db.transaction():
         entry = _pending(call, request.id)
-        if entry.claim.kind == "export" and request.duration:
-            raise Invalid("duration: an export is approved once, never for a time; leave out --for")
+        if entry.claim.kind == "export" and request.is_grant:
+            raise Invalid(
+                "duration: an export is approved once, never for a time; leave out --for and --while-running"
+            )
+        if request.while_client_runs and entry.running_client is None:
+            raise Invalid(
+                "no running client is known for this request, so nothing was approved; "
+                "approve it once, or for a time"
+            )
         if request.content is None and _sealed(call, entry) is not None:
             raise Invalid(
                 "content: approving this means opening its envelope, which only the reviewer can do"
@@ -53,7 +60,7 @@ def deny(call: Call, request: DenyRequest) -> Done:
 
 
 def _approve_read(call: Call, entry: QueuedRequest, request: ApproveRequest) -> None:
-    if request.duration is None:
+    if not request.is_grant:
         answer = Answer(True, call.now + COLLECTION_PERIOD, request.id, request.content)
         call.db.on_commit(partial(call.governance.approvals.answer, entry, answer))
     _record_approval(call, entry, request, entry.claim)
@@ -89,12 +96,16 @@ def _approve_write(
 
 
 def _record_approval(call: Call, entry: QueuedRequest, request: ApproveRequest, covered: Claim) -> None:
-    if request.duration:
+    limits = [format_duration(request.duration)] if request.duration else []
+    if request.while_client_runs:
+        assert entry.observed is not None
+        covered = covered._replace(client=entry.observed.client)
+        limits.append(f"while {entry.observed.program.client} runs")
+    if request.is_grant:
         content = None if covered.kind == "write" else request.content
-        answer = Answer(True, call.now + request.duration, request.id, content)
+        answer = Answer(True, call.now + request.duration if request.duration else NEVER, request.id, content)
         call.db.on_commit(partial(call.governance.approvals.grant, entry, covered, answer))
-    period = format_duration(request.duration) if request.duration else "once"
-    record_outcome(call, entry, "approved", EventType.APPROVAL_GRANTED, period=period)
+    record_outcome(call, entry, "approved", EventType.APPROVAL_GRANTED, period=" ".join(limits) or "once")
 
 
 def _pending(call: Call, approval_id: str) -> QueuedRequest:

@@ -1,4 +1,4 @@
-"""Ends what nobody answered or collected in time."""
+"""Ends what nobody answered or collected in time, and grants whose client has ended."""
 
 from datetime import timedelta
 from functools import partial
@@ -13,6 +13,10 @@ def expire_requests(call: Call) -> None:
     queue = call.governance.approvals
     queue.drop_lapsed_answers(call.now)
     queue.drop_denials(call.now - timedelta(seconds=call.policy.supervisor.denial_cooldown_seconds))
+    for claim, grant in queue.grants.items():
+        if claim.client and claim.client.has_ended():
+            record_outcome(call, grant, "grant_ended", EventType.APPROVAL_EXPIRED, cause="its client ended")
+            call.db.on_commit(partial(queue.remove, grant))
     for entry in queue.pending():
         # A held write waits until it is decided, and may be meant to bring a memory back.
         memory = None if entry.claim.kind == "write" else entry.approval.memory

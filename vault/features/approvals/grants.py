@@ -1,4 +1,4 @@
-"""Approvals that were given for a time."""
+"""Approvals that were given for a time, or for as long as a client runs."""
 
 from functools import partial
 
@@ -29,9 +29,12 @@ def revoke(call: Call, request: OneApproval) -> Done:
 def _standing(call: Call) -> list[tuple[Grant, QueuedRequest]]:
     queue, standing = call.governance.approvals, []
     for claim, entry in queue.grants.items():
-        if answer := queue.granted(claim, call.now):
+        has_ended = claim.client is not None and claim.client.has_ended()
+        if (answer := entry.answer) and entry.is_answered_at(call.now) and not has_ended:
             fields = named_as_today(call, entry).model_dump(exclude={"expires_at"})
             if claim.kind == "write":
                 fields |= {"title": "any write to the global store", "memory": None}
+            if claim.client and entry.approval.program:
+                fields["while_runs"] = entry.approval.program.client
             standing.append((Grant(**fields, expires_at=answer.until), entry))
     return standing

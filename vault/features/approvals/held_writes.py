@@ -5,6 +5,7 @@ The request is kept only in an envelope, which binds its masked preview. The kee
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from hashlib import scrypt
 from textwrap import shorten
@@ -88,7 +89,7 @@ def hold(call: Call, operation: str, arguments: object, request: Request, write:
         what = "a write to the global store" if write.rule is None else "a change to a confirmed rule"
         raise ApprovalPending(
             f"Human approval required for {what}. The write is held as request "
-            f"{entry.approval.id} in `lockleaf` (or `lockleaf approvals list`), and is carried out once "
+            f"{entry.approval.id} in `lockleaf` (or `lockleaf approvals approve`), and is carried out once "
             "approved. Tell the person; there is no need to repeat this call"
         )
     if answer.receipt is None:
@@ -138,6 +139,7 @@ def _store(
     rule = [f"confirmed rule: {shorten(write.rule, _TITLE_LENGTH, placeholder=' …')}"] if write.rule else []
     stub = "\n".join([f"{held.operation} by {claim.agent}", *rule, *preview])
     envelope = seal(call.services.public.sealing, content, id=held.approval, space=write.store, stub=stub)
+    observed = call.caller.observe()
     approval = Approval(
         id=held.approval,
         kind="write",
@@ -146,6 +148,7 @@ def _store(
         memory=write.memory,
         title=shorten("; ".join(preview[:20]), _TITLE_LENGTH, placeholder=" …"),
         reason=f"{held.operation} in {write.store}{_CHANGES_A_RULE * (write.rule is not None)}",
+        program=observed.program if observed else None,
         requested_at=call.now,
         expires_at=NEVER,
     )
@@ -156,7 +159,7 @@ def _store(
         sealed=SealedSecret(id=approval.id, space=write.store, stub=stub, envelope=envelope),
     )
     call.db.set_local(_PREFIX + approval.id, stored.model_dump_json())
-    return announce(call, stored.entry())
+    return announce(call, replace(stored.entry(), observed=observed))
 
 
 def _fingerprint(call: Call, operation: str, request: Request) -> str:

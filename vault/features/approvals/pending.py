@@ -1,9 +1,12 @@
 """The queue as each caller may see it."""
 
+from pathlib import PurePath
+
 from vault.access.call import Call
 from vault.features.approvals.attendance import is_gone
 from vault.governance.approval_queue import QueuedRequest
 from vault.model.approvals import Approval
+from vault.model.programs import Program
 from vault.operations.approvals import Approvals
 from vault.operations.base import Nothing
 
@@ -39,9 +42,27 @@ def named_as_today(call: Call, entry: QueuedRequest) -> Approval:
     return entry.approval.model_copy(update={"project": project and call.graph.directory.name(project)})
 
 
+def _program(call: Call, entry: QueuedRequest) -> Program | None:
+    """The project is only the asker's claim, so an agent is shown a folder only if it lies in its own."""
+    if (program := entry.approval.program) is None:
+        return None
+    if entry.running_client is None:
+        program = program.model_copy(update={"client": None})
+    if call.caller.is_reviewer or program.folder is None:
+        return program
+    checkout = call.caller.checkout
+    tops = filter(None, [checkout.path, checkout.worktree] if checkout else [])
+    is_own = entry.claim.project in call.caller.project_ids and any(
+        map(PurePath(program.folder).is_relative_to, tops)
+    )
+    return program if is_own else program.model_copy(update={"folder": _WITHHELD})
+
+
 def as_seen_by(call: Call, entry: QueuedRequest) -> Approval:
     """The request, less what it says of another project or of what an agent may not read."""
-    approval = named_as_today(call, entry).model_copy(update={"gone": is_gone(call, entry)})
+    approval = named_as_today(call, entry).model_copy(
+        update={"gone": is_gone(call, entry), "program": _program(call, entry)}
+    )
     node = call.graph.nodes.get(approval.memory) if approval.memory else None
     if call.caller.is_reviewer:
         # Looked up each time, so that no copy of the memory outlives its purge.

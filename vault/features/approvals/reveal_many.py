@@ -59,7 +59,7 @@ def _await_all(call: Call, wanted: list[str], reason: str, deadline: float, comm
         if (left := deadline - time.monotonic()) <= 0:
             raise ApprovalPending(
                 "Human approval required for SECRET memory access. Waiting in `lockleaf` (or `lockleaf "
-                f"approvals list`): {', '.join(waiting)}. Tell the person, then repeat this call"
+                f"approvals approve`): {', '.join(waiting)}. Tell the person, then repeat this call"
             )
         with call.background.not_serving():
             queue.wait_for_change(version, min(left, _POLL_SECONDS))
