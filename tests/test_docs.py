@@ -56,11 +56,11 @@ SOURCE_PATH = re.compile(r"`((?:app|vault|widgets|themes|tests|bench|docs|\.ci)/
 MADE_BY_THE_READER = {
     "app/cli/commands/words.py",
     "tests/app/cli/test_words.py",
-    "tests/formats/format_4/",
+    "tests/formats/format_5/",
     "themes/paper.yaml",
     "vault/features/words.py",
     "vault/operations/words.py",
-    "vault/storage/schema_4.py",
+    "vault/storage/schema_5.py",
 }
 
 

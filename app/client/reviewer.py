@@ -127,4 +127,12 @@ def _verified(secret: SealedSecret, content: SecretContent, today: str | None) -
     """The envelope's name for its store may fit two projects, or be out of date."""
     store = today or content.store
     sealed_in = None if content.store in (store, without_tag(store)) else content.store
-    return VerifiedSecret(id=secret.id, store=store, stub=secret.stub, sealed_in=sealed_in)
+    return VerifiedSecret(
+        id=secret.id,
+        store=store,
+        stub=secret.stub,
+        sealed_in=sealed_in,
+        host=secret.host,
+        stored_by=content.stored_by,
+        replaced_by_agent=content.replaced_by_agent,
+    )

@@ -16,10 +16,10 @@ from vault.crypto.keys import random_id
 from vault.governance.classification.screening import Screened
 from vault.graph.identity import Identity, identity_of, named
 from vault.graph.merge import fields_of, json_of, merge_addition
-from vault.model.approvals import SecretContent
+from vault.model.approvals import THE_PERSON, SecretContent
 from vault.model.caller import KEEPER
 from vault.model.events import EventType
-from vault.model.graph import ABOUT, MENTIONS, SUPERSEDES, Content, Node, Space
+from vault.model.graph import ABOUT, MENTIONS, NAMING, SUPERSEDES, Content, Node, Space
 from vault.model.vocabulary import Level, NodeType, State
 from vault.storage.changes import Action, Author, Fields
 from vault.storage.term_traces import erasing_term_traces
@@ -116,7 +116,7 @@ class Writer(EdgeWriter):
             if new.replaces
             else (random_id(), None)
         )
-        self._seal(draft, space, new.screened)
+        self._seal(draft, space, new)
         return existing
 
     def _insert(self, space: Space, nodes: list[Node]) -> None:
@@ -143,6 +143,8 @@ class Writer(EdgeWriter):
     def replace(self, old: Node, screened: Screened) -> Node:
         """Gives a node other content or seals it: a new node takes its edges, and the old one is purged."""
         kept = {name: getattr(old, name) for name in Node.model_fields.keys() - _NOT_INHERITED}
+        if screened.secret is None:
+            kept = {name: value for name, value in kept.items() if name not in NAMING}
         kept["reporters"] = [self._services.classifier.masked(name) for name in old.reporters]
         # A finding's identity is its graph's business, and its label alone could join two.
         identity = ("replaces", old.id) if old.type is NodeType.FINDING else None
@@ -333,13 +335,23 @@ class Writer(EdgeWriter):
             return random_id(), None
         return node_id, self._graph.nodes.get(node_id)
 
-    def _seal(self, node: Node, space: Space, screened: Screened) -> None:
+    def _seal(self, node: Node, space: Space, new: Addition) -> None:
+        screened, caller = new.screened, self._call.caller
         assert screened.secret is not None
+        stored_by = node.stored_by
+        if not (stored_by or new.replaces):
+            stored_by = THE_PERSON if caller.is_reviewer else f"agent {caller.agent}"
+        # On any other node it would keep the secret from replicas of format 3.
+        if node.secret_name:
+            node.stored_by = stored_by
         secret = SecretContent(
             **screened.secret.content_fields(),
             credentials=screened.credentials,
             store=self._graph.label(space),
             earlier=screened.earlier,
+            host=node.host,
+            stored_by=stored_by,
+            replaced_by_agent=node.replaced_by_agent,
         )
         node.stub_level = screened.stub_level
         node.envelope = seal(

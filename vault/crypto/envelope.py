@@ -1,4 +1,4 @@
-"""Secrets, sealed to the reviewer's key and bound to their id, space and stub."""
+"""Secrets, sealed to the reviewer's key and bound to their id, space, stub and any host."""
 
 from hashlib import sha256
 
@@ -17,12 +17,14 @@ _PADDING_BLOCK = 256
 def seal(sealing_key: bytes, content: SecretContent, *, id: str, space: str, stub: str) -> bytes:
     plaintext = content.model_dump_json().encode()
     plaintext += b" " * (-len(plaintext) % _PADDING_BLOCK)
-    return _VERSION + encrypt_to(sealing_key, Purpose.ENVELOPE, plaintext, _binding(id, space, stub))
+    return _VERSION + encrypt_to(
+        sealing_key, Purpose.ENVELOPE, plaintext, _binding(id, space, stub, content.host)
+    )
 
 
 def open_envelope(keys: ReviewerKeys, unverified: SealedSecret) -> SecretContent:
     version, ciphertext = unverified.envelope[:1], unverified.envelope[1:]
-    binding = _binding(unverified.id, unverified.space, unverified.stub)
+    binding = _binding(unverified.id, unverified.space, unverified.stub, unverified.host)
     try:
         if version != _VERSION:
             raise NotAuthentic
@@ -36,5 +38,5 @@ def open_envelope(keys: ReviewerKeys, unverified: SealedSecret) -> SecretContent
     return open_envelope(keys, content.earlier) if content.earlier else content
 
 
-def _binding(id: str, space: str, stub: str) -> bytes:
-    return sha256(canonical([id, space, stub])).digest()
+def _binding(id: str, space: str, stub: str, host: str | None) -> bytes:
+    return sha256(canonical([id, space, stub] if host is None else [id, space, stub, host])).digest()

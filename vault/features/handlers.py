@@ -1,7 +1,7 @@
 """The handlers of every feature. A new feature is listed here."""
 
 from vault.access.handler import Handler
-from vault.features import communities, exposures, ingest, learning, shared_context
+from vault.features import communities, exposures, ingest, learning, secrets, shared_context
 from vault.features.approvals import handlers as approvals
 from vault.features.audit import handlers as audit
 from vault.features.briefing import handlers as briefing
@@ -43,6 +43,7 @@ def feature_handlers() -> dict[str, Handler]:
             *relations.HANDLERS,
             *retention.HANDLERS,
             *runs.HANDLERS,
+            *secrets.HANDLERS,
             *sessions.HANDLERS,
             *shared_context.HANDLERS,
         ]

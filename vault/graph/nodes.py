@@ -99,6 +99,11 @@ class Nodes:
         condition = f"name = ? AND space {IN_LIST} ORDER BY key"
         return self.where(condition, (name.casefold(), as_list(space_ids)))
 
+    def sealed_in(self, space_ids: Iterable[str]) -> list[Node]:
+        """Oldest first, with those that are forgotten or superseded."""
+        keys = self.keys_with("sealed", "yes", space_ids)
+        return self.by_keys(sorted(keys))
+
     def named_any(self, space_ids: Iterable[str], folded_names: Iterable[str]) -> list[Node]:
         condition = f"name {IN_LIST} AND +space {IN_LIST} AND NOT hidden ORDER BY +key"
         return self.where(condition, (as_list(folded_names), as_list(space_ids)))

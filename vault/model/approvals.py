@@ -4,13 +4,16 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from vault.model.base import Model, omitted_if_empty
-from vault.model.graph import Content
+from vault.model.graph import Content, Node
 from vault.model.programs import ClientProcess, Program
 
 ApprovalKind = Literal["secret", "sensitive", "run", "use", "write", "export"]
 
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 """When a held write expires, or a grant that only its client's end limits."""
+
+THE_PERSON = "the person"
+"""Who stored a secret, if the reviewer did. An agent's claimed name always follows the word `agent`."""
 
 TRUST_NOTICE = "Nothing proves that this command is what runs: approving trusts the requester with the value."
 GONE_NOTICE = "The client that asked has gone, so nobody is waiting for this answer."
@@ -98,6 +101,12 @@ class SealedSecret(Model):
     space: str
     stub: str
     envelope: bytes
+    host: str | None = omitted_if_empty(None)
+
+    @classmethod
+    def of(cls, node: Node) -> "SealedSecret":
+        assert node.envelope is not None
+        return cls(id=node.id, space=node.space, stub=node.text, envelope=node.envelope, host=node.host)
 
 
 class SecretContent(Content):
@@ -108,6 +117,11 @@ class SecretContent(Content):
     """The store's name when it was sealed."""
     earlier: SealedSecret | None = None
     """If its stub had to be masked further: the envelope that holds the real content."""
+    host: str | None = omitted_if_empty(None)
+    stored_by: str | None = omitted_if_empty(None)
+    """`THE_PERSON`, or `agent NAME`. None if it was sealed before format 4, or after it was stored."""
+    replaced_by_agent: bool = omitted_if_empty(False)
+    """An agent put this value in the place of an earlier one."""
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return []
@@ -122,3 +136,6 @@ class VerifiedSecret(Model):
     stub: str
     sealed_in: str | None = omitted_if_empty(None)
     """The name in the envelope, if the store goes by another today."""
+    host: str | None = omitted_if_empty(None)
+    stored_by: str | None = omitted_if_empty(None)
+    replaced_by_agent: bool = omitted_if_empty(False)

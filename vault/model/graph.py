@@ -4,6 +4,7 @@ A field with `exclude=True` is this replica's own: it is kept beside the change 
 """
 
 import json
+import re
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
@@ -28,6 +29,12 @@ DERIVED_FROM = "derived_from"
 AUTOMATIC = "automatic"
 CONTRADICTS = "contradicts"
 """Drawn only by callers; recall points it out."""
+
+SECRET_NAME = r"[^\W\d][\w.-]{0,199}"
+"""Every variable of a `.env` file fits it."""
+_IMPORTED_VARIABLE = re.compile(rf"({SECRET_NAME}) \(from .+\)")
+NAMING = ("secret_name", "host", "stored_by", "replaced_by_agent")
+"""The fields that only a named secret has. They are given with its envelope, and never change."""
 
 
 class Project(Model):
@@ -172,6 +179,13 @@ class Node(Content):
     level: Level = Level.NORMAL
     stub_level: Level = Level.NORMAL
     envelope: bytes | None = None
+    secret_name: str | None = None
+    """Read it as `name`. Empty for an imported variable that was refused its name."""
+    host: str | None = None
+    """The only one that the secret may be sent to. The envelope binds it."""
+    stored_by: str | None = None
+    replaced_by_agent: bool = False
+    """For lists. The reviewer's card takes both from the envelope."""
     tier: Tier = Tier.SEMANTIC
     importance: float = 0.5
     author: str
@@ -234,6 +248,15 @@ class Node(Content):
     @property
     def sealed(self) -> bool:
         return self.envelope is not None
+
+    @property
+    def name(self) -> str | None:
+        """A secret's name. That of an imported variable is in its title."""
+        if not self.sealed:
+            return None
+        if self.secret_name is None and self.import_key and self.title == self.text:
+            return found[1] if (found := _IMPORTED_VARIABLE.fullmatch(self.text)) else None
+        return self.secret_name or None
 
     @property
     def read_level(self) -> Level:

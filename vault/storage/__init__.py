@@ -1,4 +1,4 @@
 """The encrypted database and its change log."""
 
-LATEST_FORMAT = 3
+LATEST_FORMAT = 4
 """The number of migrations, for clients, which never load them."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from vault.crypto.keys import KEY_BYTES, random_id
 from vault.errors import Unavailable
-from vault.storage import schema_1, schema_2, schema_3
+from vault.storage import schema_1, schema_2, schema_3, schema_4
 from vault.storage.database import Database
 
 Step = Callable[[Database], None]
@@ -25,7 +25,12 @@ def _format_1(db: Database) -> None:
     db.set_local("replica", random_id())
 
 
-STEPS: Sequence[Step] = (_format_1, _running(schema_2.STATEMENTS), _running(schema_3.STATEMENTS))
+STEPS: Sequence[Step] = (
+    _format_1,
+    _running(schema_2.STATEMENTS),
+    _running(schema_3.STATEMENTS),
+    _running(schema_4.STATEMENTS),
+)
 
 
 def migrate(db: Database, steps: Sequence[Step] = STEPS, back_up: Callable[[], None] = lambda: None) -> None:

@@ -121,4 +121,4 @@ def _sealed(call: Call, entry: QueuedRequest) -> SealedSecret | None:
     node = call.gate.find(entry.approval.memory) if entry.approval.memory else None
     if node is None or node.envelope is None:
         return None
-    return SealedSecret(id=node.id, space=node.space, stub=node.text, envelope=node.envelope)
+    return SealedSecret.of(node)

@@ -67,4 +67,4 @@ def envelope(call: Call, request: OneMemory) -> SealedSecret:
     if node.envelope is None:
         raise Invalid("id: that memory is not sealed; `lockleaf show` gives all of it")
     call.audit("opened", node)
-    return SealedSecret(id=node.id, space=node.space, stub=node.text, envelope=node.envelope)
+    return SealedSecret.of(node)

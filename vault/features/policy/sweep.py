@@ -85,7 +85,7 @@ def _newly_masked(call: Call, before: Content, after: Content) -> set[str]:
 def _with_secret(node: Node, screened: Screened) -> Screened:
     """So that `reveal` gives what was first stored."""
     if node.envelope is not None:
-        earlier = SealedSecret(id=node.id, space=node.space, stub=node.text, envelope=node.envelope)
+        earlier = SealedSecret.of(node)
         return replace(
             screened,
             level=node.level,

@@ -47,7 +47,8 @@ class Resealer:
     def _envelope_for(self, node_id: str, body: str) -> str:
         fields = json.loads(body)
         bound = {"id": node_id, "space": fields.get("space", ""), "stub": fields.get("text", "")}
-        sealed = SealedSecret.model_validate_json(json.dumps({**bound, "envelope": fields["envelope"]}))
+        bound |= {"host": fields.get("host"), "envelope": fields["envelope"]}
+        sealed = SealedSecret.model_validate_json(json.dumps(bound))
         return str(self._resealed(sealed).model_dump(mode="json")["envelope"])
 
     def _resealed(self, sealed: SealedSecret) -> SealedSecret:

@@ -36,6 +36,10 @@ INTRODUCED: dict[str, int] = {
     "node.paths": 3,
     "node.turns": 3,
     "space.kind=sessions": 3,
+    "node.host": 4,
+    "node.replaced_by_agent": 4,
+    "node.secret_name": 4,
+    "node.stored_by": 4,
 }
 """The later format that brought a term, such as `node.colour`, `node.tier=new` or `policy.gc.pace`."""
 

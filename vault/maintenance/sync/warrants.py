@@ -10,12 +10,13 @@ from vault.errors import VaultError
 from vault.governance.policy.format_1 import follows_from
 from vault.graph.merge import is_raise
 from vault.graph.projects import decision_of
+from vault.model.graph import NAMING
 from vault.model.vocabulary import Level
 from vault.operations.policy import SetPolicyRequest
 from vault.storage.changes import Change, Warrant
 
 OVERRIDES = {"pinned", "kept_until", "restored_at", "confirmed"}
-_RESERVED = {*OVERRIDES, "ttl_at", "envelope"}
+_RESERVED = {*OVERRIDES, "ttl_at", "envelope", *NAMING}
 _MAY_SET = {
     "retention.pin": {"pinned", "ttl_at"},
     "retention.unpin": {"pinned", "restored_at"},
