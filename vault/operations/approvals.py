@@ -92,7 +92,7 @@ class LendRequest(Request):
 
 class Lent(Model):
     values: dict[str, str]
-    """Each memory's one credential, by its id."""
+    """Each memory's one credential, by the id or name that was asked for."""
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return []

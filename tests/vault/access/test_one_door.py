@@ -73,6 +73,7 @@ def examples(ids):
         ],
         "import.settle": [{"file": "AGENTS.md", "held": [ids[0]]}],
         "import.undo": [{"import_id": "plain"}, {"import_id": "marked"}],
+        "secret.set": [{"name": "payments_key", "value": "plum and anvil"}],
         "sessions.import": [{"record": record(RETRY).model_dump(mode="json")}],
         "revert": [{"id": ids[10]}, {"id": ids[11]}],
         "memory_search": [{"query": RETRY, "limit": 1, "wait_seconds": 0}],
@@ -127,6 +128,8 @@ def plant_other_kinds(vault, writer, ids, token):
     for name, text in (("plain", "Payments are in euros"), ("marked", f"Payments ask {MARK}@fastmail.com")):
         fact = {"line": 1, "heading_line": 1, "text": text}
         writer.do("import", import_id=name, source="AGENTS.md", file="AGENTS.md", entries=[fact])
+    writer.do("secret.set", name="payments", value=MARK)
+    vault.agent("writer", "blog").do("secret.set", name=MARK, value="of another project")
     capture(vault, f"Payments {MARK}", project="blog")
     capture(vault, f"Payments {MARK}", source_id="s2", given=[ids[3]])
     writer.do("edges.link", source="payments", target="ledger", rel_type="depends_on")

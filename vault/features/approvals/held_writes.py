@@ -27,6 +27,7 @@ from vault.model.base import Model, Request
 from vault.model.graph import DEFAULT_RUN
 from vault.model.zones import Zone
 from vault.operations.memory import RememberRequest
+from vault.operations.secrets import SetSecretRequest
 from vault.storage.database import Database
 
 _PREFIX = "held_write:"
@@ -99,6 +100,8 @@ def hold(call: Call, operation: str, arguments: object, request: Request, write:
 
 def _spelled_out(call: Call, request: Request) -> Request:
     """A correction that is named only by its id is shown with its text, since that is what is approved."""
+    if isinstance(request, SetSecretRequest):
+        return request.model_copy(update={"value": "[SEALED:secret]"})
     if not (isinstance(request, RememberRequest) and request.id and request.supersedes):
         return request
     with call.db.reading():

@@ -1,6 +1,7 @@
 """Handing a command the credential that a secret holds, without the words around it."""
 
 from vault.access.call import Call
+from vault.access.secret_names import find_secret
 from vault.errors import Invalid
 from vault.features.approvals.reveal_many import disclose_together
 from vault.governance.classification.strings import Place, rewrite_strings
@@ -10,10 +11,11 @@ from vault.operations.approvals import LendRequest, Lent
 
 
 def lend(call: Call, request: LendRequest) -> Lent:
-    contents = disclose_together(call, request.ids, request.reason, request.wait_seconds, request.command)
-    return Lent(
-        values={memory_id: _value_of(call, memory_id, content) for memory_id, content in contents.items()}
-    )
+    with call.db.reading():
+        ids = {asked: find_secret(call, asked).id for asked in request.ids}
+    wanted = list(ids.values())
+    contents = disclose_together(call, wanted, request.reason, request.wait_seconds, request.command)
+    return Lent(values={asked: _value_of(call, found, contents[found]) for asked, found in ids.items()})
 
 
 def _value_of(call: Call, memory_id: str, content: Content) -> str:

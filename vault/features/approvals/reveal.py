@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from vault.access.call import Call
+from vault.access.secret_names import find_secret
 from vault.errors import Invalid
 from vault.features.approvals.asking import ApprovalRequest, ask
 from vault.governance.classification.scan_result import redacted_mark
@@ -13,9 +14,11 @@ from vault.operations.memory import OneMemory
 
 
 def reveal(call: Call, request: RevealRequest) -> Revealed:
-    content = disclose(call, request.id, request.reason, request.wait_seconds)
+    with call.db.reading():
+        memory_id = find_secret(call, request.id).id
+    content = disclose(call, memory_id, request.reason, request.wait_seconds)
     shown = content.model_dump(include=Revealed.model_fields.keys() - {"id"})
-    return Revealed(id=request.id, **shown)
+    return Revealed(id=memory_id, **shown)
 
 
 def disclose(
