@@ -40,6 +40,8 @@ class Tool:
     operation: Operation[Any, Any] | Actions
     read_only: bool = False
     destructive: bool = False
+    open_world: bool = False
+    """It reaches beyond the vault."""
     waits: bool = False
     """It may wait for a person, so other calls must not queue behind it."""
     render: Callable[[Any], Rendered] = as_json
@@ -56,13 +58,13 @@ class Tool:
 
     def listing(self) -> dict[str, Any]:
         """Its entry in `tools/list`."""
-        hints = {"readOnlyHint": self.read_only, "destructiveHint": self.destructive, "openWorldHint": False}
+        hints = {"readOnlyHint": self.read_only, "destructiveHint": self.destructive}
         return {
             "name": self.name,
             "description": self.description,
             "inputSchema": self.input_schema(),
             **({"outputSchema": self.output_schema} if self.output_schema else {}),
-            "annotations": hints,
+            "annotations": hints | {"openWorldHint": self.open_world},
         }
 
     def use(self, arguments: dict[str, Any]) -> "ToolUse":

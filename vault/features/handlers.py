@@ -19,6 +19,7 @@ from vault.features.retention import handlers as retention
 from vault.features.rules import review as rules
 from vault.features.runs import handlers as runs
 from vault.features.sessions import handlers as sessions
+from vault.features.use_secret import handler as use_secret
 
 
 def feature_handlers() -> dict[str, Handler]:
@@ -46,6 +47,7 @@ def feature_handlers() -> dict[str, Handler]:
             *secrets.HANDLERS,
             *sessions.HANDLERS,
             *shared_context.HANDLERS,
+            *use_secret.HANDLERS,
         ]
     )
     # Approving a held write carries it out.

@@ -32,7 +32,7 @@ from vault.operations.shared_context import (
     SharedValue,
 )
 
-_SEALED = "It was sealed: get shows a stub, and reveal asks a person for the value by its id."
+_SEALED = "It was sealed: get shows a stub. Its id works in use_secret, `lockleaf run` or, last, reveal."
 _NO_VALUE = "key: has no value in this namespace; the list action shows those that do"
 
 

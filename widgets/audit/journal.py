@@ -21,7 +21,7 @@ _IDS = frozenset({"approval", "into", "connection", "edge", "source", "target"})
 # The first whose word is in an entry's name gives its mark and colour.
 _LOOKS = (
     (("denied", "rejected", "failed", "purged", "deleted", "dropped", "revoked"), "✗", "$error"),
-    (("disclosed", "opened", "exported"), "◆", "$secret"),
+    (("disclosed", "opened", "exported", "use_started", "used"), "◆", "$secret"),
     (("approved", "granted"), "✓", "$verified"),
     (("requested", "warn", "expired", "lapsed"), "●", "$pending"),
     (("policy", "reclassified", "redacted"), "▲", "$sensitive"),

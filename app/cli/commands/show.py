@@ -11,6 +11,8 @@ from app.cli.session import Session
 from vault.model.views import MemoryDetail
 from vault.operations.memory import SHOW, OneMemory
 
+_WAYS = "ask with `lockleaf secret use`, `lockleaf run` or, last, `lockleaf reveal`"
+
 
 @command(example="lockleaf show ID")
 @click.argument("id")
@@ -25,7 +27,7 @@ def _describe(memory: MemoryDetail) -> str:
     facts = {
         "Id": memory.id,
         "Title": memory.title,
-        "Level": f"{memory.level}, sealed; `lockleaf reveal` asks for it" if memory.sealed else memory.level,
+        "Level": f"{memory.level}, sealed; {_WAYS}" if memory.sealed else memory.level,
         "Store": f"{memory.project or memory.location}/{memory.context}",
         "Type": [part for part in (memory.type, memory.kind, memory.tier) if part],
         "About": memory.about,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-from app.mcp.brief.replies import recall_text, reply_text
+from app.mcp.brief.replies import recall_text, reply_text, server_reply_text
 from app.mcp.schema import Schema
 from app.mcp.tools import Rendered, Tool
 from vault.operations.briefing import Briefing
@@ -32,8 +32,15 @@ _BRIEFS = {
         "modes pattern tier level by session sessions until as_of",
         recall_text,
     ),
+    "use_secret": _Brief(
+        "Call an HTTP API with a secret (id or name), unseen. auth: as X-Api-Key: {secret}; default Bearer. "
+        "On approval_pending, tell the user, then repeat. If denied, stop.",
+        "wait_seconds",
+        server_reply_text,
+    ),
     "reveal": _Brief(
-        "Ask a person for a sealed memory's value. On approval_pending, tell the user, then repeat. "
+        "Last resort, after use_secret and `lockleaf run --env VAR=ID -- CMD`: "
+        "ask a person for a sealed value. On approval_pending, tell the user, then repeat. "
         "If denied, stop. Never copy the value into files or replies.",
         "location context wait_seconds",
         None,
@@ -55,7 +62,7 @@ _BRIEFS = {
         "location context strength origin valid_from valid_to as_of limit budget_tokens",
     ),
 }
-_ASSUMED_HINTS = {"readOnlyHint": False, "destructiveHint": True}
+_ASSUMED_HINTS = {"readOnlyHint": False, "destructiveHint": True, "openWorldHint": True}
 
 
 @dataclass(frozen=True)

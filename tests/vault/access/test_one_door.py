@@ -26,7 +26,10 @@ REVIEWERS = [operation for operation in all_operations().values() if operation.r
 AGENTS = {name: operation for name, operation in all_operations().items() if not operation.reviewer_only}
 
 # The exemptions, each with its reason.
-NEVER_SUCCEEDS = {"sessions.import": "spy may not use the tier of sessions"}
+NEVER_SUCCEEDS = {
+    "use_secret": "it always asks a person, and nobody answers here",
+    "sessions.import": "spy may not use the tier of sessions",
+}
 NAMES_NO_MEMORY = {
     **dict.fromkeys(["status", "spaces", "entities.stores"], "it counts or names stores"),
     **dict.fromkeys(["sync", "sync.state", "backup"], "it tells of encrypted files, which are searched too"),
@@ -75,6 +78,7 @@ def examples(ids):
         "import.undo": [{"import_id": "plain"}, {"import_id": "marked"}],
         "secret.set": [{"name": "payments_key", "value": "plum and anvil"}],
         "sessions.import": [{"record": record(RETRY).model_dump(mode="json")}],
+        "use_secret": [{"id": each, "url": "https://api.example.test", "wait_seconds": 0} for each in ids],
         "revert": [{"id": ids[10]}, {"id": ids[11]}],
         "memory_search": [{"query": RETRY, "limit": 1, "wait_seconds": 0}],
     }
@@ -108,6 +112,8 @@ def plant(vault):
     for memory in ids[1:3]:
         with pytest.raises(VaultError, match="approval_pending"):
             writer.do("reveal", id=memory, reason="to deploy", wait_seconds=0)
+    with pytest.raises(VaultError, match="approval_pending"):
+        writer.do("use_secret", id=ids[1], url=f"https://api.example.test/{MARK}", body=MARK, wait_seconds=0)
     return ids, token
 
 

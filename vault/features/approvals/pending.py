@@ -68,13 +68,17 @@ def as_seen_by(call: Call, entry: QueuedRequest) -> Approval:
         # Looked up each time, so that no copy of the memory outlives its purge.
         is_target = approval.kind == "write"
         return approval.model_copy(update={"title": node.text}) if node and is_target else approval
+    if entry.ticket != call.caller.ticket:
+        # It is not masked, and any agent can claim the asker's name.
+        approval = approval.model_copy(update={"request": None})
+    purpose: dict[str, object] = {
+        "reason": _WITHHELD,
+        "command": [],
+        "origin": approval.origin and _WITHHELD,
+        "notices": [],
+    }
     if not _may_enter(call, entry):
-        unsaid: dict[str, object] = {
-            "title": _IN_ANOTHER_RUN,
-            "reason": _WITHHELD,
-            "command": [],
-            "memory": None,
-        }
+        unsaid = purpose | {"title": _IN_ANOTHER_RUN, "memory": None}
         return approval.model_copy(update=unsaid | {"destination": approval.destination and _WITHHELD})
     is_near = entry.claim.project in (None, *call.caller.project_ids)
     if approval.kind == "export":
@@ -87,7 +91,7 @@ def as_seen_by(call: Call, entry: QueuedRequest) -> Approval:
     shown: dict[str, object] = {"title": admitted[0].text if admitted else _WITHHELD}
     may_have = node and admitted and call.gate.verdict(node, unsealed=True).effect != "deny"
     if not (is_near and (may_have or approval.kind == "write")):
-        shown |= {"reason": _WITHHELD, "command": []}
+        shown |= purpose
     if not is_near:
         shown["project"] = _WITHHELD
     return approval.model_copy(update=shown)

@@ -31,9 +31,7 @@ def disclose(
 
     def unless_refused() -> Node:
         node = call.gate.find(memory_id)
-        verdict = call.gate.verdict(node, unsealed=True)
-        if verdict.effect == "deny":
-            raise call.gate.refusal(node, verdict)
+        check_supervisor(call, node)
         return node
 
     with call.db.transaction():
@@ -42,17 +40,26 @@ def disclose(
             return call.gate.require(node)
     kind: ApprovalKind = "run" if command else "secret" if node.sealed else "sensitive"
     matter = f"{node.level.upper()} memory access"
-    notices = () if command else (TRANSCRIPT_NOTICE,)
+    notices: tuple[str, ...] = () if command else (TRANSCRIPT_NOTICE,)
+    if node.host:
+        notices += (f"It is bound to {node.host}, but whoever gets the value can send it anywhere.",)
     question = ApprovalRequest(
         kind, node.id, node.space, node.id, node.text, reason, matter, tuple(command), notices=notices
     )
     answer = ask(call, question, wait_seconds, unless_refused)
     call.audit_later("disclosed", node, approval=answer.approval, reason=call.classifier.masked(reason))
     call.gate.served[node.key] = node
-    return _as_allowed(call, node, answer.content or node)
+    return as_allowed(call, node, answer.content or node)
 
 
-def _as_allowed(call: Call, node: Node, content: Content) -> Content:
+def check_supervisor(call: Call, node: Node) -> None:
+    """Refuses what no person is to be asked for."""
+    verdict = call.gate.verdict(node, unsealed=True)
+    if verdict.effect == "deny":
+        raise call.gate.refusal(node, verdict)
+
+
+def as_allowed(call: Call, node: Node, content: Content) -> Content:
     """An approval does not lift the policy's `pii_redaction`."""
     classifier = call.classifier
     if not call.gate.redacts or not (found := classifier.scan(content)).has("personal"):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from vault.access.call import Call
 from vault.errors import ApprovalPending, Locked
-from vault.features.approvals.reveal import disclose
+from vault.features.approvals.reveal import check_supervisor, disclose
 from vault.governance.approval_queue import COLLECTION_PERIOD, QueuedRequest
 from vault.model.graph import Content, Node
 
@@ -68,9 +68,7 @@ def _await_all(call: Call, wanted: list[str], reason: str, deadline: float, comm
 def _check_each(call: Call, wanted: list[str]) -> None:
     """Nobody is asked for one secret if another is sure to be refused."""
     for node in map(call.gate.find, wanted):
-        verdict = call.gate.verdict(node, unsealed=True)
-        if verdict.effect == "deny":
-            raise call.gate.refusal(node, verdict)
+        check_supervisor(call, node)
 
 
 def _own_entries(call: Call, wanted: list[str], command: tuple[str, ...]) -> dict[str, QueuedRequest]:

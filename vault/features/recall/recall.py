@@ -198,7 +198,7 @@ def _shortfall(call: Call, scope: SearchScope, vector: Scores | None) -> str | N
 
 def _withheld_notes(stubs: int, scope: SearchScope) -> list[str]:
     counts = {
-        "Sealed results, shown as stubs: {}. Call reveal with an id and a reason to ask a person.": stubs,
+        "Sealed results, shown as stubs: {}. Prefer use_secret, then `lockleaf run`; reveal last.": stubs,
         "Memories here that you may not read, and that were not searched: {}.": scope.refused,
         "Archived memories here, not searched until a person restores them: {}.": scope.archived,
     }

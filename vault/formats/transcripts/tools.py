@@ -26,6 +26,7 @@ _NETWORK = (
     r"(?:curl|wget|https?|xh|gh|glab|ssh|scp|sftp|ftp|nc|ncat|telnet|lynx|w3m|aria2c|Invoke-WebRequest"
     r"|npm[ \t]+(?:view|info|search))(?:\s|$)"
 )
+_USES_A_SECRET = r"\blockleaf\b(?:.|\\\n)*\s(?:secret\s+use|call\s(?:.*\s)?['\"]?use_secret)\b"
 
 
 @dataclass
@@ -43,7 +44,7 @@ def use_of(call: Called) -> Use:
     if tool in _SHELLS:
         command = arguments["command"].strip()
         read = _texts(arguments.get("read"))
-        is_outside = holds(_NETWORK, command.encode(errors="replace"))
+        is_outside = holds(f"{_NETWORK}|{_USES_A_SECRET}", command.encode(errors="replace"))
         return Use(command, read, _PATCHED.findall(command), is_outside)
     if tool in _READING:
         return Use(read=_paths(arguments))

@@ -26,7 +26,10 @@ from vault.model.vocabulary import Level, NodeType, strictest
 from vault.text.detection import mask
 
 _NEVER_STORED_UNASKED = {"private_key_pem": "a private key", "ssn": "a social security number"}
-_SEALED = "It holds a credential, so it was sealed: recall shows a stub, and reveal asks a person."
+_SEALED = (
+    "It holds a credential, so it was sealed: recall shows a stub. "
+    "Its id works in use_secret, `lockleaf run` or, last, reveal."
+)
 _PERSONAL = "It holds personal data, so it is sensitive: each read is audited."
 # A mask can change how the words around it read. Text made to do so again and again must not be quadratic.
 _MOST_PASSES = 4
