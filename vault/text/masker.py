@@ -5,16 +5,24 @@ Only bytes that could be the start of a secret are held back, so prompts and pro
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
-from vault.text.secret_forms import Spelling, match, spellings
+from vault.text.secret_forms import Part, Spelling, match, spellings
 
 _HEAD_PARTS = 3
 
 
 class Masker:
-    def __init__(self, values: Mapping[str, str] | Iterable[tuple[str, str]]) -> None:
-        """`values` has each secret under its name. As pairs, several may share a name."""
+    def __init__(
+        self,
+        values: Mapping[str, str] | Iterable[tuple[str, str]],
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`values` has each secret under its name. As pairs, several may share a name.
+
+        `checkpoint` is called before each slow step, and may raise to end the work.
+        """
+        self._checkpoint = checkpoint
         self._by_first_byte: dict[int, list[tuple[Spelling, bytes]]] = defaultdict(list)
         heads = set()
         for name, value in values.items() if isinstance(values, Mapping) else values:
@@ -34,6 +42,7 @@ class Masker:
         while (place := self._next_candidate(text, place)) < len(text):
             end, mark, is_open = place, b"", False
             for spelling, its_mark in self._by_first_byte.get(text[place], ()):
+                self._checkpoint()
                 its_end, could_grow = match(spelling, text, place)
                 is_open |= could_grow
                 if its_end > end:
@@ -56,14 +65,18 @@ class Masker:
 
 
 def _pattern(spelling: Spelling) -> bytes:
-    def either(forms: tuple[bytes, ...]) -> bytes:
-        return b"(?:%b)" % b"|".join(map(re.escape, forms))
+    """Matches wherever the spelling does, and perhaps elsewhere."""
+    return b"".join(map(_part_pattern, spelling))
 
+
+def _part_pattern(part: Part) -> bytes:
+    either = b"(?:%b)" % b"|".join(map(re.escape, part.forms))
+    if part.most == 1:
+        return either if part.least else either + b"?"
+    # Repeating the forms would backtrack exponentially, as a backslash is one and two are another.
+    letters = re.escape(bytes(sorted(set(b"".join(part.forms)))))
     # With the first form outside any repeat, the search can skip ahead.
-    return b"".join(
-        either(forms) * least + (b"%b{0,%d}" % (either(forms), most - least) if most > least else b"")
-        for forms, least, most in spelling
-    )
+    return b"%b[%b]{0,%d}" % (either if part.least else b"", letters, _longest((part,)))
 
 
 def _longest(spelling: Spelling) -> int:

@@ -41,6 +41,7 @@ def spellings(value: str) -> set[Spelling]:
     texts = {value, *(line for line in lines if len(line.encode()) >= _SHORTEST_PIECE)}
     raw = value.encode()
     encoded = {*_base64_cores(raw), base64.b64encode(raw), *base64.encodebytes(raw).splitlines()}
+    encoded |= {piece.rstrip(b"=") for piece in encoded}
     encoded |= {piece.translate(_URL_SAFE) for piece in encoded}
     return {tuple(_quoted(text)) for text in texts if text} | {
         (Part((piece,)),) for piece in encoded if len(piece) >= _SHORTEST_PIECE

@@ -113,3 +113,8 @@ def test_what_a_language_prints_of_it_is_masked(value, spell):
 def test_the_quotes_around_it_and_other_text_stay():
     text = b'K="Wq3z\\$Jx8k" L="Wq3z-Jx8k" ' + b"\\" * 500
     assert masked({"K": AWKWARD[0]}, [text]) == text.replace(b"Wq3z\\$Jx8k", b"[MASKED:K]")
+
+
+def test_a_run_of_backslashes_does_not_send_the_search_backtracking():
+    text = b"Wq3z" + b"\\" * 200 + b" " * 2000
+    assert masked({"K": "Wq3z\\\\\\\\Jx8k"}, [text]) == text

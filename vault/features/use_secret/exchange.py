@@ -6,6 +6,7 @@ switch off, and sends the path as given. Its asynchronous side lets one deadline
 
 import asyncio
 import logging
+import os
 import ssl
 from collections.abc import Iterable
 from contextlib import suppress
@@ -132,12 +133,18 @@ async def _look_up(host: str) -> list[str]:
 def _trust(origin: Origin) -> ssl.SSLContext | None:
     if origin.scheme != "https":
         return None
-    try:
+    file, folder = os.environ.get("SSL_CERT_FILE") or None, os.environ.get("SSL_CERT_DIR") or None
+    if not file and not folder:
         return httpcore2.default_ssl_context()
+    # Here the library would take only one of the two, and write the session's keys to SSLKEYLOGFILE.
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        context.load_verify_locations(file, folder)
     except OSError:
         raise Unavailable(
             "the trusted certificates can't be read. Correct SSL_CERT_FILE, then lock and unlock the vault"
         ) from None
+    return context
 
 
 def _explained(error: BaseException, origin: Origin, seconds: float) -> VaultError:

@@ -135,7 +135,7 @@ def _is_override(parameter: str) -> bool:
 def _json(body: str) -> object:
     """The object or array that the body is, or None."""
     try:
-        document = json.loads(body)
+        document = json.loads(body, parse_int=str)
     except (ValueError, RecursionError):
         return None
     return document if isinstance(document, dict | list) else None

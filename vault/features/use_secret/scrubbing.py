@@ -10,8 +10,10 @@ from vault import limits
 from vault.features.use_secret.decoding import Undecodable
 from vault.text.masker import Masker
 
-_SLICE_BYTES = 256
 _TOKEN_LETTERS = string.ascii_letters + string.digits + "+/=_.~%-"
+_SLICE_BYTES = 4096
+"""No other thread runs during one search of a slice."""
+_SHORTEST_BASE64 = 8
 _LONGEST_TOKEN = 2048
 _COOKIE_VALUE = re.compile(r"^([^=;]*=)?[^;]+")
 
@@ -24,12 +26,14 @@ class Scrubber:
     def __init__(
         self, hidden: Iterable[str], name: str, mask_new: Callable[[str], str], seconds: float
     ) -> None:
-        texts = set(hidden)
-        encoded = {base64.b64encode(text.encode()).decode().rstrip("=") for text in texts if len(text) >= 6}
-        texts |= {case(text) for text in texts | encoded for case in (str.lower, str.upper)}
-        self._masker = Masker([(name, text) for text in texts])
-        self._mask_new = mask_new
         self._deadline = time.monotonic() + seconds
+        texts = set(hidden)
+        # Servers and gateways change the case of what they echo.
+        encoded = {base64.b64encode(text.encode()).decode().rstrip("=") for text in texts}
+        encoded = {text for text in encoded if len(text) >= _SHORTEST_BASE64}
+        texts |= {case(text) for text in texts | encoded for case in (str.lower, str.upper)}
+        self._masker = Masker([(name, text) for text in texts], self._check_time)
+        self._mask_new = mask_new
 
     def headers(self, raw: Iterable[tuple[bytes, bytes]]) -> tuple[dict[str, str], bool]:
         """The headers that fit the limit, by their lower-case names, and whether they are all."""
@@ -79,11 +83,14 @@ class Scrubber:
         return self._mask_new(f"{name}: {value}").removeprefix(f"{name}: ")
 
     def _masked(self, data: bytes, is_whole: bool = True) -> bytes:
-        shown = []
+        shown = b""
         for start in range(0, len(data), _SLICE_BYTES):
-            if time.monotonic() > self._deadline:
-                raise TooSlow
-            shown.append(self._masker.feed(data[start : start + _SLICE_BYTES]))
+            self._check_time()
+            shown += self._masker.feed(data[start : start + _SLICE_BYTES])
         # What the masker still holds could be the start of the secret, if the rest was cut off.
         held = self._masker.feed(b"")
-        return b"".join(shown) + (held if is_whole else b"")
+        return shown + held if is_whole else shown
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise TooSlow
