@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from vault.text.secret_forms import Part, Spelling, match, spellings
 
 _HEAD_PARTS = 3
+_HEAD_BYTES = 16
 
 
 class Masker:
@@ -27,7 +28,7 @@ class Masker:
         heads = set()
         for name, value in values.items() if isinstance(values, Mapping) else values:
             for spelling in spellings(value):
-                heads.add(spelling[:_HEAD_PARTS])
+                heads.add(_head(spelling))
                 for first in {form[0] for form in spelling[0].forms}:
                     self._by_first_byte[first].append((spelling, f"[MASKED:{name}]".encode()))
         # `match` is slow, so it is tried only where a spelling's first parts stand, and near the end.
@@ -62,6 +63,14 @@ class Masker:
             return start
         found = self._heads.search(text, start)
         return min(found.start(), near_the_end) if found else near_the_end
+
+
+def _head(spelling: Spelling) -> Spelling:
+    """Its first parts. A long one is cut, or the stretch near the end would be as long as the value."""
+    for index, (forms, _, _) in enumerate(spelling[:_HEAD_PARTS]):
+        if len(forms) == 1 and len(forms[0]) > _HEAD_BYTES:
+            return (*spelling[:index], Part((forms[0][:_HEAD_BYTES],)))
+    return spelling[:_HEAD_PARTS]
 
 
 def _pattern(spelling: Spelling) -> bytes:

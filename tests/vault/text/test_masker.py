@@ -118,3 +118,10 @@ def test_the_quotes_around_it_and_other_text_stay():
 def test_a_run_of_backslashes_does_not_send_the_search_backtracking():
     text = b"Wq3z" + b"\\" * 200 + b" " * 2000
     assert masked({"K": "Wq3z\\\\\\\\Jx8k"}, [text]) == text
+
+
+def test_a_long_value_does_not_have_every_byte_of_other_text_matched():
+    steps, text = [], chars(20_000).encode()
+    masker = Masker({"K": chars(4000)}, lambda: steps.append(1))
+    assert masker.feed(text) + masker.feed(b"") == text
+    assert 0 < len(steps) < 300
