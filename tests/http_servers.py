@@ -109,9 +109,9 @@ def stall(exchange):
 
 
 @contextmanager
-def serving(answer=ok, tls=None):
+def serving(answer=ok, tls=None, port=0):
     """A server with `url`, `port`, the `requests` that it got, and a `stopping` event."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Exchange) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), Exchange) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
         server.answer, server.requests, server.stopping = answer, [], threading.Event()

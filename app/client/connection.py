@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from app.client import versions, wire
-from app.client.channel import Channel
+from app.client.channel import Channel, KeeperGone
 from vault.errors import Invalid, Unavailable, VaultError
 from vault.home import Home
 from vault.model.caller import Identity
@@ -38,7 +38,12 @@ class Client(Channel):
 
     def call_raw(self, operation: Operation[Any, Any], arguments: Any) -> Any:
         """Calls with JSON in and JSON out; the keeper validates."""
-        return self.exchange({"op": operation.name, "args": arguments})
+        try:
+            return self.exchange({"op": operation.name, "args": arguments})
+        except KeeperGone as error:
+            if error.sent and operation.acts_outside:
+                error.message += ". If the request was approved, it may have been carried out: check first"
+            raise
 
     def events(self, *, presence: bool = False) -> Iterator[Event]:
         """Subscribes now, and gives the connection over to events until it closes with `KeeperGone`."""

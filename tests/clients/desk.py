@@ -141,11 +141,11 @@ class Desk(Machine):
             (self.user / name).write_text(text)
         subprocess.run(["git", "init", "--quiet"], cwd=self.project, env=self.env, check=True)
 
-    def talk(self, client, prompt, *script, options=()):
-        """One session, in which the model takes the script's steps."""
+    def talk(self, client, prompt, *script, options=(), around=()):
+        """One session, in which the model takes the script's steps. `around` starts the client."""
         *words, last = COMMANDS[client]
         command = [*words, *options, last] if last == "-p" else [*words, last, *options]
-        with self._offline([*command, prompt], script, stdin=subprocess.DEVNULL) as process:
+        with self._offline([*around, *command, prompt], script, stdin=subprocess.DEVNULL) as process:
             output = process.communicate(timeout=_PATIENCE_SECONDS)[0]
         assert process.returncode == 0, output
         return Exchange(json.loads((self.folder / "requests.json").read_text()), output)

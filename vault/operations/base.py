@@ -28,6 +28,8 @@ class Operation(Generic[RequestT, ReplyT]):
     """The handler opens its own short transactions, because it waits or computes between them."""
     only_reads: bool = False
     """The handler runs inside `reading()`, so it waits for no writer."""
+    acts_outside: bool = False
+    """Its effect is beyond the vault, so a call that was cut off may have had it."""
 
 
 class Nothing(Request):

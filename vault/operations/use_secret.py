@@ -39,4 +39,4 @@ class ServerReply(Model):
     """What is left out, and why."""
 
 
-USE_SECRET = Operation("use_secret", UseSecretRequest, ServerReply, stepwise=True)
+USE_SECRET = Operation("use_secret", UseSecretRequest, ServerReply, stepwise=True, acts_outside=True)

@@ -6,7 +6,7 @@ from functools import partial
 from vault.access.call import Call
 from vault.access.handler import bind
 from vault.access.secret_names import find_secret
-from vault.errors import Conflict, Denied, VaultError
+from vault.errors import Conflict, Denied, Unavailable, VaultError
 from vault.features.approvals.asking import ask
 from vault.features.approvals.reveal import as_allowed, check_supervisor
 from vault.features.approvals.secret_value import check_stub, value_of
@@ -53,13 +53,20 @@ def use_secret(call: Call, asked: UseSecretRequest) -> ServerReply:
         with call.background.not_serving():
             reply = send(request, value, mask_new, name=node.name or "secret")
     except VaultError as error:
-        call.audit_later("use_failed", node, **details, status=None, error=error.code)
+        _record_end(call, "use_failed", node, details | {"status": None, "error": error.code})
         raise
-    finally:
-        call.refresh()
-    call.audit_later("used", node, **details, status=reply.status)
+    _record_end(call, "used", node, details | {"status": reply.status})
     call.gate.served[node.key] = node
     return ServerReply(**asdict(reply))
+
+
+def _record_end(call: Call, event: str, node: Node, details: dict[str, object]) -> None:
+    call.refresh()
+    try:
+        with call.db.transaction():
+            call.audit(event, node, **details)
+    except Unavailable as error:
+        raise Unavailable(f"{error.message}. The request may have been carried out: check first") from None
 
 
 def _check_host(call: Call, node: Node, bound: str | None, request: HttpRequest) -> None:

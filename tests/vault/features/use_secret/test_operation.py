@@ -229,7 +229,10 @@ def test_a_stalling_server_holds_nobody_up_not_even_a_lock(vault, secret, serve)
         wait_for(lambda: server.requests)
         assert vault.agent("other").remember("Written meanwhile") and not stalled.done()
         vault.keeper.stop()
-        assert "locked" in str(stalled.exception())
+        wait_for(lambda: not vault._thread.is_alive())
+        assert not stalled.done()
+        server.stopping.set()
+        assert "may have been carried out" in str(stalled.exception())
     vault.restart()
     assert audited(vault, "use_started")[0]["origin"] == server.url
 
