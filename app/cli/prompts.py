@@ -61,12 +61,16 @@ def ask_new_passphrase(option: str) -> str:
 
 
 def confirm(question: str) -> bool:
-    """Asks for a yes. Only one typed after the question counts."""
+    return ask(f"{question} [y/N]").lower() in ("y", "yes")
+
+
+def ask(question: str) -> str:
+    """A line from the terminal; empty at the end of input. Only what is typed after the question counts."""
     descriptor = os.dup(sys.stdin.fileno()) if sys.stdin.isatty() else os.open(_TERMINAL, os.O_RDONLY)
     with os.fdopen(descriptor, "rb", buffering=0) as terminal:
         termios.tcflush(terminal, termios.TCIFLUSH)
-        print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-        return terminal.readline().strip().lower() in (b"y", b"yes")
+        print(f"{printable(question)} ", end="", file=sys.stderr, flush=True)
+        return terminal.readline().decode(errors="replace").strip()
 
 
 def first_line(path: Path, what: str) -> str:

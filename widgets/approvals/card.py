@@ -6,14 +6,14 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, ProgressBar, Static
 
-from vault.model.approvals import EXPORT_NOTICE, TRUST_NOTICE
 from widgets.approvals.case import Case, time_left
 from widgets.approvals.records import lately
 from widgets.empty import Empty
 from widgets.fields import Fields
 
-_CLAIMS = "Agent, project and reason are its claims."
-_CAVEATS = {"run": TRUST_NOTICE, "write": "Agent and project are its claims.", "export": EXPORT_NOTICE}
+_CLAIMS = (
+    "Agent, project, command and reason are its claims. The keeper itself observed the program and folder."
+)
 
 
 class RequestCard(Vertical):
@@ -21,17 +21,19 @@ class RequestCard(Vertical):
 
     DEFAULT_CSS = """
     RequestCard {
-        #body { padding: 1 0 0 1; }
+        #body { padding: 0 0 0 1; }
         VerticalScroll { height: 1fr; }
         #claims { margin-top: 1; }
         #earlier { margin-top: 1; border-top: solid $panel; border-title-color: $muted; }
         #earlier { text-wrap: nowrap; text-overflow: ellipsis; }
-        #clock { height: 1; margin-top: 1; }
+        #clock { height: 1; }
         #left { width: auto; margin-right: 1; }
         ProgressBar, Bar { width: 1fr; }
         Bar > .bar--bar, Bar > .bar--complete { color: $pending; background: $panel; }
     }
-    .-tall RequestCard Fields { grid-gutter: 1 0; }
+    .-short RequestCard .buttons { margin-top: 0; }
+    .-tall RequestCard #body { padding-top: 1; }
+    .-tall RequestCard #clock { margin-top: 1; }
     """
     SCOPED_CSS = False
     BORDER_TITLE = "Request"
@@ -71,7 +73,6 @@ class RequestCard(Vertical):
             self.query("#approve, #grant").set(disabled=case.refusal is not None)
             self.query_one("#grant").display = request.kind != "export"
             self.query_one("#left", Static).update(time_left(request, now))
-            self.query_one("#claims", Static).update(_CAVEATS.get(request.kind, _CLAIMS))
             self.query_one("#earlier", Static).update(lately(case.recent, now))
             bar = self.query_one(ProgressBar)
             bar.display = request.kind != "write"

@@ -1,19 +1,28 @@
 """A request as the person judges it. What the envelope proves is kept apart from what the agent claims."""
 
-import shlex
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from textual.content import Content
 
-from vault.model.approvals import GONE_NOTICE, Approval, PastRequest, VerifiedSecret
-from vault.model.display import counted
+from vault.model.approvals import Approval, PastRequest, VerifiedSecret
+from vault.model.cards import Row, card
+from vault.model.display import counted, printable
 from widgets.fields import Field
-from widgets.text import dotted, line, place_name
+from widgets.text import block, dotted, line, place_name
 from widgets.times import countdown
 
 _SOON = timedelta(minutes=1)
 _MOST_PREVIEW_LINES = 200
+_STORES = ("Store", "Kept in", "Sealed in")
+_STYLES = {"Agent": "$agent", "Reason": "italic"} | dict.fromkeys(
+    ("To", "Wants", "Request", "Command"), "bold"
+)
+_MARKS = {
+    "verified": line("✓ verified", "$verified"),
+    "observed": line("observed", "$muted"),
+    "claimed": line("claimed", "$muted"),
+}
 
 
 @dataclass(frozen=True)
@@ -26,52 +35,33 @@ class Case:
     """That agent's last few requests."""
 
     def fields(self) -> list[Field]:
-        request = self.request
-        fields = [
-            ("Agent", line(request.agent, "bold $agent")),
-            ("Project", line(project_of(request))),
-            *self._subject(),
-        ]
-        if request.command:
-            fields.append(("Command", line(shlex.join(request.command), "bold")))
-        if request.kind != "write":
-            fields.append(("Reason", line(f"“{request.reason}”", "italic")))
-        if request.gone:
-            fields.append(("Gone", line(GONE_NOTICE, "$warning")))
-        return fields
-
-    def _subject(self) -> list[Field]:
-        if self.refusal:
-            return [("Wants", line(f"✗ Not verified, so it can only be denied: {self.refusal}", "$error"))]
-        if self.request.destination:
-            return [("Wants", line(self.request.title, "bold")), ("To", line(self.request.destination))]
-        if self.secret is None:
-            return [
-                ("Wants", line(self.request.title, "bold")),
-                ("Why ask", line("▲ a rule in your policy", "$sensitive")),
-            ]
-        store = place_name(self.secret.store)
-        kept_in = dotted(line(store), line("✓ verified", "$verified"))
-        if self.request.kind == "write":
-            action, *preview = self.secret.stub.split("\n")
-            target = [("Memory", line(self.request.title, "bold"))] if self.request.memory else []
-            return [("Wants", line(action, "bold")), ("Store", kept_in), *target, ("Sends", _lines(preview))]
-        wants = ("Wants", line(self.secret.stub, "bold $secret"))
-        if self.secret.sealed_in is None:
-            return [wants, ("Kept in", kept_in)]
-        sealed_in = dotted(line(place_name(self.secret.sealed_in)), line("✓ verified", "$verified"))
-        return [wants, ("Kept in", line(store)), ("Sealed in", sealed_in)]
+        rows = card(self.request, self.secret)
+        if self.refusal is None:
+            # One mark is enough for a run of rows from the same source.
+            before = [None, *(row.source for row in rows)]
+            return [_field(row, row.source != last) for row, last in zip(rows, before, strict=False)]
+        refused = line(f"✗ Not verified, so it can only be denied: {self.refusal}", "$error")
+        return [("Wants", refused), *(_field(row, True) for row in rows if row.source != "asked")]
 
 
-def _lines(preview: list[str]) -> Content:
-    shown = [line(each) for each in preview[:_MOST_PREVIEW_LINES]]
-    if more := len(preview) - len(shown):
-        shown.append(
-            line(
-                f"{counted(more, 'more line')}, which `lockleaf approvals approve` shows",
-                "$expiring",
-            )
-        )
+def _field(row: Row, is_marked: bool) -> Field:
+    if row.source == "warning":
+        return row.label, line(row.text, "$warning")
+    if row.is_block:
+        return row.label, _preview(row.text.split("\n")) if row.source == "verified" else block(row.text)
+    text = place_name(row.text) if row.label in _STORES else row.text
+    style = "bold $secret" if (row.label, row.source) == ("Wants", "verified") else _STYLES.get(row.label, "")
+    # Never cut: all of a path is sent.
+    value = block(printable(text, one_line=True), style)
+    is_marked = row.label in _STORES if row.source == "verified" else is_marked
+    return row.label, dotted(value, _MARKS.get(row.source) if is_marked else None)
+
+
+def _preview(lines: list[str]) -> Content:
+    shown = [line(each) for each in lines[:_MOST_PREVIEW_LINES]]
+    if more := len(lines) - len(shown):
+        rest = f"{counted(more, 'more line')}, which `lockleaf approvals approve` shows"
+        shown.append(line(rest, "$expiring"))
     return Content("\n").join(shown)
 
 

@@ -8,28 +8,18 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import VerticalScroll
+from textual.content import Content
 from textual.widgets import Input, Static
 
-from vault.model.approvals import EXPORT_NOTICE, TRUST_NOTICE
+from vault.model.cards import client_effect, client_of, grant_effect, once
 from widgets.approvals.case import Case
 from widgets.choice_dialog import ChoiceDialog
 from widgets.fields import Fields
+from widgets.text import line
 from widgets.times import span
 
 _GRANTS = (timedelta(minutes=15), timedelta(hours=1), timedelta(hours=8))
 _LONGEST_NOTE = 200
-_ONE_READ = ("Approve one read?", "The agent reads it one time. It then stays in the agent's transcript.")
-_ONCE = {
-    "run": ("Approve one run?", TRUST_NOTICE),
-    "export": ("Approve one export?", EXPORT_NOTICE),
-    "write": ("Approve this write?", "It is carried out now, in the store that every project reads."),
-}
-_READS = "Until then, any agent of this name in this project reads it without asking you."
-_FOR_A_TIME = {
-    "run": f"Until then, any agent of this name in this project gets it for this command. {TRUST_NOTICE}",
-    "write": "It is carried out now. Until then, any agent of this name in this project writes to the "
-    "global store without asking you.",
-}
 
 
 @dataclass(frozen=True)
@@ -37,18 +27,26 @@ class Decision:
     approved: bool
     duration: timedelta | None = None
     note: str | None = None
+    while_client_runs: bool = False
 
 
 class DecisionDialog(ChoiceDialog[Decision]):
     DEFAULT_CSS = """
     DecisionDialog {
-        VerticalScroll { height: auto; max-height: 11; }
+        .dialog { width: 80; padding: 0 1; }
+        VerticalScroll { height: auto; max-height: 60vh; }
+        .buttons Button { min-width: 0; }
         #effect, Input { margin-top: 1; }
     }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [("down", "scroll(1)"), ("up", "scroll(-1)")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("down", "scroll(1)"),
+        ("up", "scroll(-1)"),
+        ("pagedown", "scroll(10)"),
+        ("pageup", "scroll(-10)"),
+    ]
 
-    def __init__(self, case: Case, question: str, effect: str, answers: Mapping[str, Decision]) -> None:
+    def __init__(self, case: Case, question: str, effect: Content, answers: Mapping[str, Decision]) -> None:
         super().__init__(question, "No, go back", answers)
         self.case = case
         self._effect = effect
@@ -56,7 +54,7 @@ class DecisionDialog(ChoiceDialog[Decision]):
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
             yield Fields(self.case.fields())
-        yield Static(self._effect, id="effect", classes="muted")
+        yield Static(self._effect, id="effect")
 
     def action_scroll(self, lines: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)
@@ -64,14 +62,20 @@ class DecisionDialog(ChoiceDialog[Decision]):
 
 class ApproveDialog(DecisionDialog):
     def __init__(self, case: Case) -> None:
-        question, effect = _ONCE.get(case.request.kind, _ONE_READ)
-        super().__init__(case, question, effect, {"Approve once": Decision(approved=True)})
+        noun, effect = once(case.request)
+        question = "Approve this write?" if noun == "write" else f"Approve one {noun}?"
+        super().__init__(case, question, line(effect, "$muted"), {"Approve once": Decision(approved=True)})
 
 
 class GrantDialog(DecisionDialog):
+    DEFAULT_CSS = "GrantDialog VerticalScroll { max-height: 55vh; }"
+
     def __init__(self, case: Case) -> None:
-        effect = _FOR_A_TIME.get(case.request.kind, _READS)
+        effect = line(grant_effect(case.request), "$muted")
         answers = {span(length): Decision(approved=True, duration=length) for length in _GRANTS}
+        if client := client_of(case.request):
+            answers["While it runs"] = Decision(approved=True, while_client_runs=True)
+            effect += Content("\n") + line(client_effect(client), "$warning" if client.shared else "")
         super().__init__(case, "Approve for how long?", effect, answers)
 
 
@@ -79,7 +83,7 @@ class DenyDialog(DecisionDialog):
     AUTO_FOCUS = "Input"
 
     def __init__(self, case: Case) -> None:
-        effect = "Write a note if you like, then press enter to reach the buttons."
+        effect = line("Write a note if you like, then press enter to reach the buttons.", "$muted")
         super().__init__(case, "Deny this request?", effect, {"Deny": Decision(approved=False)})
 
     def compose_body(self) -> ComposeResult:

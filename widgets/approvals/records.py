@@ -9,7 +9,8 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button
 
-from vault.model.approvals import Grant, PastRequest
+from vault.model.approvals import NEVER, Grant, PastRequest
+from vault.model.cards import grant_scope
 from widgets.approvals.case import project_of
 from widgets.empty import Empty
 from widgets.fields import Field, Fields
@@ -44,7 +45,7 @@ def outcome_of(past: PastRequest) -> Content:
 
 
 def grant_row(grant: Grant, now: datetime) -> Content:
-    left = line(countdown(grant.expires_at, now), "$pending")
+    left = line("running" if grant.expires_at == NEVER else countdown(grant.expires_at, now), "$pending")
     return Content(" ").join([left, dotted(line(grant.agent, "$agent"), line(grant.title))])
 
 
@@ -72,9 +73,14 @@ def record_fields(record: Grant | PastRequest, now: datetime) -> list[Field]:
         ("Reason", line(f"“{record.reason}”" if record.kind != "write" else "", "italic")),
     ]
     if isinstance(record, Grant):
-        fields.append(("Ends in", line(countdown(record.expires_at, now), "$pending")))
+        left = "" if record.expires_at == NEVER else countdown(record.expires_at, now)
+        fields += [
+            ("It may", line(grant_scope(record))),
+            ("While", line(f"{record.while_runs} runs" if record.while_runs else "", "$pending")),
+            ("Ends in", line(left, "$pending")),
+        ]
     else:
-        period = record.period if record.period in (None, "once") else f"for {record.period}"
+        period = f"for {record.period}" if record.period and record.period[0].isdigit() else record.period
         told = [period, "by the policy" if record.by == "supervisor" else None]
         when = line(relative(record.ended_at, now), "$muted") if record.ended_at else None
         fields += [

@@ -1,23 +1,24 @@
 """The queue of requests that wait for a person."""
 
-import shlex
-
 import click
 
-from app.cli import layout, prompts, streams
+from app.cli import deciding, prompts, streams
+from app.cli.cards import full_card, grant_card, listed_card
 from app.cli.commands.serve import serve
 from app.cli.options import command, group
 from app.cli.session import Session
-from vault.errors import Denied
-from vault.model.approvals import EXPORT_NOTICE, GONE_NOTICE, TRUST_NOTICE, Approval, VerifiedSecret
-from vault.model.times import format_duration, parse_duration
+from vault.errors import Denied, Invalid
+from vault.model.cards import client_of
+from vault.model.times import parse_duration
 from vault.operations.approvals import DENY, LIST_APPROVALS, LIST_GRANTS, REVOKE, DenyRequest, OneApproval
 from vault.operations.base import Nothing
+
+_NONE_WAITING = "No request is waiting."
 
 approvals = group(
     "approvals",
     "List, approve or deny agents' requests for secrets.",
-    example="lockleaf approvals list\nlockleaf approvals approve ID",
+    example="lockleaf approvals list\nlockleaf approvals approve",
 )
 approvals.add_command(serve)
 
@@ -29,47 +30,53 @@ def list_pending(session: Session) -> None:
     It covers this project and the global store; with --passphrase-file, every project.
     """
     pending = session.client.call(LIST_APPROVALS, Nothing()).approvals
-    described = [layout.fields({**_claims(request), "For": request.title}) for request in pending]
-    session.print(pending, "\n\n".join(described) or "No request is waiting.")
+    session.print(pending, "\n\n".join(map(listed_card, pending)) or _NONE_WAITING)
 
 
-@command(parent=approvals, example="lockleaf approvals approve ID\nlockleaf approvals approve ID --for 15m")
-@click.argument("id")
+@command(parent=approvals, example="lockleaf approvals approve\nlockleaf approvals approve ID --for 15m")
+@click.argument("id", required=False)
 @click.option("--for", "span", metavar="DURATION", help="Cover this agent in this project so long, not once.")
-def approve(session: Session, id: str, span: str | None) -> None:
+@click.option("--while-running", is_flag=True, help="Cover only the client that asked, until it ends.")
+def approve(session: Session, id: str | None, span: str | None, while_running: bool) -> None:
     """Let the agent have what it asked for, or carry out its held write.
 
-    It shows what the sealed envelope proves, and asks first unless --passphrase-file is given.
+    Without an ID it shows each waiting request, and asks what to do with it. With one, it shows what the
+    sealed envelope proves, and asks first unless --passphrase-file is given.
     """
     try:
-        duration = None if span is None else parse_duration(span)
+        extent = deciding.Extent(None if span is None else parse_duration(span), while_running)
     except ValueError as error:
         raise click.BadParameter(f"{error}.", param_hint="--for") from None
+    if id is None:
+        if extent.is_grant:
+            raise click.UsageError("--for and --while-running need an ID; without one, you are asked.")
+        _go_through_queue(session)
+        return
     request, verified = session.reviewer.examine(OneApproval.parse({"id": id}).id)
-    extent = f"for {format_duration(duration)}" if duration else "once"
-    streams.tell(_describe(request, verified))
-    if request.kind == "run":
-        streams.tell(TRUST_NOTICE)
-    if request.kind == "export":
-        streams.tell(EXPORT_NOTICE)
-    if request.kind == "write" and duration:
-        streams.tell("Until that time is up, this agent's other writes to the global store need no approval.")
-    if not session.passphrase_file and not prompts.confirm(f"Approve {extent}?"):
+    if while_running and client_of(request) is None:
+        raise Invalid("--while-running: this request can't be bound to a running client; leave it out")
+    streams.tell(full_card(request, verified))
+    if extent.is_grant and request.kind != "export":
+        deciding.tell_of_grant(request, with_client=while_running)
+    if not session.passphrase_file and not prompts.confirm(f"Approve {extent.worded(request)}?"):
         raise Denied("not approved. The request is still waiting; `lockleaf approvals deny` refuses it")
-    gone = session.reviewer.approve(request.id, verified, duration).gone
-    result = {
-        "id": request.id,
-        "decision": "approved",
-        "for": format_duration(duration) if duration else None,
-        "secret": verified,
-    }
-    token = ""
-    if request.kind == "export":
-        result["approval_token"], token = request.id, f" Its approval_token is {request.id}"
-    if gone:
-        session.print({**result, "gone": True}, f"Approved {extent}. {GONE_NOTICE}{token}")
-    else:
-        session.print(result, f"Approved {extent}.{token}")
+    session.print(*deciding.approve(session.reviewer, request, verified, extent))
+
+
+def _go_through_queue(session: Session) -> None:
+    if not prompts.has_terminal():
+        raise Invalid(
+            "without an ID this asks a person, and there is no terminal to ask on. A person must run it in "
+            "a terminal; a script gives the ID from `lockleaf approvals list`, and --passphrase-file"
+        )
+    waiting = session.reviewer.call(LIST_APPROVALS, Nothing()).approvals
+    outcomes = []
+    for number, request in enumerate(waiting, 1):
+        streams.tell(f"\n{number} of {len(waiting)}")
+        outcomes.append(deciding.decide(session.reviewer, request))
+    session.print(outcomes, "" if waiting else _NONE_WAITING)
+    if any(outcome["decision"] == "failed" for outcome in outcomes):
+        session.fail()
 
 
 @command(parent=approvals, example='lockleaf approvals deny ID --note "use the staging key"')
@@ -84,46 +91,15 @@ def deny(session: Session, id: str, note: str | None) -> None:
 
 @command(parent=approvals, example="lockleaf approvals grants")
 def grants(session: Session) -> None:
-    """List the approvals that were given for a time."""
+    """List the approvals that were given for a time, or while a client runs."""
     active = session.reviewer.call(LIST_GRANTS, Nothing()).grants
-    described = [
-        layout.fields({**_claims(grant), "For": grant.title, "Until": grant.expires_at}) for grant in active
-    ]
-    session.print(active, "\n\n".join(described) or "No grant stands.")
+    session.print(active, "\n\n".join(map(grant_card, active)) or "No grant stands.")
 
 
 @command(parent=approvals, example="lockleaf approvals revoke ID")
 @click.argument("id")
 def revoke(session: Session, id: str) -> None:
-    """End an approval that was given for a time."""
+    """End an approval that was given for a time, or while a client runs."""
     request = OneApproval.parse({"id": id})
     session.reviewer.call(REVOKE, request)
     session.print({"id": request.id, "decision": "revoked"}, "Revoked.")
-
-
-def _claims(request: Approval) -> dict[str, object]:
-    return {
-        "Request": request.id,
-        "Kind": request.kind,
-        "Asked": request.requested_at,
-        "Agent": request.agent,
-        "Project": request.project or "none",
-        "Write" if request.kind == "write" else "Reason": request.reason,
-        "Command": shlex.join(request.command),
-        "Destination": request.destination,
-        "Gone": GONE_NOTICE if request.gone else None,
-    }
-
-
-def _describe(request: Approval, verified: VerifiedSecret | None) -> str:
-    if verified is None:
-        return layout.fields({**_claims(request), "For": request.title, "Memory": request.memory})
-    claims = _claims(request)
-    if request.kind == "write":
-        claims["Memory"] = request.title if request.memory else None
-        proved = f"Store: {verified.store}\n{verified.stub}"
-    else:
-        claims["Store today"] = verified.sealed_in and verified.store
-        store = {"Sealed in": verified.sealed_in} if verified.sealed_in else {"Store": verified.store}
-        proved = layout.fields({"Secret": verified.id, **store, "Stub": verified.stub})
-    return f"{layout.fields(claims)}\n\nVerified with your key:\n{layout.quoted(proved)}\n"

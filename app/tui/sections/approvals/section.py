@@ -15,6 +15,7 @@ from app.tui.sections.approvals.records import Grants, PastRequests
 from app.tui.session import Session
 from vault.errors import NotFound, Rejected
 from vault.model.approvals import GONE_NOTICE
+from vault.model.cards import client_of, once
 from vault.model.display import printable
 from vault.model.events import EventType
 from vault.operations.approvals import DENY, HISTORY, DenyRequest, HistoryRequest
@@ -32,12 +33,12 @@ class Approvals(Section):
     DEFAULT_CSS = """
     Approvals {
         layout: horizontal;
-        #lists { width: 2fr; }
+        #lists { width: 1fr; }
         #queue { height: auto; max-height: 50%; }
         #queue.-none, #grants.-none { height: 3; }
         #grants { height: auto; max-height: 20%; }
         #past { height: 1fr; }
-        RequestCard, RecordCard { width: 3fr; }
+        RequestCard, RecordCard { width: 2fr; }
     }
     """
     NAME = "approvals"
@@ -48,7 +49,7 @@ class Approvals(Section):
     )
     ACTIONS = (
         Action(TITLE, "approve", "a", "Approve once", "Let the agent read this one time"),
-        Action(TITLE, "grant", "t", "For a time", "Approve this agent's reads of it for a time"),
+        Action(TITLE, "grant", "t", "For a time", "Approve for a time, or while the client runs"),
         Action(TITLE, "deny", "d", "Deny", "Refuse, with a note for the agent if you like"),
         Action(TITLE, "revoke", "r", "Revoke", "End the selected grant now"),
         Action(TITLE, "next_list", "v", "Next list", "Go on to the grants, past requests or the queue"),
@@ -179,12 +180,15 @@ class Approvals(Section):
     async def _carry_out(self, case: Case, decision: Decision) -> None:
         request = case.request
         if decision.approved:
-            approve = self.session.reviewer.approve
-            if (await self.session.run(approve, request.id, case.secret, decision.duration)).gone:
+            approve, extent = self.session.reviewer.approve, (decision.duration, decision.while_client_runs)
+            if (await self.session.run(approve, request.id, case.secret, *extent)).gone:
                 self.notify(GONE_NOTICE, severity="warning")
-            once = f"one {request.kind if request.kind in ('run', 'write', 'export') else 'read'}"
-            outcome = f"Approved for {span(decision.duration) if decision.duration else once}"
+            outcome = (
+                f"Approved for {span(decision.duration) if decision.duration else f'one {once(request)[0]}'}"
+            )
+            if decision.while_client_runs:
+                outcome = f"Approved while {client_of(request)} runs"
         else:
             await self.session.call(DENY, DenyRequest(id=request.id, note=decision.note))
             outcome = "Denied"
-        self.notify(f"{outcome}: {printable(request.agent, one_line=True)}", markup=False)
+        self.notify(printable(f"{outcome}: {request.agent}", one_line=True), markup=False)
