@@ -79,6 +79,7 @@ def _view(call: Call, node: Admitted) -> NamedSecret:
         title=node.title or node.text,
         location=space.location,
         context=space.name,
+        space=space.id,
         project=call.graph.project_name(space) if is_named else None,
         host=node.host,
         stored_by=node.stored_by,

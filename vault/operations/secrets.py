@@ -41,6 +41,7 @@ class NamedSecret(Model):
     title: str
     location: Location
     context: str
+    space: str
     project: str | None = omitted_if_empty(None)
     host: str | None
     stored_by: str | None

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.app.tui.driving import armed, ask, fill, reveal, running, screen_text, see, settle, until
@@ -204,3 +206,14 @@ async def test_a_request_is_marked_once_its_client_has_gone(vault, secret):
         assert "gone" not in screen_text(pilot.app)
         server.close()
         await see(pilot, "The client that asked")
+
+
+async def test_approving_while_the_client_runs(vault, coder, secret, token):
+    ask(coder, secret)
+    async with running(vault, "t", section="approvals", size=(80, 24)) as pilot:
+        await armed(pilot)
+        assert f"(pid {os.getpid()})" in screen_text(pilot.app)
+        await pilot.press(*["right"] * 4, "enter")
+        await see(pilot, "running coder")
+    vault.clock.advance(days=1)
+    assert token in reveal(coder, secret)

@@ -9,8 +9,10 @@ from app.tui.sections import SECTIONS
 from tests.app.connect.homes import use_home
 from tests.app.tui.driving import armed, make_app, see, settle, until
 from tests.app.tui.staging import opening_on, staged, still
+from tests.credentials import github_token
 from themes.builtin import PALETTES
 from vault.crypto.recovery import RecoveryKey
+from vault.errors import ApprovalPending
 from vault.home import Home
 from vault.model.caller import Identity
 from widgets.choice_dialog import ChoiceDialog
@@ -79,6 +81,33 @@ def test_theme(looks_right, full, theme):
 )
 def test_dialog(looks_right, full, section, key):
     assert looks_right(full, section, SMALL, key)
+
+
+@both_sizes
+def test_use_card(looks_right, empty, size):
+    agent = empty.agent("coder")
+    agent.do("secret.set", name="PAYMENTS_KEY", value=github_token(), host="api.payments.example")
+    with pytest.raises(ApprovalPending):
+        agent.do(
+            "use_secret",
+            id="PAYMENTS_KEY",
+            url="https://api.payments.example/v1/refunds",
+            method="POST",
+            headers={"Content-Type": "application/json"},
+            body='{\n  "order": 1042,\n  "amount": 1999\n}',
+            reason="to refund the double charge",
+            wait_seconds=0,
+        )
+    assert looks_right(empty, "approvals", size)
+
+
+@both_sizes
+def test_secrets(looks_right, empty, size):
+    person = empty.reviewer()
+    person.do("secret.set", name="PAYMENTS_KEY", value=github_token(), host="api.payments.example")
+    person.do("secret.set", name="NPM_TOKEN", value=github_token(), location="global")
+    empty.agent("coder").do("secret.set", name="STAGING_DB_PASSWORD", value=github_token())
+    assert looks_right(empty, "approvals", size, "s")
 
 
 def test_create(snap_compare, tmp_path):

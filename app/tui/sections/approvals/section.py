@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
 from textual.events import DescendantFocus
 from textual.widgets import Button
 
@@ -12,6 +13,7 @@ from app.tui.actions import Action, bindings
 from app.tui.background import Job
 from app.tui.section import Section
 from app.tui.sections.approvals.records import Grants, PastRequests
+from app.tui.sections.approvals.secrets import Secrets
 from app.tui.session import Session
 from vault.errors import NotFound, Rejected
 from vault.model.approvals import GONE_NOTICE
@@ -25,14 +27,16 @@ from widgets.approvals.dialogs import ApproveDialog, Decision, DecisionDialog, D
 from widgets.approvals.records import RecordCard
 from widgets.row_list import RowList
 from widgets.times import span
+from widgets.view_strip import ViewStrip
 
 _RECENT = 5
+_VIEWS = {"requests": ("w", "Requests"), "secrets": ("s", "Secrets")}
 
 
 class Approvals(Section):
     DEFAULT_CSS = """
     Approvals {
-        layout: horizontal;
+        #requests { height: 1fr; }
         #lists { width: 1fr; }
         #queue { height: auto; max-height: 50%; }
         #queue.-none, #grants.-none { height: 3; }
@@ -53,14 +57,19 @@ class Approvals(Section):
         Action(TITLE, "deny", "d", "Deny", "Refuse, with a note for the agent if you like"),
         Action(TITLE, "revoke", "r", "Revoke", "End the selected grant now"),
         Action(TITLE, "next_list", "v", "Next list", "Go on to the grants, past requests or the queue"),
+        Action(TITLE, "secret('new')", "n", "New secret", "Store a value under a name"),
+        Action(TITLE, "secret('rotate')", "r", "Rotate", "Give the selected name a new value"),
+        Action(TITLE, "secret('forget')", "d", "Forget", "Forget the selected secret"),
+        Action(TITLE, "view('requests')", "w", "Requests", "Show the requests and grants", False),
+        Action(TITLE, "view('secrets')", "s", "Secrets", "Show the named secrets", False),
     )
     BINDINGS = bindings(ACTIONS)
-    FIRST_FOCUS = "#queue"
-    RELOAD_ON = frozenset({EventType.FACT_CHANGED})
+    FIRST_FOCUS = ".-main"
+    RELOAD_ON = frozenset({EventType.FACT_CHANGED, EventType.FACT_STORED})
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._list = RowList(id="queue", classes="pane")
+        self._list = RowList(id="queue", classes="pane -main")
         self._list.border_title = "Waiting"
         self._grants = Grants(session)
         self._past = PastRequests(session)
@@ -70,17 +79,33 @@ class Approvals(Section):
         self._record = RecordCard(classes="pane")
         self._record.display = False
         self._examining = Job(self, self._examine)
+        self._tabs = ViewStrip(
+            {
+                name: Content.assemble((key, "bold $primary"), f" {title}")
+                for name, (key, title) in _VIEWS.items()
+            }
+        )
+        self._secrets = Secrets(session)
+        self._secrets.display = False
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self._list, self._grants, self._past, id="lists")
-        yield self._card
-        yield self._record
+        yield self._tabs
+        lists = Vertical(self._list, self._grants, self._past, id="lists")
+        yield Horizontal(lists, self._card, self._record, id="requests")
+        yield self._secrets
 
     def reload(self) -> None:
+        if self._secrets.display:
+            self._secrets.reading.start()
+            return
         self.tick()
         self._examining.start()
         self._grants.reading.start()
         self._past.pager.reload()
+
+    def leave(self) -> None:
+        """Whoever comes back has most likely been called by a request."""
+        self._select("requests")
 
     def queue_changed(self) -> None:
         self.reload()
@@ -113,6 +138,12 @@ class Approvals(Section):
         await self.run_action(event.button.name or "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "view":
+            return True
+        if action == "secret":
+            return self._secrets.display and (parameters == ("new",) or bool(self._secrets.table.items))
+        if self._secrets.display:
+            return False
         if action == "next_list":
             return True
         if action == "revoke":
@@ -123,6 +154,17 @@ class Approvals(Section):
         if action == "grant" and case.request.kind == "export":
             return False
         return action == "deny" or case.refusal is None
+
+    def on_view_strip_picked(self, event: ViewStrip.Picked) -> None:
+        self.action_view(event.view)
+
+    def action_view(self, name: str) -> None:
+        self._select(name)
+        self.screen.set_focus(self.query_one(self.FIRST_FOCUS))
+        self.reload()
+
+    def action_secret(self, verb: str) -> None:
+        {"new": self._secrets.new, "rotate": self._secrets.rotate, "forget": self._secrets.forget}[verb]()
 
     def action_next_list(self) -> None:
         lists = [self._list, self._grants, self._past]
@@ -139,6 +181,13 @@ class Approvals(Section):
 
     def action_deny(self) -> None:
         self._ask(DenyDialog)
+
+    def _select(self, view: str) -> None:
+        self._tabs.select(view)
+        self._secrets.display = view == "secrets"
+        self.query_one("#requests").display = view == "requests"
+        self._secrets.table.set_class(view == "secrets", "-main")
+        self._list.set_class(view == "requests", "-main")
 
     def _show_record(self) -> None:
         current = self._current

@@ -1,0 +1,60 @@
+from textual.widgets import Input, Select
+
+from tests.app.tui.driving import armed, ask, reveal, running, screen_text, see, settle
+from tests.credentials import github_token
+
+
+async def enter(pilot, **values):
+    for name, value in values.items():
+        pilot.app.screen.query_one(f"#{name}", Input).value = value
+    await settle(pilot)
+    shown = screen_text(pilot.app)
+    await pilot.press("enter")
+    return shown
+
+
+def listed(vault):
+    secrets = vault.reviewer().do("secret.list")["secrets"]
+    return [(each["name"], each["location"], each["host"]) for each in secrets]
+
+
+async def test_a_secret_is_set_rotated_and_forgotten(vault, coder, token):
+    newer = github_token()
+    async with running(vault, "s", section="approvals") as pilot:
+        await see(pilot, "No secret has a name yet")
+        await pilot.press("n")
+        await see(pilot, "New secret")
+        pilot.app.screen.query_one(Select).value = "global"
+        assert token[:12] not in await enter(pilot, name="DEPLOY", value=token, host="API.example.com")
+        await see(pilot, "the person")
+        assert listed(vault) == [("DEPLOY", "global", "api.example.com")]
+
+        await pilot.press("r")
+        await see(pilot, "Rotate DEPLOY")
+        await enter(pilot, value=newer)
+        await see(pilot, "Rotated DEPLOY")
+        assert listed(vault) == [("DEPLOY", "global", "api.example.com")]
+        ask(coder, "DEPLOY")
+        await pilot.press("w")
+        await see(pilot, "Bound to")
+        assert "in the agent's transcript" in screen_text(pilot.app)
+        vault.reviewer().approve_next()
+        assert reveal(coder, "DEPLOY") == newer
+
+        await pilot.press("s", "d")
+        await armed(pilot)
+        await pilot.press("right", "enter")
+        await see(pilot, "No secret has a name yet")
+    assert listed(vault) == []
+
+
+async def test_a_bad_or_taken_name_keeps_the_form_open(vault, token):
+    vault.reviewer().do("secret.set", name="DEPLOY", value=token, location="global")
+    async with running(vault, "s", "n", section="approvals") as pilot:
+        await see(pilot, "It is not shown")
+        pilot.app.screen.query_one(Select).value = "global"
+        await enter(pilot, name="two words", value=github_token())
+        await see(pilot, "must be a letter")
+        await enter(pilot, name="DEPLOY")
+        await see(pilot, "rotate it")
+    assert vault.reviewer().read_secret(vault.reviewer().do("secret.list")["secrets"][0]["id"]).text == token
