@@ -19,7 +19,8 @@ pytestmark = pytest.mark.slow
 CLIENT = """
 import subprocess, sys
 for line in sys.stdin:
-    print(subprocess.run(line.strip() + "; true", shell=True, capture_output=True).stdout.decode().strip(), flush=True)
+    done = subprocess.run(line.strip() + "; true", shell=True, capture_output=True, text=True)
+    print(done.stdout.strip(), flush=True)
 """
 
 
@@ -124,7 +125,7 @@ def test_a_multiplexer_is_marked_and_init_is_never_a_client(vault, start, secret
 
 def test_a_held_write_keeps_its_program_and_its_grant_is_bound(vault, start):
     vault.set_policy("global_writes: ask")
-    client, write = start(), ("remember", "--global")
+    client, write = start(), ("remember", "--location", "global")
     assert "error" in client.run(*write, "Prefers tabs")
     vault.restart()
     reviewer = vault.reviewer()
