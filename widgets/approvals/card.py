@@ -31,7 +31,6 @@ class RequestCard(Vertical):
         ProgressBar, Bar { width: 1fr; }
         Bar > .bar--bar, Bar > .bar--complete { color: $pending; background: $panel; }
     }
-    .-short RequestCard .buttons { margin-top: 0; }
     .-tall RequestCard #body { padding-top: 1; }
     .-tall RequestCard #clock { margin-top: 1; }
     """
@@ -64,6 +63,8 @@ class RequestCard(Vertical):
         )
 
     def show(self, case: Case | None, now: datetime) -> None:
+        if case and self.case and case.request.id != self.case.request.id:
+            self.query_one(VerticalScroll).scroll_home(animate=False)
         self.case = case
         self.query_one(Empty).display = case is None
         self.query_one("#body").display = case is not None

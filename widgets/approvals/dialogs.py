@@ -33,9 +33,7 @@ class Decision:
 class DecisionDialog(ChoiceDialog[Decision]):
     DEFAULT_CSS = """
     DecisionDialog {
-        .dialog { width: 80; padding: 0 1; }
         VerticalScroll { height: auto; max-height: 60vh; }
-        .buttons Button { min-width: 0; }
         #effect, Input { margin-top: 1; }
     }
     """
@@ -68,7 +66,7 @@ class ApproveDialog(DecisionDialog):
 
 
 class GrantDialog(DecisionDialog):
-    DEFAULT_CSS = "GrantDialog VerticalScroll { max-height: 55vh; }"
+    DEFAULT_CSS = "GrantDialog VerticalScroll { max-height: 50vh; }"
 
     def __init__(self, case: Case) -> None:
         effect = line(grant_effect(case.request), "$muted")

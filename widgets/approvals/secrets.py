@@ -17,10 +17,10 @@ def store_of(secret: NamedSecret) -> str:
 
 def secret_columns(now: Callable[[], datetime]) -> list[Column[NamedSecret]]:
     return [
-        Column("Name", lambda secret, _: line(secret.name, "bold $secret"), share=4),
-        Column("Store", lambda secret, _: line(store_of(secret)), share=2),
+        Column("Name", lambda secret, _: line(secret.name, "bold $secret"), share=6),
+        Column("Store", lambda secret, _: line(store_of(secret)), share=4),
         Column(
-            "Host", lambda secret, _: line(secret.host) if secret.host else line("any", "$muted"), share=4
+            "Host", lambda secret, _: line(secret.host) if secret.host else line("any", "$muted"), share=7
         ),
         Column("Stored by", _stored_by, share=4),
         Column("Set", lambda secret, _: line(relative(secret.set_at, now()), "$muted"), 14, needs=90),
