@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
+from typing import cast
 
 from vault.access.call import Call
 from vault.access.handler import Handlers
 from vault.access.scope import WriteNeedsApproval
+from vault.access.secret_names import ids_for
 from vault.access.services import Services
 from vault.errors import Denied, Invalid, Unavailable, VaultError
 from vault.features.approvals.held_writes import hold
@@ -16,6 +19,7 @@ from vault.governance.classification.screening import StaleScreening
 from vault.model.base import Model
 from vault.model.caller import Caller
 from vault.operations.approvals import ENVELOPE
+from vault.operations.by_name import with_ids
 from vault.operations.export import EXPORT_GRAPH, EXPORT_STORE
 from vault.operations.registry import all_operations
 from vault.operations.retention import EXPORT_ARCHIVE
@@ -53,6 +57,11 @@ def dispatch(
             _end_corrections(services)
             call = Call(services, caller, warrant)
             try:
+                if not operation.reviewer_only and (
+                    ids := with_ids(operation, request, partial(_resolve, call, operation.by_name))
+                ):
+                    arguments = cast(dict[str, object], arguments) | ids
+                    request = operation.request.parse(arguments)
                 with nullcontext() if operation.stepwise else enclosed():
                     reply = handlers[name](call, request)
                 break
@@ -68,6 +77,11 @@ def dispatch(
         _apply_policy(services)
         call.record_use()
     return reply
+
+
+def _resolve(call: Call, by_name: str | None, names: list[str]) -> list[str]:
+    with call.db.reading():
+        return ids_for(call, names, forgotten=by_name == "forgotten")
 
 
 @contextmanager

@@ -149,5 +149,6 @@ class Engine:
         return False
 
     def _drop_grants(self, old: Node | None, new: Node | None) -> None:
-        if old is not None and (new is None or new.hidden):
+        is_rotated = old and new and new.sealed and new.superseded_at and not old.superseded_at
+        if old is not None and (new is None or new.hidden or is_rotated):
             self.services.db.on_commit(partial(self.services.governance.approvals.drop_opened, old.id))

@@ -84,7 +84,7 @@ class Importer:
                     whole.held += reply.held
                     whole.added += reply.added
                     whole.superseded += reply.superseded
-                    whole.notes = reply.notes
+                    whole.notes = list(dict.fromkeys([*whole.notes, *reply.notes]))
                     whole.unsure += reply.unsure
                     left_out.update(reply.left_out)
                     progress(source.bytes_read, source.size)

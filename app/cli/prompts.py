@@ -4,6 +4,7 @@ import getpass
 import io
 import json
 import os
+import select
 import sys
 import termios
 from pathlib import Path
@@ -13,6 +14,8 @@ from vault.model.display import printable
 
 _TERMINAL = Path("/dev/tty")
 _LONGEST_LINE = 64 * 1024
+_PASTE_PAUSE = 0.2
+"""Seconds of silence after a line that end a paste."""
 
 
 def has_terminal() -> bool:
@@ -47,6 +50,36 @@ def ask_hidden(what: str, option: str) -> str:
     except (KeyboardInterrupt, EOFError):
         print(file=sys.stderr)
         raise
+
+
+def ask_value() -> str:
+    """A secret from the terminal on standard input, without echo. A paste may have several lines."""
+    descriptor = sys.stdin.fileno()
+    usual, hidden = termios.tcgetattr(descriptor), termios.tcgetattr(descriptor)
+    # The terminal's own line editing would cut a long value short.
+    hidden[3] &= ~(termios.ECHO | termios.ICANON)
+    hidden[6][termios.VMIN], hidden[6][termios.VTIME] = 1, 0
+    typed = bytearray()
+    termios.tcsetattr(descriptor, termios.TCSAFLUSH, hidden)
+    try:
+        print("Value: ", end="", file=sys.stderr, flush=True)
+        while b"\n" not in typed or select.select([descriptor], [], [], _PASTE_PAUSE)[0]:
+            key = os.read(descriptor, 1)
+            if key in (b"", usual[6][termios.VEOF]):
+                break
+            if key == usual[6][termios.VKILL]:
+                typed.clear()
+            elif key in (b"\b", usual[6][termios.VERASE]):
+                typed = bytearray(typed.decode(errors="replace")[:-1].encode())
+            else:
+                typed += key
+    finally:
+        termios.tcsetattr(descriptor, termios.TCSAFLUSH, usual)
+        print(file=sys.stderr)
+    try:
+        return typed.decode().removesuffix("\n")
+    except UnicodeError:
+        raise Invalid("the terminal did not send valid text; fix its locale, or pipe the value in") from None
 
 
 def ask_new_passphrase(option: str) -> str:

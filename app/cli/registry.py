@@ -36,6 +36,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "pipeline": "pipeline:pipeline",
     },
     "Secrets": {
+        "secret": "secret:secret",
         "reveal": "reveal:reveal",
         "run": "run:run",
         "approvals": "approvals:approvals",

@@ -1,6 +1,7 @@
 """A connection as the reviewer. The keys stay in this process: envelopes are opened here or nowhere."""
 
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from app.client import wire
@@ -19,6 +20,7 @@ from vault.model.project_names import without_tag
 from vault.model.vocabulary import Level
 from vault.operations.approvals import APPROVAL_CASE, APPROVE, ENVELOPE, Approved, ApproveRequest, OneApproval
 from vault.operations.base import Nothing, Operation, ReplyT, RequestT
+from vault.operations.by_name import with_ids
 from vault.operations.memory import REMEMBER, SHOW, OneMemory
 from vault.operations.policy import (
     RECLASSIFY,
@@ -29,6 +31,7 @@ from vault.operations.policy import (
     SetPolicyRequest,
 )
 from vault.operations.rules import CONFIRM_RULES
+from vault.operations.secrets import RESOLVE, ResolveRequest
 
 
 class Reviewer(Client):
@@ -55,6 +58,9 @@ class Reviewer(Client):
     def call_raw(self, operation: Operation[Any, Any], arguments: Any) -> Any:
         if operation is SET_POLICY:
             arguments = {**arguments, "edits": self._policy_edits(arguments)}
+        if operation.reviewer_only and operation.by_name:
+            resolve = partial(self._resolve, forgotten=operation.by_name == "forgotten")
+            arguments = {**arguments, **with_ids(operation, operation.request.parse(arguments), resolve)}
         message = {"op": operation.name, "args": arguments}
         if operation.reviewer_only:
             statement = warrant_statement(operation.name, arguments, self._challenge)
@@ -105,9 +111,12 @@ class Reviewer(Client):
 
     def reclassify(self, request: ReclassifyRequest) -> Reclassified:
         """Changes a memory's level, opening its envelope if a secret is being lowered."""
-        if request.level is not Level.SECRET and self.call(SHOW, OneMemory(id=request.id)).sealed:
-            request = request.model_copy(update={"content": self.read_secret(request.id)})
+        if request.level is not Level.SECRET and (memory := self.call(SHOW, OneMemory(id=request.id))).sealed:
+            request = request.model_copy(update={"id": memory.id, "content": self.read_secret(memory.id)})
         return self.call(RECLASSIFY, request)
+
+    def _resolve(self, names: list[str], forgotten: bool) -> list[str]:
+        return self.call(RESOLVE, ResolveRequest(names=names, forgotten=forgotten)).ids
 
     def _policy_edits(self, arguments: object) -> list[dict[str, Any]]:
         """The edits to sign, worked out here so that the keeper can't add any that the file lacks."""

@@ -145,6 +145,9 @@ class Writer(EdgeWriter):
         kept = {name: getattr(old, name) for name in Node.model_fields.keys() - _NOT_INHERITED}
         if screened.secret is None:
             kept = {name: value for name, value in kept.items() if name not in NAMING}
+        elif old.secret_name and old.secret_name in old.text and old.secret_name not in screened.visible.text:
+            # What the stub has lost must not stay in the clear as its name.
+            kept["secret_name"] = ""
         kept["reporters"] = [self._services.classifier.masked(name) for name in old.reporters]
         # A finding's identity is its graph's business, and its label alone could join two.
         identity = ("replaces", old.id) if old.type is NodeType.FINDING else None
@@ -341,9 +344,6 @@ class Writer(EdgeWriter):
         stored_by = node.stored_by
         if not (stored_by or new.replaces):
             stored_by = THE_PERSON if caller.is_reviewer else f"agent {caller.agent}"
-        # On any other node it would keep the secret from replicas of format 3.
-        if node.secret_name:
-            node.stored_by = stored_by
         secret = SecretContent(
             **screened.secret.content_fields(),
             credentials=screened.credentials,
@@ -357,6 +357,14 @@ class Writer(EdgeWriter):
         node.envelope = seal(
             self._services.public.sealing, secret, id=node.id, space=space.id, stub=node.text
         )
+        if node.secret_name:
+            node.stored_by = stored_by
+        else:
+            # Only the envelope has these, so that replicas of format 3 can take a secret without a name.
+            node.stored_by, node.replaced_by_agent = None, False
+        if node.secret_name is None and node.name and not new.replaces:
+            # Its title only looks like an imported variable's.
+            node.secret_name = ""
 
     def _touched(self, node: Node) -> Node:
         """A copy that counts as used now, unless the caller is the keeper: upkeep keeps no memory alive."""

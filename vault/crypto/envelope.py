@@ -38,5 +38,5 @@ def open_envelope(keys: ReviewerKeys, unverified: SealedSecret) -> SecretContent
     return open_envelope(keys, content.earlier) if content.earlier else content
 
 
-def _binding(id: str, space: str, stub: str, host: str | None) -> bytes:
+def _binding(id: str, space: str, stub: str, host: str | None = None) -> bytes:
     return sha256(canonical([id, space, stub] if host is None else [id, space, stub, host])).digest()

@@ -4,18 +4,22 @@ from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.access.handler import bind
 from vault.access.scope import store_to_write, stores_to_read
-from vault.access.secret_names import holders
+from vault.access.secret_names import holders, ids_for
 from vault.errors import Denied, Invalid, Rejected
+from vault.features.memory.named import give_way
 from vault.governance.classification.scan_result import SHORTEST_ECHO
 from vault.governance.classification.screening import Screened
-from vault.model.graph import SUPERSEDES, Content
+from vault.model.graph import Content
 from vault.model.vocabulary import Level
 from vault.operations.base import Scoped
 from vault.operations.secrets import (
     LIST_SECRETS,
+    RESOLVE,
     SET_SECRET,
     NamedSecret,
     NamedSecrets,
+    Resolved,
+    ResolveRequest,
     SecretSet,
     SetSecretRequest,
 )
@@ -31,7 +35,7 @@ def set_secret(call: Call, request: SetSecretRequest) -> SecretSet:
         call.audit_later("denied", None, space=space.id, by="supervisor", reason=reason)
         raise Denied(f"Access denied: {reason}; give the passphrase, in a terminal or with --passphrase-file")
     current = [node for node in earlier if node.superseded_at is None]
-    kept_host = next((node.host for node in reversed(current) if node.host and not node.hidden), None)
+    kept_host = next((node.host for node in reversed(current) if node.host), None)
     # With no credential marked in it, the value is used whole.
     stub = Content(text=request.name, title=request.name)
     screened = Screened(stub, Level.SECRET, secret=stub.model_copy(update={"text": request.value}))
@@ -41,10 +45,7 @@ def set_secret(call: Call, request: SetSecretRequest) -> SecretSet:
         secret_name=request.name,
         host=None if request.any_host else request.host or kept_host,
     )
-    # Forgotten ones too, so that an `undo` brings back no second holder.
-    for old in current:
-        call.write.update(old, "superseded", superseded_by=node.id, superseded_at=call.now)
-        call.write.link(node, old, SUPERSEDES)
+    give_way(call, current, node)
     return SecretSet(
         **dict(_view(call, call.gate.require(node, as_use=False))),
         replaced=[old.id for old in current if not old.is_gone(call.now)],
@@ -57,6 +58,10 @@ def list_secrets(call: Call, request: Scoped) -> NamedSecrets:
     named = [node for node in sealed if node.name and not node.superseded_at and call.gate.may_match(node)]
     views = [_view(call, node) for node in call.gate.admit(named, as_use=False)]
     return NamedSecrets(secrets=sorted(views, key=lambda view: (view.name, view.location == "global")))
+
+
+def resolve(call: Call, request: ResolveRequest) -> Resolved:
+    return Resolved(ids=ids_for(call, request.names, forgotten=request.forgotten))
 
 
 def _check_labels(call: Call, request: SetSecretRequest) -> None:
@@ -89,4 +94,4 @@ def _view(call: Call, node: Admitted) -> NamedSecret:
     )
 
 
-HANDLERS = [bind(SET_SECRET, set_secret), bind(LIST_SECRETS, list_secrets)]
+HANDLERS = [bind(SET_SECRET, set_secret), bind(LIST_SECRETS, list_secrets), bind(RESOLVE, resolve)]

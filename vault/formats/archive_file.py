@@ -16,7 +16,7 @@ from vault.files import write_atomically
 from vault.model.archive import ArchivedMemory
 from vault.model.base import Model
 
-VERSION = 1
+VERSION = 2
 _LONGEST_FIRST_LINE = 64 * 1024
 
 

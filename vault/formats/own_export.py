@@ -14,7 +14,6 @@ from vault.errors import Invalid, VaultError
 from vault.formats import notebook
 from vault.formats.entries import StoreEntries, checked
 from vault.formats.markdown_notes import Document
-from vault.model.approvals import SealedSecret
 from vault.model.archive import ArchivedMemory
 from vault.model.graph import ABOUT, AUTOMATIC, FOLLOWS, MENTIONS
 from vault.model.vocabulary import Location
@@ -129,11 +128,8 @@ def from_archive(memories: list[ArchivedMemory], keyring: Keyring) -> Export:
         fields = memory.model_dump() | {"store": memory.place, "classification": memory.level}
         fields |= {"agents": [memory.author], "superseded_at": memory.superseded_by and memory.archived_at}
         if memory.envelope:
-            sealed = SealedSecret(
-                id=memory.id, space=memory.space, stub=memory.text, envelope=memory.envelope
-            )
-            opened = open_envelope(keyring.reviewer, sealed)
-            fields |= opened.content_fields()
+            opened = open_envelope(keyring.reviewer, memory.sealed_secret())
+            fields |= opened.content_fields() | opened.model_dump(include={"stored_by", "replaced_by_agent"})
             fields |= {"declared": memory.title == memory.text, "verbatim": not opened.credentials}
         nodes.append((number, fields | {"label": fields["text"]}))
         for edge in memory.edges:

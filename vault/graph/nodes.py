@@ -104,6 +104,11 @@ class Nodes:
         keys = self.keys_with("sealed", "yes", space_ids)
         return self.by_keys(sorted(keys))
 
+    def secrets_named(self, space_ids: Iterable[str], name: str) -> list[Node]:
+        """Those of `sealed_in` that have this name."""
+        condition = f"sealed AND space {IN_LIST} AND instr(body, ?) ORDER BY +key"
+        return [node for node in self.where(condition, (as_list(space_ids), f'"{name}')) if node.name == name]
+
     def named_any(self, space_ids: Iterable[str], folded_names: Iterable[str]) -> list[Node]:
         condition = f"name {IN_LIST} AND +space {IN_LIST} AND NOT hidden ORDER BY +key"
         return self.where(condition, (as_list(folded_names), as_list(space_ids)))

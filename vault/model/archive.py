@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from vault.model.base import Model
+from vault.model.approvals import SealedSecret
+from vault.model.base import Model, omitted_if_empty
 from vault.model.graph import Content
 from vault.model.vocabulary import Level, NodeType, Tier
 
@@ -33,3 +34,11 @@ class ArchivedMemory(Content):
     edges: list[ArchivedEdge]
     envelope: bytes | None
     """A secret stays sealed, and the other fields hold its stub."""
+    secret_name: str | None = omitted_if_empty(None)
+    host: str | None = omitted_if_empty(None)
+
+    def sealed_secret(self) -> SealedSecret:
+        assert self.envelope is not None
+        return SealedSecret(
+            id=self.id, space=self.space, stub=self.text, envelope=self.envelope, host=self.host
+        )

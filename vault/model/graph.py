@@ -37,6 +37,11 @@ NAMING = ("secret_name", "host", "stored_by", "replaced_by_agent")
 """The fields that only a named secret has. They are given with its envelope, and never change."""
 
 
+def variable_in(title: str) -> str | None:
+    """The variable's name, if this is the title that an import of a `.env` file gives."""
+    return found[1] if (found := _IMPORTED_VARIABLE.fullmatch(title)) else None
+
+
 class Project(Model):
     id: str
     name: str
@@ -180,7 +185,7 @@ class Node(Content):
     stub_level: Level = Level.NORMAL
     envelope: bytes | None = None
     secret_name: str | None = None
-    """Read it as `name`. Empty for an imported variable that was refused its name."""
+    """Read it as `name`. Empty for an imported secret that was refused its name."""
     host: str | None = None
     """The only one that the secret may be sent to. The envelope binds it."""
     stored_by: str | None = None
@@ -251,11 +256,11 @@ class Node(Content):
 
     @property
     def name(self) -> str | None:
-        """A secret's name. That of an imported variable is in its title."""
+        """A secret's name. Up to format 3, that of an imported variable was only in its title."""
         if not self.sealed:
             return None
         if self.secret_name is None and self.import_key and self.title == self.text:
-            return found[1] if (found := _IMPORTED_VARIABLE.fullmatch(self.text)) else None
+            return variable_in(self.text)
         return self.secret_name or None
 
     @property

@@ -56,5 +56,5 @@ class ChainState(Model):
     broken: Break | None
 
 
-AUDIT = Operation("audit", AuditRequest, AuditReply, reviewer_only=True, stepwise=True)
+AUDIT = Operation("audit", AuditRequest, AuditReply, reviewer_only=True, stepwise=True, by_name="forgotten")
 VERIFY_AUDIT = Operation("audit.verify", VerifyRequest, ChainState, reviewer_only=True, stepwise=True)

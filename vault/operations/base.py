@@ -4,7 +4,7 @@ A feature's `HANDLERS` binds each to the function that answers it.
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -30,6 +30,8 @@ class Operation(Generic[RequestT, ReplyT]):
     """The handler runs inside `reading()`, so it waits for no writer."""
     acts_outside: bool = False
     """Its effect is beyond the vault, so a call that was cut off may have had it."""
+    by_name: Literal["live", "forgotten"] | None = None
+    """Its memories may be given by a secret's name or title; with `forgotten`, also a forgotten one's."""
 
 
 class Nothing(Request):

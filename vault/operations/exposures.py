@@ -40,4 +40,4 @@ class Dismissed(Model):
 
 
 LIST_EXPOSED = Operation("exposed.list", Nothing, Exposures, reviewer_only=True)
-DISMISS = Operation("exposed.dismiss", DismissRequest, Dismissed, reviewer_only=True)
+DISMISS = Operation("exposed.dismiss", DismissRequest, Dismissed, reviewer_only=True, by_name="live")

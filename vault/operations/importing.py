@@ -6,9 +6,11 @@ from pydantic import Field
 
 from vault.model.base import Model, Request
 from vault.model.fields import Id, Metadata, Name, Names, Share, Text
+from vault.model.graph import SECRET_NAME
 from vault.model.times import Time
 from vault.model.vocabulary import Level, NodeType, Tier
 from vault.operations.base import Operation, Scoped
+from vault.operations.secrets import Host
 
 BATCH_ENTRIES = 100
 """One batch is one transaction, so this bounds how long other callers wait."""
@@ -106,6 +108,10 @@ class NodeEntry(Request):
     stub_level: Level | None = None
     declared: bool = False
     verbatim: bool = False
+    secret_name: Annotated[str, Field(pattern=f"^(?:{SECRET_NAME})?$")] | None = None
+    host: Host | None = None
+    stored_by: Name | None = None
+    replaced_by_agent: bool = False
 
 
 class EdgeEntry(Request):

@@ -191,8 +191,8 @@ class Reverted(Model):
     warnings: list[str] = omitted_if_empty([])
 
 
-REMEMBER = Operation("remember", RememberRequest, RememberReply, stepwise=True)
-SHOW = Operation("show", OneMemory, MemoryDetail, stepwise=True)
-FORGET = Operation("forget", OneOrMore, Forgotten)
-UNDO = Operation("undo", OneOrMore, Restored)
-REVERT = Operation("revert", OneMemory, Reverted)
+REMEMBER = Operation("remember", RememberRequest, RememberReply, stepwise=True, by_name="live")
+SHOW = Operation("show", OneMemory, MemoryDetail, stepwise=True, by_name="live")
+FORGET = Operation("forget", OneOrMore, Forgotten, by_name="forgotten")
+UNDO = Operation("undo", OneOrMore, Restored, by_name="forgotten")
+REVERT = Operation("revert", OneMemory, Reverted, by_name="forgotten")

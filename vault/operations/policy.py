@@ -55,4 +55,4 @@ class Reclassified(Model):
 SHOW_POLICY = Operation("policy.show", Nothing, PolicyText)
 SET_POLICY = Operation("policy.set", SetPolicyRequest, PolicyChanged, reviewer_only=True, stepwise=True)
 PREVIEW_POLICY = Operation("policy.preview", SetPolicyRequest, PolicyPreview, reviewer_only=True)
-RECLASSIFY = Operation("reclassify", ReclassifyRequest, Reclassified, reviewer_only=True)
+RECLASSIFY = Operation("reclassify", ReclassifyRequest, Reclassified, reviewer_only=True, by_name="live")

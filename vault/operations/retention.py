@@ -85,10 +85,10 @@ class ExportedPage(Model):
 
 
 LIST_RETENTION = Operation("retention.list", RetentionRequest, RetentionPage)
-EXTEND = Operation("retention.extend", ExtendRequest, Overridden, reviewer_only=True)
-PIN = Operation("retention.pin", SomeMemories, Overridden, reviewer_only=True)
-UNPIN = Operation("retention.unpin", SomeMemories, Overridden, reviewer_only=True)
-PURGE = Operation("purge", SomeMemories, Purged, reviewer_only=True)
+EXTEND = Operation("retention.extend", ExtendRequest, Overridden, reviewer_only=True, by_name="live")
+PIN = Operation("retention.pin", SomeMemories, Overridden, reviewer_only=True, by_name="live")
+UNPIN = Operation("retention.unpin", SomeMemories, Overridden, reviewer_only=True, by_name="live")
+PURGE = Operation("purge", SomeMemories, Purged, reviewer_only=True, by_name="forgotten")
 LIST_ARCHIVE = Operation("archive.list", ArchiveRequest, RetainedPage, reviewer_only=True, stepwise=True)
-RESTORE = Operation("archive.restore", SomeMemories, Overridden, reviewer_only=True)
+RESTORE = Operation("archive.restore", SomeMemories, Overridden, reviewer_only=True, by_name="live")
 EXPORT_ARCHIVE = Operation("archive.export", Paged, ExportedPage, reviewer_only=True)

@@ -16,7 +16,6 @@ from vault.crypto.keys import Keyring, Passphrase
 from vault.crypto.recovery import RecoveryKey
 from vault.errors import Denied, WrongPassphrase
 from vault.formats.archive_file import ArchiveFile
-from vault.model.approvals import SealedSecret
 from vault.model.archive import ArchivedMemory
 from vault.model.display import counted
 from vault.operations.retention import LIST_ARCHIVE, RESTORE, ArchiveRequest, RetainedPage, SomeMemories
@@ -94,8 +93,7 @@ def unwrap(header: Header, passphrase_file: Path | None, recovery_key_file: Path
 def _shown(memory: ArchivedMemory, keyring: Keyring | None) -> dict[str, Any]:
     shown = memory.model_dump(exclude={"envelope"}) | {"sealed": memory.envelope is not None}
     if keyring and memory.envelope:
-        sealed = SealedSecret(id=memory.id, space=memory.space, stub=memory.text, envelope=memory.envelope)
-        shown |= open_envelope(keyring.reviewer, sealed).content_fields()
+        shown |= open_envelope(keyring.reviewer, memory.sealed_secret()).content_fields()
     return shown
 
 

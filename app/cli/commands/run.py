@@ -19,10 +19,17 @@ from vault.operations.approvals import LEND, LendRequest
 
 
 @command(
-    example='lockleaf run --env GITHUB_TOKEN=ID --reason "publish the release" -- gh release create v1.2',
+    example='lockleaf run --env GH_TOKEN=GITHUB_TOKEN --reason "publish it" -- gh release create v1.2',
     context_settings={"allow_interspersed_args": False},
 )
-@click.option("--env", "pairs", metavar="NAME=ID", multiple=True, required=True, help="May be repeated.")
+@click.option(
+    "--env",
+    "pairs",
+    metavar="VAR=NAME",
+    multiple=True,
+    required=True,
+    help="A secret's name or id. May be repeated.",
+)
 @request_flags(LendRequest, skip={"ids", "command"})
 @ticket_option
 @click.argument("words", metavar="-- CMD...", nargs=-1, required=True)
@@ -55,7 +62,9 @@ def _variables(pairs: tuple[str, ...]) -> dict[str, str]:
     for pair in pairs:
         name, _, memory_id = (part.strip() for part in pair.partition("="))
         if not (re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) and memory_id):
-            raise click.BadParameter("give a variable's name, `=`, and a secret's id.", param_hint="--env")
+            raise click.BadParameter(
+                "give a variable's name, `=`, and a secret's name or id.", param_hint="--env"
+            )
         if wanted.setdefault(name, memory_id) != memory_id:
             raise click.BadParameter(f"{name} is given twice.", param_hint="--env")
     return wanted

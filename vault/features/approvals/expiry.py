@@ -22,6 +22,9 @@ def expire_requests(call: Call) -> None:
         memory = None if entry.claim.kind == "write" else entry.approval.memory
         node = call.graph.nodes.get(memory) if memory else None
         withdrawn = memory is not None and (node is None or node.is_gone(call.now))
+        # Nobody should approve a value that was rotated while the request waited.
+        successor = call.graph.nodes.get(node.superseded_by or "") if node and node.name else None
+        withdrawn |= successor is not None and entry.approval.requested_at < successor.created_at
         if withdrawn or entry.approval.expires_at <= call.now:
             record_outcome(call, entry, "request_expired", EventType.APPROVAL_EXPIRED)
             call.db.on_commit(partial(queue.remove, entry))

@@ -116,6 +116,8 @@ def _note_sealing(shown: ExportNode, stored: Node, opened: SecretContent) -> Non
     """Adds what an import needs to seal an opened secret again in the same way."""
     shown.stub_level = classification(stored.stub_level)
     shown.declared, shown.verbatim = stored.title == stored.text, not opened.credentials
+    shown.secret_name, shown.host = stored.secret_name, stored.host
+    shown.stored_by, shown.replaced_by_agent = opened.stored_by, opened.replaced_by_agent
 
 
 def _placeholders(nodes: Iterable[Node]) -> list[ExportNode]:
@@ -163,6 +165,7 @@ def _strip_agents(export: ExportGraph, names: Collection[str]) -> None:
 
     for node in export.nodes:
         node.agents, node.metadata = [], stripped(node.metadata)
+        node.stored_by = None
         node.sessions = stripped(node.sessions)
         node.tags = [tag for tag in node.tags if not (tag.startswith(REVIEWED_BY) or is_name(tag))]
     for edge in export.edges:

@@ -44,6 +44,10 @@ class ExportNode(Model):
     """An opened secret of which only the title was visible."""
     verbatim: bool = omitted_if_empty(False)
     """An opened secret whose whole text is the value."""
+    secret_name: str | None = None
+    host: str | None = None
+    stored_by: str | None = None
+    replaced_by_agent: bool = omitted_if_empty(False)
     superseded: bool = omitted_if_empty(False)
     sealed: bool = omitted_if_empty(False)
     redacted: bool = omitted_if_empty(False)

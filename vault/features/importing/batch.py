@@ -5,7 +5,6 @@ otherwise an import could be used to test guesses.
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from itertools import count, takewhile
 
@@ -26,6 +25,7 @@ from vault.features.importing.screening import (
 from vault.features.importing.tally import Tally
 from vault.features.memory import entities
 from vault.features.memory.entities import ScreenedEntity, ScreenedRelation
+from vault.features.memory.named import NAMELESS, give_way, nameless_note, naming_for_import
 from vault.features.memory.remember import ScreenedNote, store_note, supersede
 from vault.features.projects.notes import write_notes
 from vault.model.graph import Content, Node, Space
@@ -71,7 +71,7 @@ class _Batch:
         self._request = request
         self._reply = reply
         self.tally = Tally(call, request, reply)
-        self._restorer = Restorer(call, self.tally, reply.ids, request.dry_run)
+        self._restorer = Restorer(call, self.tally, reply, request.dry_run)
 
     @cached_property
     def _space(self) -> Space:
@@ -154,18 +154,22 @@ class _Batch:
         """Its `at` is the file's modification time, which tells that the value may be another."""
         key, item = self._ids.id_for("import", "variable", self._request.source, variable.name), variable.note
         known = self.tally.imported_as(key, self._space)
-        has_changed = known is not None and known.at != item.note.at
-        is_new = known is None or (has_changed and self._request.replace)
-        if known and is_new and known.superseded_by is None:
-            item = replace(item, note=item.note.model_copy(update={"supersedes": known.id}))
+        naming = naming_for_import(self._call, self._space, variable.secret_name, key)
+        standing = list(filter(self._call.gate.may_read, naming.rivals))
+        has_changed = known.at != item.note.at if known else bool(standing)
+        is_new = self._request.replace if has_changed else known is None
         if is_new:
-            node, _ = store_note(self._call, self._space, item, import_key=key)
+            node, _ = store_note(self._call, self._space, item, import_key=key, naming=naming.fields)
             self.tally.stored(node, is_new)
-            self.tally.steps += [Step("retired", known.id)] if known and item.note.supersedes else []
             # Each replica that imported the file has made a copy of its own.
-            for copy in self.tally.copies(key, self._space):
-                if copy.id != node.id and copy.superseded_by is None:
-                    supersede(self._call, copy, node)
+            copies = [c for c in self.tally.copies(key, self._space) if not c.superseded_by]
+            for old in {each.id: each for each in (*standing, *copies) if each.id != node.id}.values():
+                supersede(self._call, old, node)
+                is_spare = known is not None and old.import_key == key and old.id != known.id
+                self.tally.steps += [] if is_spare else [Step("retired", old.id)]
+            give_way(self._call, naming.rivals, node)
+            if naming is NAMELESS and variable.secret_name:
+                self._reply.notes.append(nameless_note(self._call, variable.name, node))
         elif has_changed:
             self._reply.unsure.append(self._call.classifier.masked(variable.name))
         self.tally.count(self._space.id + key, is_new, sealed=True)

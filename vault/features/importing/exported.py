@@ -6,8 +6,9 @@ from vault.access.call import Call
 from vault.access.scope import check_write
 from vault.features.importing.screening import ScreenedNode
 from vault.features.importing.tally import Tally
-from vault.model.graph import ABOUT, AUTOMATIC, SUPERSEDES, Node, Space
-from vault.operations.importing import EdgeEntry, NodeEntry
+from vault.features.memory.named import NAMELESS, Naming, give_way, nameless_note, naming_for_import
+from vault.model.graph import ABOUT, AUTOMATIC, SUPERSEDES, Node, Space, variable_in
+from vault.operations.importing import EdgeEntry, ImportReply, NodeEntry
 
 _KEPT = {"type", "tier", "importance", "created_at", "updated_at", "at", "ttl_at", "superseded_at"}
 _STUB = "whose secret is not in the file; export with --include-secrets"
@@ -16,12 +17,13 @@ _LOOSE = "links whose other end is missing"
 
 
 class Restorer:
-    def __init__(self, call: Call, tally: Tally, ids: dict[str, str], is_dry: bool) -> None:
-        """`ids` says what each exported id became, and is added to."""
+    def __init__(self, call: Call, tally: Tally, reply: ImportReply, is_dry: bool) -> None:
+        """The reply's `ids` says what each exported id became, and is added to."""
         self._call = call
         self._graph = call.graph
         self._tally = tally
-        self._ids = ids
+        self._ids = reply.ids
+        self._notes = reply.notes
         self._is_dry = is_dry
 
     def node(self, space: Space, item: ScreenedNode) -> None:
@@ -40,7 +42,12 @@ class Restorer:
                 self._tally.leave_out(_STUB if entry.sealed else _EXPIRED)
                 return
             import_key = key if needs_key else None
-            node, is_new = self._call.write.add(space, screened, import_key=import_key, **self._fields(entry))
+            if screened.secret:
+                node, is_new = self._secret(space, item, key), True
+            else:
+                node, is_new = self._call.write.add(
+                    space, screened, import_key=import_key, **self._fields(entry)
+                )
         for name in node.about if is_new else []:
             self._call.write.link(node, self._call.write.entity(space, name, level=node.read_level), ABOUT)
         self._ids[entry.id] = node.id
@@ -68,6 +75,26 @@ class Restorer:
             return
         if entry.origin != AUTOMATIC:
             self._tally.count(repr((ids, entry.type, entry.valid_from, entry.valid_to)), is_new)
+
+    def _secret(self, space: Space, item: ScreenedNode, key: str) -> Node:
+        """It keeps its host, and its name unless another secret has that."""
+        call, entry = self._call, item.entry
+        name = variable_in(item.screened.visible.text) if entry.secret_name is None else entry.secret_name
+        naming = naming_for_import(call, space, name, key) if name else Naming({}, [])
+        if entry.superseded_at and naming.rivals:
+            naming = Naming({"secret_name": name}, []) if call.caller.is_reviewer else NAMELESS
+        elif any(not rival.is_gone(call.now) for rival in naming.rivals):
+            naming = NAMELESS
+        fields: dict[str, Any] = {"host": entry.host, "replaced_by_agent": entry.replaced_by_agent}
+        # A file can lower the trust in a value, and never raise it.
+        if call.caller.is_reviewer and entry.stored_by and entry.stored_by.startswith("agent "):
+            fields["stored_by"] = call.classifier.masked(entry.stored_by)
+        fields |= {field: value for field, value in naming.fields.items() if value not in (None, False)}
+        node, _ = call.write.add(space, item.screened, import_key=key, **self._fields(entry), **fields)
+        give_way(call, naming.rivals, node)
+        if name and naming is NAMELESS and not entry.superseded_at:
+            self._notes.append(nameless_note(call, name, node))
+        return node
 
     def _fields(self, entry: NodeEntry) -> dict[str, Any]:
         masked = self._call.classifier.masked

@@ -11,7 +11,7 @@ from vault.features.memory.remember import ScreenedNote, screen_note
 from vault.governance.classification.relations import named_credential
 from vault.governance.classification.screening import Screened
 from vault.model.approvals import Credential
-from vault.model.graph import Content
+from vault.model.graph import Content, variable_in
 from vault.model.vocabulary import Level, NodeType
 from vault.operations.importing import (
     EdgeEntry,
@@ -40,6 +40,7 @@ class ScreenedFact:
 
 @dataclass(frozen=True)
 class ScreenedVariable:
+    secret_name: str
     name: str
     note: ScreenedNote
 
@@ -176,7 +177,8 @@ def _variable(call: Call, entry: VariableEntry) -> ScreenedVariable:
     note = Note.parse({"text": entry.value, "title": title, "level": Level.SECRET, "at": entry.modified_at})
     # With no credential marked in it, `run` lends the whole value, and not just a URL's password.
     whole = replace(screen_note(call, note).screened, credentials=[])
-    return ScreenedVariable(entry.variable, ScreenedNote(note, whole))
+    # The name is stored in the clear, so it must be all there in the stub.
+    return ScreenedVariable(variable_in(whole.visible.text) or "", entry.variable, ScreenedNote(note, whole))
 
 
 def _is_opened_secret(entry: NodeEntry) -> bool:
@@ -186,6 +188,7 @@ def _is_opened_secret(entry: NodeEntry) -> bool:
 def _node(call: Call, entry: NodeEntry) -> Screened:
     """Screened like any write, so a level in the file can be raised and never lowered."""
     content = _words_of(entry)
+    call.require_plain(secret_name=entry.secret_name or "", host=entry.host or "")
     if not _is_opened_secret(entry):
         level = None if entry.sealed else entry.classification
         screened = call.screen(content, None, level, entry.type)

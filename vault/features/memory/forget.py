@@ -1,6 +1,5 @@
 """Forgetting and undoing it. A memory is hidden at once, and erased later. Several ids go all or none."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,9 +12,8 @@ from vault.features.memory.restore_edge import find_edge, restore_edge
 from vault.features.retention.corrections import corrections_after
 from vault.governance.lifetimes.countdown import UNDO_PERIOD
 from vault.model.graph import ABOUT, Node
+from vault.operations.by_name import ID
 from vault.operations.memory import Forgotten, OneOrMore, Restored
-
-_ID = re.compile(r"[a-z2-7]{16}")
 
 
 def forget(call: Call, request: OneOrMore) -> Forgotten:
@@ -90,7 +88,7 @@ def _naming(request: OneOrMore, one_id: str) -> Iterator[None]:
         if request.ids is None:
             raise
         # What has not the form of an id is not quoted: it may be the very secret that is to go.
-        which = one_id if _ID.fullmatch(one_id) else f"id number {request.ids.index(one_id) + 1}"
+        which = one_id if ID.fullmatch(one_id) else f"id number {request.ids.index(one_id) + 1}"
         raise type(error)(f"{which}: {error.message.rstrip('.')}. Nothing was changed") from None
 
 

@@ -10,6 +10,7 @@ from vault.access.writer import Addition
 from vault.errors import Conflict, Invalid, VaultError
 from vault.features.memory.durability import durability_warnings, is_current
 from vault.features.memory.mentions import link_mentions
+from vault.features.memory.named import as_new_value, check_heir, inherited, is_bare_value
 from vault.features.memory.similar import add_similar, embed_ahead
 from vault.features.memory.skills import one_try, record_outcome, skill_by_id, skill_reported_on
 from vault.features.projects.notes import write_notes
@@ -46,9 +47,7 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
     notes = []
     for number, note in enumerate(request.notes()):
         try:
-            notes.append(
-                replace(screen_note(call, with_rule_fields(call, note)), branch=call.marks.own_branch)
-            )
+            notes.append(replace(_screen(call, with_rule_fields(call, note)), branch=call.marks.own_branch))
         except VaultError as error:
             raise type(error)(f"items[{number}]: {error.message}") if request.items else error from None
     ahead = embed_ahead(call, [item.screened.visible for item in notes])
@@ -65,6 +64,14 @@ def remember(call: Call, request: RememberRequest) -> RememberReply:
     reply.vectors_pending = call.indexes.semantic.is_put_off(node.key for node in nodes)
     reply.to_confirm = own_rules(call, nodes)
     return reply
+
+
+def _screen(call: Call, note: Note) -> ScreenedNote:
+    value = as_new_value(call, note)
+    item = screen_note(call, value or note)
+    if value and is_bare_value(value.text):
+        return replace(item, screened=replace(item.screened, credentials=[]))
+    return item
 
 
 def screen_note(call: Call, note: Note) -> ScreenedNote:
@@ -88,6 +95,7 @@ def store_note(
     item: ScreenedNote,
     import_key: str | None = None,
     identity: Identity | None = None,
+    naming: dict[str, object] | None = None,
 ) -> tuple[Node, bool]:
     """Stores a screened note, and says whether the memory is new."""
     note, visible = item.note, item.screened.visible
@@ -95,9 +103,10 @@ def store_note(
     nodes = call.graph.nodes
     previous = nodes.latest_with("session", visible.sessions[0], space.id) if visible.sessions else None
     apart_from = corrected.id if corrected and _differs(item, corrected) else None
-    addition = Addition(
-        item.screened, _fields(call, space, item) | {"import_key": import_key}, identity, apart_from
-    )
+    if naming is None:
+        naming = inherited(call, corrected, space) if corrected and item.screened.secret else {}
+    fields = _fields(call, space, item) | naming | {"import_key": import_key}
+    addition = Addition(item.screened, fields, identity, apart_from)
     [(node, is_new)] = call.write.add_all(space, [addition])
     if is_new:
         _link_names(call, space, node)
@@ -185,6 +194,8 @@ def _settle(call: Call, new_id: str, old_id: str) -> Node:
     if new.superseded_by is not None:
         raise Conflict(f"id: that memory was itself corrected by {new.superseded_by}; give that one")
     call.gate.check_writable(home)
+    call.gate.check(old)
+    check_heir(old, new)
     check_write(call, home, new.id)
     supersede(call, old, new)
     return new

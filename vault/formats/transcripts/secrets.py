@@ -23,7 +23,8 @@ _REFUSAL = re.compile(
     r"(?:approval_pending|denied|not_found|locked|unavailable|invalid|no_vault): |Exit code \d"
 )
 _OPERATORS = "();<>|&\n"
-_SWITCHES = ("--json", "--always", "--global")
+_SWITCHES = ("--json", "--always", "--global", "--any-host")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\"}
 _CONTENT = ("text", "value", "steps", "metadata")
 
 
@@ -65,7 +66,9 @@ def _spelled(command: str) -> Iterator[str]:
     for words in _simple_commands(_HERE_DOCUMENT.sub(r"\2", command)):
         for previous, word in pairwise(["", *words]):
             if previous == "<<<":
-                yield word
+                yield from (word, _unescaped(word.removeprefix("$")))
+            elif re.fullmatch(r"-l?c", previous) and word != command:
+                yield from typed(word)
             elif re.match(r"\w+=", word) and not word.startswith("LOCKLEAF_"):
                 yield word.partition("=")[2]
             else:
@@ -73,11 +76,27 @@ def _spelled(command: str) -> Iterator[str]:
         if words[0] in ("echo", "printf"):
             given = [word for word in words[1:] if not re.fullmatch(r"-[neE]+|%s(\\n)?", word)]
             yield from (word.removesuffix("\\n") for word in [" ".join(given), *given[-1:]])
+            if words[0] == "printf" and given and "%" in given[0]:
+                yield from given[1:]
+            yield from (_unescaped(word.removeprefix("$")) for word in given if "\\" in word)
+        elif ("secret", "set") in pairwise(words) and any(word.endswith("lockleaf") for word in words):
+            # The command refuses a value after the name, but the transcript has it.
+            yield from list(_operands(words[words.index("set") :]))[1:]
         elif "remember" in words and "call" not in words and _STORING.search(" ".join(words)):
-            for previous, word in pairwise(words[words.index("remember") :]):
-                is_flag_value = re.fullmatch(r"--[\w-]+|[<>]+", previous) and previous not in _SWITCHES
-                if not is_flag_value and not re.fullmatch(r"-|--[\w-]+(=.*)?|[<>]+", word):
-                    yield word
+            yield from _operands(words[words.index("remember") :])
+
+
+def _operands(words: list[str]) -> Iterator[str]:
+    """The words after the first that are no flag, nor a flag's value or a redirection."""
+    for previous, word in pairwise(words):
+        is_flag_value = re.fullmatch(r"--[\w-]+|[<>&]+", previous) and previous not in _SWITCHES
+        if not is_flag_value and not re.fullmatch(r"-|--[\w-]+(=.*)?|[<>&]+", word):
+            yield word
+
+
+def _unescaped(word: str) -> str:
+    """As `printf`, `echo -e` and `$'...'` read it."""
+    return re.sub(r"\\([nrt\\])", lambda found: _ESCAPES[found[1]], word)
 
 
 def printed(command: str, output: str) -> Iterator[str]:
