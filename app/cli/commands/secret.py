@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from app.cli import layout, prompts
+from app.cli.commands.secret_use import use
 from app.cli.options import command, group
 from app.cli.request_flags import request_flags
 from app.cli.session import Session
@@ -27,8 +28,11 @@ _MOST_READ = 4 * limits.TEXT_BYTES + 16
 """Room for the longest value in any encoding."""
 
 secret = group(
-    "secret", "Set and list named secrets.", example="lockleaf secret set STRIPE_KEY\nlockleaf secret list"
+    "secret",
+    "Set, list and use named secrets.",
+    example="lockleaf secret set STRIPE_KEY\nlockleaf secret list",
 )
+secret.add_command(use)
 
 
 @command(
