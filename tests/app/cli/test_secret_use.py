@@ -41,7 +41,7 @@ def test_a_body_comes_from_a_flag_a_file_or_stdin(cli, vault, api, token, tmp_pa
     (file := tmp_path / "body").write_text("é\r\n", encoding="utf-8-sig", newline="")
     assert cli.json(*use, "--body", "a").keys() == {"status", "headers", "body", "truncated"}
     cli.json(*use, "--body-file", file)
-    cli.json(*use, "--body-file", "-", input="c")
+    cli.json(*use, "--body-file", "-", input=b"c")
     assert [request.body.decode() for request in api.requests] == ["a", "é\r\n", "c"]
 
     file.write_bytes(b"\x89PNG\xff")
