@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from pydantic import ValidationError
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -22,6 +23,16 @@ from vault.errors import VaultError
 from widgets import text
 
 Values = dict[str, str]
+
+
+class _WholePaste(Input):
+    """An `Input` keeps only a paste's first line. This drops just one final line ending."""
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.prevent_default().stop()
+        # A terminal pastes each line break as a carriage return.
+        pasted = event.text.replace("\r\n", "\n").replace("\r", "\n")
+        self.replace(pasted.removesuffix("\n"), *self.selection)
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,8 @@ class FormField:
     required: bool = False
     masked: bool = False
     """For a passphrase: it is not shown, and keeps its spaces."""
+    whole_paste: bool = False
+    """For a masked value that may have several lines, such as a private key."""
 
     def widget(self) -> Input | TextArea | Select[str]:
         if self.choices:
@@ -45,7 +58,8 @@ class FormField:
             chosen = self.value if self.value in self.choices else options[0][1]
             return Select(options, value=chosen, allow_blank=False, compact=True, id=self.name)
         if self.lines == 1:
-            return Input(self.value, self.placeholder, password=self.masked, compact=True, id=self.name)
+            kind = _WholePaste if self.whole_paste else Input
+            return kind(self.value, self.placeholder, password=self.masked, compact=True, id=self.name)
         area = TextArea(
             self.value, placeholder=self.placeholder, compact=True, highlight_cursor_line=False, id=self.name
         )

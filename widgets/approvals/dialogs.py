@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from vault.model.cards import client_effect, client_of, grant_effect, once
+from vault.model.display import counted
 from widgets.approvals.case import Case
 from widgets.choice_dialog import ChoiceDialog
 from widgets.fields import Fields
@@ -34,7 +35,8 @@ class DecisionDialog(ChoiceDialog[Decision]):
     DEFAULT_CSS = """
     DecisionDialog {
         VerticalScroll { height: auto; max-height: 60vh; }
-        #effect, Input { margin-top: 1; }
+        #more { height: 1; color: $warning; text-align: right; }
+        Input { margin-top: 1; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -52,7 +54,22 @@ class DecisionDialog(ChoiceDialog[Decision]):
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
             yield Fields(self.case.fields())
+        yield Static(id="more")
         yield Static(self._effect, id="effect")
+
+    def on_mount(self) -> None:
+        # A toast would lie over the buttons.
+        self.app.clear_notifications()
+        scroll = self.query_one(VerticalScroll)
+        self.watch(scroll, "scroll_y", self._tell_of_more)
+        self.watch(scroll.vertical_scrollbar, "window_size", self._tell_of_more)
+        self.watch(scroll, "virtual_size", lambda: self.call_after_refresh(self._tell_of_more))
+
+    def _tell_of_more(self) -> None:
+        """A request's body comes last, and may be wholly out of view."""
+        scroll = self.query_one(VerticalScroll)
+        below = round(scroll.max_scroll_y - scroll.scroll_y)
+        self.query_one("#more", Static).update(f"↓ {counted(below, 'more line')}" if below > 0 else "")
 
     def action_scroll(self, lines: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)
@@ -78,6 +95,7 @@ class GrantDialog(DecisionDialog):
 
 
 class DenyDialog(DecisionDialog):
+    DEFAULT_CSS = "DenyDialog VerticalScroll { max-height: 50vh; }"
     AUTO_FOCUS = "Input"
 
     def __init__(self, case: Case) -> None:

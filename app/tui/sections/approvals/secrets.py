@@ -21,7 +21,9 @@ from widgets.line_table import LineTable
 from widgets.memories.dialogs import ConfirmDialog
 from widgets.times import span
 
-_VALUE = FormField("value", "Value", placeholder="It is not shown", required=True, masked=True)
+_VALUE = FormField(
+    "value", "Value", placeholder="It is not shown", required=True, masked=True, whole_paste=True
+)
 _ANY_HOST = "Optional: the only host that it may be sent to"
 
 
