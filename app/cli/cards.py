@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from app.cli import layout
 from vault.model.approvals import NEVER, Approval, Grant, VerifiedSecret
 from vault.model.cards import Row, Source, card, grant_scope
-from vault.model.display import printable
+from vault.model.display import counted, printable
 
 _HEADINGS: dict[Source, str] = {
     "claimed": "The asker claims:",
@@ -18,6 +18,8 @@ _HEADINGS: dict[Source, str] = {
 def full_card(request: Approval, secret: VerifiedSecret | None) -> str:
     rows = card(request, secret)
     blocks = [_block(row) for row in rows if row.is_block]
+    # A long block scrolls off the screen, so the card itself says that there is one.
+    rows = [_pointer(row) if row.is_block else row for row in rows]
     if request.memory and request.kind != "write":
         rows.append(Row("Id", secret.id, "verified") if secret else Row("Id", request.memory, "asked"))
     return "\n".join([_title(request), *blocks, *_groups(rows)])
@@ -52,6 +54,11 @@ def _groups(rows: Sequence[Row]) -> list[str]:
         if values := {row.label: row.text for row in rows if row.source == source and not row.is_block}:
             lines += [heading, layout.quoted(layout.fields(values))]
     return lines + [f"Warning: {layout.one_line(row.text)}" for row in rows if row.source == "warning"]
+
+
+def _pointer(block: Row) -> Row:
+    lines = counted(block.text.count("\n") + 1, "line")
+    return Row(block.label, f"{lines}, shown above", block.source)
 
 
 def _block(row: Row) -> str:

@@ -96,8 +96,11 @@ def _decide(reviewer: Reviewer, listed: Approval) -> tuple[Outcome, str]:
             offers["t"] = "for a time"
         if client := client_of(request):
             offers["w"] = printable(f"while {client.name} runs", one_line=True)
-    offers |= {"d": "deny", "s": "skip"}
-    menu = "  ".join(f"[{key}] {words}" for key, words in offers.items())
+    refusals = {"d": "deny", "s": "skip"}
+    menu = "\n".join(
+        "  ".join(f"[{key}] {words}" for key, words in row.items()) for row in (offers, refusals) if row
+    )
+    offers |= refusals
     while (typed := prompts.ask(f"{menu}\nYour answer [s]:").lower()) not in ("", "n", "no"):
         key = next((key for key in offers if typed in (key, choices[key])), None)
         if key == "s":

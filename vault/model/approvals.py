@@ -15,6 +15,8 @@ NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 THE_PERSON = "the person"
 """Who stored a secret, if the reviewer did. An agent's claimed name always follows the word `agent`."""
 
+WITHHELD = "(withheld)"
+"""In place of what the caller may not see of a request."""
 TRUST_NOTICE = "Nothing proves that this command is what runs: approving trusts the requester with the value."
 GONE_NOTICE = "The client that asked has gone, so nobody is waiting for this answer."
 EXPORT_NOTICE = "The file is not encrypted: whoever can read it has all that it holds."

@@ -63,7 +63,7 @@ class DecisionDialog(ChoiceDialog[Decision]):
         scroll = self.query_one(VerticalScroll)
         self.watch(scroll, "scroll_y", self._tell_of_more)
         self.watch(scroll.vertical_scrollbar, "window_size", self._tell_of_more)
-        self.watch(scroll, "virtual_size", lambda: self.call_after_refresh(self._tell_of_more))
+        self.watch(scroll.vertical_scrollbar, "window_virtual_size", self._tell_of_more)
 
     def _tell_of_more(self) -> None:
         """A request's body comes last, and may be wholly out of view."""

@@ -8,6 +8,7 @@ from app.cli.commands.serve import serve
 from app.cli.options import command, group
 from app.cli.session import Session
 from vault.errors import Denied, Invalid
+from vault.model.approvals import WITHHELD
 from vault.model.cards import client_of
 from vault.model.times import parse_duration
 from vault.operations.approvals import DENY, LIST_APPROVALS, LIST_GRANTS, REVOKE, DenyRequest, OneApproval
@@ -30,7 +31,10 @@ def list_pending(session: Session) -> None:
     It covers this project and the global store; with --passphrase-file, every project.
     """
     pending = session.client.call(LIST_APPROVALS, Nothing()).approvals
-    session.print(pending, "\n\n".join(map(listed_card, pending)) or _NONE_WAITING)
+    cards = "\n\n".join(map(listed_card, pending))
+    if WITHHELD in cards:
+        cards += "\n\n`lockleaf approvals approve` takes the passphrase, and shows what is withheld."
+    session.print(pending, cards or _NONE_WAITING)
 
 
 @command(parent=approvals, example="lockleaf approvals approve\nlockleaf approvals approve ID --for 15m")

@@ -105,3 +105,21 @@ def test_the_card_of_a_use_shows_all_that_would_be_sent(cli, vault, asking):
     parts = ("http://localhost:9", "POST /pay?all=1", "Authorization: Bearer", "X-Trace: 7", "| the end")
     assert all(part in shown for part in (*parts, "asker's own", "with any path"))
     assert "  | a\\r\n  | Warning: none\\x1b[2J\\u202e\n" in shown
+
+
+def test_a_body_that_has_scrolled_away_is_named_beside_the_question(cli, vault, asking, terminal):
+    request = {"url": "https://api.example.com/", "method": "POST", "body": "line\n" * 40 + "the end"}
+    with pytest.raises(ApprovalPending):
+        vault.agent("coder").do("use_secret", id="DOOR", reason="to get in", wait_seconds=0, **request)
+    screen = terminal("approvals", "approve", *cli.as_reviewer)
+    screen.answer(ANSWER, "\n")
+    assert screen.finish() == 0
+    assert "41 lines, shown above" in screen.screen.partition("| the end")[2]
+
+
+def test_the_list_says_how_to_see_what_it_withholds(cli, vault):
+    vault.reviewer().do("secret.set", name="DOOR", value=VALUE, location="global")
+    with pytest.raises(ApprovalPending):
+        reveal(vault.agent("coder", project="blog"))
+    assert "shows what is withheld" in cli("approvals", "list").out
+    assert "withheld" not in cli("approvals", "list", *cli.as_reviewer).out

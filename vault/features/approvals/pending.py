@@ -5,12 +5,11 @@ from pathlib import PurePath
 from vault.access.call import Call
 from vault.features.approvals.attendance import is_gone
 from vault.governance.approval_queue import QueuedRequest
-from vault.model.approvals import Approval
+from vault.model.approvals import WITHHELD, Approval
 from vault.model.programs import Program
 from vault.operations.approvals import Approvals
 from vault.operations.base import Nothing
 
-_WITHHELD = "(withheld)"
 _IN_ANOTHER_RUN = "(withheld: it is in another run; give --run-id or --passphrase-file)"
 
 
@@ -55,7 +54,7 @@ def _program(call: Call, entry: QueuedRequest) -> Program | None:
     is_own = entry.claim.project in call.caller.project_ids and any(
         map(PurePath(program.folder).is_relative_to, tops)
     )
-    return program if is_own else program.model_copy(update={"folder": _WITHHELD})
+    return program if is_own else program.model_copy(update={"folder": WITHHELD})
 
 
 def as_seen_by(call: Call, entry: QueuedRequest) -> Approval:
@@ -72,26 +71,26 @@ def as_seen_by(call: Call, entry: QueuedRequest) -> Approval:
         # It is not masked, and any agent can claim the asker's name.
         approval = approval.model_copy(update={"request": None})
     purpose: dict[str, object] = {
-        "reason": _WITHHELD,
+        "reason": WITHHELD,
         "command": [],
-        "origin": approval.origin and _WITHHELD,
+        "origin": approval.origin and WITHHELD,
         "notices": [],
     }
     if not _may_enter(call, entry):
         unsaid = purpose | {"title": _IN_ANOTHER_RUN, "memory": None}
-        return approval.model_copy(update=unsaid | {"destination": approval.destination and _WITHHELD})
+        return approval.model_copy(update=unsaid | {"destination": approval.destination and WITHHELD})
     is_near = entry.claim.project in (None, *call.caller.project_ids)
     if approval.kind == "export":
         is_own = is_near and entry.claim.agent == call.caller.agent
         hidden = dict.fromkeys(
-            ("reason", "destination", *(() if is_near else ("title", "project"))), _WITHHELD
+            ("reason", "destination", *(() if is_near else ("title", "project"))), WITHHELD
         )
         return approval if is_own else approval.model_copy(update=hidden)
     admitted = call.gate.admit([node], as_use=False) if node and approval.kind != "write" else []
-    shown: dict[str, object] = {"title": admitted[0].text if admitted else _WITHHELD}
+    shown: dict[str, object] = {"title": admitted[0].text if admitted else WITHHELD}
     may_have = node and admitted and call.gate.verdict(node, unsealed=True).effect != "deny"
     if not (is_near and (may_have or approval.kind == "write")):
         shown |= purpose
     if not is_near:
-        shown["project"] = _WITHHELD
+        shown["project"] = WITHHELD
     return approval.model_copy(update=shown)
