@@ -104,7 +104,8 @@ def test_variables_are_named_and_two_files_are_told_apart(vault, cli, tmp_path):
 def test_an_agents_import_keeps_the_host_and_the_card_says_so(vault, cli, tmp_path, forgets):
     store(cli, "DOOR", "--host", "door.example", *cli.as_reviewer)
     path = env_file(tmp_path, "DOOR=marmalade\n")
-    cli.json("import", path)
+    (warning,) = cli.json("import", path)["warnings"]
+    assert "DOOR is already a secret's name" in warning and "--replace" in warning
     assert opened(cli, "DOOR") == VALUE
     if forgets:
         cli.json("forget", "DOOR")

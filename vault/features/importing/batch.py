@@ -170,8 +170,13 @@ class _Batch:
             give_way(self._call, naming.rivals, node)
             if naming is NAMELESS and variable.secret_name:
                 self._reply.notes.append(nameless_note(self._call, variable.name, node))
-        elif has_changed:
+        elif has_changed and known:
             self._reply.unsure.append(self._call.classifier.masked(variable.name))
+        elif has_changed:
+            self._reply.notes.append(
+                f"{self._call.classifier.masked(variable.name)} is already a secret's name, and its value "
+                "was kept; import with --replace to store this file's"
+            )
         self.tally.count(self._space.id + key, is_new, sealed=True)
 
     def _next_key(self, note: ScreenedNote, source: str) -> str:
