@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from vault.model.base import Model, Request
+from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.events import AuditEntry
 from vault.model.fields import Id, Name, Names
 from vault.model.times import DayOrTime
@@ -28,6 +28,8 @@ class AuditRequest(Request):
     after: Annotated[
         _Number | None, Field(description="Only entries with a higher number; limit then keeps the oldest.")
     ] = None
+    titled: SkipJsonSchema[bool] = False
+    """Also look up what each entry's memory is called."""
 
 
 class AuditReply(Model):
@@ -35,6 +37,8 @@ class AuditReply(Model):
     """Oldest first."""
     more: bool
     """The limit left some out."""
+    titles: dict[str, str] = omitted_if_empty({})
+    """By the memory's id."""
 
 
 class VerifyRequest(Request):

@@ -30,6 +30,8 @@ class RetentionRequest(Paged):
     """Leaves out any text whose reading is audited, so that a view can be left open."""
     by_first_end: bool = False
     """Orders a run graph's node by the graph's end, where that comes before its own."""
+    query: Name | None = None
+    """Words that must all occur. Only for the reviewer."""
 
 
 class RetainedPage(Model):
@@ -84,7 +86,7 @@ class ExportedPage(Model):
     next_cursor: str | None
 
 
-LIST_RETENTION = Operation("retention.list", RetentionRequest, RetentionPage)
+LIST_RETENTION = Operation("retention.list", RetentionRequest, RetentionPage, stepwise=True)
 EXTEND = Operation("retention.extend", ExtendRequest, Overridden, reviewer_only=True, by_name="live")
 PIN = Operation("retention.pin", SomeMemories, Overridden, reviewer_only=True, by_name="live")
 UNPIN = Operation("retention.unpin", SomeMemories, Overridden, reviewer_only=True, by_name="live")

@@ -82,5 +82,4 @@ def _time_left(graph: ListedGraph, now: datetime) -> Content:
 def _bar(graph: ListedGraph, now: datetime, width: int) -> Content:
     if graph.expires_at is None:
         return Content()
-    start = graph.last_accessed_at if graph.expiry_cause == "idle" else graph.created_at
-    return bar(start, graph.expires_at, now, width, "$primary" if graph.state == "active" else "$expiring")
+    return bar(graph.expires_at, now, width, "$primary" if graph.state == "active" else "$expiring")

@@ -1,10 +1,12 @@
 """A countdown as a clock and a bar."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from math import log1p
 
 from textual.content import Content
 
 CLOCK_WIDTH = len("365d 23:59:59")
+_UNIT, _FULL = timedelta(hours=6), timedelta(days=365)
 
 
 def clock(end: datetime, now: datetime, style: str = "") -> Content:
@@ -20,9 +22,9 @@ def clock(end: datetime, now: datetime, style: str = "") -> Content:
     )
 
 
-def bar(start: datetime, end: datetime, now: datetime, width: int, style: str) -> Content:
-    """A bar whose thick part is the time that is left. It is never empty while some is."""
-    share = min(1.0, (end - now) / (end - start)) if end > start else 0.0
+def bar(end: datetime, now: datetime, width: int, style: str) -> Content:
+    """The time left, on one logarithmic scale that is full at a year. It is never empty while some is."""
+    share = min(1.0, log1p(max(0.0, (end - now) / _UNIT)) / log1p(_FULL / _UNIT))
     halves = max(1, round(share * width * 2)) if end > now else 0
     left = "━" * (halves // 2) + "╸" * (halves % 2)
     return Content.assemble((left, style), ("┄" * (width - len(left)), "$outline"))

@@ -105,7 +105,7 @@ def _bar(memory: Retained, now: datetime, width: int) -> Content:
     end = first_end(memory)
     if end is None:
         return Content()
-    return bar(memory.started_at, end, now, width, "$expiring" if memory.warned else "$primary")
+    return bar(end, now, width, "$expiring" if memory.warned else "$primary")
 
 
 def _then(memory: Retained) -> Content:

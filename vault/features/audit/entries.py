@@ -5,6 +5,7 @@ from datetime import datetime
 
 from vault.access.call import Call
 from vault.errors import Damaged, Invalid
+from vault.features.audit.titles import titles
 from vault.graph.audit_log import COLUMNS
 from vault.model.events import AuditEntry
 from vault.model.times import bounds, format_time
@@ -39,9 +40,10 @@ def read(call: Call, request: AuditRequest) -> AuditReply:
         low, high = (step[-1][0], high) if forwards else (low, step[-1][0])
         call.background.give_way()
     kept = rows[: request.limit]
-    return AuditReply(
-        entries=[_entry(row) for row in (kept if forwards else reversed(kept))], more=len(kept) < len(rows)
-    )
+    entries = [_entry(row) for row in (kept if forwards else reversed(kept))]
+    with call.db.transaction():
+        named = titles(call, {entry.memory for entry in entries if entry.memory and request.titled})
+    return AuditReply(entries=entries, more=len(kept) < len(rows), titles=named)
 
 
 def _filter(request: AuditRequest, since: datetime | None, until: datetime | None) -> tuple[str, list[str]]:

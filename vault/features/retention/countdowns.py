@@ -1,9 +1,13 @@
 """Lists the countdowns that the caller may see. The catalog filters and orders; only a page is read."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
 from vault.access.call import Call
+from vault.errors import Denied
+from vault.features.retention.matching import matching
 from vault.features.retention.rows import page, readable, rows, rows_without_audited_text
 from vault.indexes.catalog import Mask
 from vault.model.views import RetentionState
@@ -15,8 +19,23 @@ _NEVER = 1e12
 
 
 def countdowns(call: Call, request: RetentionRequest) -> RetentionPage:
+    if request.query and not call.caller.is_reviewer:
+        raise Denied("query: only a person may search the countdowns; use recall")
+    matches = matching(call, request.query, lambda: _any_state(call, request)) if request.query else None
+    with call.db.transaction():
+        return _page(call, request, matches)
+
+
+def _any_state(call: Call, request: RetentionRequest) -> Mask:
+    return reduce(np.logical_or, _by_state(call, request).values())
+
+
+def _page(call: Call, request: RetentionRequest, matches: list[int] | None) -> RetentionPage:
     ends = call.indexes.catalog.expires_at
     by_state = _by_state(call, request)
+    if matches is not None:
+        found = call.indexes.catalog.mask_of(matches)
+        by_state = {state: mask & found for state, mask in by_state.items()}
     listed = np.zeros(len(ends), np.bool_)
     for state, mask in by_state.items():
         if state in (request.state or by_state) and (call.caller.is_reviewer or state != "archived"):

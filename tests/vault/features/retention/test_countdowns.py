@@ -138,3 +138,21 @@ def test_a_long_ttl_lengthens_nothing_and_still_deletes(vault):
     vault.clock.advance(days=69)
     assert collect(vault) == {"deleted": 1}
     assert not is_stored(vault, memory)
+
+
+def test_a_person_searches_every_state_and_an_agent_may_not(vault):
+    agent = vault.agent()
+    wanted = {
+        in_store(vault, "normal", "Invoices go out on Fridays"),
+        in_run(vault, "normal", "Invoices are rounded twice"),
+        forgotten := in_store(vault, "normal", "An invoice has a number"),
+    }
+    agent.do("forget", id=forgotten)
+    in_store(vault, "normal", "Refunds take five days")
+    agent.remember(f"The invoice token is {github_token()}", title="Billing")
+    page = vault.reviewer().do("retention.list", query="invoices", level="normal")
+    assert {each["id"] for each in page["memories"]} == wanted
+    assert (page["total"], page["counts"]["active"], page["counts"]["forgotten"]) == (3, 2, 1)
+    assert vault.reviewer().do("retention.list", query="invoices fridays")["total"] == 1
+    with pytest.raises(Denied, match="only a person"):
+        agent.do("retention.list", query="invoices")
