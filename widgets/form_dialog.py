@@ -21,6 +21,7 @@ from textual.widgets import Button, Input, Select, Static, TextArea
 
 from vault.errors import VaultError
 from widgets import text
+from widgets.path_input import PathInput
 
 Values = dict[str, str]
 
@@ -51,6 +52,8 @@ class FormField:
     """For a passphrase: it is not shown, and keeps its spaces."""
     whole_paste: bool = False
     """For a masked value that may have several lines, such as a private key."""
+    is_path: bool = False
+    """It completes as one types."""
 
     def widget(self) -> Input | TextArea | Select[str]:
         if self.choices:
@@ -58,7 +61,7 @@ class FormField:
             chosen = self.value if self.value in self.choices else options[0][1]
             return Select(options, value=chosen, allow_blank=False, compact=True, id=self.name)
         if self.lines == 1:
-            kind = _WholePaste if self.whole_paste else Input
+            kind = _WholePaste if self.whole_paste else PathInput if self.is_path else Input
             return kind(self.value, self.placeholder, password=self.masked, compact=True, id=self.name)
         area = TextArea(
             self.value, placeholder=self.placeholder, compact=True, highlight_cursor_line=False, id=self.name

@@ -50,7 +50,11 @@ def back_up(app: "LockleafApp", _: Session) -> None:
     async def submit(values: Values) -> None:
         app.start_task("Backup", partial(app.command_line.run, "backup", "--", values["file"]))
 
-    entries = [FormField("file", "File", placeholder="~/Backups/lockleaf.backup, or a folder", required=True)]
+    entries = [
+        FormField(
+            "file", "File", placeholder="~/Backups/lockleaf.backup, or a folder", required=True, is_path=True
+        )
+    ]
     note = "One encrypted file, which today's passphrase or the recovery key opens. It keeps what you purge."
     if _is_yours(app):
         app.push_screen(FormDialog("Back up", entries, "Back up", submit=submit, note=note))

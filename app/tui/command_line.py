@@ -43,10 +43,10 @@ class CommandLine:
             raise Unavailable(printed or f"lockleaf {arguments[0]} was stopped; try it again")
         return printed
 
-    def import_file(self, path: Path, project: Path | None, graph: str = "") -> str:
-        """Imports a file. With no project, memories go to the global store."""
+    def import_files(self, paths: list[Path], project: Path | None, graph: str = "") -> str:
+        """With no project, memories go to the global store."""
         place = [f"--graph={graph}"] if graph else [] if project else ["--location=global"]
-        return self.run("import", str(path), *place, *([f"--project={project}"] if project else []))
+        return self.run("import", *map(str, paths), *place, *([f"--project={project}"] if project else []))
 
 
 def typed_path(typed: str, *, folder: bool = False) -> Path:

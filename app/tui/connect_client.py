@@ -1,7 +1,6 @@
 """Connecting a client from the app: choose, see the change, agree to it."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 
 from textual.app import App, ComposeResult
@@ -33,7 +32,7 @@ _HOOK = {
 _ROLES = {"+": "$success", "-": "$error"}
 
 
-def state_of(status: ClientStatus) -> str:
+def _state_of(status: ClientStatus) -> str:
     return f"{status.title} ({status.state})"
 
 
@@ -56,10 +55,8 @@ class _ChangeDialog(ChoiceDialog[bool]):
         self.query_one(VerticalScroll).scroll_page_up(animate=False)
 
 
-async def connect_client(
-    app: App[Any], commands: CommandLine, then: Callable[[], object] | None = None
-) -> None:
-    """Leads through the dialogs, from a worker. `then` follows a change."""
+async def connect_client(app: App[Any], commands: CommandLine) -> None:
+    """Leads through the dialogs, from a worker."""
     known = sorted(await in_thread(client_statuses), key=lambda each: (not each.found, each.connected))
     arguments: list[str] = []
     diffs: list[str] = []
@@ -80,7 +77,7 @@ async def connect_client(
             raise Invalid(planned["summary"])
 
     entries = [
-        FormField("client", "Client", choices={each.client: state_of(each) for each in known}),
+        FormField("client", "Client", choices={each.client: _state_of(each) for each in known}),
         FormField("tools", "Tools", choices=_TOOLS),
         FormField("hook", "Recall", choices=_HOOK),
     ]
@@ -97,5 +94,3 @@ async def connect_client(
         app.notify(printable(error.message.splitlines()[-1]), severity="error", timeout=30, markup=False)
         return
     app.notify(printable("\n".join([done["summary"], *done["notes"]])), timeout=15, markup=False)
-    if then:
-        then()

@@ -1,6 +1,7 @@
 """The reviewer's commands that belong to no section. `VAULT_COMMANDS` puts them in the palette and help."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from app.tui import backup_commands
 from app.tui.actions import Action
 from app.tui.command_line import typed_path
 from app.tui.connect_client import connect_client
+from app.tui.entry.next_steps import NextStepsScreen
 from app.tui.session import Session
 from app.tui.settings import LOCK_AFTER, minutes
 from widgets.choice_dialog import ChoiceDialog
@@ -55,18 +57,31 @@ def _connect(app: "LockleafApp", _: Session) -> None:
     app.run_worker(connect_client(app, app.command_line), group="connect", exclusive=True)
 
 
+def _set_up(app: "LockleafApp", session: Session) -> None:
+    if not app.HAS_PASSPHRASE:
+        app.notify("This vault goes when the demo ends. For your own, run `lockleaf`.")
+        return
+    app.push_screen(NextStepsScreen(app.command_line, partial(nullcontext, session.reviewer)))
+
+
 def _import(app: "LockleafApp", _: Session) -> None:
     async def submit(values: Values) -> None:
         path = typed_path(values["file"])
         project = typed_path(values["project"], folder=True) if values["project"] else None
-        app.start_task("Import", partial(app.command_line.import_file, path, project, values["graph"]))
+        app.start_task("Import", partial(app.command_line.import_files, [path], project, values["graph"]))
 
     entries = [
-        FormField("file", "File", placeholder="~/memory.jsonl", required=True),
-        FormField("project", "Project", str(app.command_line.project or ""), "Its folder; empty for global"),
+        FormField("file", "File", placeholder="~/code/shop/CLAUDE.md", required=True, is_path=True),
+        FormField(
+            "project",
+            "Project",
+            str(app.command_line.project or ""),
+            "Its folder; empty for global",
+            is_path=True,
+        ),
         FormField("graph", "Run graph", placeholder="Only for a SARIF report"),
     ]
-    note = "A file of server-memory or mcp-knowledge-graph, or a SARIF report. Credentials are sealed."
+    note = "Markdown such as CLAUDE.md, a memory server's file, or a SARIF report. Credentials are sealed."
     app.push_screen(FormDialog("Import a file", entries, "Import", submit=submit, note=note))
 
 
@@ -76,7 +91,14 @@ def _ingest(app: "LockleafApp", _: Session) -> None:
         app.start_task("Ingest", partial(app.command_line.run, "ingest", ".", folder=folder))
 
     entries = [
-        FormField("folder", "Folder", str(app.command_line.project or ""), "~/code/shop", required=True)
+        FormField(
+            "folder",
+            "Folder",
+            str(app.command_line.project or ""),
+            "~/code/shop",
+            required=True,
+            is_path=True,
+        )
     ]
     note = "Stores what calls, imports and inherits what, in the project that the folder belongs to."
     app.push_screen(FormDialog("Ingest a folder", entries, "Ingest", submit=submit, note=note))
@@ -118,8 +140,9 @@ def _set_idle_time(app: "LockleafApp", _: Session) -> None:
 _vault = partial(VaultCommand, "Vault")
 
 VAULT_COMMANDS = (
+    _vault("Set up your agents", "Find clients, rule files and transcripts, and take them in", _set_up),
     _vault("Connect a client", "Connect a client, such as Claude Code or Codex", _connect),
-    _vault("Import a file", "Import another memory server's file, or a SARIF report", _import),
+    _vault("Import a file", "Import Markdown, a memory server's file or a SARIF report", _import),
     _vault("Ingest a folder", "Ingest a folder of code into the graph", _ingest),
     _vault("Fetch the model", "Fetch the search model, or mend a damaged copy", _fetch_model),
     _vault("Change the model", "Change the model that searches by meaning", _change_model),

@@ -41,6 +41,29 @@ def files_in(folder: Path) -> Iterator[Path]:
                 yield path
 
 
+def agents_files_in(project: Path) -> Iterator[Path]:
+    """Of the files to import, those written for or by agents: no docs, prompts, skills or `.env` files."""
+    for parent, folders, names in os.walk(project):
+        folders[:] = sorted(
+            name for name in folders if _is_entered(name) and not os.path.lexists(Path(parent, name, ".git"))
+        )
+        if Path(parent).name == ".claude":
+            folders[:] = (name for name in folders if name == "rules")
+        for path in (Path(parent, name) for name in sorted(names)):
+            is_named = _INSTRUCTIONS.fullmatch(path.name) or path.name.lower() in _RULE_FILES
+            is_theirs = is_named or path.name == "memory.jsonl" or own_folder_of(path, project)
+            if is_theirs and _is_wanted(path) and _is_for_agents(path, project):
+                is_plain = os.path.isfile(path) and not path.is_symlink()  # noqa: PTH113 (never raises)
+                if is_plain and not _is_empty(path) and not env_file.has_env_name(path.name):
+                    yield path
+
+
+def own_folder_of(file: Path, project: Path) -> Path | None:
+    """The agent's own folder that a file of the project lies in, such as `.cursor`."""
+    within = reversed(file.relative_to(project).parents)
+    return next((project / each for each in within if each.name in (AIM_FOLDER, *_AGENTS_FILES)), None)
+
+
 def is_markdown(path: Path) -> bool:
     return path.suffix.lower() in _MARKDOWN_SUFFIXES or path.name.lower() in _RULE_FILES
 

@@ -1,119 +1,151 @@
-"""The end of the first run: connecting an agent, capturing its sessions, and importing its memories."""
+"""The end of the first run: what was found on this machine, and one yes to connect, import and capture it."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.widgets import Input, Static
+from textual.containers import Horizontal
+from textual.widgets import Button, Input, ProgressBar, Static
 
-from app.client.reviewer import Reviewer
-from app.connect.capture import client_folders, default_clients, turn_on
-from app.connect.connection import client_statuses
+from app.connect.discovery import RuleFiles
 from app.tui.background import error_sentence, in_thread
 from app.tui.command_line import CommandLine, typed_path
-from app.tui.connect_client import connect_client, state_of
 from app.tui.entry.base import EntryScreen
-from app.tui.entry.capture import CaptureDialog
+from app.tui.entry.offer_list import OfferList
+from app.tui.entry.offers import Offer, Reviewing, find_offers, import_offer
 from vault.errors import VaultError
-from vault.model.display import counted, printable
-from widgets.text import block
+from vault.model.display import printable
+from widgets.path_input import PathInput
 
 
 class NextStepsScreen(EntryScreen[None]):
     DEFAULT_CSS = """
     NextStepsScreen {
-        .dialog { overflow-y: auto; }
-        .step { color: $primary; text-style: bold; }
-        #clients, #capture { margin-bottom: 1; }
-        .dialog Input, #message { margin-top: 0; }
+        OfferList { height: auto; max-height: 100%; padding: 0; background: transparent; }
+        OfferList > .option-list--option-disabled { color: $foreground; }
+        #message { height: 3; }
+        #other, #other Input { height: 1; margin-top: 0; width: 1fr; }
+        #other Static { width: auto; margin-right: 1; }
+        ProgressBar, Bar { width: 1fr; }
+        ProgressBar { display: none; }
     }
     """
-    HEADING = "Your vault is ready"
-    KEYS = "ctrl+o connects · ctrl+t captures · enter imports · esc goes on"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("escape", "go_on"),
-        ("ctrl+o", "connect"),
-        ("ctrl+t", "capture"),
-    ]
+    HEADING = "Set up your agents"
+    KEYS = "space ticks · ctrl+o sets up · tab next · esc leaves"
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "leave"), ("ctrl+o", "set_up")]
+    _ROWS_AROUND_THE_LIST = 11
 
-    def __init__(self, command_line: CommandLine, reviewer: Callable[[], Reviewer]) -> None:
+    def __init__(self, command_line: CommandLine, reviewing: Reviewing) -> None:
         super().__init__()
-        self._reviewer = reviewer
-        self._command_line = command_line
-        self._field = Input(placeholder="The path of a file, such as ~/memory.jsonl")
+        self._command_line, self._reviewing = command_line, reviewing
+        self._list = OfferList()
+        self._field = PathInput(placeholder="a path, such as ~/memory.jsonl", compact=True)
+        self._yes = Button("Set up", id="yes", compact=True, disabled=True)
+        self._leave = Button("Not now", id="leave", compact=True)
+        self._is_working = False
+        self._described: Offer | None = None
 
     def compose_card(self) -> ComposeResult:
-        yield Static("1  Connect an agent", classes="step")
-        yield from self.compose_connecting()
-        yield Static("2  Capture its sessions", classes="step")
-        yield Static("Press ctrl+t to decide, or run `lockleaf capture on` later.", id="capture")
-        yield Static("3  Import what it remembers already", classes="step")
-        yield self._field
-        project = self._command_line.project
-        store = f"the project {project.name}" if project else "the global store"
-        advice = f"From server-memory or mcp-knowledge-graph, into {store}. Later, ctrl+p has this too."
-        yield Static(block(advice), id="message", classes="muted")
-
-    def compose_connecting(self) -> ComposeResult:
-        yield Static("Press ctrl+o to choose a client, or run `lockleaf connect` later.")
-        yield Static("Looking for clients…", id="clients", classes="muted")
+        yield self._list
+        yield Static("Looking for clients, rule files and transcripts…", id="message", classes="muted")
+        with Horizontal(id="other"):
+            yield Static("Import another file", classes="muted")
+            yield self._field
+        with Horizontal(classes="buttons"):
+            yield ProgressBar(show_eta=False)
+            yield self._yes
+            yield self._leave
 
     def on_mount(self) -> None:
-        self.run_worker(self._list_clients())
+        card = self.query_one(".dialog").styles
+        card.width, card.padding = 80, (0, 1)
+        self.run_worker(self._look())
 
-    async def _list_clients(self) -> None:
-        found = [state_of(each) for each in await in_thread(client_statuses) if each.found]
-        self.query_one("#clients", Static).update(block(", ".join(found) or "No client was found here."))
+    def on_resize(self) -> None:
+        self._list.styles.max_height = max(self.size.height - self._ROWS_AROUND_THE_LIST, 3)
+
+    async def _look(self) -> None:
+        try:
+            self._list.offers[:0] = await in_thread(find_offers, self._command_line, self._reviewing)
+        except VaultError as error:
+            self.say(error_sentence(error), "$error")
+            return
+        self.say("Nothing was found. Later, the palette has this screen: ctrl+p.")
+        self._show()
+
+    def _ticked(self) -> list[Offer]:
+        return [offer for offer in self._list.offers if offer.state == "ticked"]
+
+    def _show(self, current: Offer | None = None) -> None:
+        self._list.show(current)
+        if self._is_working:
+            self._described = current
+        ticked = len(self._ticked())
+        self._yes.label = f"Set up the {ticked} ticked" if ticked else "Set up"
+        self._yes.disabled = self._is_working or not ticked
+
+    def on_option_list_option_highlighted(self) -> None:
+        # Only a move of the person's own takes the place of the progress or the result.
+        if (offer := self._list.current) and offer is not self._described and not self._is_working:
+            self._described = offer
+            self.say(printable(offer.about))
+
+    def on_option_list_option_selected(self) -> None:
+        offer = self._list.current
+        if offer and offer.carry_out and offer.state != "done" and not self._is_working:
+            offer.state = "unticked" if offer.state == "ticked" else "ticked"
+            self._show(offer)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        if self._field.disabled or not self.is_active:
-            return
-        if event.value.strip():
-            self._field.disabled = True
-            self.say("Importing…")
-            self.run_worker(self._import(event.value.strip()))
-        else:
-            self.dismiss()
+        if event.value.strip() and not self._is_working:
+            self._add_typed()
 
-    def action_connect(self) -> None:
-        self.run_worker(
-            connect_client(self.app, self._command_line, self.on_mount), group="connect", exclusive=True
-        )
-
-    def action_capture(self) -> None:
-        self.run_worker(self._offer_capture(), group="capture", exclusive=True)
-
-    async def _offer_capture(self) -> None:
-        clients = default_clients()
-
-        def start() -> int:
-            with self._reviewer() as reviewer:
-                return turn_on(reviewer, clients).pending
-
-        folders = [folder for some in client_folders(clients).values() for folder in some]
-        is_wanted = await self.app.push_screen_wait(CaptureDialog(folders))
-        if not is_wanted:
-            return
+    def _add_typed(self) -> bool:
         try:
-            backlog = counted(await in_thread(start), "past session", "past sessions")
-            outcome = f"Capture is on for {', '.join(clients)}, with {backlog} to read."
-        except VaultError as error:
-            outcome = error_sentence(error)
-        self.query_one("#capture", Static).update(block(outcome))
-
-    def action_go_on(self) -> None:
-        # Leaving would lose what the import has to report.
-        if self.is_active and not self._field.disabled:
-            self.dismiss()
-
-    async def _import(self, typed: str) -> None:
-        commands = self._command_line
-        try:
-            self.say(printable(await in_thread(commands.import_file, typed_path(typed), commands.project)))
-            self._field.clear()
-            self._field.placeholder = "Another file, or enter to go on"
+            path = typed_path(self._field.value.strip())
         except VaultError as error:
             self.say(printable(error.message), "$error")
-        self._field.disabled = False
-        self.set_focus(self._field)
+            return False
+        offer = import_offer(self._command_line, RuleFiles(path, [path], self._command_line.project))
+        self._list.offers.append(offer)
+        self._field.clear()
+        self._show(offer)
+        return True
+
+    @on(Button.Pressed, "#yes")
+    def action_set_up(self) -> None:
+        if self._is_working or (self._field.value.strip() and not self._add_typed()):
+            return
+        if chosen := self._ticked():
+            self._is_working = True
+            self.run_worker(self._set_up(chosen))
+
+    async def _set_up(self, chosen: list[Offer]) -> None:
+        bar = self.query_one(ProgressBar)
+        bar.display = True
+        for number, offer in enumerate(chosen):
+            assert offer.carry_out
+            bar.update(total=len(chosen), progress=number)
+            offer.state, offer.outcome = "running", ""
+            self._show(offer)
+            self.say(printable(f"{number + 1} of {len(chosen)}: {offer.step} {offer.name}…"))
+            try:
+                offer.state, offer.outcome = "done", await in_thread(offer.carry_out)
+            except VaultError as error:
+                offer.state, offer.outcome = "failed", error.message
+        failed = [offer for offer in chosen if offer.state == "failed"]
+        self._show(next(iter(failed), chosen[0]))
+        self._is_working = bar.display = False
+        if failed:
+            self.say(f"{len(chosen) - len(failed)} done, {len(failed)} failed. Tick to try again.", "$error")
+        else:
+            self.say(f"{len(chosen)} done. The palette has this screen too: ctrl+p.", "$success")
+        self._leave.label = "Go on"
+        self.set_focus(self._list if failed else self._leave)
+
+    @on(Button.Pressed, "#leave")
+    def action_leave(self) -> None:
+        # Leaving would lose what the steps have to report.
+        if self.is_active and not self._is_working:
+            self.dismiss()

@@ -22,6 +22,8 @@ async def test_the_first_run_creates_a_vault_even_with_no_model(keychain, machin
     monkeypatch.setenv("LOCKLEAF_MODEL_DIR", str(tmp_path / "no-model"))
     use_home(tmp_path, monkeypatch)
     (tmp_path / ".claude.json").write_text("{}")
+    say(tmp_path / ".claude", "one", machine.project, "Fix the login timeout")
+    (tmp_path / ".claude/CLAUDE.md").write_text("- Prices are whole cents")
     app = LockleafApp(machine.home, Identity(agent="reviewer"))
     async with app.run_test() as pilot:
         await until(pilot, lambda: isinstance(app.screen, CreateScreen) and app.focused)
@@ -40,32 +42,13 @@ async def test_the_first_run_creates_a_vault_even_with_no_model(keychain, machin
         await see(pilot, "Use the keychain")
         await until(pilot, lambda: not app.screen.query_one(".yes").disabled)
         await pilot.press("right", "enter")
-        await see(pilot, "Connect an agent")
+        await see(pilot, "[x] Claude Code")
         assert "Going on with keyword search" in [each.title for each in app._notifications]
-        await see(pilot, "Claude Code (found)")
-        await pilot.press("ctrl+o")
-        await see(pilot, "Adds Lockleaf to")
-        await pilot.press("ctrl+o")
-        await see(pilot, '"mcpServers"')
         assert (tmp_path / ".claude.json").read_text() == "{}"
-        await until(pilot, lambda: not app.screen.query_one(".yes").disabled)
-        await pilot.press("right", "enter")
-        await see(pilot, "Claude Code (connected)")
+        await pilot.press("ctrl+o")
+        await see(pilot, "3 done")
         assert str(machine.home.root) in (tmp_path / ".claude.json").read_text()
-        say(tmp_path / ".claude", "one", machine.project, "Fix the login timeout")
-        for keys, clients in ((["enter"], []), (["right", "enter"], ["claude-code"])):
-            await pilot.press("ctrl+t")
-            await see(pilot, "Capture them")
-            await until(pilot, lambda: not app.screen.query_one(".yes").disabled)
-            await pilot.press(*keys)
-            await see(pilot, "Capture is on" if clients else "Press ctrl+t")
-            assert machine.json("capture", "status")["clients"] == clients
-        await fill(pilot, str(tmp_path / "memory.jsonl"))
-        await see(pilot, "does not")
-        entity = '{"type": "entity", "name": "Shop", "entityType": "app", "observations": ["Sells tea"]}'
-        (tmp_path / "memory.jsonl").write_text(entity)
-        await fill(pilot, str(tmp_path / "memory.jsonl"))
-        await see(pilot, "Imported")
+        assert machine.json("capture", "status")["clients"] == ["claude-code"]
         await pilot.press("enter")
         await opened(pilot)
         assert app.screen.section.NAME == "overview"

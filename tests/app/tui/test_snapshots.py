@@ -3,10 +3,8 @@
 import pytest
 
 from app.tui.application import LockleafApp
-from app.tui.entry.next_steps import NextStepsScreen
 from app.tui.entry.recovery import RecoveryScreen
 from app.tui.sections import SECTIONS
-from tests.app.connect.homes import use_home
 from tests.app.tui.driving import armed, make_app, see, settle, until
 from tests.app.tui.staging import opening_on, staged, still
 from tests.credentials import github_token
@@ -120,24 +118,6 @@ def test_recovery_key(snap_compare, tmp_path):
         await see(pilot, "Create your vault")
         await pilot.app.push_screen(RecoveryScreen(RecoveryKey(bytes(32))))
 
-    app = LockleafApp(Home(tmp_path / "none"), Identity(agent="reviewer"))
-    assert snap_compare(app, terminal_size=SMALL, run_before=show)
-
-
-@pytest.mark.parametrize("keys", [(), ("ctrl+t",)], ids=["steps", "capture"])
-def test_next_steps(snap_compare, tmp_path, monkeypatch, keys):
-    async def show(pilot):
-        await see(pilot, "Create your vault")
-        await pilot.app.push_screen(NextStepsScreen(pilot.app.command_line, None))
-        await see(pilot, "No client was found")
-        if keys:
-            await pilot.press(*keys)
-            await see(pilot, "Capture them")
-            await armed(pilot)
-
-    use_home(tmp_path, monkeypatch)
-    monkeypatch.setenv("HOME", "/home/you")
-    monkeypatch.setattr("app.tui.entry.next_steps.client_statuses", list)
     app = LockleafApp(Home(tmp_path / "none"), Identity(agent="reviewer"))
     assert snap_compare(app, terminal_size=SMALL, run_before=show)
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from vault.access.services import Services
 from vault.background import Background, Interrupted, describe_failure
 from vault.errors import Conflict, Limit, Unavailable
-from vault.features.capture.files import has_subfolders, is_inside
 from vault.features.capture.marks import Mark, erase_mark
 from vault.features.capture.settings import CaptureSettings
 from vault.features.capture.survey import Pending, Survey
 from vault.features.capture.watcher import Watcher
 from vault.features.sessions.storing import capture_session
 from vault.formats import transcripts
+from vault.formats.transcripts.client_files import has_subfolders, is_inside
 from vault.formats.transcripts.finding import is_shut
 from vault.left_out import is_left_out
 from vault.model.caller import KEEPER

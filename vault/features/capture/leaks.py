@@ -4,10 +4,10 @@ from pathlib import Path
 
 from vault.access.call import Call
 from vault.background import Interrupted, describe_failure
-from vault.features.capture.files import files_of
 from vault.features.capture.follower import pauses
 from vault.features.capture.settings import CaptureSettings, resolved
 from vault.formats.transcripts import Follower, sessions_in
+from vault.formats.transcripts.client_files import files_of
 from vault.governance.classification.paths import masked_paths
 from vault.operations.capture import FoundLeak, Leaks, LeaksRequest
 

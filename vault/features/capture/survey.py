@@ -9,10 +9,10 @@ from pathlib import Path
 
 from vault.access.services import Services
 from vault.errors import Unavailable
-from vault.features.capture.files import files_of, is_inside
 from vault.features.capture.marks import UNKNOWN_LINES, Mark, Marks
 from vault.features.sessions.storing import session_id
 from vault.formats.transcripts import Transcript, sessions_in
+from vault.formats.transcripts.client_files import files_of, is_inside
 from vault.formats.transcripts.finding import is_shut
 from vault.formats.transcripts.lines import opened, stamp_of
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from vault.formats.transcripts import files_in
+from vault.formats.transcripts.finding import files_in
 
 # Beside its database, OpenCode keeps its keys and copies of the work trees.
 _ONLY_DATABASES = "opencode"
