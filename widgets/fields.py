@@ -1,13 +1,26 @@
 """Labelled values in two columns. A value wraps within its own column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from widgets.detail_pane import Part, hanging
+
 Field = tuple[str, Content]
+
+
+def labelled(fields: Sequence[Field]) -> Part:
+    """The fields that have a value, for a `DetailPane`."""
+
+    def lines(width: int) -> Iterator[Content]:
+        for label, value in fields:
+            if value:
+                yield from hanging(Content.styled(f"{label:<9} ", "$muted"), [value], width)
+
+    return lines
 
 
 class Fields(Widget):

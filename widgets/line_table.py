@@ -107,6 +107,11 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
             self._move(place)
         return place is not None
 
+    def toggle_mark(self) -> None:
+        if self.current is not None:
+            self.marked ^= {self.key(self.current)}
+            self.refresh()
+
     def action_step(self, rows: int) -> None:
         self._move(self._cursor + rows)
 

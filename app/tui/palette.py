@@ -7,6 +7,7 @@ from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.types import IgnoreReturnCallbackType
 
 from app.tui.frame import Frame
+from app.tui.sections import SECTIONS
 from app.tui.workspace import Workspace
 from themes.custom import short_name
 from vault.model.display import printable
@@ -32,6 +33,10 @@ class ActionCommands(Provider):
                         partial(owner.run_action, action.run),
                         action.help,
                     )
+            for kind in SECTIONS:
+                for view, title in kind.views().items():
+                    run = partial(self.screen.action_open, f"{kind.NAME}/{view}")
+                    yield f"View: {title}", run, f"Open it, in {kind.TITLE}"
         if isinstance(self.app, Frame):
             for palette in self.app.settings.palettes:
                 # The palette reads names as markup.

@@ -25,7 +25,9 @@ class OfferedKeys:
         self._offered: list[bool | None] = []
 
     def refresh(self) -> None:
-        offered = [self._section.check_action(action.run, ()) for action in self._section.ACTIONS]
+        offered = [
+            owner.check_action(each.run, ()) for owner, each in self._section.actions() if each.in_footer
+        ]
         if offered != self._offered:
             self._offered = offered
             self._section.refresh_bindings()

@@ -69,9 +69,8 @@ class Workspace(Screen[None]):
         self.set_interval(1, self._tick)
 
     def actions(self) -> Iterator[tuple[Widget, Action]]:
-        for owner in (self.section, self):
-            for action in owner.ACTIONS:
-                yield owner, action
+        yield from self.section.actions()
+        yield from ((self, action) for action in self.ACTIONS)
 
     def take(self, events: Sequence[Event]) -> None:
         if is_being_removed(self):
@@ -83,7 +82,7 @@ class Workspace(Screen[None]):
             self._queue_job.start()
         if kinds - _QUEUE_EVENTS - {EventType.FACT_RETRIEVED}:
             self._status_job.start()
-        if kinds & self.section.RELOAD_ON and self.section.is_mounted:
+        if kinds & self.section.reloads_on and self.section.is_mounted:
             self.section.reload()
 
     async def on_jump_clicked(self, event: Jump.Clicked) -> None:
@@ -92,13 +91,16 @@ class Workspace(Screen[None]):
     async def on_open_section(self, event: OpenSection) -> None:
         await self.action_open(event.name, event.subject)
 
-    async def action_open(self, name: str, subject: str | None = None) -> None:
-        if name == self.section.NAME and subject is None:
+    async def action_open(self, place: str, subject: str | None = None) -> None:
+        name, _, view = place.partition("/")
+        if place == self.section.NAME and subject is None:
             return
         if name not in self._opened:
             self._opened[name] = next(kind for kind in SECTIONS if name == kind.NAME)(self.session)
             self._opened[name].display = False
             await self.query_one("#sections").mount(self._opened[name])
+        if view or subject is not None:
+            await self._opened[name].open_view(view or None)
         if is_being_removed(self):
             return
         self.section.leave()
@@ -110,7 +112,7 @@ class Workspace(Screen[None]):
 
     async def action_move(self, direction: str) -> None:
         if isinstance(self.focused, Input):
-            self.set_focus(self.section.query_one(self.section.FIRST_FOCUS))
+            self.set_focus(self.section.main)
         elif isinstance(self.focused, OptionList):
             await self.focused.run_action(_LIST_MOVES[direction])
         elif self.focused:
@@ -120,7 +122,7 @@ class Workspace(Screen[None]):
         groups: dict[str, list[tuple[str, str]]] = {}
         for _, action in self.actions():
             groups.setdefault(action.group, []).append((action.spelled_keys or "in ctrl+p", action.help))
-        self.app.push_screen(HelpDialog(self.section.ABOUT, groups))
+        self.app.push_screen(HelpDialog(self.section.about, groups))
 
     def action_switch_space(self) -> None:
         self.app.push_screen(SpacePicker(self._stores, self.session.space), self._switch_to)
@@ -141,7 +143,7 @@ class Workspace(Screen[None]):
 
     def _enter_section(self) -> None:
         self.section.display = True
-        self.set_focus(self.section.query_one(self.section.FIRST_FOCUS))
+        self.set_focus(self.section.main)
         self._bar.show_current(self.section.NAME)
         self._show_waiting()
         self.section.reload()

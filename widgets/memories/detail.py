@@ -16,9 +16,9 @@ from widgets.memories.facts import Match, facts
 from widgets.text import block, line
 
 
-class DetailPane(VerticalScroll):
+class MemoryPane(VerticalScroll):
     DEFAULT_CSS = """
-    DetailPane {
+    MemoryPane {
         #body { height: auto; padding: 0; }
         #seal { margin-top: 1; padding-left: 1; border-left: outer $secret; color: $secret; }
         Fields { border-top: solid $panel; }

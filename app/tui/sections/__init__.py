@@ -6,7 +6,7 @@ from app.tui.sections.audit.section import Audit
 from app.tui.sections.findings.section import Findings
 from app.tui.sections.graph.section import Graph
 from app.tui.sections.memories.section import Memories
-from app.tui.sections.overview import Overview
+from app.tui.sections.overview.section import Overview
 from app.tui.sections.retention.section import Retention
 
 SECTIONS: tuple[type[Section], ...] = (

@@ -15,6 +15,7 @@ def _plain_terminal(monkeypatch):
     monkeypatch.setattr(Input.cursor_blink, "_default", False)
     monkeypatch.setattr(TextArea.cursor_blink, "_default", False)
     monkeypatch.setattr("widgets.choice_dialog.ARMING_SECONDS", 0.01)
+    monkeypatch.setattr("app.tui.list_frame.REST_SECONDS", 0.01)
     for module in ("app", "pilot"):
         monkeypatch.setattr(f"textual.{module}.wait_for_idle", wait_for_idle)
 

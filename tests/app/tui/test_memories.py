@@ -2,7 +2,7 @@ from textual.events import Key
 
 from app.tui.pager import PAGE
 from tests.app.tui.driving import running, screen_text, see, settle, until
-from widgets.memories.detail import DetailPane
+from widgets.memories.detail import MemoryPane
 
 
 async def test_search_covers_every_project_and_escape_clears_it(vault, coder):
@@ -10,7 +10,7 @@ async def test_search_covers_every_project_and_escape_clears_it(vault, coder):
     vault.clock.advance(minutes=1)
     newest = coder.remember("Prices are whole cents")
     async with running(vault, section="memories") as pilot:
-        detail = pilot.app.screen.query_one(DetailPane)
+        detail = pilot.app.screen.query_one(MemoryPane)
         assert detail.memory.id == newest
         await pilot.press("slash", *"hugo")
         await until(pilot, lambda: detail.memory and detail.memory.id == wanted)

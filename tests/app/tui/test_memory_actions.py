@@ -4,7 +4,7 @@ from textual.widgets import TextArea
 from tests.app.tui.driving import armed, running, screen_text, see, settle, until
 from vault.errors import NotFound
 from widgets.form_dialog import FormDialog
-from widgets.memories.detail import DetailPane
+from widgets.memories.detail import MemoryPane
 from widgets.memories.dialogs import MemoryPicker
 
 
@@ -39,7 +39,7 @@ async def shown(pilot, pane, condition):
 
 async def test_a_memory_is_added_corrected_forgotten_and_purged(vault, coder):
     async with running(vault, section="memories") as pilot:
-        pane = pilot.app.screen.query_one(DetailPane)
+        pane = pilot.app.screen.query_one(MemoryPane)
         await submit(
             pilot, "a", text="Release the shop", tags="#ops, ci", steps="Tag it\nPush it", ttl="soon"
         )
@@ -68,7 +68,7 @@ async def test_a_memory_is_added_corrected_forgotten_and_purged(vault, coder):
 async def test_a_secret_is_corrected_unseen_and_lowered_only_on_a_second_yes(vault, coder):
     old = coder.remember("The shed opens with 1234", title="Shed", tags=["office"], ttl="7d")
     async with running(vault, section="memories") as pilot:
-        pane = pilot.app.screen.query_one(DetailPane)
+        pane = pilot.app.screen.query_one(MemoryPane)
         await submit(pilot, "c", level="secret")
         sealed = await shown(pilot, pane, lambda memory: memory.sealed and memory.id != old)
         await submit(pilot, "e", text="The shed opens with 9876")
@@ -88,7 +88,7 @@ async def test_filters_reasons_and_links(vault, coder):
     vault.clock.advance(minutes=1)
     mine = coder.remember("We deploy on Fridays", tags=["ops"])
     async with running(vault, section="memories", size=(120, 40)) as pilot:
-        pane, rows = pilot.app.screen.query_one(DetailPane), pilot.app.screen.query_one("#memories RowList")
+        pane, rows = pilot.app.screen.query_one(MemoryPane), pilot.app.screen.query_one("#memories RowList")
         await submit(pilot, "f", agent="Coder", tags="#ops")
         await see(pilot, "Only #ops · by Coder")
         assert [option.id for option in rows.options] == [mine]
@@ -120,7 +120,7 @@ async def test_a_correction_is_reverted(vault, coder):
     old = coder.remember("The API listens on port 8000")
     new = coder.remember("The API listens on port 9000", supersedes=old)
     async with running(vault, section="memories") as pilot:
-        pane = pilot.app.screen.query_one(DetailPane)
+        pane = pilot.app.screen.query_one(MemoryPane)
         await shown(pilot, pane, lambda memory: memory.id == new)
         await agree(pilot, "R")
         await shown(pilot, pane, lambda memory: memory.id == old and not memory.superseded_by)

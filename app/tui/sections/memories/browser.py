@@ -10,17 +10,17 @@ from textual.widgets import Input
 
 from app.tui.background import Job
 from app.tui.pager import Pager
-from app.tui.section import Section
 from app.tui.sections.memories.filters import Filters
 from app.tui.sections.memories.matching import matched_words
 from app.tui.sections.memories.search import Search
 from app.tui.session import Session
+from app.tui.views import View
 from vault.errors import NotFound
 from vault.model.approvals import SecretContent
 from vault.model.views import Memory, MemoryDetail, SpaceSummary
 from vault.operations.memory import SHOW, OneMemory
 from vault.operations.recall import RECALL
-from widgets.memories.detail import DetailPane
+from widgets.memories.detail import MemoryPane
 from widgets.memories.facts import Match
 from widgets.memories.rows import memory_row
 from widgets.row_list import RowList
@@ -37,11 +37,11 @@ class _Unmasked:
     until: datetime
 
 
-class Browser(Section):
+class Browser(View):
     DEFAULT_CSS = """
     Browser {
         RowList { width: 9fr; }
-        DetailPane { width: 11fr; }
+        MemoryPane { width: 11fr; }
     }
     """
 
@@ -49,7 +49,7 @@ class Browser(Section):
         super().__init__(session)
         self._search = Input(placeholder="Search by keyword or meaning", max_length=_LONGEST_QUERY)
         self._list = RowList(classes="pane")
-        self._detail = DetailPane(classes="pane")
+        self._detail = MemoryPane(classes="pane")
         self._filters = Filters()
         self._asked = self._listed = Search("", self._filters, None)
         self._pager = Pager(self, self._fetch, lambda memory: memory.id, self._draw_list)
@@ -172,7 +172,7 @@ class Browser(Section):
     async def _load_secret(self) -> None:
         if memory := self._detail.memory:
             content = await self.session.run(self.session.reviewer.read_secret, memory.id)
-            if self.display and memory.id == self._subject:
+            if self.is_on_show and memory.id == self._subject:
                 self._unmasked = _Unmasked(memory.id, content, self.session.clock() + UNMASKED_FOR)
                 self._draw(self._detail.memory)
                 self.refresh_bindings()

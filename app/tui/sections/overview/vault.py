@@ -5,10 +5,11 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from app.tui.actions import Action, bindings
+from app.tui.actions import Action
 from app.tui.background import Job
-from app.tui.section import OpenSection, Section
+from app.tui.section import OpenSection
 from app.tui.session import Session
+from app.tui.views import View
 from vault.model.backup import BackupState
 from vault.model.events import EventType
 from vault.model.overview import SeenAgent
@@ -33,9 +34,9 @@ _BELOW = {"waiting-panel": "activity", "agents": "activity", "activity": "expiri
 _ABOVE = {"expiring": "activity", "health": "activity", "activity": "waiting-panel"}
 
 
-class Overview(Section):
+class VaultView(View):
     DEFAULT_CSS = """
-    Overview {
+    VaultView {
         #people { height: 20%; min-height: 5; max-height: 10; }
         #upkeep { height: 33%; min-height: 8; max-height: 16; }
         #waiting-panel, #expiring { width: 5fr; }
@@ -43,8 +44,8 @@ class Overview(Section):
         #waiting-panel.-waiting { border-title-color: $pending; }
     }
     """
-    NAME = "overview"
-    TITLE = "Overview"
+    NAME = "vault"
+    TITLE = "Vault"
     ABOUT = (
         "What waits for you, who is connected, what they have been doing, and the state of the vault. "
         "Press enter on a panel, or click it, to see more."
@@ -54,7 +55,6 @@ class Overview(Section):
         Action(TITLE, "step(1)", "down,j", "Panel below", "Go to the panel below", False, False),
         Action(TITLE, "step(-1)", "up,k", "Panel above", "Go to the panel above", False, False),
     )
-    BINDINGS = bindings(ACTIONS)
     FIRST_FOCUS = "#waiting-panel"
     RELOAD_ON = frozenset(EventType) - {EventType.COMMUNITY_UPDATED}
 

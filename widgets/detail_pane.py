@@ -1,0 +1,99 @@
+"""A pane of text that is wrapped only as far as it is read. Showing other text needs no layout pass."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.strip import Strip
+from textual.visual import Visual
+from textual.widget import Widget
+
+Part = Content | Callable[[int], Iterable[Content]]
+"""Text to wrap, or what gives its own lines for a width. An empty `Content` is a blank line."""
+
+_WHEEL_LINES = 3
+_ALL = 1_000_000
+
+
+def lines_of(parts: Iterable[Part], width: int) -> Iterator[Content]:
+    width = max(width, 2)
+    for part in parts:
+        if not isinstance(part, Content):
+            yield from part(width)
+            continue
+        for each in part.split(allow_blank=True):
+            yield from [each] if each.cell_length <= width and "\t" not in each.plain else each.wrap(width)
+
+
+def hanging(
+    first: Content, parts: Iterable[Part], width: int, rest: Content | None = None
+) -> Iterator[Content]:
+    """The parts to the right of `first`, such as a bullet or a label, and of `rest` on later lines."""
+    rest = rest or Content(" " * first.cell_length)
+    for number, each in enumerate(lines_of(parts, width - first.cell_length)):
+        yield (rest if number else first) + each
+
+
+def rule(width: int) -> list[Content]:
+    return [Content.styled("─" * width, "$outline")]
+
+
+class DetailPane(Widget, can_focus=True):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "DetailPane { height: 1fr; text-wrap: nowrap; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "step(1)", show=False),
+        Binding("up,k", "step(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("home,g", f"step(-{_ALL})", show=False),
+        Binding("end,G", f"step({_ALL})", show=False),
+    ]
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id, classes="pane")
+        self._parts: Sequence[Part] = ()
+        self._subject = ""
+        self._lines: list[Content] = []
+        self._unread: Iterator[Content] = iter(())
+        self._top = 0
+
+    def show(self, parts: Sequence[Part], subject: str = "") -> None:
+        """Shows the parts, from the top if the subject is a new one."""
+        top = self._top if subject == self._subject else 0
+        self._parts, self._subject = parts, subject
+        self._lines, self._unread = [], lines_of(parts, self.size.width) if self.size else iter(())
+        self._go_to(top)
+
+    def on_resize(self) -> None:
+        self.show(self._parts, self._subject)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.action_step(_WHEEL_LINES)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.action_step(-_WHEEL_LINES)
+
+    def action_step(self, lines: int) -> None:
+        self._go_to(self._top + lines)
+
+    def action_page(self, pages: int) -> None:
+        self.action_step(pages * max(1, self.size.height - 1))
+
+    def render_line(self, y: int) -> Strip:
+        width, place = self.size.width, self._top + y
+        text = self._lines[place] if place < len(self._lines) else Content(" ")
+        return Visual.to_strips(self, text.truncate(width, pad=True), width, 1, self.visual_style)[0]
+
+    def _go_to(self, top: int) -> None:
+        height = self.size.height
+        self._lines += islice(self._unread, max(0, max(0, top) + height + 1 - len(self._lines)))
+        self._top = max(0, min(top, len(self._lines) - height))
+        beyond = ("↑" if self._top else "") + ("↓" if len(self._lines) > self._top + height else "")
+        subtitle = f"{beyond} more" if beyond else ""
+        if subtitle != (self.border_subtitle or ""):
+            self.border_subtitle = subtitle
+        self.refresh()
