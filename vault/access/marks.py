@@ -39,6 +39,21 @@ class Mark(NamedTuple):
 class _Ties(NamedTuple):
     named: References
     branch: Branch | None
+    upheld: list[str]
+
+
+class _Found(NamedTuple):
+    lost: list[str]
+    branch: str | None
+
+    @property
+    def mark(self) -> Mark:
+        return Mark("; ".join(self.lost[:_MOST_REASONS]) or None, self.branch)
+
+
+def evidence_id(call: "Call", reason: str) -> str:
+    """Stands for a reason in `Node.upheld`, which is no place for the names that it quotes."""
+    return call.graph.ids.id_for("evidence", reason)
 
 
 class Marks:
@@ -46,7 +61,7 @@ class Marks:
 
     def __init__(self, call: "Call") -> None:
         self._call = call
-        self._known: dict[str, Mark] = {}
+        self._known: dict[str, _Found] = {}
         self._unchecked: dict[str, _Ties] = {}
         self._problem: str | None = None
         self.is_on = False
@@ -68,15 +83,19 @@ class Marks:
         """Another store's memory has none: its files and branches are another repository's."""
         call = self._call
         if self.is_on and node.id not in self._known:
-            self._known[node.id] = Mark()
+            self._known[node.id] = _Found([], None)
             if call.graph.spaces[node.space].project in call.caller.project_ids:
                 shown = call.gate.redacted(node)
-                ties = _Ties(
-                    references("\n".join([shown.text, shown.title or "", *shown.about])), node.branch
-                )
+                named = references("\n".join([shown.text, shown.title or "", *shown.about]))
+                ties = _Ties(named, node.branch, node.upheld)
                 if ties.branch or any(ties.named):
                     self._unchecked[node.id] = ties
-        return self._known.get(node.id, Mark())
+        return self._known[node.id].mark if node.id in self._known else Mark()
+
+    def losses(self, nodes: list[Node]) -> dict[int, list[str]]:
+        """Every reason why each of these is stale, by its key. Call it outside any transaction."""
+        self.settled(lambda: list(map(self.of, nodes)))
+        return {n.key: found.lost for n in nodes if (found := self._known.get(n.id)) and found.lost}
 
     def demotes(self, node: Node) -> bool:
         is_kept_up = node.is_rule or self._call.governance.countdown.is_pinned(node)
@@ -116,7 +135,7 @@ class Marks:
     def _check(self, deadline: float) -> bool:
         """Whether there is anything new to say. A check that is too slow goes on, to fill the caches."""
         unchecked, self._unchecked = self._unchecked, {}
-        outcome: Future[dict[str, Mark]] = Future()
+        outcome: Future[dict[str, _Found]] = Future()
 
         def run() -> None:
             try:
@@ -142,7 +161,7 @@ class Marks:
             return any(map(any, marks.values()))
         return True
 
-    def _marks(self, unchecked: dict[str, _Ties]) -> dict[str, Mark]:
+    def _marks(self, unchecked: dict[str, _Ties]) -> dict[str, _Found]:
         if self._top is None:
             return {}
         git, live = Git(self._top), live_git(self._top)
@@ -158,13 +177,12 @@ class Marks:
             tip = live["refs"].get(branch.name) or live["refs"].get(f"origin/{branch.name}")
             return branch.name if is_unmerged(git, head, branch.name, branch.commit, tip) else None
 
-        def stale(named: References) -> str | None:
-            reasons = list(
-                dict.fromkeys(lost[name] for name in (*named.paths, *named.symbols) if name in lost)
+        def stale(ties: _Ties) -> list[str]:
+            reasons = dict.fromkeys(
+                printable(lost[name].encode(errors="replace").decode(), one_line=True)
+                for name in (*ties.named.paths, *ties.named.symbols)
+                if name in lost
             )
-            words = "; ".join(reasons[:_MOST_REASONS]).encode(errors="replace").decode()
-            return printable(words, one_line=True) or None
+            return [reason for reason in reasons if evidence_id(self._call, reason) not in ties.upheld]
 
-        return {
-            node_id: Mark(stale(ties.named), unmerged(ties.branch)) for node_id, ties in unchecked.items()
-        }
+        return {node_id: _Found(stale(ties), unmerged(ties.branch)) for node_id, ties in unchecked.items()}

@@ -8,8 +8,17 @@ from vault.access.handler import bind
 from vault.errors import NotFound
 from vault.model.display import counted
 from vault.model.graph import Node
-from vault.operations.base import Nothing
-from vault.operations.exposures import DISMISS, LIST_EXPOSED, Dismissed, DismissRequest, Exposure, Exposures
+from vault.operations.base import Done, Nothing
+from vault.operations.exposures import (
+    DISMISS,
+    LIST_EXPOSED,
+    RELIST,
+    Dismissed,
+    DismissRequest,
+    Exposure,
+    Exposures,
+    RelistRequest,
+)
 from vault.storage.database import Database
 
 PROBLEM = "exposed credentials"
@@ -72,8 +81,15 @@ def dismiss(call: Call, request: DismissRequest) -> Dismissed:
     return Dismissed(dismissed=ids, left=_count(call.db))
 
 
+def relist(call: Call, request: RelistRequest) -> Done:
+    for exposure in request.exposures:
+        call.db.set_local(_PREFIX + exposure.id, exposure.model_dump_json(exclude={"stub", "title", "about"}))
+        call.audit("exposure_relisted", None, memory=exposure.id)
+    return Done()
+
+
 def _count(db: Database) -> int:
     return int(db.value(f"SELECT count(*) {_ALL}"))
 
 
-HANDLERS = [bind(DISMISS, dismiss), bind(LIST_EXPOSED, list_all)]
+HANDLERS = [bind(DISMISS, dismiss), bind(LIST_EXPOSED, list_all), bind(RELIST, relist)]

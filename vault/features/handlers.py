@@ -9,6 +9,7 @@ from vault.features.compat import handlers as compat
 from vault.features.explore import handlers as explore
 from vault.features.export import handlers as export
 from vault.features.importing import handlers as importing
+from vault.features.inbox import handlers as inbox
 from vault.features.injection import hook as injection
 from vault.features.memory import handlers as memory
 from vault.features.policy import handlers as policy
@@ -33,6 +34,7 @@ def feature_handlers() -> dict[str, Handler]:
             *export.HANDLERS,
             *exposures.HANDLERS,
             *importing.HANDLERS,
+            *inbox.HANDLERS,
             *ingest.HANDLERS,
             *injection.HANDLERS,
             *learning.HANDLERS,

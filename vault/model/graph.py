@@ -228,6 +228,8 @@ class Node(Content):
     """It is a rule. So is one that has `paths`."""
     confirmed: bool = False
     """The reviewer has confirmed the rule."""
+    upheld: list[str] = Field(default_factory=list)
+    """What the reviewer says that it holds in spite of: facts by their ids, and reasons by `evidence_id`."""
     pinned: bool = False
     kept_until: datetime | None = None
     """The reviewer's extension: its period does not end before this."""
@@ -294,6 +296,10 @@ class Node(Content):
     def recallable(self) -> bool:
         """A name that was only mentioned says nothing by itself."""
         return self.type is NodeType.FACT or self.kind is not None
+
+    def holds_with(self, other: "Node") -> bool:
+        """Whether the reviewer has said that both hold."""
+        return other.id in self.upheld or self.id in other.upheld
 
     def local_fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _LOCAL_FIELDS}

@@ -8,7 +8,7 @@ from pydantic import Field
 from vault import limits
 from vault.model.base import Model, Request
 from vault.model.fields import Id
-from vault.operations.base import Nothing, Operation
+from vault.operations.base import Done, Nothing, Operation
 
 
 class Exposure(Model):
@@ -39,5 +39,11 @@ class Dismissed(Model):
     left: int
 
 
+class RelistRequest(Request):
+    exposures: Annotated[list[Exposure], Field(max_length=limits.REQUEST_ITEMS)]
+    """As they were listed before they were dismissed."""
+
+
 LIST_EXPOSED = Operation("exposed.list", Nothing, Exposures, reviewer_only=True)
 DISMISS = Operation("exposed.dismiss", DismissRequest, Dismissed, reviewer_only=True, by_name="live")
+RELIST = Operation("exposed.relist", RelistRequest, Done, reviewer_only=True)

@@ -35,6 +35,11 @@ class ListedRule(Rule):
     project: str | None = omitted_if_empty(None)
 
 
+class ConfirmRequest(SomeMemories):
+    confirmed: bool = True
+    """False takes a confirmation back."""
+
+
 class Rules(Model):
     rules: list[ListedRule]
 
@@ -59,4 +64,4 @@ class RuleCounts(Model):
 
 
 LIST_RULES = Operation("rules.list", Scoped, Rules, only_reads=True)
-CONFIRM_RULES = Operation("rules.confirm", SomeMemories, Rules, reviewer_only=True)
+CONFIRM_RULES = Operation("rules.confirm", ConfirmRequest, Rules, reviewer_only=True)

@@ -26,6 +26,7 @@ PREFIXES = (
     "import:",  # + a hash of an import's id: what it did, for its undo
     "exposed:",  # + a memory's id: a credential that was once in the clear
     "transcript:",  # + a hash of where it lies: how it stood when capture last read it
+    *("leak:", "dismissed_leak:"),  # + a hash of where it lies: a credential in a transcript
     "erased_turns:",  # + an erased session's id: the turns that a fork of it must not bring back
     "held_write:",  # + an approval's id: a write that waits for the reviewer
     "visit:",  # + a hash of the caller: what its last briefing covered

@@ -6,8 +6,7 @@ from app.cli import layout, streams
 from app.cli.options import command, group
 from app.cli.session import Session
 from vault.operations.base import Scoped
-from vault.operations.retention import SomeMemories
-from vault.operations.rules import CONFIRM_RULES, LIST_RULES, ListedRule
+from vault.operations.rules import CONFIRM_RULES, LIST_RULES, ConfirmRequest, ListedRule
 
 rules = group("rules", "List and confirm rules.", example="lockleaf rules list\nlockleaf rules confirm ID")
 
@@ -25,7 +24,7 @@ def list_rules(session: Session) -> None:
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 def confirm(session: Session, ids: tuple[str, ...]) -> None:
     """Put a global rule in force, and guard any rule against agents' changes."""
-    request = SomeMemories.parse({"ids": ids})
+    request = ConfirmRequest.parse({"ids": ids})
     _print(session, session.reviewer.call(CONFIRM_RULES, request).rules)
 
 

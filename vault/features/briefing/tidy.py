@@ -10,8 +10,8 @@ from vault.access.call import Call
 from vault.access.gate import Admitted
 from vault.features.briefing.memories import CurrentMemories
 from vault.features.briefing.repeats import RepeatFinder
-from vault.features.memory.durability import MOST_CHARACTERS, MOST_FACTS, WHAT, is_history, transient
-from vault.features.memory.successors import Pair, predecessors
+from vault.features.memory.durability import MOST_CHARACTERS, MOST_FACTS, is_history, passing_state
+from vault.features.memory.successors import LINKED, Pair, disputes_in, predecessors
 from vault.model.graph import CONTRADICTS, Node
 from vault.model.vocabulary import State
 from vault.operations.briefing import Contradiction, Droppable, Overgrown, TidyRequest, Untidy
@@ -20,8 +20,6 @@ _READ_A_STEP = 100
 _MOST_IN_A_COMMAND = 100
 _COMPARED_A_STEP = 20
 _MOST_COMPARED = 2000
-_MOST_REPLACED = 2
-"""More values than this under one wording are a series, not a dispute."""
 
 Reasons = dict[int, str]
 """By a fact's key."""
@@ -68,8 +66,8 @@ def _examine(call: Call, request: TidyRequest) -> tuple[Reasons, Reasons, Repeat
             for node in nodes:
                 if live := memories.contradicted(node):
                     contradicted[node.key] = f"git contradicts it: {live}"
-                elif reason := transient(call, node):
-                    passing[node.key] = f"it records {WHAT[reason]}"
+                elif reason := passing_state(call, node):
+                    passing[node.key] = reason
                 elif node.state(call.now) is State.DORMANT:
                     dormant[node.key] = f"nobody has used it since {node.used_at:%Y-%m-%d}"
         for node in comparable:
@@ -83,7 +81,7 @@ def _changes(call: Call, request: TidyRequest, dropped: set[int]) -> dict[tuple[
         memories = CurrentMemories(call, request)
         keys = np.flatnonzero(memories.allowed & call.indexes.catalog.is_fact)[-_MOST_COMPARED:]
     call.indexes.semantic.catch_up(memories.spaces, call.caller.agent)
-    replaced: dict[int, list[Pair]] = {}
+    replaced: list[list[Pair]] = []
     for start in range(0, len(keys), _COMPARED_A_STEP):
         with call.db.reading():
             call.refresh()
@@ -91,19 +89,10 @@ def _changes(call: Call, request: TidyRequest, dropped: set[int]) -> dict[tuple[
             kept = memories.allowed & ~call.indexes.catalog.mask_of(dropped)
             for node in memories.nodes(key for key in keys[start : start + _COMPARED_A_STEP] if kept[key]):
                 among = kept & call.indexes.catalog.in_spaces([node.space])
-                replaced[node.key] = [pair for pair in predecessors(call, node, among) if pair.judged.why]
-    series = {
-        node.key
-        for pairs in replaced.values()
-        if len(pairs) > _MOST_REPLACED
-        for pair in pairs
-        for node in (pair.older, pair.newer)
-    }
-    latest = {pair.older.key: pair for pairs in replaced.values() for pair in pairs}
+                replaced.append(predecessors(call, node, among))
     return {
-        (min(key, newer.key), max(key, newer.key)): judged.why
-        for key, (_, newer, judged) in latest.items()
-        if judged.why and key not in series
+        (min(older.key, newer.key), max(older.key, newer.key)): why
+        for older, newer, why in disputes_in(replaced)
     }
 
 
@@ -128,10 +117,11 @@ def _linked(memories: CurrentMemories) -> dict[tuple[int, int], str]:
     if CONTRADICTS not in memories.call.indexes.links.types:
         return {}
     return {
-        (min(ends), max(ends)): "they are linked as contradicting"
+        (min(ends), max(ends)): LINKED
         for edge in memories.call.graph.relations.of_type(CONTRADICTS)
         if edge.is_valid(memories.call.now)
         and len(memories.among_allowed(ends := (edge.source_key, edge.target_key))) == len(ends)
+        and not Node.holds_with(*memories.call.graph.nodes.by_keys(ends))
     }
 
 

@@ -11,6 +11,7 @@ from vault.access.services import Services
 from vault.background import Background, Interrupted, describe_failure
 from vault.errors import Conflict, Limit, Unavailable
 from vault.features.capture.marks import Mark, erase_mark
+from vault.features.capture.open_leaks import note_leaks
 from vault.features.capture.settings import CaptureSettings
 from vault.features.capture.survey import Pending, Survey
 from vault.features.capture.watcher import Watcher
@@ -236,6 +237,8 @@ class Follower:
             raise
         except Exception as error:
             mark.failure = f"cannot store {transcript.files[0]}: {describe_failure(error)}"
+        if len(record.leaks) != mark.leaks:
+            note_leaks(self._services, key, record.leaks)
         _note_yield(mark, old, record)
 
     def _read(self, key: str, pending: Pending) -> SessionRecord | None:

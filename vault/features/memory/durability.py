@@ -1,6 +1,7 @@
 """Warnings about a fact that will go stale, and about a `*_Current` entity that has grown too large."""
 
 from vault.access.call import Call
+from vault.access.marks import evidence_id
 from vault.model.graph import Node
 from vault.model.vocabulary import NodeType, Tier
 from vault.text.cues.blockers import is_blocker, names_blockers, says_resolved
@@ -40,7 +41,18 @@ def transient(call: Call, node: Node) -> Reason | None:
     if node.type is not NodeType.FACT or node.ttl_at or is_history(node):
         return None
     reason = why_transient(node)
-    return None if reason is None or is_blocker(node) or _is_about_a_blocker(call, node) else reason
+    if reason is None or is_blocker(node) or _is_about_a_blocker(call, node):
+        return None
+    return None if node.upheld and evidence_id(call, _records(reason)) in node.upheld else reason
+
+
+def passing_state(call: Call, node: Node) -> str | None:
+    """`transient`, in words."""
+    return _records(reason) if (reason := transient(call, node)) else None
+
+
+def _records(reason: Reason) -> str:
+    return f"it records {WHAT[reason]}"
 
 
 def is_history(node: Node) -> bool:

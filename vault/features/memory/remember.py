@@ -36,7 +36,7 @@ class ScreenedNote:
 def remember(call: Call, request: RememberRequest) -> RememberReply:
     if request.id is not None and request.supersedes is not None:
         with call.db.transaction():
-            kept = _settle(call, request.id, request.supersedes)
+            kept = settle(call, request.id, request.supersedes)
             kept = take_over(call, call.gate.find(request.supersedes), kept)
         return RememberReply(**dict(_receipt(rule_warnings(call, kept), kept, is_new=False)))
     if request.id is not None:
@@ -184,7 +184,7 @@ def _home_of(call: Call, request: RememberRequest, item: ScreenedNote, default: 
     return store_to_write(call, request.model_copy(update={"space": space_id}))
 
 
-def _settle(call: Call, new_id: str, old_id: str) -> Node:
+def settle(call: Call, new_id: str, old_id: str) -> Node:
     """Makes a memory that is already stored the correction of another."""
     new, old = call.gate.find(new_id), call.gate.find(old_id)
     call.gate.check(new)

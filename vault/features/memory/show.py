@@ -83,6 +83,8 @@ def _describe(change: Change) -> str:
         return "superseded" if change.body["superseded_by"] else "reinstated"
     if "pinned" in change.body:
         return "pinned" if change.body["pinned"] else "unpinned"
+    if "upheld" in change.body:
+        return "judged by the person"
     if "kept_until" in change.body:
         return "extended"
     if "restored_at" in change.body:

@@ -18,7 +18,10 @@ from vault.model.vocabulary import NodeType
 from vault.text.language.terms import query_terms
 from vault.text.succession import LEAST_COSINE, Succession, Wording, succession
 
+LINKED = "they are linked as contradicting"
 _CANDIDATES = 6
+_MOST_REPLACED = 2
+"""More values than this under one wording are a series, not a dispute."""
 
 
 class Pair(NamedTuple):
@@ -59,6 +62,24 @@ def successors(call: Call, node: Node, among: Mask) -> list[Pair]:
         for other, cosine in _nearest(call, fact, later)
         for pair in _judged(call, fact, other, cosine)
     )
+
+
+def disputes_in(found: Iterable[list[Pair]]) -> list[tuple[Node, Node, str]]:
+    """From the `predecessors` of facts, oldest first: each older fact, the last to replace it, and why."""
+    replaced = [[pair for pair in pairs if pair.judged.why] for pairs in found]
+    series = {
+        node.key
+        for pairs in replaced
+        if len(pairs) > _MOST_REPLACED
+        for pair in pairs
+        for node in (pair.older, pair.newer)
+    }
+    latest = {pair.older.key: pair for pairs in replaced for pair in pairs}
+    return [
+        (older, newer, judged.why)
+        for older, newer, judged in latest.values()
+        if judged.why and older.key not in series
+    ]
 
 
 def _comparable(call: Call, nodes: Iterable[Node]) -> list[Wording]:
@@ -107,6 +128,8 @@ def _by_keyword(call: Call, fact: Wording, among: Mask) -> list[int]:
 
 def _judged(call: Call, older: Wording, newer: Wording, cosine: float | None) -> list[Pair]:
     if (cosine is not None and cosine < LEAST_COSINE) or not _may_overrule(call, newer.node, older.node):
+        return []
+    if older.node.holds_with(newer.node):
         return []
     judged = succession(older, newer, cosine)
     return [Pair(older.node, newer.node, judged)] if judged else []

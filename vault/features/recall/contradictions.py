@@ -21,5 +21,7 @@ def contradicting(call: Call, keys: list[int], scope: SearchScope) -> dict[int, 
                 and call.indexes.catalog.superseded_at[there] > scope.moment.timestamp()
             )
             if holds and len(others[here]) < _MOST_FOR_ONE and all(n.key != there for n in others[here]):
-                others[here] += filter(call.gate.may_read, call.graph.nodes.by_keys([there]))
+                result, other = call.graph.nodes.by_keys([here, there])
+                if call.gate.may_read(other) and not result.holds_with(other):
+                    others[here].append(other)
     return others

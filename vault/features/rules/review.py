@@ -8,8 +8,15 @@ from vault.errors import Conflict
 from vault.features.rules.rulebook import Rulebook, is_waiting, rule_view
 from vault.model.graph import Node
 from vault.operations.base import Scoped
-from vault.operations.retention import SomeMemories
-from vault.operations.rules import BRIEFING_TOKENS, CONFIRM_RULES, LIST_RULES, ListedRule, RuleCounts, Rules
+from vault.operations.rules import (
+    BRIEFING_TOKENS,
+    CONFIRM_RULES,
+    LIST_RULES,
+    ConfirmRequest,
+    ListedRule,
+    RuleCounts,
+    Rules,
+)
 
 
 def list_rules(call: Call, request: Scoped) -> Rules:
@@ -25,8 +32,10 @@ def list_rules(call: Call, request: Scoped) -> Rules:
     return Rules(rules=[_listed(call, node, node.id in left_out) for node in shown])
 
 
-def confirm(call: Call, request: SomeMemories) -> Rules:
-    confirmed = [_confirmed(call, call.gate.find(node_id)) for node_id in dict.fromkeys(request.ids)]
+def confirm(call: Call, request: ConfirmRequest) -> Rules:
+    confirmed = [
+        _confirmed(call, call.gate.find(one), request.confirmed) for one in dict.fromkeys(request.ids)
+    ]
     left_out = _left_out(Rulebook(call))
     shown = call.gate.admit(confirmed, as_use=False)
     return Rules(rules=[_listed(call, node, node.id in left_out) for node in shown])
@@ -44,12 +53,14 @@ def count_rules(call: Call) -> RuleCounts | None:
     )
 
 
-def _confirmed(call: Call, node: Node) -> Node:
+def _confirmed(call: Call, node: Node, confirmed: bool) -> Node:
     if not node.is_rule:
         raise Conflict(f"{node.id} is not a rule; store it with `lockleaf remember --always` first")
     if node.superseded_at:
         raise Conflict(f"{node.id} was corrected since; see `lockleaf rules list` for what stands now")
-    return node if node.confirmed else call.write.override(node, "confirmed", confirmed=True)
+    if node.confirmed == confirmed:
+        return node
+    return call.write.override(node, "confirmed" if confirmed else "unconfirmed", confirmed=confirmed)
 
 
 def _left_out(book: Rulebook) -> set[str]:

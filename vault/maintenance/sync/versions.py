@@ -40,6 +40,7 @@ INTRODUCED: dict[str, int] = {
     "node.replaced_by_agent": 4,
     "node.secret_name": 4,
     "node.stored_by": 4,
+    "node.upheld": 4,
 }
 """The later format that brought a term, such as `node.colour`, `node.tier=new` or `policy.gc.pace`."""
 

@@ -15,13 +15,14 @@ from vault.model.vocabulary import Level
 from vault.operations.policy import SetPolicyRequest
 from vault.storage.changes import Change, Warrant
 
-OVERRIDES = {"pinned", "kept_until", "restored_at", "confirmed"}
+OVERRIDES = {"pinned", "kept_until", "restored_at", "confirmed", "upheld"}
 _RESERVED = {*OVERRIDES, "ttl_at", "envelope", *NAMING}
 _MAY_SET = {
     "retention.pin": {"pinned", "ttl_at"},
     "retention.unpin": {"pinned", "restored_at"},
     "retention.extend": {"kept_until", "ttl_at"},
     "rules.confirm": {"confirmed"},
+    "inbox.uphold": {"upheld"},
     "archive.restore": {"restored_at"},
 }
 

@@ -44,6 +44,15 @@ def test_a_confirmed_rule_and_its_approved_correction_hold_everywhere(replicas, 
     assert [rule["text"] for rule in laptop.coder.do("briefing")["rules"]] == ["Never push to trunk"]
 
 
+def test_a_verdict_of_the_inbox_holds_everywhere(replicas, pair):
+    laptop, desktop = pair
+    old = laptop.coder.remember("The API listens on port 8080")
+    new = laptop.coder.remember("The API now listens on port 9090")
+    laptop.reviewer().do("inbox.uphold", ids=[old], evidence=[[new]])
+    assert [state["problems"] for state in replicas.settle()] == [[], []]
+    assert desktop.reviewer().do("inbox.doubts")["disputes"] == []
+
+
 def test_what_was_written_under_an_older_policy_is_not_served_under_the_new(pair):
     laptop, desktop = pair
     laptop.set_policy(PATTERN)
@@ -58,6 +67,7 @@ ASK = PolicyEdit(path=("global_writes",), was="deny", value="ask")
 FORGERIES = {
     "pin": lambda call, node: call.write.override(node, "pinned", pinned=True),
     "confirm": lambda call, node: call.write.override(node, "confirmed", confirmed=True),
+    "uphold": lambda call, node: call.write.override(node, "upheld", upheld=[node.id]),
     "lower": lambda call, node: call.write.set_level(node, Level.PUBLIC),
     "lower as format 1 did": lambda call, node: call.write.update(node, "reclassified", level="public"),
     "policy": lambda call, node: call.governance.policies.save(call.author, [ASK]),
