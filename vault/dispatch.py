@@ -56,6 +56,8 @@ def dispatch(
             _apply_policy(services)
             _end_corrections(services)
             call = Call(services, caller, warrant)
+            if operation.in_feed == "batch":
+                call.news.continue_batch()
             try:
                 if not operation.reviewer_only and (
                     ids := with_ids(operation, request, partial(_resolve, call, operation.by_name))
@@ -75,6 +77,8 @@ def dispatch(
             finally:
                 call.record_reads()
         _apply_policy(services)
+        if operation.in_feed == "recall" and call.gate.served:
+            call.news.recalled()
         call.record_use()
     return reply
 

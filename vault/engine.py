@@ -22,6 +22,7 @@ from vault.governance.governance import Governance
 from vault.governance.presence import Presence
 from vault.graph.audit_log import AuditLog
 from vault.graph.checkouts import Checkouts
+from vault.graph.feed import Feed
 from vault.graph.graph import Graph
 from vault.graph.injection_log import InjectionLog
 from vault.home import Home
@@ -65,6 +66,7 @@ class Engine:
             with db.transaction():
                 settle_identity(db, home, key)
                 graph, events = Graph(db), EventBus()
+                feed = Feed(db, events)
                 governance = Governance(db, graph, clock)
                 corpus = Corpus(db, graph, Catalog(db), governance)
                 snapshot = VectorSnapshot(home.vector_snapshot, key.derive(Purpose.INDEX_SNAPSHOT))
@@ -77,7 +79,8 @@ class Engine:
                     governance=governance,
                     indexes=Indexes(corpus, snapshot, load_embedder, background, events, clock),
                     quota=Quota(db, home, governance.policies),
-                    injections=InjectionLog(db),
+                    feed=feed,
+                    injections=InjectionLog(db, graph.nodes, feed),
                     presence=Presence(events, clock),
                     events=events,
                     background=background,

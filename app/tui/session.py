@@ -15,7 +15,7 @@ from vault.errors import Locked
 from vault.home import Home
 from vault.model.approvals import Approval
 from vault.model.caller import Identity
-from vault.model.events import Event
+from vault.model.events import Event, EventType
 from vault.model.views import SpaceSummary
 from vault.operations.base import Operation, ReplyT, RequestT
 
@@ -74,7 +74,8 @@ class Session:
                 await asyncio.wait([listening], timeout=_BATCH_SECONDS)
                 if batch := arrived[:]:
                     del arrived[: len(batch)]
-                    self.recent.extend(enumerate(batch, self.recent[-1][0] + 1 if self.recent else 1))
+                    told = (event for event in batch if event.type is not EventType.FEED_GREW)
+                    self.recent.extend(enumerate(told, self.recent[-1][0] + 1 if self.recent else 1))
                     yield batch
             listening.result()
         finally:

@@ -80,7 +80,7 @@ class Workspace(Screen[None]):
             kinds = set(EventType)
         if kinds & _QUEUE_EVENTS:
             self._queue_job.start()
-        if kinds - _QUEUE_EVENTS - {EventType.FACT_RETRIEVED}:
+        if kinds - _QUEUE_EVENTS - {EventType.FACT_RETRIEVED, EventType.FEED_GREW}:
             self._status_job.start()
         if kinds & self.section.reloads_on and self.section.is_mounted:
             self.section.reload()

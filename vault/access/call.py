@@ -9,6 +9,7 @@ from typing import Any
 from vault.access.bounded_writer import BoundedWriter
 from vault.access.gate import Gate
 from vault.access.marks import Marks
+from vault.access.news import News
 from vault.access.services import Services
 from vault.access.writer import Writer
 from vault.errors import Rejected
@@ -41,6 +42,7 @@ class Call:
         self.gate = Gate(self)
         self.write = Writer(self) if caller is KEEPER else BoundedWriter(self)
         self.marks = Marks(self)
+        self.news = News(self)
         self._warrant = warrant
         self._owed_audit: dict[tuple[str, str | None, str], Callable[[], None]] = {}
 

@@ -13,6 +13,7 @@ from vault.governance.governance import Governance
 from vault.governance.presence import Presence
 from vault.graph.audit_log import AuditLog
 from vault.graph.checkouts import Checkouts
+from vault.graph.feed import Feed
 from vault.graph.graph import Graph
 from vault.graph.injection_log import InjectionLog
 from vault.home import Home
@@ -32,6 +33,7 @@ class Services:
     governance: Governance
     indexes: Indexes
     quota: Quota
+    feed: Feed
     injections: InjectionLog
     presence: Presence
     events: EventBus

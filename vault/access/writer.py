@@ -138,6 +138,7 @@ class Writer(EdgeWriter):
         if stored := [node for node in nodes if not node.placeholder]:
             for node in stored:
                 call.audit("stored", node, level=node.level)
+            call.news.stored(stored)
             call.publish_all(EventType.FACT_STORED, space.id, [node.id for node in stored], {})
 
     def replace(self, old: Node, screened: Screened) -> Node:
@@ -157,6 +158,7 @@ class Writer(EdgeWriter):
         if is_new:
             new = self.set_local([new], **self._touched(old).local_fields() | {"key": new.key})[0]
         self.move_edges(old, new)
+        self._call.news.replaced(old, new)
         for earlier in self._graph.nodes.targets_of(new.key, SUPERSEDES):
             if earlier.superseded_by == old.id:
                 self.update(earlier, "superseded", superseded_by=new.id)
@@ -238,6 +240,7 @@ class Writer(EdgeWriter):
         updated = Node.model_validate(fields_of(node) | changed | local.local_fields())
         self._apply(node, action, changed, updated)
         self._call.audit(event, updated, **details | (changed if details else {}))
+        self._call.news.changed(node, updated)
         self._call.publish(EventType.FACT_CHANGED, updated)
         if updated.hidden or updated.superseded_at or updated.level is not node.level:
             for derived in self._graph.nodes.derived_from(node.id):
@@ -284,6 +287,7 @@ class Writer(EdgeWriter):
         self._services.governance.countdown.set(node, self._call.now)
         self._graph.nodes.save(old, node)
         self._graph.announce(old, node)
+        self._call.news.muted(old, node)
         self._call.publish(EventType.FACT_CHANGED if old else EventType.FACT_STORED, node)
 
     def finish_purge(self, node_id: str) -> None:
@@ -308,6 +312,7 @@ class Writer(EdgeWriter):
 
     def _delete_node(self, node: Node) -> None:
         self._graph.nodes.delete(node, self._call.now)
+        self._call.news.muted(node, None)
         with erasing_term_traces(self._services.db, node.key):
             self._graph.announce(node, None)
         self._services.db.scrub_on_commit()

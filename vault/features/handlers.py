@@ -8,6 +8,7 @@ from vault.features.briefing import handlers as briefing
 from vault.features.compat import handlers as compat
 from vault.features.explore import handlers as explore
 from vault.features.export import handlers as export
+from vault.features.feed import handlers as feed
 from vault.features.importing import handlers as importing
 from vault.features.inbox import handlers as inbox
 from vault.features.injection import hook as injection
@@ -33,6 +34,7 @@ def feature_handlers() -> dict[str, Handler]:
             *explore.HANDLERS,
             *export.HANDLERS,
             *exposures.HANDLERS,
+            *feed.HANDLERS,
             *importing.HANDLERS,
             *inbox.HANDLERS,
             *ingest.HANDLERS,

@@ -1,19 +1,20 @@
-"""What each client's session was given. It is this replica's own note, outside the change log."""
+"""What each client's session was given. The feed is its record."""
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime
 from functools import partial
-from hashlib import sha256
 
-from vault.model.injections import Injection
+from vault.graph.feed import Entry, Feed, Selection
+from vault.graph.nodes import Nodes
+from vault.model.feed import FeedKind
+from vault.model.injections import Injection, Moment
 from vault.storage.database import Database
 
-_PREFIX = "injected:"
-_KEPT = timedelta(days=30)
 _MOST_IN_MEMORY = 256
+_READ_AT_ONCE = 200
 _AFRESH = ("start", "restart", "compaction")
 
 
@@ -29,8 +30,10 @@ class Given:
 class InjectionLog:
     """Answers from memory and writes later, so that a prompt waits for no writer."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, nodes: Nodes, feed: Feed) -> None:
         self._db = db
+        self._nodes = nodes
+        self._feed = feed
         self._lock = threading.Lock()
         self._given: OrderedDict[tuple[str, str], Given] = OrderedDict()
 
@@ -43,52 +46,39 @@ class InjectionLog:
                 return given
         given = Given()
         with self._db.reading():
-            for injection in self._stored(_prefix_of(session)):
-                if injection.subagent == subagent:
-                    _apply(injection, given)
+            for entry in self._feed.of_session(session, subagent):
+                _apply(entry.moment, self._feed.ids_in(entry.key), given)
         with self._lock:
             if len(self._given) >= _MOST_IN_MEMORY:
                 self._given.popitem(last=False)
             return self._given.setdefault((session, subagent), given)
 
-    def record(self, injection: Injection, given: Given) -> bool:
+    def record(self, agent: str, injection: Injection, given: Given) -> bool:
         """False, with nothing recorded, if a hook that ran beside this one has just given the same."""
         with self._lock:
             if injection.moment in ("prompt", "file") and given.ids.intersection(injection.ids):
                 return False
-            _apply(injection, given)
-            self._db.defer(partial(self._write, injection))
+            _apply(injection.moment, injection.ids, given)
+            self._db.defer(partial(self._write, agent, injection))
         return True
 
-    def newest_first(self) -> Iterator[Injection]:
+    def newest_first(self, now: datetime) -> Iterator[Injection]:
         """Inside a transaction."""
-        return self._stored(_PREFIX, "DESC")
+        before = None
+        while entries := self._feed.newest(now, Selection(["briefed", "injected"]), _READ_AT_ONCE, before):
+            for entry in entries:
+                if entry.moment:
+                    yield Injection.model_validate(entry._asdict() | {"ids": self._feed.ids_in(entry.key)})
+            before = entries[-1].at.timestamp(), entries[-1].key
 
-    def _stored(self, prefix: str, order: str = "ASC") -> Iterator[Injection]:
-        query = (
-            "SELECT value FROM local WHERE name BETWEEN ? AND ? "
-            f"ORDER BY julianday(value ->> 'at') {order}, substr(name, -8) {order}"
-        )
-        return map(Injection.model_validate_json, self._db.column(query, (prefix, f"{prefix}~")))
-
-    def _write(self, injection: Injection) -> None:
-        prefix = _prefix_of(injection.session)
-        last = self._db.value(
-            "SELECT max(name) FROM local WHERE name BETWEEN ? AND ?", (prefix, f"{prefix}~")
-        )
-        self._db.set_local(f"{prefix}{int(last[-8:]) + 1 if last else 0:08}", injection.model_dump_json())
-        if injection.moment == "start":
-            self._db.execute(
-                "DELETE FROM local WHERE name BETWEEN ? AND ? AND value ->> 'at' < ?",
-                (_PREFIX, f"{_PREFIX}~", f"{injection.at - _KEPT:%Y-%m-%d}"),
-            )
+    def _write(self, agent: str, given: Injection) -> None:
+        kind: FeedKind = "injected" if given.moment in ("prompt", "file") else "briefed"
+        hook = given.client, given.session, given.subagent, given.moment
+        keys = list(filter(None, map(self._nodes.key_of, given.ids)))
+        self._feed.add(Entry(given.at, kind, agent, given.project, *hook), keys)
 
 
-def _prefix_of(session: str) -> str:
-    return f"{_PREFIX}{sha256(session.encode()).hexdigest()[:32]}:"
-
-
-def _apply(injection: Injection, given: Given) -> None:
-    if injection.moment in _AFRESH:
+def _apply(moment: Moment | None, ids: Iterable[str], given: Given) -> None:
+    if moment in _AFRESH:
         given.ids, given.files = set(), set()
-    given.ids = given.ids | set(injection.ids)
+    given.ids = given.ids | set(ids)

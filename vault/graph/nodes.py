@@ -255,6 +255,7 @@ def facets_of(node: Node | None) -> Iterator[Row]:
         "skill": [skill_name(node.text)] if node.tier is Tier.PROCEDURAL else [],
         "merged_into": [node.merged_into] if node.merged_into else [],
         "rule": ["yes"] if node.is_rule else [],
+        "muted": ["yes"] if node.muted else [],
         "kept": ["yes"] if node.pinned or node.kept_until else [],
     }
     if node.head:

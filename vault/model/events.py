@@ -30,11 +30,12 @@ class EventType(StrEnum):
     APPROVAL_REVOKED = "APPROVAL_REVOKED"
     AGENT_CONNECTED = "AGENT_CONNECTED"
     AGENT_DISCONNECTED = "AGENT_DISCONNECTED"
+    FEED_GREW = "FEED_GREW"
     EVENTS_DROPPED = "EVENTS_DROPPED"
     """The subscriber fell behind and should read the current state again."""
 
 
-PRESENCE = frozenset({EventType.AGENT_CONNECTED, EventType.AGENT_DISCONNECTED})
+PRESENCE = frozenset({EventType.AGENT_CONNECTED, EventType.AGENT_DISCONNECTED, EventType.FEED_GREW})
 """Sent only to a reviewer who asks for them."""
 
 

@@ -230,6 +230,8 @@ class Node(Content):
     """The reviewer has confirmed the rule."""
     upheld: list[str] = Field(default_factory=list)
     """What the reviewer says that it holds in spite of: facts by their ids, and reasons by `evidence_id`."""
+    muted: bool = False
+    """The reviewer has told the hook not to offer it."""
     pinned: bool = False
     kept_until: datetime | None = None
     """The reviewer's extension: its period does not end before this."""

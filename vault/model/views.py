@@ -75,6 +75,8 @@ class MemoryDetail(Memory):
     expires_at: datetime | None
     fate: Fate
     pinned: bool = False
+    muted: bool = omitted_if_empty(False)
+    """The hook does not offer it."""
     ttl_at: datetime | None = None
     links: list[Link]
     more_links: int

@@ -30,6 +30,8 @@ class Operation(Generic[RequestT, ReplyT]):
     """The handler runs inside `reading()`, so it waits for no writer."""
     acts_outside: bool = False
     """Its effect is beyond the vault, so a call that was cut off may have had it."""
+    in_feed: Literal["recall", "batch"] | None = None
+    """What a `recall` serves is an entry of the feed. Calls of a `batch` in a row share their entries."""
     by_name: Literal["live", "forgotten"] | None = None
     """Its memories may be given by a secret's name or title; with `forgotten`, also a forgotten one's."""
 

@@ -130,11 +130,13 @@ OBSERVE = Operation("entities.observe", ObserveRequest, Observed, stepwise=True)
 DELETE = Operation("entities.delete", DeleteEntitiesRequest, Written)
 UNOBSERVE = Operation("entities.unobserve", DeleteObservationsRequest, Written)
 UNRELATE = Operation("entities.unrelate", RelationsRequest, Written)
-READ = Operation("entities.read", ReadRequest, GraphReply, only_reads=True)
+READ = Operation("entities.read", ReadRequest, GraphReply, only_reads=True, in_feed="recall")
 STORES = Operation("entities.stores", Nothing, Stores, only_reads=True)
 # These give every relation that touches a result,
-SEARCH = Operation("entities.search", SearchRequest, GraphReply, only_reads=True)
-OPEN = Operation("entities.open", OpenRequest, GraphReply, only_reads=True)
+SEARCH = Operation("entities.search", SearchRequest, GraphReply, only_reads=True, in_feed="recall")
+OPEN = Operation("entities.open", OpenRequest, GraphReply, only_reads=True, in_feed="recall")
 # and these only the relations among the results.
-SEARCH_WITHIN = Operation("entities.search_within", SearchRequest, GraphReply, only_reads=True)
-OPEN_WITHIN = Operation("entities.open_within", OpenRequest, GraphReply, only_reads=True)
+SEARCH_WITHIN = Operation(
+    "entities.search_within", SearchRequest, GraphReply, only_reads=True, in_feed="recall"
+)
+OPEN_WITHIN = Operation("entities.open_within", OpenRequest, GraphReply, only_reads=True, in_feed="recall")

@@ -225,6 +225,6 @@ class ImportUndone(Model):
     unlinked: int = 0
 
 
-SETTLE_IMPORT = Operation("import.settle", SettleRequest, Settled, stepwise=True)
+SETTLE_IMPORT = Operation("import.settle", SettleRequest, Settled, stepwise=True, in_feed="batch")
 UNDO_IMPORT = Operation("import.undo", UndoImport, ImportUndone)
-IMPORT = Operation("import", ImportRequest, ImportReply, stepwise=True)
+IMPORT = Operation("import", ImportRequest, ImportReply, stepwise=True, in_feed="batch")

@@ -60,4 +60,4 @@ class CodeChanges(Model):
 
 
 CODE_FILES = Operation("code.files", Tree, KnownFiles, only_reads=True)
-CODE_STORE = Operation("code.store", CodeBatch, CodeChanges, stepwise=True)
+CODE_STORE = Operation("code.store", CodeBatch, CodeChanges, stepwise=True, in_feed="batch")

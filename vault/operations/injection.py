@@ -14,7 +14,7 @@ _Name = Annotated[str, Field(max_length=200)]
 
 class HookRequest(BriefingRequest):
     moment: Moment | None = None
-    """Without one, the reply is the bare briefing and nothing is recorded."""
+    """Without one, the reply is the bare briefing, which counts for no session."""
     client: _Name = ""
     session: _Name = ""
     subagent: _Name = ""

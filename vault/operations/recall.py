@@ -81,5 +81,5 @@ class SearchReply(Model):
     degraded: bool
 
 
-RECALL = Operation("recall", RecallRequest, RecallReply, stepwise=True, by_name="live")
-MEMORY_SEARCH = Operation("memory_search", SearchRequest, SearchReply, stepwise=True)
+RECALL = Operation("recall", RecallRequest, RecallReply, stepwise=True, by_name="live", in_feed="recall")
+MEMORY_SEARCH = Operation("memory_search", SearchRequest, SearchReply, stepwise=True, in_feed="recall")

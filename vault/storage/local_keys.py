@@ -30,7 +30,6 @@ PREFIXES = (
     "erased_turns:",  # + an erased session's id: the turns that a fork of it must not bring back
     "held_write:",  # + an approval's id: a write that waits for the reviewer
     "visit:",  # + a hash of the caller: what its last briefing covered
-    "injected:",  # + a hash of a client's session, and a number: what a hook gave it
     "exported.",  # + a hash of a path: the digest of the export that was written there
     # These go on with a run graph's space id, by which they are deleted along with it.
     "accessed:",  # its last use

@@ -39,6 +39,7 @@ def _describe(memory: MemoryDetail) -> str:
         "When": memory.at,
         "State": memory.state,
         "Countdown": memory.expires_at and f"{memory.fate} from {layout.one_line(memory.expires_at)}",
+        "Muted": "the hook does not offer it" if memory.muted else None,
         "Stale": memory.stale,
         "Unmerged branch": memory.branch,
         "Superseded by": memory.superseded_by,

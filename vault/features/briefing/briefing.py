@@ -1,5 +1,7 @@
 """What an agent should know before it starts."""
 
+from collections.abc import Iterator
+
 from vault.access.call import Call
 from vault.features.briefing.budget import fill
 from vault.features.briefing.memories import LONGEST_TEXT, CurrentMemories
@@ -8,6 +10,7 @@ from vault.features.briefing.visits import Visit, forgotten_since, last_visit, n
 from vault.features.projects.notes import project_notes
 from vault.features.rules.rulebook import Rulebook
 from vault.features.sessions.reading import last_session
+from vault.model.base import Model
 from vault.model.vocabulary import Location
 from vault.operations.briefing import Briefing, BriefingRequest, Head, StoreInUse
 
@@ -16,6 +19,22 @@ _MOST_CONTEXTS = 10
 _MOST_LEARNED = 1000
 _LEAST_TOKENS_AN_ENTRY = 15
 _LEAST_TEXT = 120
+
+
+def asked_for(call: Call, request: BriefingRequest) -> Briefing:
+    reply = briefing(call, request)
+    call.news.briefed(ids_in(reply))
+    return reply
+
+
+def ids_in(part: object) -> Iterator[str]:
+    """Of the memories and sessions in a briefing, or in a part of one."""
+    if isinstance(part, Model):
+        for name, value in part:
+            yield from [value] if name == "id" else ids_in(value)
+    elif isinstance(part, list):
+        for each in part:
+            yield from ids_in(each)
 
 
 def briefing(call: Call, request: BriefingRequest) -> Briefing:

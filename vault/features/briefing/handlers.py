@@ -4,4 +4,4 @@ from vault.access.handler import bind
 from vault.features.briefing import briefing, tidy
 from vault.operations.briefing import BRIEFING, TIDY
 
-HANDLERS = [bind(BRIEFING, briefing.briefing), bind(TIDY, tidy.tidy)]
+HANDLERS = [bind(BRIEFING, briefing.asked_for), bind(TIDY, tidy.tidy)]

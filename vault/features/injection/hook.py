@@ -1,20 +1,22 @@
 """Answers a client's hook with finished text, since the hook's own process has no time to build any."""
 
+from functools import partial
 from itertools import islice
 from pathlib import PurePosixPath
 
 from vault.access.call import Call
 from vault.access.handler import bind
-from vault.features.briefing.briefing import briefing
 from vault.features.capture.settings import CaptureSettings
 from vault.features.injection import bearing, past_sessions
-from vault.features.injection.briefings import at_start, for_subagent
+from vault.features.injection.briefings import at_start, bare, for_subagent
 from vault.features.injection.memories import OpenMemories
+from vault.features.injection.muting import set_muted
 from vault.features.injection.prompts import both_ends, persons_words, subject_terms
 from vault.features.injection.record import FRAME_LENGTH, Item, fitted, framed
 from vault.graph.injection_log import Given
 from vault.model.display import clipped, counted, printable
 from vault.model.injections import Injection
+from vault.operations.feed import MUTE, UNMUTE
 from vault.operations.injection import (
     HOOK,
     LIST_INJECTIONS,
@@ -23,7 +25,6 @@ from vault.operations.injection import (
     Injections,
     InjectionsRequest,
 )
-from vault.text.briefing_text import briefing_text
 
 MOST_ITEMS = 3
 MOST_CHARACTERS = 1200
@@ -41,7 +42,7 @@ def hook(call: Call, request: HookRequest) -> HookText:
     if settings.excludes(call.caller.folder) or (checkout and settings.excludes(checkout.path)):
         return HookText(why="this project is excluded; see `lockleaf capture status`")
     if request.moment is None:
-        return HookText(text=briefing_text(briefing(call, request)))
+        return bare(call, request)
     log = call.services.injections
     given = log.given(request.session, request.subagent)
     files = [path for path in _in_project(call, request.files) if path not in given.files][:_MOST_FILES]
@@ -70,7 +71,7 @@ def hook(call: Call, request: HookRequest) -> HookText:
             moment=request.moment,
             ids=reply.ids,
         )
-        if not log.record(injection, given):
+        if not log.record(call.caller.agent, injection, given):
             return HookText(why="another hook of this session has just given it")
     return reply
 
@@ -85,7 +86,7 @@ def list_injections(call: Call, request: InjectionsRequest) -> Injections:
     projects = call.caller.project_ids or (None,)
     found = (
         one.model_copy(update={"ids": ids})
-        for one in call.services.injections.newest_first()
+        for one in call.services.injections.newest_first(call.now)
         if (call.caller.is_reviewer or one.project in projects) and (ids := list(filter(may_know, one.ids)))
     )
     return Injections(injections=list(islice(found, request.limit)))
@@ -156,4 +157,9 @@ def _in_project(call: Call, files: list[str]) -> list[str]:
     return [str(path.relative_to(top)) for path in map(PurePosixPath, files) if path.is_relative_to(top)]
 
 
-HANDLERS = [bind(HOOK, hook), bind(LIST_INJECTIONS, list_injections)]
+HANDLERS = [
+    bind(HOOK, hook),
+    bind(LIST_INJECTIONS, list_injections),
+    bind(MUTE, partial(set_muted, muted=True)),
+    bind(UNMUTE, partial(set_muted, muted=False)),
+]

@@ -26,7 +26,7 @@ _LONGEST_MARK = 120
 
 
 class OpenMemories:
-    """Current, neither sensitive nor sealed, and no rule that is not in force here."""
+    """Current, not sensitive, sealed or muted, and no rule that is not in force here."""
 
     def __init__(self, call: Call) -> None:
         self.call = call
@@ -36,10 +36,11 @@ class OpenMemories:
         idle = set(nodes.keys_with("rule", "yes", spaces)) - {rule.key for rule in self._rules.in_force}
         self.allowed = current(call, set(spaces)) & catalog.recallable
         self.allowed &= catalog.where_label(lambda label: label.level.rank < Level.SENSITIVE.rank)
-        self.allowed[[*idle, *nodes.keys_with("sealed", "yes", spaces)]] = False
+        closed = [key for facet in ("sealed", "muted") for key in nodes.keys_with(facet, "yes", spaces)]
+        self.allowed[[*idle, *closed]] = False
 
     def rules_for(self, paths: list[str]) -> list[Hit]:
-        return [Hit(rule.key) for path in paths for rule in self._rules.for_file(path)]
+        return [Hit(rule.key) for path in paths for rule in self._rules.for_file(path) if not rule.muted]
 
     def naming(self, path: str) -> list[Hit]:
         """Those that give more of the path come first, then the more important, then the newer."""

@@ -5,6 +5,7 @@ from itertools import dropwhile, takewhile
 import numpy as np
 
 from vault.access.call import Call
+from vault.features.injection.muting import muted_nodes
 from vault.features.injection.record import Item
 from vault.features.sessions.parts import said_in
 from vault.features.sessions.reading import unasked
@@ -25,8 +26,9 @@ _OVERLAP = 40
 
 
 def near(call: Call, prompt: str, vector: Scores | None, asking: str) -> list[Match]:
-    """None that may quote a sensitive memory."""
-    matches = search(call, prompt, _MOST, vector, without=[asking], dormant=False)
+    """None that is muted, or may quote a sensitive memory."""
+    muted = [node.head.source_id for node in muted_nodes(call) if node.head]
+    matches = search(call, prompt, _MOST, vector, without=[asking, *muted], dormant=False)
     return [match for match in matches if not call.gate.is_restricted(match.head)]
 
 

@@ -37,6 +37,7 @@ def _detail(call: Call, request: OneMemory) -> MemoryDetail:
         expires_at=node.expires_at,
         fate=node.fate,
         pinned=call.governance.countdown.is_pinned(node),
+        muted=node.muted,
         ttl_at=node.ttl_at,
         links=links,
         more_links=more_links,

@@ -56,7 +56,7 @@ def rows(call: Call, nodes: list[Node]) -> list[Retained]:
     return [
         _row(call, node, shown)
         for node in nodes
-        for shown in call.gate.admit([_as_judged(call, node)], as_use=False)
+        for shown in call.gate.admit([as_judged(call, node)], as_use=False)
     ]
 
 
@@ -81,7 +81,7 @@ def can_be_saved(call: Call, node: Node) -> bool:
     return not (node.merged_into or is_past_undo or node.is_past_ttl(call.now))
 
 
-def _as_judged(call: Call, node: Node) -> Node:
+def as_judged(call: Call, node: Node) -> Node:
     """The reviewer can still save what awaits deletion, and must see what it is in order to choose."""
     if call.caller.is_reviewer and node.is_gone(call.now) and can_be_saved(call, node):
         return node.model_copy(update={"forgotten_at": None, "expires_at": None})

@@ -204,6 +204,7 @@ def _put_head(
     if old is None:
         call.services.quota.require_for_sessions()
         call.audit("session_stored", head, client=facts.client)
+        call.news.captured(head)
     return head
 
 

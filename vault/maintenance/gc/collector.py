@@ -27,6 +27,7 @@ from vault.operations.gc import GcReport, GcRequest, LastCollection
 _LAST_REPORT = "gc:last_report"
 _COUNTED_FROM = "gc:counted_from"
 _EXPIRED_A_STEP = 5
+_PRUNED_A_STEP = 500
 
 
 class Collector:
@@ -69,7 +70,7 @@ class Collector:
             gc_pass = GcPass(self._services, caller, report)
             expiry = chain(_expire(gc_pass), expire_graphs(gc_pass))
             tidying = chain(self._duplicates.merge_all(gc_pass), self._consolidation.reflect_all(gc_pass))
-            for _ in chain(expiry, tidying, decay(gc_pass), compact(gc_pass)):
+            for _ in chain(expiry, tidying, decay(gc_pass), _prune_feed(gc_pass), compact(gc_pass)):
                 background.give_way(
                     if_locking="the vault is being locked; the next collection does what is left"
                 )
@@ -106,6 +107,14 @@ def _expire(gc_pass: GcPass) -> Steps:
         while expire_step(gc_pass.as_keeper(), tally, limit=_EXPIRED_A_STEP, space_ids=space_ids):
             yield
     gc_pass.report.expired = dict(sorted((+tally).items()))
+
+
+def _prune_feed(gc_pass: GcPass) -> Steps:
+    services, has_more = gc_pass.services, not gc_pass.report.dry_run
+    while has_more:
+        with services.db.transaction(durable=False):
+            has_more = services.feed.prune(services.clock(), _PRUNED_A_STEP)
+        yield
 
 
 def collect(collector: Collector, call: Call, request: GcRequest) -> GcReport:

@@ -37,6 +37,7 @@ INTRODUCED: dict[str, int] = {
     "node.turns": 3,
     "space.kind=sessions": 3,
     "node.host": 4,
+    "node.muted": 4,
     "node.replaced_by_agent": 4,
     "node.secret_name": 4,
     "node.stored_by": 4,

@@ -15,7 +15,7 @@ from vault.model.vocabulary import Level
 from vault.operations.policy import SetPolicyRequest
 from vault.storage.changes import Change, Warrant
 
-OVERRIDES = {"pinned", "kept_until", "restored_at", "confirmed", "upheld"}
+OVERRIDES = {"pinned", "kept_until", "restored_at", "confirmed", "upheld", "muted"}
 _RESERVED = {*OVERRIDES, "ttl_at", "envelope", *NAMING}
 _MAY_SET = {
     "retention.pin": {"pinned", "ttl_at"},
@@ -23,6 +23,8 @@ _MAY_SET = {
     "retention.extend": {"kept_until", "ttl_at"},
     "rules.confirm": {"confirmed"},
     "inbox.uphold": {"upheld"},
+    "injections.mute": {"muted"},
+    "injections.unmute": {"muted"},
     "archive.restore": {"restored_at"},
 }
 

@@ -32,6 +32,19 @@ def test_what_the_reviewer_signed_holds_everywhere(replicas, pair):
         assert replica.services.policy == laptop.services.policy
 
 
+def test_muting_holds_everywhere_and_can_be_taken_back_anywhere(replicas, pair):
+    laptop, desktop = pair
+    memory = laptop.coder.remember("Deploys go out on Tuesday")
+    laptop.reviewer().do("injections.mute", ids=[memory])
+    assert [state["problems"] for state in replicas.settle()] == [[], []]
+    [entry] = desktop.reviewer().do("feed")["entries"]
+    assert (entry["kind"], entry["items"][0]["muted"]) == ("muted", True)
+    desktop.reviewer().do("injections.unmute", ids=[memory])
+    assert [state["problems"] for state in replicas.settle()] == [[], []]
+    assert "muted" not in laptop.coder.do("show", id=memory)
+    assert laptop.reviewer().do("feed", kinds=["muted"])["entries"] == []
+
+
 def test_a_confirmed_rule_and_its_approved_correction_hold_everywhere(replicas, pair):
     laptop, desktop = pair
     rule = laptop.coder.remember("Never push to main", always=True, location="global")

@@ -1,0 +1,1 @@
+"""The feed of what agents learned and were told."""
