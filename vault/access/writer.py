@@ -190,7 +190,7 @@ class Writer(EdgeWriter):
             graph.announce(old, node)
         return node
 
-    def merge(self, existing: Node, repeat: Node) -> Node:
+    def merge(self, existing: Node, repeat: Node, event: str = "merged") -> Node:
         """Folds a repeat into the node that it repeats. One that adds nothing only counts as use."""
         added = fields_of(repeat) | {"id": existing.id, "space": existing.space}
         merged = Node.model_validate(merge_addition(fields_of(existing), added))
@@ -203,7 +203,7 @@ class Writer(EdgeWriter):
             self._graph.log.append(
                 self._call.author, "node", merged.id, "raise", {"level": merged.level.value}
             )
-        self._call.audit("merged", merged, level=merged.level)
+        self._call.audit(event, merged, level=merged.level)
         self._call.publish(EventType.FACT_CHANGED, merged)
         return merged
 

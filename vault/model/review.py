@@ -5,6 +5,7 @@ from typing import Any
 
 from vault.model.base import Model
 from vault.model.runs import GraphSummary
+from vault.model.triage import Status
 from vault.model.vocabulary import Level, Severity
 
 UNRATED = "unrated"
@@ -32,6 +33,7 @@ class ListedFinding(Model):
     label: str
     level: Level
     severity: Severity | None
+    status: Status
     file: str | None
     """An agent's own text, like the rest. It may name anything, or nothing."""
     line: str | None

@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from vault.model.base import Model, omitted_if_empty
+from vault.model.base import Model, omitted_if_empty, omitted_if_none
+from vault.model.triage import Status
 from vault.model.vocabulary import NodeType
 
 ExpiryCause = Literal["age", "idle", "size"]
@@ -47,6 +48,8 @@ class GraphNode(Model):
     agents: list[str]
     created_at: datetime
     placeholder: bool = omitted_if_empty(False)
+    status: Status | None = omitted_if_none()
+    """Of a finding."""
 
 
 class GraphEdge(Model):

@@ -9,6 +9,7 @@ from vault.operations.runs.inference import INFER
 from vault.operations.runs.lifecycle import RETENTION_STATUS, VERIFY_ISOLATION
 from vault.operations.runs.queries import STRUCTURED_QUERY
 from vault.operations.runs.reads import CHECK_COVERED, FIND, NEIGHBORS, SCAN, SEARCH, STATS
+from vault.operations.runs.triage import TRIAGE
 
 INSTRUCTIONS = (
     "A knowledge graph is shared by the agents that review one codebase. Call check_covered before you "
@@ -20,8 +21,8 @@ TOOLS = [
     Tool(
         "cortivex_knowledge",
         "Share findings with the other agents of this run. create the graph; check_covered before analysing "
-        "files; add nodes and edges; query, search (a regex) or neighbors to read; synthesize a report; "
-        "export to a file.",
+        "files; add nodes and edges; query, search (a regex) or neighbors to read; triage findings; "
+        "synthesize a report; export to a file.",
         Actions(
             {
                 "create": CREATE_GRAPH,
@@ -31,6 +32,7 @@ TOOLS = [
                 "check_covered": CHECK_COVERED,
                 "neighbors": NEIGHBORS,
                 "stats": STATS,
+                "triage": TRIAGE,
                 "scan_and_filter": SCAN,
                 "synthesize": SYNTHESIZE,
                 "export": EXPORT_GRAPH,

@@ -70,6 +70,7 @@ def examples(ids):
         "graph.create": [{"graph_id": "review"}, {"graph_id": "payments"}],
         "graph.infer": [{"graph_id": "review", "rules": [rule]}],
         "graph.scan_and_filter": [{"graph_id": "review", "dry_run": True, "filter_config": MATCH_PAYMENTS}],
+        "graph.triage": [{"graph_id": "review", "ids": [each], "status": "fixed"} for each in ids[8:10]],
         "hook": [
             {"moment": moment, "session": "s1", "prompt": "payments retry"}
             for moment in ("prompt", "start", "subagent")

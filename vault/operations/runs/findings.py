@@ -10,6 +10,7 @@ from vault import limits
 from vault.model.base import Model, Request, omitted_if_empty
 from vault.model.fields import Id, Metadata, Name, Share, Text
 from vault.model.times import Time
+from vault.model.triage import Status
 from vault.model.vocabulary import Severity
 from vault.operations.base import Operation
 from vault.operations.runs.graphs import GraphRequest
@@ -43,6 +44,7 @@ _EdgeTypes = Literal["uses", "implements", "depends_on", "produces", "related_to
 GraphEdgeType = Annotated[_EdgeTypes, BeforeValidator(_spelling)]
 EDGE_TYPES: tuple[str, ...] = get_args(_EdgeTypes)
 Classification = Annotated[Literal["public", "internal", "restricted"], BeforeValidator(_spelling)]
+AnyStatus = Annotated[Status, BeforeValidator(_spelling)]
 
 
 class NewGraphNode(Request):

@@ -11,7 +11,7 @@ from vault.model.fields import Id, Metadata, Name, Text
 from vault.model.runs import GraphEdge, GraphNode
 from vault.model.vocabulary import Severity
 from vault.operations.base import Operation
-from vault.operations.runs.findings import GraphNodeType
+from vault.operations.runs.findings import AnyStatus, GraphNodeType
 from vault.operations.runs.graphs import GraphRequest
 
 
@@ -26,6 +26,7 @@ class NodeFilter(Request):
     file: Name | None = None
     severity: Severity | None = None
     agent: Name | None = None
+    status: AnyStatus | None = None
     id: SkipJsonSchema[Id | None] = None
     metadata: Metadata = {}
 

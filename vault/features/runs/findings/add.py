@@ -9,6 +9,7 @@ from vault.features.runs.findings.fields import FOCUS, REVIEWED_BY, classificati
 from vault.features.runs.findings.fusion import Fusion
 from vault.features.runs.findings.linker import Linker
 from vault.features.runs.findings.paths import PathNormaliser
+from vault.features.runs.findings.triage import note_reported
 from vault.features.runs.run_graph import RunGraph, open_graph
 from vault.governance.classification.screening import Screened
 from vault.model.events import EventType
@@ -48,6 +49,7 @@ def add(call: Call, request: AddRequest) -> AddedToGraph:
         nodes_added = sum(is_new for _, is_new in stored)
         check_caps(call, graph, nodes=bool(nodes_added or linker.placeholders), edges=any(links))
         note_analysed(call, graph, (node for node, _ in stored))
+        note_reported(call, (node for node, is_new in stored if not is_new))
         call.publish(EventType.GRAPH_CHANGED, None, space=graph.space.id)
         return AddedToGraph(
             graph_id=graph.space.name,

@@ -18,7 +18,8 @@ from collections.abc import Iterable
 from vault.access.gate import Admitted
 from vault.model.graph import SUPERSEDES, Content, Edge, Node
 from vault.model.runs import GraphEdge, GraphNode
-from vault.model.vocabulary import Level, Severity
+from vault.model.triage import Status
+from vault.model.vocabulary import Level, NodeType, Severity
 
 FOUND_IN = "found_in"
 FOCUS = "focus:"
@@ -41,6 +42,10 @@ def severity_of(node: Node) -> Severity | None:
         return Severity(node.metadata.get("severity", ""))
     except ValueError:
         return None
+
+
+def status_of(node: Node) -> Status | None:
+    return Status.of(node.metadata) if node.type is NodeType.FINDING else None
 
 
 def file_of(node: Content) -> str | None:
@@ -71,6 +76,7 @@ def node_view(node: Admitted) -> GraphNode:
         agents=reporters(node),
         created_at=node.created_at,
         placeholder=node.placeholder,
+        status=status_of(node),
     )
 
 

@@ -7,7 +7,7 @@ from vault.access.call import Call
 from vault.access.cursors import bad_cursor
 from vault.errors import Invalid
 from vault.features.runs.findings.coverage import coverage_of
-from vault.features.runs.findings.fields import node_view, reporters
+from vault.features.runs.findings.fields import node_view, reporters, status_of
 from vault.features.runs.findings.lookup import labelled, superseded_among, survivor_of
 from vault.features.runs.findings.paths import PathNormaliser
 from vault.features.runs.run_graph import RunGraph, open_graph
@@ -38,6 +38,7 @@ def find(call: Call, request: FindRequest) -> FoundNodes:
     def matches(node: Node) -> bool:
         return (
             query.type in (None, node.type)
+            and query.status in (None, status_of(node))
             and query.agent in (None, *reporters(node))
             and all(_is_equal(node.metadata.get(name), value) for name, value in wanted.items())
         )

@@ -13,6 +13,7 @@ from vault.features.runs.run_graph import find_graph
 from vault.graph.facets import metadata_facet
 from vault.model.graph import SUPERSEDES, Edge, Node, Space
 from vault.model.review import GROUPS, SUPERSEDED, UNRATED, ListedFinding, RelatedNode
+from vault.model.triage import Status
 from vault.model.vocabulary import Fate, NodeType, Severity
 from vault.operations.retention import Paged
 from vault.operations.runs.review import FindingsPage, FindingsRequest
@@ -62,6 +63,7 @@ def _finding(call: Call, node: Admitted, replacements: list[Edge]) -> ListedFind
         label=node.text,
         level=node.level,
         severity=severity_of(node),
+        status=Status.of(node.metadata),
         file=file_of(node) or _linked_file(call, node),
         line=None if line is None else str(line),
         agents=reporters(node),
