@@ -9,6 +9,7 @@ from vault.features.compat import handlers as compat
 from vault.features.explore import handlers as explore
 from vault.features.export import handlers as export
 from vault.features.feed import handlers as feed
+from vault.features.files import handlers as files
 from vault.features.importing import handlers as importing
 from vault.features.inbox import handlers as inbox
 from vault.features.injection import hook as injection
@@ -35,6 +36,7 @@ def feature_handlers() -> dict[str, Handler]:
             *export.HANDLERS,
             *exposures.HANDLERS,
             *feed.HANDLERS,
+            *files.HANDLERS,
             *importing.HANDLERS,
             *inbox.HANDLERS,
             *ingest.HANDLERS,

@@ -10,6 +10,7 @@ from vault.graph.edges import Edges
 from vault.graph.identity import Identity
 from vault.graph.nodes import Nodes
 from vault.graph.observations import Observations
+from vault.graph.paths import PATHS_VERSION, Paths
 from vault.graph.projects import ProjectDirectory
 from vault.graph.records import Records
 from vault.graph.relations import Relations
@@ -34,6 +35,7 @@ class Graph:
         self.edges = Edges(db)
         self.contents = SpaceContents(db, self.edges)
         self.windows = Windows(db)
+        self.paths = Paths(db)
         self.stores = Stores(db, self.nodes, self.log)
         self.observations = Observations(db, self.nodes, self.edges)
         self.relations = Relations(db, self.edges, self.log)
@@ -43,6 +45,9 @@ class Graph:
         self.spaces = Records(db, self.log, "space", Space)
         self.watchers: list[Watcher] = []
         self._directory: tuple[object, ProjectDirectory] = (None, ProjectDirectory([], []))
+        if db.local("paths_version") != PATHS_VERSION:
+            self.nodes.rebuild_path_facets()
+            db.set_local("paths_version", PATHS_VERSION)
 
     @property
     def directory(self) -> ProjectDirectory:

@@ -1,11 +1,13 @@
 """The nodes table. What it returns has not passed the gate, and only `Writer` changes it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from vault.graph.facets import run_graph_facets
 from vault.graph.merge import json_of
+from vault.graph.paths import FILE_NAME, PATH, path_facets
 from vault.model.graph import Node
 from vault.model.label import Label
 from vault.model.skills import skill_name
@@ -225,6 +227,17 @@ class Nodes:
         self._db.execute(f"DELETE FROM facets WHERE node {IN_LIST}", (as_list(keys),))
         self._facets.insert(list({facet for node in self.by_keys(keys) for facet in facets_of(node)}))
 
+    def rebuild_path_facets(self) -> None:
+        self._db.execute("DELETE FROM facets WHERE name IN (?, ?)", (PATH, FILE_NAME))
+        rows: list[Row] = []
+        for key in self._db.column("SELECT key FROM nodes WHERE NOT hidden"):
+            # A damaged row must not keep the vault shut: `check` reports it.
+            with suppress(ValueError):
+                rows += [
+                    (*each, n.space, key) for n in self.where("key = ?", (key,)) for each in path_facets(n)
+                ]
+        self._facets.insert(rows)
+
     def _replace_facets(self, old: Node | None, new: Node | None) -> None:
         before, after = set(facets_of(old)), set(facets_of(new))
         if stale := before - after:
@@ -268,7 +281,7 @@ def facets_of(node: Node | None) -> Iterator[Row]:
     for name, values in facets.items():
         for value in values:
             yield name, value.casefold(), node.space, node.key
-    for name, value in run_graph_facets(node):
+    for name, value in (*run_graph_facets(node), *path_facets(node)):
         yield name, value, node.space, node.key
 
 

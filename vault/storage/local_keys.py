@@ -12,6 +12,7 @@ KEYS = {
     "uptime",  # seconds that the vault has run
     "session_bytes",  # the room that sessions take
     "terms_version",  # of the keyword index
+    "paths_version",  # of the index of files
     "embedding model",  # the one that serves recall
     "policy:held",  # changes of the policy that wait for an upgrade
     *("backup:latest", "backup:project", "backup:scheduled"),

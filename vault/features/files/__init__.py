@@ -1,0 +1,1 @@
+"""One place for each file of a project: its memories, rules, sessions, findings and code."""
