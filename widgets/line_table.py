@@ -1,7 +1,9 @@
 """A table of one-line rows. Only the rows in view are drawn, so `refresh` costs the same at any length."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import ClassVar, Generic, TypeVar
 
 from textual import events
@@ -78,7 +80,11 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
         self.items: Sequence[ItemT] = ()
         self.marked: set[str] = set()
         self.key = key
+        self.heading: Callable[[ItemT], str] | None = None
+        """Sets the rows under headings. The top one stays in view, in place of the columns' titles."""
         self._columns = columns
+        self._lines: Sequence[int] = ()
+        """The line of each item. Those between are headings."""
         self._cursor = 0
 
     @property
@@ -88,7 +94,7 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
     @property
     def in_view(self) -> Sequence[ItemT]:
         top = self.scroll_offset.y
-        return self.items[top : top + self._rows_shown]
+        return self.items[bisect_left(self._lines, top) : bisect_left(self._lines, top + self._rows_shown)]
 
     def show(self, items: Sequence[ItemT], *, from_top: bool = False) -> None:
         before = None if self.current is None else self.key(self.current)
@@ -96,7 +102,11 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
         place = 0 if from_top else places.get(before or "", self._cursor)
         self.items = items
         self.marked &= places.keys()
-        self.virtual_size = Size(0, len(items) + 1)
+        self._lines = range(len(items))
+        if self.heading and items:
+            steps = (1 + (one != other) for one, other in pairwise(map(self.heading, items)))
+            self._lines = list(accumulate(steps, initial=0))
+        self.virtual_size = Size(0, self._lines[-1] + 2 if items else 1)
         if from_top or place != self._cursor or place >= len(items):
             self._move(place)
         self.refresh(layout=True)
@@ -126,8 +136,8 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and 0 < offset.y <= len(self.in_view):
-            self._move(self.scroll_offset.y + offset.y - 1)
+        if offset is not None and offset.y and (line := self.scroll_offset.y + offset.y - 1) in self._lines:
+            self._move(self._lines.index(line))
             if event.chain == 2:
                 self.post_message(self.Chosen(self))
 
@@ -140,9 +150,12 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
             self.post_message(self.NearEnd(self))
 
     def render_line(self, y: int) -> Strip:
-        width, place = self.scrollable_content_region.width, self.scroll_offset.y + y - 1
+        width, line = self.scrollable_content_region.width, self.scroll_offset.y + y - 1
+        place = bisect_left(self._lines, line)
         style, row = self.visual_style, Content(" ")
-        if y == 0:
+        if self.heading and place < len(self.items) and (y == 0 or self._lines[place] != line):
+            row = Content.styled(self.heading(self.items[place]), "bold $primary")
+        elif y == 0:
             row = Content(" " * _GUTTER) + self._row(width, lambda c, _: Content.styled(c.title, "$muted"))
         elif place < len(self.items):
             item, is_current = self.items[place], place == self._cursor
@@ -179,6 +192,7 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
             self.post_message(self.NearEnd(self))
 
     def _scroll_to_cursor(self) -> None:
-        top = min(max(self.scroll_offset.y, self._cursor - self._rows_shown + 1), self._cursor)
+        line = self._lines[self._cursor] if self.items else 0
+        top = min(max(self.scroll_offset.y, line - self._rows_shown + 1), line)
         if self.size and top != self.scroll_offset.y:
             self.scroll_to(y=top, animate=False, immediate=True)

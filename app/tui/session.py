@@ -31,6 +31,10 @@ class Session:
 
     def __init__(self, home: Home, identity: Identity, keys: ReviewerKeys, clock: Clock) -> None:
         self.clock = clock
+        self.zone = identity.zone.rules()
+        """Where the person's days begin and end."""
+        self.problems: list[str] = []
+        """What is wrong with the vault. The workspace keeps it current."""
         self.queue: list[Approval] = []
         """The requests that wait, oldest first. The workspace keeps it current."""
         self.space: SpaceSummary | None = None

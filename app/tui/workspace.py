@@ -187,4 +187,5 @@ class Workspace(Screen[None]):
                 self.notify(line, timeout=10, markup=False)
         self._rules = status.rules
         self._bar.show_problems(status.problems)
+        self.session.problems = status.problems
         self.session.sync_url = status.sync.url if status.sync else None
