@@ -25,7 +25,7 @@ from bench import (
 from bench.report import Report
 
 # Each of these is a program of its own too: `python -m bench.NAME`.
-_PROGRAMS = ("detection", "findings", "traverse", "ingest")
+_PROGRAMS = ("detection", "findings", "traverse", "ingest", "calls")
 _SECTIONS = (
     "quality",
     "changes",

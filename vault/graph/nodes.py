@@ -115,6 +115,13 @@ class Nodes:
         condition = f"name {IN_LIST} AND +space {IN_LIST} AND NOT hidden ORDER BY +key"
         return self.where(condition, (as_list(folded_names), as_list(space_ids)))
 
+    def names_ending(self, space_ids: Iterable[str], start: str, end: str) -> list[str]:
+        """The folded names that start and end so, in any letter case. It reads the index alone."""
+        query = """SELECT DISTINCT name FROM nodes INDEXED BY nodes_by_name
+            WHERE name >= ?1 AND name < ?1 || char(0x10FFFF) AND substr(name, -length(?2)) = ?2
+            AND space IN (SELECT value FROM json_each(?3))"""
+        return self._db.column(query, (start.casefold(), end.casefold(), as_list(space_ids)))
+
     def keys_by_name(self, space_id: str, folded_names: list[str]) -> dict[str, list[int]]:
         """The keys of what `named` would give, for each name that it finds."""
         query = f"SELECT name, key FROM nodes INDEXED BY nodes_by_name WHERE name {IN_LIST} AND space = ?"

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from vault.formats.code.graph import CodeGraph
 
 _BATCH_ITEMS = 500
+_PARTLY_READ = "does not parse here; the rest was read"
 
 
 @dataclass
@@ -42,6 +43,7 @@ class _Report:
     edges_added: int = 0
     edges_removed: int = 0
     skipped: list[_Skipped] = field(default_factory=list)
+    partly_read: list[_Skipped] = field(default_factory=list)
 
 
 @command(example="lockleaf ingest .\nlockleaf ingest src --context code")
@@ -82,11 +84,16 @@ def ingest(session: Session, /, folder: Path, **flags: Any) -> None:
     for path, problem in sorted(graph.unreadable.items()):
         if path.is_relative_to(folder):
             report.skipped.append(_Skipped(graph.name(path), problem.line, problem.message))
+    for path, line in sorted(graph.flawed.items()):
+        if path.is_relative_to(folder) and path not in graph.unreadable:
+            report.partly_read.append(_Skipped(graph.name(path), line, _PARTLY_READ))
     common = CodeBatch(**dict(tree), unreadable=unreadable[: limits.REQUEST_ITEMS])
     _store(session, list(_batches(common, files, deleted)), set(known), report)
     if not session.as_json:
         for each in report.skipped:
             streams.tell(f"skipped {each.file}{f':{each.line}' if each.line else ''}: {each.message}")
+        for each in report.partly_read:
+            streams.tell(f"{each.file}:{each.line}: {each.message}")
     session.print(asdict(report), _describe(report))
 
 

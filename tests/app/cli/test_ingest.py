@@ -70,10 +70,36 @@ def test_a_file_that_does_not_parse_is_reported_and_keeps_its_edges(cli, graph):
     write(SHOP)
     cli.json("ingest", ".")
     before = pairs(graph("list"))
-    write({"src/b.py": "import a\ndef buy(:"})
+    write({"src/b.py": "import a\ndef buy(): charge([refund(), refund(),"})
     done = cli("ingest", ".")
     assert (done.status, done.err) == (0, "skipped src/b.py:2: does not parse; check the syntax here\n")
     assert pairs(graph("list")) == before
+
+
+def test_a_local_syntax_error_is_reported_and_the_rest_is_read(cli, graph):
+    write(SHOP | {"src/b.py": "from a import *\nx = = 1\ndef buy(): charge()"})
+    assert cli("ingest", ".").err == "src/b.py:2: does not parse here; the rest was read\n"
+    assert ("code:src/b.py::buy", "code:src/a.py::charge") in pairs(graph("list"))
+
+
+def test_an_entry_may_be_the_end_of_a_name(vault, cli, graph):
+    card = "class Card:\n  def charge(self): ...\ndef recharge(card: Card): card.charge()"
+    write(SHOP | {"src/card.py": card, "old/src/a.py": ""})
+    cli.json("ingest", ".")
+    vault.agent().do("remember", text="Refunds in src/a.py are slow.", about=["src/a.py"])
+
+    method = graph("traverse", entry="Card.charge", direction="inbound")
+    assert pairs(method) == {("code:src/card.py::recharge", "code:src/card.py::Card.charge")}
+    assert "may be missing" in method["notes"][0]
+    assert "notes" not in graph("traverse", entry="recharge")
+    for entry in ("src/a.py", "./src/a.py"):
+        assert ("code:src/b.py", "code:src/a.py") in pairs(graph("list", entry=entry))
+
+    several = graph("traverse", entry="charge")
+    assert several["edges"] == []
+    assert several["notes"][0].endswith(": code:src/a.py::charge, code:src/card.py::Card.charge")
+    for entry in ("harge", "py", "%"):
+        assert graph("list", entry=entry)["notes"][0].startswith("No id")
 
 
 def test_ignored_files_are_left_out(vault, cli):

@@ -7,6 +7,7 @@ from vault.access.call import Call
 from vault.errors import Invalid, NotFound
 from vault.model.graph import ABOUT, FOLLOWS, MENTIONS, Edge, Node
 from vault.model.vocabulary import NodeType
+from vault.operations.ingest import PREFIX
 from vault.operations.relations import EdgeView, Relationship, snake_case
 
 _READ_AT_ONCE = 256
@@ -53,6 +54,17 @@ class Endpoints:
         alike = self._named([word])
         exact = [node for node in alike if node.text == word]
         return exact or (alike if any_case else [])
+
+    def code_ending(self, word: str, space_ids: Iterable[str]) -> list[Node]:
+        """The files or definitions whose names end in `word`. A whole path, and the same case, come first."""
+        tail = word.removeprefix(PREFIX).removeprefix("./")
+        nodes = self._named(self._graph.nodes.names_ending(space_ids, PREFIX, tail)) if tail else []
+        ranked: dict[tuple[bool, bool], list[Node]] = {}
+        for node in nodes:
+            before = node.text.casefold().removesuffix(tail.casefold())
+            if before.endswith((":", "/")) or (before.endswith(".") and "::" in before):
+                ranked.setdefault((node.text.endswith(tail), before == PREFIX), []).append(node)
+        return ranked[max(ranked)] if ranked else []
 
     def with_namesakes(self, nodes: list[Node]) -> list[Node]:
         names = {node.text for node in nodes if self.path(node) != node.id}

@@ -11,6 +11,7 @@ from vault.features.relations.endpoints import Endpoints, ReadableEdge, has_type
 from vault.limits import BYTES_PER_TOKEN
 from vault.model.base import Model
 from vault.model.graph import Node
+from vault.operations.ingest import PREFIX
 from vault.operations.relations import (
     EdgePage,
     EdgeQuery,
@@ -24,6 +25,12 @@ from vault.text.passage import passage
 
 _TEXT_SHOWN = 200
 _NO_ENTRY = "No id, name or path matches entry. Files and symbols go by code:PATH and code:PATH::NAME."
+_CANDIDATES_SHOWN = 20
+_CANDIDATES = "entry could be any of {} names. Repeat the call with one of these: {}"
+_CALLERS_MISSING = (
+    "Callers of a method may be missing: a call is found only where the receiver's type is declared or "
+    "constructed, and it leads to that type's method, not to an override. Search the code to be sure."
+)
 _GO_ON = (
     "There are more edges; the nearest come first. Repeat the call with cursor {}, "
     "or narrow it with direction, rel_type or a smaller depth."
@@ -33,7 +40,7 @@ _GO_ON = (
 def list_edges(call: Call, request: ListRequest) -> EdgePage:
     reader = _Reader(call, request)
     after = offset_in(request.cursor, "edge")
-    entry = reader.ends.find("entry", request.entry, any_case=True) if request.entry else None
+    entry, notes = reader.entry(request.entry) if request.entry else (None, [])
     arcs = reader.everywhere(after) if entry is None else reader.around(entry, after)
     # One more than is asked for tells whether there is a next page.
     found = list(islice(arcs, request.limit + 1))
@@ -43,14 +50,14 @@ def list_edges(call: Call, request: ListRequest) -> EdgePage:
     return EdgePage(
         edges=[reader.ends.view(arc) for arc in page],
         next_cursor=cursor_at(page[-1].edge.key, kind="edge") if len(found) > len(page) else None,
-        notes=[_NO_ENTRY] if entry == [] else [],
+        notes=notes,
     )
 
 
 def traverse(call: Call, request: TraverseRequest) -> Traversal:
     reader = _Reader(call, request)
     start = offset_in(request.cursor, "step")
-    entry = reader.ends.find("entry", request.entry, any_case=True)
+    entry, notes = reader.entry(request.entry)
     found = list(islice(reader.walk(entry, request.depth), start, start + request.limit + 1))
     if not found:
         require_known_type(request.rel_type)
@@ -67,8 +74,12 @@ def traverse(call: Call, request: TraverseRequest) -> Traversal:
         edges.append(edge)
         nodes += reached
     cursor = cursor_at(start + len(edges), kind="step") if len(found) > len(edges) else None
-    notes = [_GO_ON.format(cursor)] if cursor else [] if entry else [_NO_ENTRY]
+    notes += [_GO_ON.format(cursor)] if cursor else []
     return Traversal(nodes=nodes, edges=edges, next_cursor=cursor, notes=notes)
+
+
+def _is_member(node: Node) -> bool:
+    return node.text.startswith(PREFIX) and "." in node.text.partition("::")[2]
 
 
 def _size(*parts: Model) -> int:
@@ -81,6 +92,23 @@ class _Reader:
         self._query = query
         self._stores = {space.id for space in stores_to_read(call, query)}
         self.ends = Endpoints(call)
+
+    def entry(self, word: str) -> tuple[list[Node], list[str]]:
+        """Where to start, and what the caller should know of it."""
+        nodes = self.ends.find("entry", word, any_case=True)
+        # A path that a memory mentions is a name too, and must not hide the file's code.
+        if not nodes or (("." in word or "/" in word) and not word.startswith(PREFIX)):
+            code = self.ends.code_ending(word, self._stores)
+            names = sorted({node.text for node in code}, key=lambda name: (len(name), name))
+            if len(names) == 1:
+                nodes = nodes + code
+            elif names and not nodes:
+                self._call.gate.admit([n for n in code if n.text in names[:_CANDIDATES_SHOWN]], as_use=False)
+                return [], [_CANDIDATES.format(len(names), ", ".join(names[:_CANDIDATES_SHOWN]))]
+        if not nodes:
+            return [], [_NO_ENTRY]
+        asks_for_callers = self._query.direction != "outbound" and self._query.rel_type in (None, "calls")
+        return nodes, [_CALLERS_MISSING] if asks_for_callers and any(map(_is_member, nodes)) else []
 
     def walk(self, entry: list[Node], hops: int) -> Iterator[tuple[ReadableEdge, Node | None, int]]:
         """Breadth first. Gives each edge once, with the node that it is the first to reach, and its depth."""

@@ -1,11 +1,7 @@
 """Parses files, and works out each one's definitions and the edges that leave it."""
 
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
-from pkgutil import resolve_name
-
-from tree_sitter import Language, Node, Parser
 
 from vault import limits
 from vault.formats.code.languages.go import GoReader
@@ -14,7 +10,8 @@ from vault.formats.code.languages.python import PythonReader
 from vault.formats.code.languages.reader import Reader
 from vault.formats.code.languages.rust import RustReader
 from vault.formats.code.scopes import Reference
-from vault.formats.code.sources import UnreadableSource, source_bytes
+from vault.formats.code.sources import UnreadableSource
+from vault.formats.code.syntax import first_error_line, parse
 from vault.operations.ingest import LONGEST_SYMBOL, CodeEdge, CodeFile, Relation
 
 _READERS = (PythonReader, JavaScriptReader, GoReader, RustReader)
@@ -29,6 +26,8 @@ class CodeGraph:
         self._root = root
         self._readers: list[Reader] = [reader(root) for reader in _READERS]
         self.unreadable: dict[Path, UnreadableSource] = {}
+        self.flawed: dict[Path, int] = {}
+        """Files that were read around a syntax error, with its line."""
 
     def name(self, file: Path) -> str:
         path = file.relative_to(self._root).as_posix()
@@ -37,9 +36,11 @@ class CodeGraph:
     def read(self, file: Path) -> None:
         reader = next(reader for reader in self._readers if file.suffix.lower() in reader.grammars)
         try:
-            tree = _parse(file, reader.grammars[file.suffix.lower()])
+            tree = parse(file, reader.grammars[file.suffix.lower()])
         except UnreadableSource as problem:
             self.unreadable[file], tree = problem, None
+        if tree and tree.has_error:
+            self.flawed[file] = first_error_line(tree)
         reader.read(file, tree)
 
     def files(self) -> Iterator[CodeFile]:
@@ -79,17 +80,3 @@ def _edges(reader: Reader) -> Iterator[tuple[_Place, Relation, _Place]]:
         source = reader.resolver.definition(use.source) if isinstance(use.source, Reference) else use.source
         if fits and source and source.file in reader.modules:
             yield (source.file, source.symbol), use.relation, (target.file, target.symbol)
-
-
-@cache
-def _parser(grammar: str) -> Parser:
-    return Parser(Language(resolve_name(grammar)()))
-
-
-def _parse(file: Path, grammar: str) -> Node:
-    node = _parser(grammar).parse(source_bytes(file)).root_node
-    if not node.has_error:
-        return node
-    while not node.is_error and (inner := next((each for each in node.children if each.has_error), None)):
-        node = inner
-    raise UnreadableSource("does not parse; check the syntax here", node.start_point[0] + 1)

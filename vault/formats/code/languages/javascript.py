@@ -3,11 +3,11 @@
 from tree_sitter import Node
 
 from vault.formats.code.languages.javascript_modules import ModuleReader
-from vault.formats.code.languages.reader import part, parts, text
-from vault.formats.code.scopes import OPAQUE, SUPER, Reference, Scope
+from vault.formats.code.languages.reader import first, part, parts, text
+from vault.formats.code.scopes import ITEM, OPAQUE, SUPER, Reference, Scope, Variable
 
 _FUNCTIONS = {"arrow_function", "function_expression", "generator_function"}
-_FIELDS = {"field_definition", "public_field_definition"}
+_FIELDS = {"field_definition", "public_field_definition", "property_signature"}
 _METHODS = {"method_definition", "method_signature", "abstract_method_signature"}
 
 
@@ -17,37 +17,48 @@ class JavaScriptReader(ModuleReader):
         **dict.fromkeys((".ts", ".mts", ".cts"), "tree_sitter_typescript:language_typescript"),
         ".tsx": "tree_sitter_typescript:language_tsx",
     }
-    name_types = {"identifier", "type_identifier", "shorthand_property_identifier", "this", "super"}
-    member_types = {"member_expression": ("object", "property"), "nested_type_identifier": ("module", "name")}
-    wrapper_types = {"parenthesized_expression", "non_null_expression", "generic_type"}
-    pattern_types = {
-        *("formal_parameters", "required_parameter", "optional_parameter", "object_pattern", "array_pattern"),
-        *("pair_pattern", "rest_pattern", "assignment_pattern", "object_assignment_pattern"),
-    }
     block_types = {"statement_block", "for_statement", "switch_body"}
 
     def on_function_declaration(self, node: Node, scope: Scope) -> None:
         name = text(part(node, "name"))
-        self._function(node, self.body_of(self.define(scope, name, "function"), scope))
+        self._function(node, scope, self.define(scope, name, "function"))
 
     on_generator_function_declaration = on_function_signature = on_function_declaration
 
     def on_arrow_function(self, node: Node, scope: Scope) -> None:
-        body = self.body_of(scope, scope)
+        inner = scope.block()
         if node.type != "method_definition":
-            self.hide(part(node, "name"), body)
-        self._function(node, body)
+            self.hide(part(node, "name"), inner)
+        self._function(node, inner, None)
 
     on_function_expression = on_generator_function = on_method_definition = on_arrow_function
 
-    def _function(self, node: Node, body: Scope, *, keeps_this: bool = False) -> None:
+    def _function(self, node: Node, outer: Scope, symbol: Scope | None, *, keeps_this: bool = False) -> None:
+        signature = self.body_of(symbol or outer, outer)
+        body = self.body_of(signature, signature)
         if node.type != "arrow_function" and not keeps_this:
             body.bind("this", OPAQUE)
             body.bind("super", OPAQUE)
-        self.hide(part(node, "parameters") or part(node, "parameter"), body)
+        self.bind_type_parameters(node, signature)
+        self.hide(part(node, "parameter"), body)
+        for parameter in parts(part(node, "parameters")):
+            type_ = part(parameter, "type")
+            variable = self.declared(type_, signature) if type_ else OPAQUE
+            for name, bound in self.unpacked(part(parameter, "pattern") or parameter, variable):
+                body.bind(name, bound)
+                # `constructor(private cart: Cart)` declares a field too.
+                if {"accessibility_modifier", "readonly"} & {each.type for each in parameter.children}:
+                    for owner in self.enclosing_class(body):
+                        owner.bind(name, bound)
+        words = {child.type for child in node.children}
+        if symbol and "set" not in words:
+            symbol.is_getter |= "get" in words
+            symbol.results.append(self.declared(part(node, "return_type"), signature))
         self.visit([part(node, "parameters"), part(node, "body")], body)
 
     def define_value(self, scope: Scope, name: str, value: Node | None, outer: Scope) -> Scope | None:
+        while value and value.type in ("parenthesized_expression", "as_expression", "satisfies_expression"):
+            value = first(value)
         if value is None or value.type not in {*_FUNCTIONS, "class", "method_definition"}:
             return None
         symbol = self.define(scope, name, "class" if value.type == "class" else "function")
@@ -57,7 +68,7 @@ class JavaScriptReader(ModuleReader):
         if value.type == "class":
             self._class(value, symbol, inner)
         else:
-            self._function(value, self.body_of(symbol, inner), keeps_this=scope.kind == "class")
+            self._function(value, inner, symbol, keeps_this=scope.kind == "class")
         return symbol
 
     def on_class_declaration(self, node: Node, scope: Scope) -> None:
@@ -75,24 +86,27 @@ class JavaScriptReader(ModuleReader):
     def _class(self, node: Node, symbol: Scope, scope: Scope) -> None:
         heritage = [clause for each in parts(node, "class_heritage") for clause in parts(each)]
         for clause in heritage + parts(node, "extends_type_clause"):
-            if clause.type in ("implements_clause", "extends_type_clause"):
+            if clause.type == "implements_clause":
                 for interface in parts(clause):
                     self.use(symbol, "inherits", self.reference(interface, scope))
+            elif clause.type == "extends_type_clause":
+                for interface in parts(clause):
+                    self.inherit(symbol, self.reference(interface, scope))
             else:
                 self.inherit(symbol, self.reference(part(clause, "value") or clause, scope))
         inner = self.body_of(symbol, scope)
+        self.bind_type_parameters(node, inner)
         inner.bind("this", symbol)
         inner.bind("super", Reference(inner, ("this", SUPER)))
         self.visit(heritage + parts(node, "decorator"), inner)
-        for member in [] if node.type == "interface_declaration" else parts(part(node, "body")):
+        for member in parts(part(node, "body")):
             key = part(member, "name") or part(member, "property")
             name = text(key) if key and key.type.endswith("identifier") else ""
             if name and member.type in _METHODS:
-                method = self.define(symbol, name, "function")
-                self._function(member, self.body_of(method, inner), keeps_this=True)
+                self._function(member, inner, self.define(symbol, name, "function"), keeps_this=True)
             elif name and member.type in _FIELDS:
                 if not self.define_value(symbol, name, part(member, "value"), inner):
-                    symbol.bind(name, OPAQUE)
+                    symbol.bind(name, self.initialized(member, inner))
                     self.visit([part(member, "value")], inner)
             else:
                 self.visit([member], inner)
@@ -113,12 +127,17 @@ class JavaScriptReader(ModuleReader):
         if pattern and pattern.type == "identifier" and self.define_value(home, text(pattern), value, scope):
             return
         if not self.bind_required(pattern, value, home):
-            self.hide(pattern, home)
+            for name, variable in self.unpacked(pattern, self.initialized(node, scope)):
+                home.bind(name, variable)
         self.visit([pattern, value], scope)
 
     def on_for_in_statement(self, node: Node, scope: Scope) -> None:
         inner = scope.block()
-        self.hide(part(node, "left"), _hoisted(scope) if text(part(node, "kind")) == "var" else inner)
+        home = _hoisted(scope) if text(part(node, "kind")) == "var" else inner
+        is_of = text(part(node, "operator")) == "of"
+        item = Variable(self.reference(part(node, "right"), scope).then(ITEM)) if is_of else OPAQUE
+        for name, variable in self.unpacked(part(node, "left"), item):
+            home.bind(name, variable)
         self.hide(part(node, "parameter"), inner)
         self.visit(node.named_children, inner)
 
@@ -139,7 +158,7 @@ class JavaScriptReader(ModuleReader):
     def on_jsx_opening_element(self, node: Node, scope: Scope) -> None:
         component = self.reference(part(node, "name"), scope)
         # A plain lower-case name is an HTML tag.
-        if component.path and (len(component.path) > 1 or not component.path[0][0].islower()):
+        if component.path and (len(component.path) > 1 or not component.path[0][:1].islower()):
             self.use(scope, "calls", component)
         self.visit(node.named_children, scope)
 

@@ -7,15 +7,16 @@ from pathlib import Path
 from tree_sitter import Node
 
 from vault.formats.code.languages.javascript_paths import JavaScriptPaths
-from vault.formats.code.languages.reader import Reader, part, parts, text
-from vault.formats.code.scopes import OPAQUE, WHOLE, Binding, Reference, Scope
+from vault.formats.code.languages.javascript_values import JavaScriptValues
+from vault.formats.code.languages.reader import first, part, parts, text
+from vault.formats.code.scopes import WHOLE, Binding, Reference, Scope, Variable
 
 
-class ModuleReader(Reader):
+class ModuleReader(JavaScriptValues):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self._paths = JavaScriptPaths(root, self.modules)
-        self._reassigned: list[tuple[Scope, str]] = []
+        self._reassigned: list[tuple[Scope, str, Variable]] = []
 
     @abstractmethod
     def define_value(self, scope: Scope, name: str, value: Node | None, outer: Scope) -> Scope | None:
@@ -24,10 +25,11 @@ class ModuleReader(Reader):
     def connect(self) -> None:
         for module in self.modules.values():
             self._exports(module)
-        for scope, name in self._reassigned:
+        for scope, name, variable in self._reassigned:
             while scope.parent and name not in scope.names:
                 scope = scope.parent
-            scope.bind(name, OPAQUE)
+            scope.bind(name, variable)
+        super().connect()
 
     def locate(self, scope: Scope, module: str) -> Scope | None:
         return self._paths.find(scope.file, module)
@@ -40,12 +42,12 @@ class ModuleReader(Reader):
         module = Reference(scope, (), module=_string(part(required[0] if required else node, "source")))
         self.imports.append(module)
         if required:
-            scope.bind(text(parts(required[0])[0]), module)
+            scope.bind(text(first(required[0])), module)
         for item in (item for clause in parts(node, "import_clause") for item in parts(clause)):
             if item.type == "identifier":
                 scope.bind(text(item), replace(module, path=("default",)))
             elif item.type == "namespace_import":
-                scope.bind(text(parts(item)[0]), module)
+                scope.bind(text(first(item)), module)
             for name, alias in map(_specifier, parts(item, "import_specifier")):
                 scope.bind(alias, replace(module, path=(name,)))
 
@@ -61,14 +63,18 @@ class ModuleReader(Reader):
         for clause in parts(node, "export_clause"):
             for name, alias in map(_specifier, parts(clause)):
                 exports.bind(alias, Reference(scope, (name,), module=source))
-        if declaration := part(node, "declaration"):
+        if (declaration := part(node, "declaration")) and declaration.type == "type_alias_declaration":
+            self.visit([declaration], scope)
+            name = text(part(declaration, "name"))
+            self.type_aliases.append((exports, name, Variable(Reference(scope, (name,)))))
+        elif declaration:
             self.visit([declaration], scope)
             if declaration.type == "ambient_declaration":
                 declaration = next(iter(parts(declaration)), declaration)
             for declared in parts(declaration, "variable_declarator") or [declaration]:
                 for name in self.bound_names(part(declared, "name")):
                     exports.bind("default" if "default" in words else name, Reference(scope, (name,)))
-        elif "=" in words:
+        elif "=" in words and parts(node):
             self._export_whole(parts(node)[-1], scope)
         elif value := part(node, "value"):
             exports.bind("default", self._exported("default", value, scope))
@@ -81,7 +87,11 @@ class ModuleReader(Reader):
         elif value and path[:-1] in (("exports",), ("module", "exports")):
             self._exports(self.modules[scope.file]).bind(path[-1], self._exported(path[-1], value, scope))
         else:
-            self._reassigned += [(scope, name) for name in self.bound_names(left)]
+            self._reassigned += [
+                (scope, *bound) for bound in self.unpacked(left, self.assigned(value, scope))
+            ]
+            if path[:-1] == ("this",):
+                self.bind_field(path[-1], value, scope)
             self.visit(node.named_children, scope)
 
     def _export_whole(self, value: Node, scope: Scope) -> None:
@@ -115,7 +125,7 @@ class ModuleReader(Reader):
         if value and value.type == "member_expression":
             value, path = part(value, "object"), (text(part(value, "property")),)
         if value and value.type == "await_expression":
-            value = parts(value)[0]
+            value = first(value)
         elif text(part(value, "function")) == "import":
             return False
         module = self.loaded(value, scope)

@@ -1,15 +1,29 @@
 """Python's scopes and imports."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from tree_sitter import Node
 
 from vault.formats.code.languages.python_modules import PythonModules
-from vault.formats.code.languages.reader import Reader, part, parts, text
-from vault.formats.code.scopes import OPAQUE, SUPER, Reference, Scope
+from vault.formats.code.languages.python_types import CLASS, annotated_path
+from vault.formats.code.languages.reader import Link, Reader, first, part, parts, text
+from vault.formats.code.scopes import (
+    INSTANCE,
+    ITEM,
+    MANY,
+    OPAQUE,
+    RESULT,
+    SUPER,
+    Reference,
+    Scope,
+    Variable,
+    Weight,
+)
 
-_CLASS = "<class>"
+_GETTERS = {"property", "cached_property"}
+_SAME_ITEMS = {"list", "tuple", "set", "sorted", "reversed", "iter"}
 _ADD_NO_METHODS = {"object", "ABC", "Generic", "Protocol"}
 
 
@@ -17,7 +31,7 @@ class PythonReader(Reader):
     grammars = {".py": "tree_sitter_python:language"}
     name_types = {"identifier"}
     member_types = {"attribute": ("object", "attribute")}
-    wrapper_types = {"parenthesized_expression"}
+    wrapper_types = {"parenthesized_expression", "await"}
     pattern_types = {
         *("parameters", "lambda_parameters", "typed_parameter", "default_parameter"),
         *("typed_default_parameter", "list_splat_pattern", "dictionary_splat_pattern", "pattern_list"),
@@ -56,6 +70,24 @@ class PythonReader(Reader):
     def passes_wildcard(self, source: Scope, name: str, importer: Scope) -> bool:
         return not name.startswith("_") if source.public is None else name in source.public
 
+    def link(self, node: Node) -> Link:
+        if node.type == "subscript":
+            is_slice = bool(parts(node, "slice"))
+            return part(node, "value"), () if is_slice else (ITEM,)
+        if node.type != "call":
+            return super().link(node)
+        callee = part(node, "function")
+        if callee and callee.type == "identifier" and text(callee) in _SAME_ITEMS:
+            return first(part(node, "arguments")), (ITEM, MANY)
+        return callee, (RESULT,)
+
+    def reference(self, node: Node | None, scope: Scope) -> Reference:
+        path = self.path(node)
+        return Reference(scope, (CLASS, SUPER, *path[2:]) if path[:2] == ("super", RESULT) else path)
+
+    def declared(self, type_: Node | None, scope: Scope, since: int = 0) -> Variable:
+        return Variable(Reference(scope, annotated_path(text(type_))), Weight.DECLARED)
+
     def on_import_statement(self, node: Node, scope: Scope) -> None:
         for item in node.children_by_field_name("name"):
             module, alias = _dotted(part(item, "name") or item), text(part(item, "alias"))
@@ -75,7 +107,8 @@ class PythonReader(Reader):
 
     def on_class_definition(self, node: Node, scope: Scope) -> None:
         symbol = self.define(scope, text(part(node, "name")), "class")
-        symbol.parent = _outside_classes(scope)
+        symbol.parent = _outside_classes(scope).block()
+        symbol.parent.bind(CLASS, symbol)
         for base in parts(part(node, "superclasses")):
             named = self.reference(part(base, "value") if base.type == "subscript" else base, scope)
             if named.path and named.path[-1] in _ADD_NO_METHODS:
@@ -89,16 +122,39 @@ class PythonReader(Reader):
         symbol = self.define(scope, text(part(node, "name")), "function")
         body = self.body_of(symbol, _outside_classes(scope))
         parameters = parts(part(node, "parameters"))
-        is_static = any("staticmethod" in text(each) for each in parts(node.parent, "decorator"))
-        if scope.kind == "class" and parameters and not is_static and "*" not in text(parameters[0]):
-            body.bind(_CLASS, scope)
+        decorators = {
+            name for each in parts(node.parent, "decorator") for name in self.path(first(each))[-1:]
+        }
+        symbol.is_getter |= bool(decorators & _GETTERS)
+        # A method's own name must not hide a type, as `def list(self) -> list[Item]` would.
+        outside = _outside_classes(scope)
+        if not decorators & {"setter", "deleter"}:
+            result = self.declared(part(node, "return_type"), outside)
+            if result.value and decorators & {"contextmanager", "asynccontextmanager"}:
+                result = self._manager(result.value.then(ITEM))
+            symbol.results.append(result)
+        is_method = scope.kind == "class" and "staticmethod" not in decorators
+        if is_method and parameters and "*" not in text(parameters[0]):
             for receiver in self.bound_names(parameters.pop(0)):
-                body.bind(receiver, scope)
+                is_class = "classmethod" in decorators or receiver == "cls"
+                value = Reference(body, (CLASS,) if is_class else (CLASS, INSTANCE))
+                body.bind(receiver, Variable(value, Weight.DECLARED))
                 self._receivers[body, receiver] = scope
         for parameter in parameters:
-            self.hide(parameter, body)
+            if (type_ := part(parameter, "type")) and not text(parameter).startswith("*"):
+                body.bind(text(first(parameter)), self.declared(type_, outside))
+            else:
+                self.hide(parameter, body)
         self.visit([part(node, "parameters")], scope)
         self.visit([part(node, "body")], body)
+
+    def _manager(self, entered: Reference) -> Variable:
+        """A context manager that gives `entered`."""
+        home = entered.scope.block()
+        enter = Scope(home.file, "function", results=[Variable(entered)])
+        home.bind("__enter__", enter)
+        home.bind(CLASS, home)
+        return Variable(Reference(home, (CLASS,)))
 
     def on_lambda(self, node: Node, scope: Scope) -> None:
         body = self.body_of(scope, _outside_classes(scope))
@@ -114,17 +170,11 @@ class PythonReader(Reader):
     on_set_comprehension = on_dictionary_comprehension = on_generator_expression = on_list_comprehension
 
     def on_call(self, node: Node, scope: Scope) -> None:
-        callee = part(node, "function")
-        path = self.path(callee)
-        if not path and text(part(callee, "object")) == "super()":
-            path = (_CLASS, SUPER, text(part(callee, "attribute")))
-        # `self()` calls an instance, not its class.
-        if path != ("self",):
-            self.use(scope, "calls", Reference(scope, path))
+        self.use(scope, "calls", self.reference(part(node, "function"), scope))
         self.visit(node.named_children, scope)
 
     def on_decorator(self, node: Node, scope: Scope) -> None:
-        self.use(scope, "calls", self.reference(parts(node)[0], scope))
+        self.use(scope, "calls", self.reference(first(node), scope))
         self.visit(node.named_children, scope)
 
     def on_assignment(self, node: Node, scope: Scope) -> None:
@@ -133,21 +183,50 @@ class PythonReader(Reader):
         if path == ("__all__",):
             listed = set(re.findall(r"""["'](\w+)["']""", text(part(node, "right"))))
             scope.public = (scope.public or set()) | listed
-        if len(path) == 2 and (owner := self._receivers.get((scope, path[0]))):
-            owner.bind(path[1], OPAQUE)
-        self.hide(left, scope)
+        self._assign(left, self._assigned(node, scope), scope)
         self.visit(node.named_children, scope)
 
-    on_augmented_assignment = on_for_statement = on_for_in_clause = on_assignment
+    on_augmented_assignment = on_assignment
+
+    def _assigned(self, node: Node, scope: Scope) -> Variable:
+        type_, value = part(node, "type"), part(node, "right")
+        if type_ and text(type_).rpartition(".")[2] not in ("Final", "TypeAlias"):
+            declared = self.declared(type_, _outside_classes(scope))
+            return replace(declared, initial=self.reference(value, scope))
+        if node.type == "augmented_assignment" or (value and value.type == "none"):
+            return Variable(weight=Weight.EMPTY)
+        return Variable(self.reference(value, scope))
+
+    def _assign(self, target: Node | None, variable: Variable, scope: Scope) -> None:
+        path = self.path(target)
+        if len(path) == 1:
+            scope.bind(path[0], variable)
+        elif len(path) == 2 and (owner := self._receivers.get((scope, path[0]))):
+            owner.bind(path[1], variable)
+        else:
+            self.hide(target, scope)
+
+    def on_for_statement(self, node: Node, scope: Scope) -> None:
+        item = self.reference(part(node, "right"), scope).then(ITEM)
+        self._assign(part(node, "left"), Variable(item), scope)
+        self.visit(node.named_children, scope)
+
+    on_for_in_clause = on_for_statement
 
     def on_named_expression(self, node: Node, scope: Scope) -> None:
         self.visit([part(node, "value")], scope)
+        variable = Variable(self.reference(part(node, "value"), scope))
         while scope in self._comprehensions and scope.parent:
             scope = scope.parent
-        self.hide(part(node, "name"), scope)
+        scope.bind(text(part(node, "name")), variable)
 
-    def on_as_pattern_target(self, node: Node, scope: Scope) -> None:
-        self.hide(node, scope)
+    def on_as_pattern(self, node: Node, scope: Scope) -> None:
+        is_entered = node.parent and node.parent.type == "with_item"
+        value = self.reference(first(node), scope).then(
+            *(("__enter__", RESULT) if is_entered else (INSTANCE,))
+        )
+        self._assign(first(part(node, "alias")), Variable(value), scope)
+        self.visit([first(node)], scope)
 
     def on_case_pattern(self, node: Node, scope: Scope) -> None:
         for captured in re.findall(r"(?<![\w.])\w+\b(?!\s*[.(=])", text(node)):

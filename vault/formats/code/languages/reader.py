@@ -8,8 +8,14 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from vault.formats.code.resolver import Resolver
-from vault.formats.code.scopes import Kind, Opaque, Reference, Scope, Use
+from vault.formats.code.scopes import INSTANCE, Kind, Reference, Scope, Use, Variable, Weight
 from vault.operations.ingest import Relation
+
+_LONGEST_PATH = 60
+
+Link = tuple[Node | None, tuple[str, ...]]
+"""What an expression or a type is built on, and the steps from that to it."""
+UNKNOWN: Link = (None, ())
 
 
 def text(node: Node | None) -> str:
@@ -24,6 +30,10 @@ def parts(node: Node | None, *types: str) -> list[Node]:
     """Its named children, or those of the given types."""
     children = node.named_children if node else []
     return [child for child in children if (child.type in types if types else not child.is_extra)]
+
+
+def first(node: Node | None, *types: str) -> Node | None:
+    return next(iter(parts(node, *types)), None)
 
 
 class Reader(ABC):
@@ -67,7 +77,8 @@ class Reader(ABC):
             node, scope = self._pending.pop()
             if handler := getattr(self, f"on_{node.type}", None):
                 handler(node, scope)
-            else:
+            # What did not parse is passed over, since its scopes can't be told.
+            elif not node.is_error:
                 self.visit(node.named_children, scope.block() if node.type in self.block_types else scope)
 
     def connect(self) -> None:
@@ -115,19 +126,26 @@ class Reader(ABC):
         return Scope(symbol.file, "function", outer, symbol.symbol)
 
     def path(self, node: Node | None) -> tuple[str, ...]:
-        """The parts of a plain or dotted name; empty for any other node."""
-        names: list[str] = []
-        while node and node.type not in self.name_types:
-            if node.type in self.member_types:
-                left, right = self.member_types[node.type]
-                names.append(text(part(node, right)))
-                node = part(node, left)
-            else:
-                node = next(iter(parts(node)), None) if node.type in self.wrapper_types else None
-        return (text(node), *reversed(names)) if node else ()
+        """The names and steps that lead to a value or a type; empty if it is unknown."""
+        path: tuple[str, ...] = ()
+        while node and node.type not in self.name_types and len(path) < _LONGEST_PATH:
+            node, steps = self.link(node)
+            path = steps + path
+        return (text(node), *path) if node and node.type in self.name_types else ()
+
+    def link(self, node: Node) -> Link:
+        """One step of `path`, from the outside in."""
+        if node.type in self.member_types:
+            left, right = self.member_types[node.type]
+            return part(node, left), (text(part(node, right)),)
+        return (first(node), ()) if node.type in self.wrapper_types else UNKNOWN
 
     def reference(self, node: Node | None, scope: Scope) -> Reference:
         return Reference(scope, self.path(node), node.start_byte if node else 0)
+
+    def declared(self, type_: Node | None, scope: Scope, since: int = 0) -> Variable:
+        """A variable of the given type."""
+        return Variable(self.reference(type_, scope).then(INSTANCE), Weight.DECLARED, since)
 
     def use(self, source: Scope | Reference, relation: Relation, target: Reference) -> None:
         if target.path or target.module:
@@ -139,7 +157,7 @@ class Reader(ABC):
 
     def hide(self, pattern: Node | None, scope: Scope, since: int = 0) -> None:
         for name in self.bound_names(pattern):
-            scope.bind(name, Opaque(since))
+            scope.bind(name, Variable(since=since))
 
     def bound_names(self, pattern: Node | None) -> Iterator[str]:
         pending = [pattern] if pattern else []

@@ -8,25 +8,16 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from vault.formats.code.languages.reader import Reader, part, parts, text
-from vault.formats.code.scopes import OPAQUE, Reference, Scope
+from vault.formats.code.languages.reader import first, part, parts, text
+from vault.formats.code.languages.rust_values import RustValues, field_name
+from vault.formats.code.scopes import Reference, Scope, Variable
 from vault.formats.code.sources import manifest_text
 
 _CRATE_FOLDERS = {"bin", "tests", "examples", "benches"}
 
 
-class RustReader(Reader):
+class RustReader(RustValues):
     grammars = {".rs": "tree_sitter_rust:language"}
-    name_types = {"identifier", "type_identifier", "self", "super", "crate"}
-    member_types = {"scoped_identifier": ("path", "name"), "scoped_type_identifier": ("path", "name")}
-    wrapper_types = {"generic_type", "generic_function", "generic_type_with_turbofish"}
-    pattern_types = {
-        *("parameters", "parameter", "closure_parameters", "tuple_pattern", "tuple_struct_pattern"),
-        *("struct_pattern", "field_pattern", "slice_pattern", "ref_pattern", "reference_pattern"),
-        *("mut_pattern", "captured_pattern", "or_pattern", "match_pattern", "type_parameters"),
-        *("type_parameter",),
-    }
-    block_types = {"block", "if_expression", "while_expression"}
     has_module_namespace = True
 
     def __init__(self, root: Path) -> None:
@@ -34,6 +25,7 @@ class RustReader(Reader):
         self._above: dict[Scope, Scope] = {}
         self._declared: list[tuple[Scope, str, str | None]] = []
         self._crates: dict[str, list[Scope]] = {}
+        self._implemented: list[tuple[Reference, Reference]] = []
 
     def connect(self) -> None:
         for scope, name, given_path in self._declared:
@@ -50,6 +42,10 @@ class RustReader(Reader):
             if file.match("src/lib.rs"):
                 self._crates.setdefault(_crate_name(file.parent.parent), []).append(module)
         super().connect()
+        # A trait from elsewhere is left out, or it would cast doubt on every default method.
+        for owner, trait in self._implemented:
+            if (type_ := self.resolver.definition(owner)) and self.resolver.definition(trait):
+                type_.bases.append(trait)
 
     def locate(self, scope: Scope, module: str) -> Scope | None:
         crates = self._crates.get(module, [])
@@ -117,63 +113,64 @@ class RustReader(Reader):
         self._function(node, self.define(scope, self._item(node, scope), "function"), scope)
 
     def _function(self, node: Node, symbol: Scope, outer: Scope) -> None:
-        body = self.body_of(symbol, outer)
-        self.hide(part(node, "parameters"), body)
-        self.hide(part(node, "type_parameters"), body)
+        signature = self.body_of(symbol, outer)
+        body = signature.block()
+        self.bind_type_parameters(node, signature)
+        self.bind_parameters(part(node, "parameters"), signature, body)
+        symbol.results.append(self.declared(part(node, "return_type"), signature))
         self.visit([part(node, "body")], body)
 
     def on_struct_item(self, node: Node, scope: Scope) -> None:
-        self.define(scope, self._item(node, scope), "class")
+        symbol, inner = self.define(scope, self._item(node, scope), "class"), scope.block()
+        inner.bind("Self", symbol)
+        self.bind_type_parameters(node, inner)
+        body = part(node, "body")
+        for field in parts(body, "field_declaration"):
+            symbol.bind(field_name(text(part(field, "name"))), self.declared(part(field, "type"), inner))
+        for position, type_ in enumerate(body.children_by_field_name("type") if body else ()):
+            symbol.bind(field_name(str(position)), self.declared(type_, inner))
 
     on_enum_item = on_union_item = on_struct_item
 
     def on_const_item(self, node: Node, scope: Scope) -> None:
-        scope.bind(self._item(node, scope), OPAQUE)
+        scope.bind(self._item(node, scope), self.declared(part(node, "type"), scope))
         self.visit([part(node, "value")], scope)
 
-    on_static_item = on_type_item = on_function_signature_item = on_const_item
+    on_static_item = on_function_signature_item = on_const_item
+
+    def on_type_item(self, node: Node, scope: Scope) -> None:
+        inner = scope.block()
+        self.bind_type_parameters(node, inner)
+        scope.bind(self._item(node, scope), Variable(self.reference(part(node, "type"), inner)))
 
     def on_trait_item(self, node: Node, scope: Scope) -> None:
         trait, inner = self.define(scope, self._item(node, scope), "class"), scope.block()
         inner.bind("Self", trait)
         for bound in parts(part(node, "bounds")):
-            self.use(trait, "inherits", self.reference(bound, scope))
+            self.use(trait, "inherits", supertrait := self.reference(bound, scope))
+            self._implemented.append((Reference(inner, ("Self",)), supertrait))
         for item in parts(part(node, "body"), "function_item", "function_signature_item"):
             self._function(item, self.define(trait, text(part(item, "name")), "function"), inner)
 
     def on_impl_item(self, node: Node, scope: Scope) -> None:
         inner = scope.block()
-        self.hide(part(node, "type_parameters"), inner)
-        owner = self.reference(part(node, "type"), inner)
+        self.bind_type_parameters(node, inner)
+        # `impl Trait for Box<T>` and `impl<T: Bound> Trait for T` add nothing to T or its bound.
+        bare = inner.block()
+        self.hide(part(node, "type_parameters"), bare)
+        type_ = part(node, "type")
+        owner = self.reference(part(type_, "type") if type_ and type_.type == "generic_type" else type_, bare)
         inner.bind("Self", owner)
         if not any(child.type == "!" for child in node.children):
-            self.use(owner, "inherits", self.reference(part(node, "trait"), scope))
-        owner_name = owner.path[-1] if owner.path else " ".join(text(part(node, "type")).split())
+            self.use(owner, "inherits", trait := self.reference(part(node, "trait"), scope))
+            self._implemented.append((owner, trait))
+        is_named = type_ and type_.type in ("type_identifier", "scoped_type_identifier", "generic_type")
+        owner_name = owner.path[-1] if is_named and owner.path else " ".join(text(type_).split())
         for item in parts(part(node, "body"), "function_item"):
+            method_of = owner if is_named else Reference(scope, ())
             self._function(
-                item, self.define_method(scope, owner, owner_name, text(part(item, "name"))), inner
+                item, self.define_method(scope, method_of, owner_name, text(part(item, "name"))), inner
             )
-
-    def on_let_declaration(self, node: Node, scope: Scope) -> None:
-        self.hide(part(node, "pattern"), scope, node.end_byte)
-        self.visit([part(node, "value"), part(node, "alternative")], scope)
-
-    on_let_condition = on_let_declaration
-
-    def on_match_arm(self, node: Node, scope: Scope) -> None:
-        inner = scope.block()
-        self.hide(part(node, "pattern") or part(node, "parameters"), inner)
-        self.visit(node.named_children, inner)
-
-    on_for_expression = on_closure_expression = on_match_arm
-
-    def on_call_expression(self, node: Node, scope: Scope) -> None:
-        callee = part(node, "function")
-        if callee and callee.type == "field_expression" and text(part(callee, "value")) == "self":
-            self.use(scope, "calls", Reference(scope, ("Self", text(part(callee, "field")))))
-        else:
-            self.use(scope, "calls", self.reference(callee, scope))
-        self.visit(node.named_children, scope)
 
 
 def _module_of(scope: Scope) -> Scope:
@@ -195,7 +192,7 @@ def _path_attribute(item: Node) -> str | None:
     above = item.prev_named_sibling
     while above and (above.type == "attribute_item" or above.is_extra):
         for attribute in parts(above, "attribute"):
-            if text(parts(attribute)[0]) == "path":
+            if text(first(attribute)) == "path":
                 return text(part(attribute, "value")).strip('"')
         above = above.prev_named_sibling
     return None
