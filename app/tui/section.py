@@ -20,6 +20,14 @@ class OpenSection(Message):
         self.subject = subject
 
 
+class NarrowTo(Message):
+    """Asks for the memories of this store, and narrows the whole app to it."""
+
+    def __init__(self, space_id: str) -> None:
+        super().__init__()
+        self.space_id = space_id
+
+
 class Section(Widget):
     """One tab of the workspace. It is mounted when first opened, and only the one on show is called."""
 

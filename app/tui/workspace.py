@@ -10,7 +10,7 @@ from textual.widgets import Input, OptionList
 
 from app.tui.actions import GENERAL, MOVES, Action, bindings
 from app.tui.background import Job
-from app.tui.section import OpenSection, Section
+from app.tui.section import NarrowTo, OpenSection, Section
 from app.tui.sections import SECTIONS
 from app.tui.sections.approvals.section import Approvals
 from app.tui.session import Session
@@ -90,6 +90,10 @@ class Workspace(Screen[None]):
 
     async def on_open_section(self, event: OpenSection) -> None:
         await self.action_open(event.name, event.subject)
+
+    async def on_narrow_to(self, event: NarrowTo) -> None:
+        self._switch_to(event.space_id)
+        await self.action_open("memories/memories")
 
     async def action_open(self, place: str, subject: str | None = None) -> None:
         name, _, view = place.partition("/")

@@ -72,3 +72,11 @@ def session_nodes(db: Database, space_ids: Iterable[str]) -> list[tuple[int, int
             body ->> '$.turns[0][3]' FROM nodes AS part WHERE space {IN_LIST}""",
         (as_list(space_ids),),
     )
+
+
+def erased_sessions(db: Database) -> list[tuple[str, float]]:
+    """The id of each session that was erased and not readmitted, and when, the latest first."""
+    return db.rows(
+        """SELECT id, at FROM local JOIN tombstones ON id = substr(name, length('erased_turns:') + 1)
+           WHERE name GLOB 'erased_turns:*' ORDER BY at DESC, id"""
+    )

@@ -104,7 +104,11 @@ class Catalog:
         counted = ~self.due(now, Fate.DELETED)
         if only_memories:
             counted &= self.recallable & (self.superseded_at == np.inf)
-        per_label = np.bincount(self.label[counted], minlength=len(self._labels) + 1)
+        return self.count_of(counted)
+
+    def count_of(self, nodes: Mask | Keys) -> Counter[str]:
+        """How many of these are in each space."""
+        per_label = np.bincount(self.label[nodes], minlength=len(self._labels) + 1)
         counts: Counter[str] = Counter()
         for label, number in self._labels.items():
             counts[label.space] += int(per_label[number])

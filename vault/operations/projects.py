@@ -30,6 +30,19 @@ class Projects(Model):
     projects: list[ProjectView]
 
 
+class CountedProject(ProjectView):
+    own_name: str
+    """Without what tells it from a namesake."""
+    memories: int
+    sessions: int
+    store: str | None
+    """The id of its usual store or, failing that, its fullest."""
+
+
+class CountedProjects(Model):
+    projects: list[CountedProject]
+
+
 class FindProjectRequest(Request):
     word: Annotated[str, Field(min_length=1, max_length=8192)]
     """An id, a name or a folder, as it was typed."""
@@ -63,6 +76,7 @@ class DetachRequest(Request):
 
 
 LIST_PROJECTS = Operation("projects.list", Nothing, Projects, reviewer_only=True)
+COUNT_PROJECTS = Operation("projects.count", Nothing, CountedProjects, reviewer_only=True, only_reads=True)
 FIND_PROJECT = Operation("projects.find", FindProjectRequest, FoundProject, reviewer_only=True)
 RENAME_PROJECT = Operation("projects.rename", RenameProjectRequest, ProjectView, reviewer_only=True)
 MERGE_PROJECTS = Operation("projects.merge", TwoProjects, ProjectView, reviewer_only=True)

@@ -1,7 +1,7 @@
 """The operations of projects, each with the function that answers it."""
 
 from vault.access.handler import bind
-from vault.features.projects import decisions, listing
+from vault.features.projects import counts, decisions, listing
 from vault.operations import projects
 
 HANDLERS = [
@@ -10,6 +10,7 @@ HANDLERS = [
     bind(projects.MERGE_PROJECTS, decisions.merge),
     bind(projects.RENAME_PROJECT, decisions.rename),
     bind(projects.UNLINK_PROJECTS, decisions.unlink),
+    bind(projects.COUNT_PROJECTS, counts.count_projects),
     bind(projects.FIND_PROJECT, listing.find),
     bind(projects.LIST_PROJECTS, listing.list_projects),
 ]

@@ -32,7 +32,7 @@ def session_spaces(call: Call) -> list[str]:
 def readable_heads(call: Call, without: Collection[str] = (), *, dormant: bool = True) -> Keys:
     """The keys of the sessions whose label the caller may read. The gate still decides on each."""
     owners, catalog = call.indexes.sessions.head, call.indexes.catalog
-    if not (len(owners) and (spaces := session_spaces(call))):
+    if not (len(owners) and (spaces := set(session_spaces(call)))):
         return np.zeros(0, np.int64)
     readable = catalog.where_label(lambda label: label.space in spaces and call.gate.may_read_label(label))
     for source_id in without:
@@ -61,15 +61,24 @@ def summary(call: Call, node: Admitted, most_files: int | None = _MOST_FILES) ->
 
 def list_sessions(call: Call, request: ListSessions) -> Sessions:
     start = offset_in(request.cursor)
-    listed: list[ListedSession] = []
+    rows: list[ListedSession] = []
     for number, node in enumerate(_newest(call, readable_heads(call))):
         if number == start + request.limit:
-            return Sessions(sessions=listed, next_cursor=cursor_at(number))
+            return Sessions(sessions=rows, next_cursor=cursor_at(number))
         if number >= start:
-            space, head = call.graph.spaces[node.space], call.gate.require(node, as_use=False)
-            place = call.graph.project_name(space) or space.name
-            listed.append(ListedSession(**dict(summary(call, head, None)), place=place))
-    return Sessions(sessions=listed, next_cursor=None)
+            rows.append(listed(call, call.gate.require(node, as_use=False)))
+    return Sessions(sessions=rows, next_cursor=None)
+
+
+def listed(call: Call, head: Admitted) -> ListedSession:
+    space = call.graph.spaces[head.space]
+    return ListedSession(
+        **dict(summary(call, head, None)), place=call.graph.project_name(space) or space.name
+    )
+
+
+def newest_first(call: Call, heads: Keys) -> Keys:
+    return heads[np.lexsort((-heads, -call.indexes.catalog.at[heads]))]
 
 
 def page(call: Call, head: Admitted, cursor: str | None, most_bytes: int) -> tuple[str, str | None]:
@@ -123,7 +132,7 @@ def unasked(call: Call, head: Admitted) -> LastSession:
 
 
 def _newest(call: Call, keys: Keys) -> Iterator[Node]:
-    for key in keys[np.lexsort((-keys, -call.indexes.catalog.at[keys]))]:
+    for key in newest_first(call, keys):
         yield from filter(call.gate.may_read, call.graph.nodes.by_keys([int(key)]))
 
 

@@ -70,9 +70,13 @@ def search(
     without: Collection[str] = (),
     dormant: bool = True,
     period: tuple[datetime | None, datetime | None] = (None, None),
+    among: Keys | None = None,
 ) -> list[Match]:
     """The best sessions first. `without` has the clients' own ids of sessions to leave out."""
-    heads = readable_heads(call, without, dormant=dormant) if limit else ()
+    if not limit:
+        return []
+    heads = readable_heads(call, without, dormant=dormant)
+    heads = heads if among is None else np.intersect1d(heads, among)
     if not len(heads):
         return []
     catalog, index = call.indexes.catalog, call.indexes.sessions

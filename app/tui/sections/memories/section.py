@@ -1,5 +1,7 @@
 """The Memories section's views."""
 
+from app.tui.sections.memories.projects import ProjectsView
+from app.tui.sections.memories.sessions import SessionsView
 from app.tui.sections.memories.view import MemoriesView
 from app.tui.views import ViewsSection
 
@@ -7,4 +9,4 @@ from app.tui.views import ViewsSection
 class Memories(ViewsSection):
     NAME = "memories"
     TITLE = "Memories"
-    VIEWS = (MemoriesView,)
+    VIEWS = (MemoriesView, SessionsView, ProjectsView)
