@@ -1,7 +1,7 @@
 """Plays the shop's past weeks to a keeper whose clock is set back, so that every date is the engine's own."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
@@ -21,14 +21,21 @@ _SEARCHES = ["checkout", "redis sessions", "release", "coupon cart", "search ran
 _SEARCH_DAYS = (26.5, 23, 21.5, 21.4, 19, 17.5, 16, 15.8, 13, 11.3, 11.2, 9, 7, 5.5, 5.2, 4, 3, 2.3, 1.1, 0.2)
 
 
-def write_history(sample: Sample, key: EverydayKey, now: datetime) -> None:
-    """Writes the history into a vault that no keeper has open, and closes it again."""
-    scenes = sorted(_scenes(sample, now), key=lambda scene: -scene[0])
+def write_history(
+    sample: Sample,
+    key: EverydayKey,
+    now: datetime,
+    more: Iterable[Scene] = (),
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """Writes the history, and `more` in its place in time, into a vault that no keeper has open."""
+    scenes = sorted([*_scenes(sample, now), *more], key=lambda scene: -scene[0])
     then = now - timedelta(days=scenes[0][0])
     with _keeper(sample, key, lambda: then):
-        for days_ago, play in scenes:
+        for done, (days_ago, play) in enumerate(scenes, 1):
             then = now - timedelta(seconds=round(days_ago * 86_400))
             play()
+            progress(done, len(scenes))
 
 
 def _scenes(sample: Sample, now: datetime) -> Iterator[Scene]:

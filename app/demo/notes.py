@@ -18,7 +18,7 @@ class Note(NamedTuple):
     """Further arguments of `remember`, and the `name` by which the story refers to it."""
 
 
-def _random(length: int) -> str:
+def made_up(length: int) -> str:
     return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(length))
 
 
@@ -48,7 +48,7 @@ def notes() -> list[Note]:
         Note(38, CURSOR, "Sessions are kept in memcached for 30 minutes.", "auth", "sessions", {"name": "sessions"}),
         Note(35, CLAUDE, "The public API is versioned in its path, as in /v2/orders.", "api", "convention", public),
         Note(33, GEMINI, "SKU means one size and colour of a product.", "catalogue", "glossary", public),
-        Note(29.97, CODEX, f"Staging database: postgres://shop:{_random(20)}@db.staging.example/shop",
+        Note(29.97, CODEX, f"Staging database: postgres://shop:{made_up(20)}@db.staging.example/shop",
              "", "staging", {"name": "staging"}),
         Note(28.7, CURSOR, "Refund disputes go to disputes@payments.express.", "billing", "contacts", sensitive),
         Note(27, CLAUDE, "An order goes from pending to paid to packed to shipped.", "orders", "states"),
@@ -65,7 +65,7 @@ def notes() -> list[Note]:
         Note(13.5, CLAUDE, "Sessions are kept in Redis for 12 hours.", "auth redis", "sessions",
              {"supersedes": "sessions"}),
         Note(13, GEMINI, "Japanese addresses put the postcode first: 〒150-0002 東京都渋谷区.", "shipping", "i18n"),
-        Note(12, CODEX, f"Payments test key: {'sk'}_test_{_random(24)}", "", "payments", {"name": "payments"}),
+        Note(12, CODEX, f"Payments test key: {'sk'}_test_{made_up(24)}", "", "payments", {"name": "payments"}),
         Note(11.2, CLAUDE, "Checkout timed out for 9 minutes: the pool ran dry.", "checkout postgres", "incident",
              {**event, "name": "outage"}),
         Note(11.1, CLAUDE, "Raised the connection pool from 10 to 40.", "checkout postgres", "incident",
@@ -85,7 +85,7 @@ def notes() -> list[Note]:
         Note(4.2, CLAUDE, "Checkout depends on inventory, never the reverse.", "checkout inventory", "architecture",
              {"tier": "graph"}),
         Note(4, CODEX, "The carrier's new rates are confidential until signed.", "shipping", "contract", sensitive),
-        Note(3, CLAUDE, f"GitHub token for releases: {'ghp'}_{_random(36)}", "", "release", {"name": "github"}),
+        Note(3, CLAUDE, f"GitHub token for releases: {'ghp'}_{made_up(36)}", "", "release", {"name": "github"}),
         Note(2.4, GEMINI, "Stock counts drift when a feed is replayed; key by batch.", "inventory", "gotcha"),
         Note(2.1, CODEX, "Released v2.3.1 with the coupon fix.", "deploy cart", "release", event),
         Note(1.2, CURSOR, "test_cart_merge was flaky: two tests shared a session.", "cart", "tests", event),

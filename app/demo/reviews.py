@@ -63,6 +63,13 @@ _EXPOSED = {
     },
 }
 
+# A finding's label, and the status and note that the reviewer gave it.
+VERDICTS = [
+    ("Coupon can make a total negative", "fixed", "The discount is capped now."),
+    ("Rounding differs from billing's", "false_positive", "Both round half-up since prices became cents."),
+    ("Synonyms could be cached", "accepted", "The file has 40 lines."),
+]
+
 STEPS = [
     Step(26, CODEX, AUDIT, "create", {"persist": True}),
     Step(25.9, CODEX, AUDIT, "add", _report(

@@ -7,8 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from app.admin import control
+from app.cli.progress import progress_bar
 from app.demo.history import write_history
+from app.demo.own_home import own_home
+from app.demo.recent import recent_scenes
 from app.demo.sample import ASKER, PROJECT, Sample
+from app.demo.source import write_source
 from app.tui.application import LockleafApp
 from app.tui.background import in_thread
 from app.tui.session import Session
@@ -26,7 +30,7 @@ class DemoApp(LockleafApp):
 
     def __init__(self, home: Home, sample: Sample, keys: ReviewerKeys) -> None:
         super().__init__(home, sample.identity("reviewer"), keys=keys)
-        self._sample = sample
+        self.sample = sample
         self.keeper_gone = False
 
     def on_mount(self) -> None:
@@ -40,7 +44,7 @@ class DemoApp(LockleafApp):
 
     async def _play_the_agent(self) -> None:
         try:
-            told = await in_thread(self._sample.answer)
+            told = await in_thread(self.sample.answer)
         except Locked:
             return  # `unlock_again` reports it.
         except VaultError as error:
@@ -48,21 +52,32 @@ class DemoApp(LockleafApp):
         self.notify(printable(told), title=f"Demo: what {ASKER} was told", timeout=20, markup=False)
 
 
-def run_demo() -> None:
-    with SignalHandler().handled() as signals, ExitStack() as cleanup:
-        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lockleaf-demo-")))
+def set_up(cleanup: ExitStack) -> DemoApp:
+    """Builds the shop and starts its keeper. Closing `cleanup` leaves nothing of either."""
+    with progress_bar("Playing the shop's last months") as progress:
+        progress(0, 1)
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="lockleaf-demo-"))).resolve()
+        cleanup.enter_context(own_home(folder / "home"))
         home = Home(folder / "vault")
         keyring, _ = control.create_vault(home, Passphrase(secrets.token_urlsafe()))
         cleanup.callback(control.lock, home)
-        (folder / PROJECT / ".lockleaf").mkdir(parents=True)
-        sample = Sample(home, folder, keyring.reviewer)
-        write_history(sample, keyring.everyday, system_clock())
+        write_source(folder / PROJECT)
+        sample, now = Sample(home, folder, keyring.reviewer), system_clock()
+        write_history(sample, keyring.everyday, now, recent_scenes(sample, now), progress)
+    with progress_bar("Starting its keeper and its agents") as progress:
+        progress(0, 1)
         control.start_keeper(home, keyring.everyday, quiet=True)
         cleanup.callback(sample.close)
-        sample.grant()
-        sample.ask()
-        sample.ask_another()
-        app = DemoApp(home, sample, keyring.reviewer)
+        steps = (sample.grant, sample.ask, sample.ask_to_use_a_secret, sample.ask_another)
+        for done, step in enumerate(steps, 1):
+            step()
+            progress(done, len(steps))
+    return DemoApp(home, sample, keyring.reviewer)
+
+
+def run_demo() -> None:
+    with SignalHandler().handled() as signals, ExitStack() as cleanup:
+        app = set_up(cleanup)
         signals.run(app, cleanup.close)
     if app.keeper_gone:
         raise Unavailable("the demo's keeper stopped; run `lockleaf demo` again")

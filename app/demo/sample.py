@@ -7,9 +7,10 @@ from typing import Any
 
 from app.client.connection import Client
 from app.client.reviewer import Reviewer
-from app.demo.notes import CLAUDE, CODEX, CURSOR
+from app.demo.notes import CLAUDE, CODEX, CURSOR, GEMINI
 from vault.crypto.keys import ReviewerKeys
 from vault.errors import ApprovalPending
+from vault.formats.checkout import find_checkout
 from vault.home import Home
 from vault.model.caller import Checkout, Identity
 from vault.operations.approvals import LIST_APPROVALS, REVEAL, RevealRequest
@@ -19,19 +20,28 @@ from vault.operations.registry import all_operations
 PROJECT = "orchard-shop"
 REVIEWER = "reviewer"
 ASKER = CLAUDE
+MAIL_KEY, MAIL_HOST = "MAIL_API_KEY", "api.mail.example"
 _REASON = "Publishing v2.4.0: the release script needs it to push the tag and upload the build"
 
 
 class Sample:
     """The demo's agents. Each stays connected from its first call until `close`."""
 
-    def __init__(self, home: Home, folder: Path, keys: ReviewerKeys, remote: str | None = None) -> None:
+    def __init__(
+        self, home: Home, folder: Path, keys: ReviewerKeys, remote: str | None = None, project: str = PROJECT
+    ) -> None:
         self.home = home
+        self.folder = folder / project
         self.ids: dict[str, str] = {}
         """Of the notes that have a name."""
         self._keys = keys
-        self._checkout = Checkout(path=str(folder / PROJECT), name=PROJECT, remote=remote)
+        found = find_checkout(self.folder) if self.folder.is_dir() else None
+        self._checkout = found or Checkout(path=str(self.folder), name=project, remote=remote)
         self._clients: dict[str, Client] = {}
+
+    def in_project(self, name: str) -> "Sample":
+        """The same agents in a folder beside this one, on connections of their own."""
+        return Sample(self.home, self.folder.parent, self._keys, project=name)
 
     def identity(self, agent: str) -> Identity:
         return Identity(agent=agent, checkout=self._checkout)
@@ -58,6 +68,20 @@ class Sample:
 
     def ask_another(self) -> None:
         self._request(CODEX, "staging", "Trying the new orders index on staging before the release")
+
+    def ask_to_use_a_secret(self) -> None:
+        """The keeper sends such a request only when its agent calls again, and this one never does."""
+        with suppress(ApprovalPending):
+            self.do(
+                GEMINI,
+                "use_secret",
+                id=MAIL_KEY,
+                method="POST",
+                url=f"https://{MAIL_HOST}/v1/send",
+                body={"to": "test@shop.example", "template": "order-shipped"},
+                reason="Sending myself the new shipping email",
+                wait_seconds=0,
+            )
 
     def answer(self) -> str:
         """Waits for what `ask`'s agent is told. A refusal is raised."""
