@@ -63,11 +63,14 @@ class TopBar(Widget):
     }
     """
 
-    def __init__(self, titles: dict[str, str], approvals_section: str, vault_name: str) -> None:
+    def __init__(
+        self, titles: dict[str, str], approvals_section: str, problems_place: str, vault_name: str
+    ) -> None:
         super().__init__()
         self._labels = {name: f"{number} {title}" for number, (name, title) in enumerate(titles.items(), 1)}
         self._vault_name = vault_name
         self._approvals_section = approvals_section
+        self._problems_place = problems_place
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="tabs"):
@@ -78,7 +81,7 @@ class TopBar(Widget):
         with Horizontal():
             yield Jump(self._approvals_section, Content(), id="waiting")
             yield Static(id="running-tasks")
-            yield Jump(next(iter(self._labels)), Content(), id="problems")
+            yield Jump(self._problems_place, Content(), id="problems")
             yield _SpaceButton()
 
     def on_resize(self, event: events.Resize) -> None:
@@ -102,7 +105,7 @@ class TopBar(Widget):
         running.update(line(f"◌ {', '.join(tasks)}…"))
 
     def show_problems(self, problems: Sequence[str]) -> None:
-        """Shows the subject that each problem begins with. The first section has them in full."""
+        """Shows the subject that each problem begins with. A click leads to them in full."""
         sign = self.query_one("#problems", Jump)
         sign.display = bool(problems)
         sign.update(line(f"! {', '.join(problem.partition(':')[0] for problem in problems)}"))

@@ -53,7 +53,9 @@ class Workspace(Screen[None]):
         self._stores: list[SpaceSummary] = []
         self._problems: list[str] = []
         self._rules: RuleCounts | None = None
-        self._bar = TopBar({kind.NAME: kind.TITLE for kind in SECTIONS}, Approvals.NAME, vault_name)
+        self._bar = TopBar(
+            {kind.NAME: kind.TITLE for kind in SECTIONS}, Approvals.NAME, "overview/vault", vault_name
+        )
         self._queue_job = Job(self, self._load_queue)
         self._status_job = Job(self, self._load_status)
 

@@ -16,7 +16,6 @@ from vault.errors import Rejected
 from vault.governance.classification.classifier import Classifier
 from vault.governance.classification.screening import Screened, StaleScreening
 from vault.governance.seen_reads import REPEATED
-from vault.graph.activity import tally
 from vault.model.caller import KEEPER, Caller
 from vault.model.events import Event, EventType
 from vault.model.graph import Content, Node, Space
@@ -141,7 +140,6 @@ class Call:
         details: dict[str, Any],
     ) -> None:
         """`publish`, for each of these ids in one space."""
-        tally(self.db, event_type, self.now, space, len(memories))
         for memory in memories if self.services.events.has_subscribers else ():
             event = Event(
                 type=event_type,

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from vault.model.event_bus import EventBus
 from vault.model.events import Event, EventType
-from vault.model.feed import FeedKind
+from vault.model.feed import KEPT, FeedKind
 from vault.model.injections import Moment
 from vault.storage.database import IN_LIST, Database, Row, as_list
 
-KEPT = timedelta(days=30)
 _PAUSE_IN_A_BATCH = timedelta(minutes=1)
 _MOST_BATCHES = 64
 _COLUMNS = "at, kind, agent, project, client, session, subagent, moment"
@@ -75,8 +74,9 @@ class Feed:
         else:
             row = (entry.at.timestamp(), *entry[1:-2], len(nodes))
             key, first = db.execute(f"INSERT INTO feed ({_COLUMNS}, size) VALUES (?,?,?,?,?,?,?,?,?)", row), 0
-            if self._events.has_subscribers:
-                db.on_commit(partial(self._events.publish, Event(type=EventType.FEED_GREW, at=entry.at)))
+        # The rest of a batch of memories has events of its own.
+        if self._events.has_subscribers and (not first or entry.kind == "captured"):
+            db.on_commit(partial(self._events.publish, Event(type=EventType.FEED_GREW, at=entry.at)))
         db.execute(
             "INSERT INTO feed_items SELECT ?, ? + key, value, ? FROM json_each(?)",
             (key, first, replaced, as_list(nodes)),
@@ -137,6 +137,10 @@ class Feed:
             f"{' AND '.join(given)} ORDER BY at DESC, key DESC LIMIT ?",
             [*(value for values in given.values() for value in values), limit],
         )
+
+    def actors(self) -> list[Row]:
+        """Each agent and project that have an entry together."""
+        return self._db.rows("SELECT DISTINCT agent, project FROM feed WHERE size")
 
     def get(self, key: int) -> Entry | None:
         return next(iter(self._entries("key = ?", [key])), None)

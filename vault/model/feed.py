@@ -1,11 +1,13 @@
 """What agents learned and were told, as the reviewer is shown it."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from vault.model.base import Model
 from vault.model.injections import Moment
 from vault.model.vocabulary import Level
+
+KEPT = timedelta(days=30)
 
 FeedKind = Literal[
     "learned", "corrected", "forgotten", "recalled", "briefed", "injected", "captured", "muted"

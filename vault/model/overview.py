@@ -1,4 +1,4 @@
-"""Who is connected, and counts of what was done. Neither holds a memory's content."""
+"""Who is connected."""
 
 from datetime import datetime
 
@@ -13,12 +13,3 @@ class SeenAgent(Model):
     sessions: int
     """How many are connected now. None are, once it has left."""
     last_call_at: datetime
-
-
-class Activity(Model):
-    """Counts for equal steps of time, oldest first. The last step holds the present hour."""
-
-    step_hours: int
-    stored: list[int]
-    recalled: list[int]
-    requested: list[int]

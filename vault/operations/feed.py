@@ -8,7 +8,7 @@ from vault.model.base import Model
 from vault.model.feed import FeedEntry, FeedKind
 from vault.model.fields import Name
 from vault.model.times import DayOrTime
-from vault.operations.base import Done, Operation
+from vault.operations.base import Done, Nothing, Operation
 from vault.operations.retention import Paged, SomeMemories
 
 
@@ -32,6 +32,14 @@ class FeedPage(Model):
     next_cursor: str | None
 
 
+class FeedNames(Model):
+    """What the feed can be filtered by."""
+
+    agents: list[str]
+    projects: list[str]
+
+
+FEED_NAMES = Operation("feed.names", Nothing, FeedNames, reviewer_only=True, only_reads=True)
 FEED = Operation("feed", FeedRequest, FeedPage, reviewer_only=True, only_reads=True)
 MUTE = Operation("injections.mute", SomeMemories, Done, reviewer_only=True)
 UNMUTE = Operation("injections.unmute", SomeMemories, Done, reviewer_only=True)

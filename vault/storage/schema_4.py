@@ -24,4 +24,5 @@ STATEMENTS = (
     f"""INSERT INTO feed_items SELECT entry, ids.key, nodes.key, NULL
         FROM ({_INJECTED}), json_each(given, '$.ids') ids JOIN nodes ON nodes.id = ids.atom""",
     "DELETE FROM local WHERE name GLOB 'injected:*'",
+    "DROP TABLE activity",
 )

@@ -1,4 +1,4 @@
-"""What waits, who is connected, and what expires next."""
+"""Who is connected, and what expires next."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,8 @@ from datetime import datetime, timedelta
 
 from textual.content import Content
 
-from vault.model.approvals import NEVER, Approval
 from vault.model.overview import SeenAgent
 from vault.model.views import Retained
-from widgets.approvals.case import project_of
 from widgets.overview.panel import centred, fitted, justified, meter
 from widgets.text import dotted, line, place_name
 from widgets.times import countdown, relative, span
@@ -19,21 +17,19 @@ _WIDE = 48
 _UNIT = re.compile(r" (m|h|d|y)(?:inute|our|ay|ear)s?")
 
 
-def waiting(queue: Sequence[Approval], now: datetime, width: int, height: int) -> list[Content]:
-    if not queue:
-        headline = Content.styled("✓ Nothing to approve", "bold $verified")
-        return centred(headline, "Requests for secrets show here.", width, height)
-    is_roomy = 2 * len(queue) <= height
-    rows = []
-    for request in queue:
-        left = "held" if request.expires_at == NEVER else countdown(request.expires_at, now)
-        who = Content.assemble(("● ", "$pending"), line(request.agent, "bold $agent"))
-        title, project = line(request.title), line(project_of(request), "$muted")
-        what = dotted(who, title) if is_roomy else dotted(who, title, project)
-        rows.append(justified(what, Content.styled(left, "$pending"), width))
-        if is_roomy:
-            rows.append(dotted(project, line(request.reason, "$muted")).pad_left(2))
-    return fitted(rows, height)
+def at_a_glance(seen: Sequence[SeenAgent], problems: Sequence[str]) -> Content:
+    """One line: the first problem, and who is connected."""
+    connected = [
+        Content.assemble(
+            ("● ", "$verified"),
+            line(agent.name, "$agent"),
+            line(f" in {agent.project}" if agent.project else "", "$muted"),
+        )
+        for agent in seen
+        if agent.sessions
+    ]
+    who = Content("  ").join(connected) or Content.styled("○ No agent is connected", "$muted")
+    return dotted(line(f"! {problems[0]}", "$error") if problems else None, who)
 
 
 def agents(seen: Sequence[SeenAgent], now: datetime, width: int, height: int) -> list[Content]:

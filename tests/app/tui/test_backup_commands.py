@@ -26,7 +26,7 @@ async def told(pilot, words):
 async def test_sync_is_set_up_and_its_trouble_shows_everywhere_until_it_ends(vault, coder, tmp_path):
     coder.remember("The cache is warm")
     shared = tmp_path / "shared"
-    async with running(vault, section="overview", size=(80, 24)) as pilot:
+    async with running(vault, section="overview/vault", size=(80, 24)) as pilot:
         await see(pilot, "Sync     off")
         await fill_in(pilot, "Sync now", url=shared)
         await told(pilot, "lockleaf join")
@@ -43,7 +43,7 @@ async def test_sync_is_set_up_and_its_trouble_shows_everywhere_until_it_ends(vau
 
 
 async def test_a_backup_shows_and_a_check_reports(vault, tmp_path):
-    async with running(vault, section="overview", size=(80, 24)) as pilot:
+    async with running(vault, section="overview/vault", size=(80, 24)) as pilot:
         await see(pilot, "Backup   none yet")
         await fill_in(pilot, "Back up", file=tmp_path / "mine.backup")
         await told(pilot, "verified")

@@ -100,6 +100,7 @@ def test_filters_and_pages(vault):
     assert agents(project="none such") == agents(kinds=["recalled"]) == agents(query='"* OR') == []
     blog = next(s["id"] for s in vault.reviewer().do("spaces")["spaces"] if s["project"] == "blog")
     assert agents(space=blog) == ["b"]
+    assert vault.reviewer().do("feed.names") == {"agents": ["a", "b"], "projects": ["blog", "shop"]}
     page = vault.reviewer().do("feed", limit=1)
     assert agents(cursor=page["next_cursor"]) == ["b", "a"]
     with pytest.raises(Invalid, match="cursor"):

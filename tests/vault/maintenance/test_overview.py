@@ -24,20 +24,6 @@ def test_only_a_reviewer_who_asks_hears_agents_come_and_go(vault):
         vault.agent().do("agents")
 
 
-def test_activity_is_counted_by_step_and_space_and_survives_a_restart(vault):
-    coder = vault.agent()
-    coder.remember("Deploys run on Fridays")
-    vault.clock.advance(hours=2)
-    coder.do("recall", query="deploys")
-    coder.remember("I like tabs", location="global")
-    vault.restart()
-    reviewer = vault.reviewer()
-    activity = reviewer.do("activity", steps=4)
-    assert (activity["stored"], activity["recalled"]) == ([0, 1, 0, 1], [0, 0, 0, 1])
-    shop = next(space["id"] for space in reviewer.do("spaces")["spaces"] if space["project"])
-    assert reviewer.do("activity", steps=2, step_hours=2, space=shop)["stored"] == [1, 0]
-
-
 def test_an_edit_to_one_of_a_periods_two_keys_wins_and_a_removed_key_returns_to_its_default(vault):
     reviewer = vault.reviewer()
     longer = "{global_writes: ask, data_classification: {levels: [{name: normal, retention_days: 61}]}}"

@@ -2,6 +2,6 @@
 
 from vault.access.handler import bind
 from vault.features.feed import reading
-from vault.operations.feed import FEED
+from vault.operations.feed import FEED, FEED_NAMES
 
-HANDLERS = [bind(FEED, reading.read)]
+HANDLERS = [bind(FEED, reading.read), bind(FEED_NAMES, reading.names)]

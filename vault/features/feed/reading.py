@@ -14,7 +14,8 @@ from vault.model.display import clipped
 from vault.model.feed import FeedEntry, FeedItem, FeedSession, ItemState
 from vault.model.graph import BETWEEN_TURNS, Node
 from vault.model.times import bounds
-from vault.operations.feed import FeedPage, FeedRequest
+from vault.operations.base import Nothing
+from vault.operations.feed import FeedNames, FeedPage, FeedRequest
 from vault.storage.database import as_list
 from vault.text.language.terms import query_terms
 
@@ -40,6 +41,14 @@ def read(call: Call, request: FeedRequest) -> FeedPage:
     return FeedPage(
         entries=shown.entries([(entry, feed.items(entry.key, _ITEMS_SHOWN, among=among)) for entry in page]),
         next_cursor=cursor_at(page[-1].at.timestamp(), page[-1].key) if len(found) > len(page) else None,
+    )
+
+
+def names(call: Call, request: Nothing) -> FeedNames:
+    actors = call.services.feed.actors()
+    return FeedNames(
+        agents=sorted({agent for agent, _ in actors if agent}),
+        projects=sorted({call.graph.directory.name(project) for _, project in actors if project}),
     )
 
 

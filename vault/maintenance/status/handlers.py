@@ -9,13 +9,12 @@ from vault.maintenance.gc.collector import Collector
 from vault.maintenance.status import overview
 from vault.maintenance.status.status import spaces, status
 from vault.maintenance.sync.syncer import Syncer
-from vault.operations.overview import ACTIVITY, AGENTS
+from vault.operations.overview import AGENTS
 from vault.operations.status import SPACES, STATUS
 
 
 def handlers(collector: Collector, syncer: Syncer, backups: Backups, follower: Follower) -> list[Binding]:
     return [
-        bind(ACTIVITY, overview.activity),
         bind(AGENTS, overview.agents),
         bind(SPACES, spaces),
         bind(STATUS, partial(status, collector, syncer, backups, follower)),
