@@ -3,7 +3,8 @@
     FormDialog("Extend", [Entry("by", "By", "30d")], "Extend", submit=extend)
 
 `submit` is awaited with the values while the form stays open. If it raises a `VaultError` or a
-`ValueError`, the form shows why, and nothing that was typed is lost.
+`ValueError`, the form shows why, and nothing that was typed is lost. Text that was typed for
+`submit` is a draft, which is not thrown away unasked.
 """
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -16,11 +17,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
+from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Select, Static, TextArea
 
 from vault.errors import VaultError
+from vault.model.vocabulary import Level
 from widgets import text
+from widgets.discard_dialog import DiscardDialog
 from widgets.path_input import PathInput
 
 Values = dict[str, str]
@@ -54,6 +58,8 @@ class FormField:
     """For a masked value that may have several lines, such as a private key."""
     is_path: bool = False
     """It completes as one types."""
+    secret: bool = False
+    """For a secret that is shown as it is typed."""
 
     def widget(self) -> Input | TextArea | Select[str]:
         if self.choices:
@@ -87,6 +93,10 @@ class FormDialog(ModalScreen[Values | None]):
     AUTO_FOCUS = ".entry > Input, .entry > TextArea, .entry > Select"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel"), Binding("ctrl+o", "submit")]
 
+    @dataclass
+    class Opened(Message):
+        form: "FormDialog"
+
     def __init__(
         self,
         title: str,
@@ -95,17 +105,59 @@ class FormDialog(ModalScreen[Values | None]):
         *,
         submit: Callable[[Values], Awaitable[object]] | None = None,
         note: str = "",
+        is_draft: bool = True,
     ) -> None:
         is_tall = sum(entry.lines + 1 for entry in entries) > 15
         super().__init__(classes="-dense" if is_tall else None)
-        self._title, self._verb, self._note, self._submit = title, verb, note, submit
+        self.heading, self._verb, self._note, self._submit = title, verb, note, submit
         self._entries = [(entry, entry.widget()) for entry in entries]
         self._problem = Static(id="problem")
         self._busy = False
+        self._accepted: Values | None = None
+        self._is_draft = is_draft and submit is not None
+        self._at_first: Values = {}
+
+    @property
+    def identity(self) -> int:
+        """The same for the same form about the same thing. It holds none of the text."""
+        texts = [(entry.name, entry.value) for entry, _ in self._entries if not entry.choices]
+        return hash((self.heading, *texts))
+
+    @property
+    def values(self) -> Values:
+        values: Values = {}
+        for entry, field in self._entries:
+            typed = field.text if isinstance(field, TextArea) else str(field.value)
+            values[entry.name] = typed if entry.masked or entry.lines > 1 else typed.strip()
+        return values
+
+    @property
+    def is_edited(self) -> bool:
+        if not self._is_draft or self._accepted is not None or not self._at_first:
+            return False
+        now = self.values
+        return any(now[e.name] != self._at_first[e.name] for e, _ in self._entries if not e.choices)
+
+    @property
+    def is_in_use(self) -> bool:
+        return self._busy or self.is_edited
+
+    @property
+    def is_secret(self) -> bool:
+        is_hidden = any(entry.masked or entry.secret for entry, _ in self._entries)
+        return is_hidden or self.values.get("level") == Level.SECRET
+
+    def fill(self, values: Values) -> None:
+        for entry, field in self._entries:
+            if isinstance(field, TextArea):
+                field.text = values[entry.name]
+                field.move_cursor(field.document.end)
+            elif not entry.choices or values.get(entry.name) in entry.choices:
+                field.value = values[entry.name]
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
-            dialog.border_title = text.line(self._title)
+            dialog.border_title = text.line(self.heading)
             key = "enter" if all(isinstance(field, Input) for _, field in self._entries) else "ctrl+o"
             dialog.border_subtitle = f"tab next · {key} {self._verb.lower()} · esc cancels"
             if self._note:
@@ -120,6 +172,15 @@ class FormDialog(ModalScreen[Values | None]):
                 yield Button(self._verb, id="submit", compact=True)
                 yield Button("Cancel", id="cancel", compact=True)
 
+    def on_mount(self) -> None:
+        self._at_first = self.values
+        self.post_message(self.Opened(self))
+
+    def on_screen_resume(self) -> None:
+        """It may have been covered or set aside while `submit` ran."""
+        if self._accepted is not None and self.is_active:
+            self.dismiss(self._accepted)
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
         self.action_submit()
@@ -132,16 +193,22 @@ class FormDialog(ModalScreen[Values | None]):
             self.action_cancel()
 
     def action_cancel(self) -> None:
-        if self.is_active and not self._busy:
+        if self._busy or not self.is_active:
+            return
+        if self.is_edited:
+            self.app.push_screen(DiscardDialog("Discard this draft?", "Discard"), self._discard)
+        else:
+            self.dismiss(None)
+
+    def _discard(self, yes: bool | None) -> None:
+        if yes and self.is_active:
             self.dismiss(None)
 
     def action_submit(self) -> None:
         if self._busy or not self.is_active:
             return
-        values: Values = {}
+        values = self.values
         for entry, field in self._entries:
-            typed = field.text if isinstance(field, TextArea) else str(field.value)
-            values[entry.name] = typed if entry.masked or entry.lines > 1 else typed.strip()
             if entry.required and not values[entry.name].strip():
                 self._complain(f"{entry.label} can't be empty.")
                 field.focus()
@@ -162,8 +229,8 @@ class FormDialog(ModalScreen[Values | None]):
         except ValueError as error:
             self._complain(str(error))
         else:
-            if self.is_active:
-                self.dismiss(values)
+            self._accepted = values
+            self.on_screen_resume()
         finally:
             self._busy = False
 

@@ -17,6 +17,8 @@ from app.client.reviewer import Reviewer
 from app.tui.actions import LOCK, QUIT, bindings
 from app.tui.background import error_sentence, in_thread, report
 from app.tui.command_line import CommandLine
+from app.tui.detours import JUMPS, Detours
+from app.tui.drafts import drafts_of, quit_unless_edited
 from app.tui.entry.create import CreateScreen
 from app.tui.entry.keychain import KeychainDialog
 from app.tui.entry.locked import LockedScreen
@@ -27,7 +29,6 @@ from app.tui.entry.unlock import UnlockScreen
 from app.tui.frame import Frame
 from app.tui.palette import ActionCommands
 from app.tui.pending_requests import PendingRequests
-from app.tui.policy_draft import quit_unless_edited
 from app.tui.session import Session
 from app.tui.vault_commands import VAULT_COMMANDS
 from app.tui.workspace import Workspace
@@ -38,6 +39,7 @@ from vault.home import Home
 from vault.indexes.embedding import model_files
 from vault.model.caller import Identity
 from vault.model.display import printable
+from widgets.form_dialog import FormDialog
 
 _WELCOME = "Your passphrase lets you read memories and answer requests."
 _KEEPER_GONE = "The vault was locked, or its keeper stopped. Nothing is lost, but agents can't reach it."
@@ -49,7 +51,7 @@ class LockleafApp(Frame):
     TITLE = "Lockleaf"
     # Textual's own commands include a screenshot, which would put plaintext on disk.
     COMMANDS: ClassVar = {ActionCommands}
-    BINDINGS = bindings([QUIT, LOCK])
+    BINDINGS = bindings([QUIT, LOCK, *JUMPS])
     VAULT_NAME: ClassVar[str] = "unlocked"
     HAS_PASSPHRASE: ClassVar[bool] = True
     """A vault whose passphrase nobody knows must never lock."""
@@ -65,6 +67,7 @@ class LockleafApp(Frame):
         self._locking = asyncio.Event()
         self._why_locked = ""
         self._tasks_running: list[str] = []
+        self._detours = Detours(self)
         self.command_line = CommandLine(home, Path(identity.checkout.path) if identity.checkout else None)
 
     def on_mount(self) -> None:
@@ -76,6 +79,21 @@ class LockleafApp(Frame):
     @property
     def workspace(self) -> Workspace | None:
         return next((screen for screen in self.screen_stack if isinstance(screen, Workspace)), None)
+
+    async def action_jump(self, section: str) -> None:
+        if self.workspace:
+            await self._detours.jump(self.workspace, section)
+
+    def on_descendant_focus(self) -> None:
+        if self.workspace:
+            self._detours.resume(self.workspace)
+
+    async def on_all_answered(self) -> None:
+        if self.workspace:
+            await self._detours.go_back(self.workspace)
+
+    def on_form_dialog_opened(self, event: FormDialog.Opened) -> None:
+        drafts_of(self).restore(event.form)
 
     def lock_window(self, why: str) -> bool:
         if self._keys is None or not self.HAS_PASSPHRASE:
@@ -153,6 +171,8 @@ class LockleafApp(Frame):
         pending = PendingRequests()
         await self.push_screen(Workspace(session, self.VAULT_NAME))
         self._show_tasks()
+        for line in drafts_of(self).news():
+            self.notify(printable(line, one_line=True), timeout=30, markup=False)
         following = asyncio.create_task(self._follow(session, pending))
         locking = asyncio.create_task(self._locking.wait())
         try:
@@ -184,6 +204,8 @@ class LockleafApp(Frame):
                 self.bell()
 
     async def _clear(self) -> None:
+        drafts_of(self).keep(self)
+        await self._detours.clear()
         # In one batch, so that no screen under a dialog shows on the way out.
         with self.batch_update():
             while len(self.screen_stack) > 1:

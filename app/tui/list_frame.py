@@ -36,6 +36,8 @@ class ListFrame(View, Generic[ItemT]):
         .panes { & > LineTable { height: 3fr; } & > DetailPane { height: 2fr; } }
         &.-wide .panes { layout: horizontal; & > LineTable { width: 3fr; } & > DetailPane { width: 2fr; } }
         &.-wide .panes > LineTable, &.-wide .panes > DetailPane { height: 1fr; }
+        &.-stacked .panes > DetailPane { height: 6; }
+        &.-stacked.-zoomed .panes > DetailPane { height: 1fr; }
         &.-zoomed .panes > LineTable { display: none; }
         .panes > Empty { display: none; }
         &.-empty .panes { & > Empty { display: block; } & > DetailPane { display: none; } }
@@ -46,9 +48,14 @@ class ListFrame(View, Generic[ItemT]):
     """The search field's placeholder."""
     DETAIL: ClassVar[str] = "Detail"
     """The detail pane's title."""
+    IS_STACKED: ClassVar[bool] = False
+    """Its rows need the whole width, and its detail only a few lines under them."""
+    FOLLOWS_NEWEST: ClassVar[bool] = False
+    """A cursor on the first row stays on the first row when newer ones come."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self.set_class(self.IS_STACKED, "-stacked")
         self.filters: Values = {}
         """The filter form's values that are not blank."""
         self.table = LineTable(self.columns(), self.key, id=f"{self.NAME}-rows")
@@ -93,6 +100,9 @@ class ListFrame(View, Generic[ItemT]):
     def nothing(self) -> tuple[str, str]:
         """The headline and advice of an empty list that no search or filter narrows."""
         raise NotImplementedError
+
+    def no_match(self) -> tuple[str, str]:
+        return "Nothing matches", "Try other words or filters, or press `esc` to see everything."
 
     def filter_words(self) -> str:
         return " · ".join(f"{name} {value}" for name, value in self.filters.items())
@@ -150,7 +160,7 @@ class ListFrame(View, Generic[ItemT]):
                 self.screen.set_focus(self.main)
 
     def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.width >= _SIDE_BY_SIDE, "-wide")
+        self.set_class(event.size.width >= _SIDE_BY_SIDE and not self.IS_STACKED, "-wide")
 
     def on_input_changed(self) -> None:
         self.reload()
@@ -173,7 +183,8 @@ class ListFrame(View, Generic[ItemT]):
             self.table.marked.clear()
         if self._visitor is not None and self._wanted is None:
             self._finding.start()
-        self._show_rows(from_top=is_new)
+        is_following = self.FOLLOWS_NEWEST and list(self.table.items[:1]) == [self.current]
+        self._show_rows(from_top=is_new or is_following)
         if self._wanted is not None:
             if self.table.point_at(self._wanted):
                 self._wanted = None
@@ -200,8 +211,7 @@ class ListFrame(View, Generic[ItemT]):
         self.table.border_subtitle = f"{len(rows):,}{'+' if self.pager.cursor else ''}"
         self.set_class(not rows, "-empty")
         if not rows:
-            narrowed = "Nothing matches", "Try other words or filters, or press `esc` to see everything."
-            self._empty.say(*(narrowed if self.words or self.filters else self.nothing()))
+            self._empty.say(*(self.no_match() if self.words or self.filters else self.nothing()))
             self.zoom(False)
             if self.pane.has_focus:
                 self.screen.set_focus(self.table)

@@ -165,7 +165,7 @@ class ListView(ListFrame[ItemT]):
         async def ask() -> None:
             fields = [replace(f, value=self.filters.get(f.name, "")) for f in await self.filter_fields()]
             if self.screen.is_active and self.is_on_show:
-                self.app.push_screen(FormDialog("Show only", fields, "Apply", submit=apply))
+                self.app.push_screen(FormDialog("Show only", fields, "Apply", submit=apply, is_draft=False))
 
         Job(self, ask).start()
 

@@ -26,9 +26,9 @@ class RunGraphSection(Section):
 
     FIRST_FOCUS = ".-main"
 
-    def __init__(self, session: Session, views: dict[str, str], *, ticking: bool) -> None:
+    def __init__(self, session: Session, views: dict[str, str]) -> None:
         super().__init__(session)
-        self._graphs = graph_table(session.clock, ticking=ticking)
+        self._graphs = graph_table(session.clock)
         self._keys = OfferedKeys(self)
         self._strip = ViewStrip(views)
         self._empty = Empty(classes="pane -main")
@@ -42,11 +42,11 @@ class RunGraphSection(Section):
 
     def action_keep(self) -> None:
         if graph := self._graphs.current:
-            Job(self, partial(_keep, self, graph)).start()
+            Job(self, partial(keep, self, graph)).start()
 
     def action_end_run(self) -> None:
         if graph := self._graphs.current:
-            Job(self, partial(_ask_to_end, self, graph)).start()
+            Job(self, partial(ask_to_end, self, graph)).start()
 
     def _open(self, view: str) -> None:
         raise NotImplementedError
@@ -60,7 +60,7 @@ async def graphs_in_space(session: Session) -> list[ListedGraph]:
     return [g for g in graphs if (g.space == space.id if space.kind == "run" else g.project == space.project)]
 
 
-async def _keep(section: Section, graph: ListedGraph) -> None:
+async def keep(section: Section, graph: ListedGraph) -> None:
     kept = await section.session.call(KEEP_GRAPH, GraphRequest(graph_id=graph.space))
     if kept.state == "expired":
         raise Conflict(
@@ -71,18 +71,26 @@ async def _keep(section: Section, graph: ListedGraph) -> None:
     section.notify(printable(f"Kept {kept.graph_id}. It {end}.", one_line=True), markup=False)
 
 
-async def _ask_to_end(section: Section, graph: ListedGraph) -> None:
-    """Asks before ending a run, naming all its graphs, even those that the space switcher hides."""
+async def ask_to_end(section: Section, *chosen: ListedGraph) -> None:
+    """Asks before ending their runs, naming all the graphs, even those that the space switcher hides."""
     graphs = (await section.session.call(LIST_GRAPHS, Nothing())).graphs
-    of_run = [each for each in graphs if (each.project_id, each.run_id) == (graph.project_id, graph.run_id)]
-    lines = [line(f"Run {graph.run_id} of {graph.project or 'no project'}", "$muted"), *map(named, of_run)]
+    runs = {(graph.project_id, graph.run_id): graph for graph in chosen}
+    lines = []
+    for run, graph in runs.items():
+        lines.append(line(f"Run {graph.run_id} of {graph.project or 'no project'}", "$muted"))
+        lines += [named(each) for each in graphs if (each.project_id, each.run_id) == run]
     warning = (
         "Its graphs are deleted for good. One stays if it was made with persist, "
         "has a node that you pinned or extended, or is shared with other runs."
     )
-    end = if_confirmed(section, partial(_end, section, graph))
+
+    async def end() -> None:
+        for graph in runs.values():
+            await _end(section, graph)
+
     if section.screen.is_active:
-        section.app.push_screen(DestroyDialog("End this run?", lines, warning, "End the run"), end)
+        question = "End this run?" if len(runs) == 1 else f"End {len(runs)} runs?"
+        section.app.push_screen(DestroyDialog(question, lines, warning, "End"), if_confirmed(section, end))
 
 
 async def _end(section: Section, graph: ListedGraph) -> None:

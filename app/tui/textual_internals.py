@@ -5,6 +5,7 @@ Quitting, locking or closing a dialog can come at any moment, even while a scree
 
 import sys
 import traceback
+from typing import Any
 
 from rich.text import Text
 from textual._context import active_message_pump
@@ -12,6 +13,7 @@ from textual.app import App
 from textual.await_remove import AwaitRemove
 from textual.css.query import NoMatches
 from textual.dom import DOMNode
+from textual.screen import Screen
 from textual.widget import Widget
 from textual.worker import WorkerFailed
 
@@ -26,6 +28,20 @@ class GuardedApp(App[None]):
     def clear_clipboard(self) -> None:
         """Empties the app's own copy. `copy_to_clipboard("")` would empty the system's too."""
         self._clipboard = ""
+
+    async def lift_screen(self) -> None:
+        """Takes the top screen off as it is, with whoever waits for its result, for `put_back`."""
+        screen, name = self.screen, f"lifted-{id(self.screen)}"
+        waiting = screen._result_callbacks[-1]
+        # An installed screen is not removed when it is popped.
+        self.install_screen(screen, name)
+        await self.pop_screen()
+        self.uninstall_screen(name)
+        screen._result_callbacks.append(waiting)
+
+    def put_back(self, screen: Screen[Any]) -> None:
+        self.push_screen(screen)
+        screen._result_callbacks.pop()
 
     def _prune(self, *nodes: Widget, parent: DOMNode | None = None) -> AwaitRemove:
         """Textual stops a widget's workers only after the children that they draw on have gone."""

@@ -39,7 +39,7 @@ class ViewsSection(Section):
     """It opens on the first of its `VIEWS`, and mounts each other one when that is first shown."""
 
     VIEWS: ClassVar[tuple[type[View], ...]]
-    ACTIONS = (
+    ACTIONS: ClassVar[tuple[Action, ...]] = (
         Action("Views", "step_view(1)", "v,right_square_bracket", "View", "Show the next view", True, False),
         Action("Views", "step_view(-1)", "left_square_bracket", "Back", "Show the view before", False, False),
     )
@@ -110,12 +110,12 @@ class ViewsSection(Section):
             self._strip.summary.update(state, layout=False)
 
     async def on_view_strip_picked(self, event: ViewStrip.Picked) -> None:
-        await self._switch_to(event.view)
+        await self.action_view(event.view)
 
     async def action_step_view(self, step: int) -> None:
-        await self._switch_to(self._strip.neighbour(step))
+        await self.action_view(self._strip.neighbour(step))
 
-    async def _switch_to(self, name: str) -> None:
+    async def action_view(self, name: str) -> None:
         await self.open_view(name)
         if self.is_on_show:
             self.screen.set_focus(self.main)

@@ -12,10 +12,11 @@ from app.tui.actions import GENERAL, MOVES, Action, bindings
 from app.tui.background import Job
 from app.tui.section import NarrowTo, OpenSection, Section
 from app.tui.sections import SECTIONS
-from app.tui.sections.approvals.section import Approvals
+from app.tui.sections.approvals.section import QUEUE, Approvals
 from app.tui.session import Session
 from app.tui.textual_internals import is_being_removed
 from app.tui.vault_commands import VAULT_COMMANDS
+from app.tui.views import ViewsSection
 from vault.model.display import printable
 from vault.model.events import Event, EventType
 from vault.model.views import SpaceSummary
@@ -70,6 +71,12 @@ class Workspace(Screen[None]):
         self._status_job.start()
         self.set_interval(1, self._tick)
 
+    @property
+    def place(self) -> str:
+        """What is on show, as `action_open` takes it."""
+        section = self.section
+        return f"{section.NAME}/{section.view.NAME}" if isinstance(section, ViewsSection) else section.NAME
+
     def actions(self) -> Iterator[tuple[Widget, Action]]:
         yield from self.section.actions()
         yield from ((self, action) for action in self.ACTIONS)
@@ -87,6 +94,14 @@ class Workspace(Screen[None]):
         if kinds & self.section.reloads_on and self.section.is_mounted:
             self.section.reload()
 
+    def on_descendant_focus(self) -> None:
+        self._show_waiting()
+
+    def on_descendant_blur(self) -> None:
+        """A section's keys need focus, which a widget loses when it is hidden."""
+        if self.focused is None and self.app.app_focus and not is_being_removed(self):
+            self.set_focus(self.section.main)
+
     async def on_jump_clicked(self, event: Jump.Clicked) -> None:
         await self.action_open(event.section)
 
@@ -98,7 +113,8 @@ class Workspace(Screen[None]):
         await self.action_open("memories/memories")
 
     async def action_open(self, place: str, subject: str | None = None) -> None:
-        name, _, view = place.partition("/")
+        # Whoever opens Approvals has most likely been called by a request.
+        name, _, view = (place := QUEUE if place == Approvals.NAME else place).partition("/")
         if place == self.section.NAME and subject is None:
             return
         if name not in self._opened:
@@ -155,7 +171,7 @@ class Workspace(Screen[None]):
         self.section.reload()
 
     def _show_waiting(self) -> None:
-        key = None if isinstance(self.section, Approvals) else f"F{SECTIONS.index(Approvals) + 1}"
+        key = None if self.place == QUEUE else f"F{SECTIONS.index(Approvals) + 1}"
         self._bar.show_waiting(self.session.queue, key)
 
     def _tick(self) -> None:

@@ -77,6 +77,7 @@ class Purged(Model):
 
 
 class ArchiveRequest(Paged):
+    level: Level | None = None
     query: Name | None = None
     """Words that must all occur. Of a secret, only the stub is searched."""
 

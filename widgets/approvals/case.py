@@ -5,13 +5,16 @@ from datetime import datetime, timedelta
 
 from textual.content import Content
 
+from vault.clock import Clock
 from vault.model.approvals import Approval, PastRequest, VerifiedSecret
 from vault.model.cards import Row, card
 from vault.model.display import counted, printable
 from widgets.fields import Field
+from widgets.line_table import Column
 from widgets.text import block, dotted, line, place_name
 from widgets.times import countdown
 
+_HELD = "held until you decide"
 _SOON = timedelta(minutes=1)
 _MOST_PREVIEW_LINES = 200
 _STORES = ("Store", "Kept in", "Sealed in")
@@ -71,12 +74,19 @@ def project_of(request: Approval | PastRequest) -> str:
 
 def time_left(request: Approval, now: datetime) -> Content:
     if request.kind == "write":
-        return line("held until you decide", "$pending")
+        return line(_HELD, "$pending")
     role = "$expiring" if request.expires_at - now < _SOON else "$pending"
     return line(f"{countdown(request.expires_at, now)} left", role)
 
 
-def request_row(request: Approval, now: datetime) -> Content:
-    who = dotted(line(request.agent, "bold $agent"), line(project_of(request)))
-    state = dotted(line(request.kind), line("gone", "$warning") if request.gone else time_left(request, now))
-    return Content("\n").join([who, line(request.title), state])
+def request_columns(now: Clock) -> list[Column[Approval]]:
+    def state(request: Approval, _width: int) -> Content:
+        return line("gone", "$warning") if request.gone else time_left(request, now())
+
+    return [
+        Column("Agent", lambda request, _: line(request.agent, "bold $agent"), 8, share=1),
+        Column("Project", lambda request, _: line(project_of(request)), 7, share=1),
+        Column("Kind", lambda request, _: line(request.kind, "$muted"), 9, needs=90),
+        Column("Asks for", lambda request, _: line(request.title), 12, share=6),
+        Column("", state, len(_HELD), right=True),
+    ]

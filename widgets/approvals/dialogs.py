@@ -98,13 +98,14 @@ class DenyDialog(DecisionDialog):
     DEFAULT_CSS = "DenyDialog VerticalScroll { max-height: 50vh; }"
     AUTO_FOCUS = "Input"
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, note: str = "") -> None:
         effect = line("Write a note if you like, then press enter to reach the buttons.", "$muted")
         super().__init__(case, "Deny this request?", effect, {"Deny": Decision(approved=False)})
+        self.note = Input(note, "A note for the agent", max_length=_LONGEST_NOTE, select_on_focus=False)
 
     def compose_body(self) -> ComposeResult:
         yield from super().compose_body()
-        yield Input(placeholder="A note for the agent", max_length=_LONGEST_NOTE)
+        yield self.note
 
     def answer(self, answer: Decision | None) -> None:
-        super().answer(answer and replace(answer, note=self.query_one(Input).value.strip() or None))
+        super().answer(answer and replace(answer, note=self.note.value.strip() or None))

@@ -1,19 +1,17 @@
-"""Standing grants and past requests: a row for each, and the card that tells all of one."""
+"""Standing grants and past requests: a row for each, and all that is known of one."""
 
 import shlex
 from collections.abc import Sequence
 from datetime import datetime
 
-from textual.app import ComposeResult
-from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
-from textual.widgets import Button
 
-from vault.model.approvals import NEVER, Grant, PastRequest
+from vault.clock import Clock
+from vault.model.approvals import NEVER, Approval, Grant, PastRequest
 from vault.model.cards import grant_scope
 from widgets.approvals.case import project_of
-from widgets.empty import Empty
-from widgets.fields import Field, Fields
+from widgets.fields import Field
+from widgets.line_table import Column
 from widgets.text import dotted, line
 from widgets.times import countdown, relative
 
@@ -44,15 +42,34 @@ def outcome_of(past: PastRequest) -> Content:
     return line(*_OUTCOMES[past.outcome])
 
 
-def grant_row(grant: Grant, now: datetime) -> Content:
-    left = line("running" if grant.expires_at == NEVER else countdown(grant.expires_at, now), "$pending")
-    return Content(" ").join([left, dotted(line(grant.agent, "$agent"), line(grant.title))])
+def in_words(request: Approval | PastRequest) -> str:
+    return f"{request.agent} asks for {request.title}: {request.reason}"
 
 
-def past_row(past: PastRequest) -> Content:
-    outcome = outcome_of(past)
-    padded = outcome.pad_right(11 - outcome.cell_length)
-    return padded + dotted(line(past.agent, "$agent"), line(past.title))
+def facets_of(request: Approval | PastRequest) -> dict[str, str]:
+    return {"agent": request.agent, "project": project_of(request), "kind": request.kind}
+
+
+def grant_columns(now: Clock) -> list[Column[Grant]]:
+    def left(grant: Grant, _width: int) -> Content:
+        return line(
+            "running" if grant.expires_at == NEVER else countdown(grant.expires_at, now()), "$pending"
+        )
+
+    return [
+        Column("Ends in", left, 7, right=True),
+        Column("Agent", lambda grant, _: line(grant.agent, "$agent"), 8, share=1),
+        Column("For", lambda grant, _: line(grant.title), share=6),
+    ]
+
+
+def past_columns(now: Clock) -> list[Column[PastRequest]]:
+    return [
+        Column("Outcome", lambda past, _: outcome_of(past), 10),
+        Column("Agent", lambda past, _: line(past.agent, "$agent"), 8, share=1),
+        Column("For", lambda past, _: line(past.title), share=6),
+        Column("Asked", lambda past, _: line(relative(past.requested_at, now()), "$muted"), 14, right=True),
+    ]
 
 
 def lately(requests: Sequence[PastRequest], now: datetime) -> Content:
@@ -73,11 +90,11 @@ def record_fields(record: Grant | PastRequest, now: datetime) -> list[Field]:
         ("Reason", line(f"“{record.reason}”" if record.kind != "write" else "", "italic")),
     ]
     if isinstance(record, Grant):
-        left = "" if record.expires_at == NEVER else countdown(record.expires_at, now)
+        ends = "" if record.expires_at == NEVER else relative(record.expires_at, now)
         fields += [
             ("It may", line(grant_scope(record))),
             ("While", line(f"{record.while_runs} runs" if record.while_runs else "", "$pending")),
-            ("Ends in", line(left, "$pending")),
+            ("Ends", line(ends, "$pending")),
         ]
     else:
         period = f"for {record.period}" if record.period and record.period[0].isdigit() else record.period
@@ -88,22 +105,3 @@ def record_fields(record: Grant | PastRequest, now: datetime) -> list[Field]:
             ("Note", line(record.note or _EXPLAINED.get(record.outcome, ""))),
         ]
     return [(label, value) for label, value in fields if value]
-
-
-class RecordCard(VerticalScroll):
-    DEFAULT_CSS = "RecordCard Fields { margin: 1 0 0 1; }"
-
-    def compose(self) -> ComposeResult:
-        yield Empty()
-        yield Fields()
-        with Horizontal(classes="buttons"):
-            button = Button("Revoke", name="revoke", id="revoke", compact=True)
-            button.can_focus = False
-            yield button
-
-    def show(self, record: Grant | PastRequest | None, now: datetime, if_none: tuple[str, str]) -> None:
-        self.query_one(Empty).say(*if_none)
-        self.query_one(Empty).display = record is None
-        self.query_one(Fields).display = record is not None
-        self.query_one(Fields).show(record_fields(record, now) if record else [])
-        self.query_one(".buttons").display = isinstance(record, Grant)

@@ -6,8 +6,9 @@ from datetime import datetime
 from textual.content import Content
 
 from vault.operations.secrets import NamedSecret
+from widgets.fields import Field
 from widgets.line_table import Column
-from widgets.text import line, place_name
+from widgets.text import dotted, line, place_name
 from widgets.times import relative
 
 
@@ -24,6 +25,14 @@ def secret_columns(now: Callable[[], datetime]) -> list[Column[NamedSecret]]:
         ),
         Column("Stored by", _stored_by, share=4),
         Column("Set", lambda secret, _: line(relative(secret.set_at, now()), "$muted"), 14, needs=90),
+    ]
+
+
+def secret_fields(secret: NamedSecret, now: datetime) -> list[Field]:
+    return [
+        ("Name", dotted(line(secret.name, "bold $secret"), line(store_of(secret)))),
+        ("Sent to", line(f"only {secret.host}" if secret.host else "any host that you approve")),
+        ("Stored by", dotted(_stored_by(secret, 0), line(relative(secret.set_at, now), "$muted"))),
     ]
 
 

@@ -42,13 +42,5 @@ class ApplyPolicyDialog(ChoiceDialog[bool]):
         self.query_one(VerticalScroll).scroll_up(animate=False)
 
 
-class DiscardDialog(ChoiceDialog[bool]):
-    def __init__(self, question: str, yes: str) -> None:
-        super().__init__(question, "No, keep them", {yes: True})
-
-    def compose_body(self) -> ComposeResult:
-        yield Static("Your edits to the policy have not been applied, and would be lost.")
-
-
 def _value(sign: str, value: Any, style: str) -> list[Content]:
     return [] if value is None else [block(f"  {sign} {json.dumps(value, ensure_ascii=False)}", style)]

@@ -1,4 +1,4 @@
-"""A list of audit entries or events, newest first, with a filter and the selected one in full."""
+"""An audit entry or an event: its row, and all of it."""
 
 import json
 from collections.abc import Mapping
@@ -6,17 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from textual.app import ComposeResult
-from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Input, Static
 
-from widgets.empty import Empty
-from widgets.row_list import RowList
+from widgets.line_table import Column
 from widgets.text import dotted, line
 
-_WHEN, _WHAT, _WHO = 17, 21, 14
-_LONGEST_FILTER = 300
 _IDS = frozenset({"approval", "into", "connection", "edge", "source", "target"})
 # The first whose word is in an entry's name gives its mark and colour.
 _LOOKS = (
@@ -37,79 +31,19 @@ class JournalEntry:
     memory: str | None
     place: str | None
     details: Mapping[str, Any]
+    title: str | None = None
+    """What its memory is called now."""
 
 
-class Journal(Vertical):
-    DEFAULT_CSS = """
-    Journal {
-        .entries { height: 1fr; }
-        .heading { height: 1; color: $muted; text-wrap: nowrap; }
-        RowList, RowList:focus { border: none; padding: 0; background: $background; background-tint: 0%; }
-        RowList.-empty { height: 0; }
-        .selected { height: 17%; min-height: 5; max-height: 8; }
-    }
-    """
-
-    def __init__(self, title: str, placeholder: str) -> None:
-        super().__init__()
-        self.filter = Input(placeholder=placeholder, max_length=_LONGEST_FILTER)
-        self.rows = RowList(ruled=False)
-        heading = f"{'When (UTC)':<{_WHEN}}{'  What':<{_WHAT}}{'Who':<{_WHO}}Details"
-        self._heading = Static(heading, classes="heading")
-        self._empty = Empty()
-        self._frame = Vertical(self._heading, self.rows, self._empty, classes="pane entries")
-        self._frame.border_title = title
-        self._detail = Static()
-        self._selected = VerticalScroll(self._detail, classes="pane selected")
-        self._shown: dict[str, JournalEntry] = {}
-
-    def compose(self) -> ComposeResult:
-        yield self.filter
-        yield self._frame
-        yield self._selected
-
-    @property
-    def current(self) -> JournalEntry | None:
-        return self._shown.get(self.rows.current_id or "")
-
-    def show(self, entries: list[JournalEntry], nothing: tuple[str, str], *, from_top: bool = False) -> None:
-        """Shows the entries. A cursor on the newest stays on the newest."""
-        shown = {str(each.number): each for each in entries}
-        if from_top or list(shown) != list(self._shown):
-            self._shown = shown
-            rows = {key: _row(each) for key, each in shown.items()}
-            self.rows.show(rows, from_top=from_top or not self.rows.highlighted)
-        self.rows.set_class(not shown, "-empty")
-        self._heading.display = self._selected.display = bool(shown)
-        self._empty.display = not shown
-        self._empty.say(*nothing)
-        self._describe()
-
-    def extend(self, older: list[JournalEntry]) -> None:
-        added = {str(each.number): each for each in older}
-        self._shown |= added
-        self.rows.extend({key: _row(each) for key, each in added.items()})
-
-    def show_count(self, count: str) -> None:
-        self._frame.border_subtitle = count
-
-    def show_problem(self, problem: str) -> None:
-        self.filter.border_subtitle = line(problem, "$error") if problem else None
-
-    def on_option_list_option_highlighted(self) -> None:
-        self._describe()
-
-    def on_input_submitted(self) -> None:
-        self.rows.focus()
-
-    def _describe(self) -> None:
-        if (each := self.current) is None:
-            return
-        self._selected.border_title = line(f"{each.number:,} · {each.name}")
-        when = f"{each.at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-        about = {"by": each.agent, "in": each.place, "memory": each.memory}
-        lines = [dotted(*_pairs({"reason": None, **each.details})), dotted(Content(when), *_pairs(about))]
-        self._detail.update(Content("\n").join(part for part in lines if part))
+def described(entry: JournalEntry) -> Content:
+    when = f"{entry.at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    about = {"by": entry.agent, "in": entry.place, "memory": entry.memory}
+    lines = [
+        dotted(line(f"{entry.number:,}", "$muted"), _what(entry), line(entry.title or "", "bold")),
+        dotted(*_pairs({"reason": None, **entry.details})),
+        dotted(Content(when), *_pairs(about)),
+    ]
+    return Content("\n").join(part for part in lines if part)
 
 
 def _pairs(values: Mapping[str, Any]) -> list[Content]:
@@ -126,17 +60,21 @@ def _spelled(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _row(each: JournalEntry) -> Content:
-    name = each.name.lower()
+def _what(entry: JournalEntry) -> Content:
+    name = entry.name.lower()
     mark, style = next((look[1:] for look in _LOOKS if any(word in name for word in look[0])), ("·", ""))
-    details = {"reason": None} | {key: value for key, value in each.details.items() if key not in _IDS}
-    return Content.assemble(
-        (f"{each.at.astimezone(UTC):%b %d %H:%M:%S}".ljust(_WHEN), "$muted"),
-        _cell(line(f"{mark} {name.replace('_', ' ')}", style), _WHAT),
-        _cell(line(each.agent or "", "$agent"), _WHO),
-        dotted(*_pairs({**details, "in": each.place})),
-    )
+    return line(f"{mark} {name.replace('_', ' ')}", style)
 
 
-def _cell(text: Content, width: int) -> Content:
-    return text.truncate(width - 1, ellipsis=True, pad=True) + " "
+def _gist(entry: JournalEntry, width: int) -> Content:
+    details = {"reason": None} | {key: value for key, value in entry.details.items() if key not in _IDS}
+    title = line(entry.title or "").truncate(max(width * 2 // 3, 24), ellipsis=True)
+    return dotted(title, *_pairs({**details, "in": entry.place}))
+
+
+COLUMNS: list[Column[JournalEntry]] = [
+    Column("When (UTC)", lambda e, _: Content.styled(f"{e.at.astimezone(UTC):%b %d %H:%M:%S}", "$muted"), 15),
+    Column("  What", lambda e, _: _what(e), 14, share=1),
+    Column("Who", lambda e, _: line(e.agent or "", "$agent"), 10, share=1),
+    Column("Details", _gist, 18, share=8),
+]

@@ -4,7 +4,6 @@ import re
 from typing import ClassVar
 
 from rich.text import Text
-from textual.actions import SkipAction
 from textual.widgets import TextArea
 
 _KEY = re.compile(r"^[\s-]*([\w.*/-]+):(?=\s|$)")
@@ -52,12 +51,6 @@ class YamlEditor(TextArea):
         elif comment := _COMMENT.match(text.plain):
             self._paint(text, "yaml--comment", comment.span())
         return text
-
-    def action_select_line(self) -> None:
-        raise SkipAction  # Its key, F6, opens a section.
-
-    def action_select_all(self) -> None:
-        raise SkipAction  # So does F7.
 
     def _paint(self, text: Text, component: str, span: tuple[int, int]) -> None:
         text.stylize(self.get_component_rich_style(component, partial=True), *span)

@@ -19,27 +19,31 @@ _CAUSES = {
 }
 
 
-def graph_table(now: Clock, *, ticking: bool) -> LineTable[ListedGraph]:
+def graph_table(now: Clock) -> LineTable[ListedGraph]:
     columns: list[Column[ListedGraph]] = [
+        *_naming_columns(project_needs=0),
+        Column("Used", lambda g, _: line(relative(g.last_accessed_at, now()), "$muted"), 14, needs=100),
+        Column("Expires", lambda graph, _: _expiry(graph, now()), 15),
+    ]
+    return LineTable(columns, lambda graph: graph.space, id="graphs")
+
+
+def countdown_columns(now: Clock) -> list[Column[ListedGraph]]:
+    return [
+        Column("Time left", lambda graph, _: _time_left(graph, now()), CLOCK_WIDTH, right=True),
+        Column("", lambda graph, width: _bar(graph, now(), width), 4, share=1),
+        Column("Limit", lambda graph, _: Content(graph.expiry_cause or ""), 5),
+        *_naming_columns(project_needs=90),
+    ]
+
+
+def _naming_columns(project_needs: int) -> list[Column[ListedGraph]]:
+    return [
         Column("Graph", lambda graph, _: line(graph.graph_id), share=3),
         Column("Run", lambda graph, _: line(graph.run_id), share=2),
-        Column(
-            "Project", lambda graph, _: line(graph.project or "none", "$muted"), share=2, needs=90 * ticking
-        ),
+        Column("Project", lambda g, _: line(g.project or "none", "$muted"), share=2, needs=project_needs),
         Column("Findings", lambda graph, _: Content(f"{graph.findings:,}"), 8, right=True),
     ]
-    if ticking:
-        columns[:0] = [
-            Column("Time left", lambda graph, _: _time_left(graph, now()), CLOCK_WIDTH, right=True),
-            Column("", lambda graph, width: _bar(graph, now(), width), 4, share=1),
-            Column("Limit", lambda graph, _: Content(graph.expiry_cause or ""), 5),
-        ]
-    else:
-        columns += [
-            Column("Used", lambda g, _: line(relative(g.last_accessed_at, now()), "$muted"), 14, needs=100),
-            Column("Expires", lambda graph, _: _expiry(graph, now()), 15),
-        ]
-    return LineTable(columns, lambda graph: graph.space, id="graphs")
 
 
 def described(graph: ListedGraph, now: datetime) -> Content:

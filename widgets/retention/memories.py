@@ -8,7 +8,7 @@ from textual.content import Content
 from vault.clock import Clock
 from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Fate
-from widgets.line_table import Column, LineTable
+from widgets.line_table import Column
 from widgets.memories.rows import level_badge
 from widgets.retention.countdown import CLOCK_WIDTH, bar, clock
 from widgets.text import dotted, line, place_name
@@ -32,26 +32,24 @@ def first_end(memory: Retained) -> datetime | None:
     return memory.graph_ends_at if _goes_with_graph(memory) else memory.expires_at
 
 
-def countdown_table(now: Clock) -> LineTable[Retained]:
-    columns: list[Column[Retained]] = [
+def countdown_columns(now: Clock) -> list[Column[Retained]]:
+    return [
         Column("Time left", lambda m, _: _time_left(m, now()), CLOCK_WIDTH, right=True),
-        Column("", lambda m, width: _bar(m, now(), width), 2, share=1),
+        Column("", lambda m, width: _bar(m, now(), width), 6, share=1),
         Column("Then", lambda m, _: _then(m), 10),
         Column("Level", lambda m, _: _level(m), 11, needs=90),
-        Column("Memory", lambda m, _: _text(m), 12, share=5),
+        Column("Memory", lambda m, _: _text(m), 12, share=8),
         Column("Where", lambda m, width: _place(m, width), 16, needs=105),
     ]
-    return LineTable(columns, lambda memory: memory.id, id="countdowns")
 
 
-def archive_table(now: Clock) -> LineTable[Retained]:
-    columns: list[Column[Retained]] = [
+def archive_columns(now: Clock) -> list[Column[Retained]]:
+    return [
         Column("Archived", lambda m, _: line(relative(m.expires_at or m.started_at, now()), "$muted"), 14),
         Column("Level", lambda m, _: _level(m), 11),
         Column("Memory", lambda m, _: line(m.text), share=1),
         Column("Where", lambda m, width: _place(m, width), 24, needs=90),
     ]
-    return LineTable(columns, lambda memory: memory.id, id="archive")
 
 
 def state_counts(counts: Mapping[RetentionState, int], width: int) -> Content:

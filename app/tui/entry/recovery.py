@@ -8,6 +8,7 @@ from textual.containers import Horizontal
 from textual.widgets import Button, Checkbox, Static
 
 from app.tui.entry.base import EntryScreen
+from app.tui.textual_internals import GuardedApp
 from vault.crypto.recovery import RecoveryKey
 
 
@@ -22,14 +23,19 @@ class RecoveryScreen(EntryScreen[None]):
             text-align: center;
             text-style: bold;
         }
+        #message { display: none; }
         Checkbox { background: $background; }
         Checkbox > .toggle--button { background: $outline; color: $outline; }
         Checkbox.-on > .toggle--button { color: $primary; }
     }
     """
     HEADING = "Your recovery key"
-    KEYS = "space ticks · tab moves on"
-    BINDINGS: ClassVar[list[BindingType]] = [("down", "app.focus_next"), ("up", "app.focus_previous")]
+    KEYS = "c copies · space ticks · tab moves on"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("down", "app.focus_next"),
+        ("up", "app.focus_previous"),
+        ("c,y", "copy"),
+    ]
 
     def __init__(self, key: RecoveryKey) -> None:
         super().__init__()
@@ -43,8 +49,22 @@ class RecoveryScreen(EntryScreen[None]):
         )
         yield Static(self._key.printed(), id="key")
         yield Checkbox("I have saved my recovery key", compact=True)
+        yield Static(id="message")
         with Horizontal(classes="buttons"):
             yield Button("Continue", disabled=True, compact=True)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self._key.printed())
+        self.say(
+            "Your clipboard now holds the key, if the terminal allows it (OSC 52). Paste it somewhere "
+            "safe, then copy something else: any program can read the clipboard.",
+            "$warning",
+        )
+        self.query_one("#message").display = True
+
+    def on_unmount(self) -> None:
+        if isinstance(self.app, GuardedApp):
+            self.app.clear_clipboard()
 
     def on_checkbox_changed(self, event: Checkbox.Changed) -> None:
         self.query_one(Button).disabled = not event.value

@@ -1,16 +1,15 @@
 import pytest
 from textual.widgets import Input
 
-from app.tui.policy_draft import draft_of
+from app.tui.drafts import drafts_of
 from tests.app.tui.driving import armed, ask, fill, opened, running, screen_text, see, settle, until
 from tests.support import PASSPHRASE
-from widgets.audit.journal import Journal
 from widgets.audit.yaml_editor import YamlEditor
 
 
 @pytest.fixture(autouse=True)
 def _short_pages(monkeypatch):
-    monkeypatch.setattr("app.tui.sections.audit.log.PAGE", 20)
+    monkeypatch.setattr("app.tui.pager.PAGE", 20)
 
 
 async def filtered(pilot, text):
@@ -34,21 +33,22 @@ async def test_the_log_pages_filters_follows_and_shows_a_broken_chain(vault, cod
             vault.services.audit.append(vault.clock(), "read", "reader", None, None, {"reason": f"n{number}"})
     total = vault.sql("SELECT count(*) FROM audit")[0][0]
     async with running(vault, section="audit") as pilot:
-        rows = pilot.app.screen.query_one(Journal).rows
+        rows = pilot.app.workspace.section.view.table
         await see(pilot, f"chain intact: {total} entries")
-        assert rows.option_count == 20
+        assert len(rows.items) == 20
         await pilot.press("G")
-        await until(pilot, lambda: rows.option_count == total)
+        await until(pilot, lambda: len(rows.items) == total)
         await filtered(pilot, "agent:coder DEPLOY since:1h")
         await see(pilot, "Nothing matches")
         ask(coder, secret, "to [b]deploy\x1b[2J")
         await see(pilot, "reason to [b]deploy")
-        assert rows.option_count == 1
+        assert "The deploy token is" in screen_text(pilot.app)
+        assert len(rows.items) == 1
         await filtered(pilot, "since:soon")
         await see(pilot, "since: is not a time")
         vault.sql("DROP TRIGGER audit_no_update")
         vault.sql("UPDATE audit SET agent = 'other' WHERE seq = 3")
-        await pilot.press("escape", "v")
+        await pilot.press("escape", "V")
         await see(pilot, "chain broken: entry 3 changed")
 
 
@@ -57,7 +57,7 @@ async def test_events_are_live_and_can_be_paused_and_filtered(vault, coder):
         await see(pilot, "Nothing has happened yet")
         coder.remember("Deploys run on Fridays")
         await see(pilot, "fact stored")
-        await pilot.press("space")
+        await pilot.press("P")
         vault.agent("second").remember("Tests run on push")
         await until(
             pilot, lambda: any(event.agent == "second" for _, event in pilot.app.screen.session.recent)
@@ -65,7 +65,7 @@ async def test_events_are_live_and_can_be_paused_and_filtered(vault, coder):
         await settle(pilot)
         assert "paused" in screen_text(pilot.app)
         assert "second" not in screen_text(pilot.app)
-        await pilot.press("space")
+        await pilot.press("P")
         await see(pilot, "second")
         await filtered(pilot, "event:connected agent:coder")
         shown = screen_text(pilot.app)
@@ -94,7 +94,7 @@ async def test_a_policy_edit_is_checked_shown_and_only_then_applied(vault):
         await say_yes(pilot)
         await see(pilot, "1 key changed")
         assert policy_of(vault)["global_writes"] == "ask"
-        assert not draft_of(pilot.app).is_edited
+        assert not drafts_of(pilot.app).policy.is_edited
 
 
 async def test_edits_outlive_a_lock_and_a_change_elsewhere_and_go_only_when_the_person_agrees(vault):
@@ -114,7 +114,7 @@ async def test_edits_outlive_a_lock_and_a_change_elsewhere_and_go_only_when_the_
         await pilot.press("ctrl+s")
         await see(pilot, "changed elsewhere")
         await pilot.press("escape", "ctrl+q")
-        await see(pilot, "Quit without applying?")
+        await see(pilot, "Quit without saving?")
         await pilot.press("escape", "u")
         await say_yes(pilot)
         await see(pilot, "in force")

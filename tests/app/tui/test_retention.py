@@ -60,7 +60,7 @@ async def test_the_archive_is_searched_exported_and_restored(vault, coder, tmp_p
     async with running(vault, "r", section="retention", size=(100, 30)) as pilot:
         assert countdowns(vault)["Dropped by mistake"]["state"] == "active"
         await pilot.press("f")
-        await see(pilot, "Filter the countdowns")
+        await see(pilot, "Show only")
         pilot.app.screen.query_one("#level").value = "secret"
         await pilot.click("#submit")
         await see(pilot, "Nothing matches")

@@ -2,7 +2,7 @@ import pytest
 from textual.events import Paste
 from textual.widgets import Input, Select
 
-from tests.app.tui.driving import armed, ask, reveal, running, screen_text, see, settle
+from tests.app.tui.driving import ask, reveal, running, screen_text, see, settle
 from tests.credentials import github_token
 from vault.errors import ApprovalPending
 
@@ -44,9 +44,15 @@ async def test_a_secret_is_set_rotated_and_forgotten(vault, coder, token):
         vault.reviewer().approve_next()
         assert reveal(coder, "DEPLOY") == newer
 
-        await pilot.press("s", "d")
-        await armed(pilot)
-        await pilot.press("right", "enter")
+        await pilot.press("s")
+        await settle(pilot)
+        await pilot.press("d")
+        await see(pilot, "Forgot DEPLOY")
+        await pilot.press("u")
+        await see(pilot, "Restored DEPLOY")
+        await settle(pilot)
+        await pilot.press("d")
+        await settle(pilot)
         await see(pilot, "No secret has a name yet")
     assert listed(vault) == []
 

@@ -8,15 +8,19 @@ from vault.features.retention.matching import matching
 from vault.features.retention.rows import page, readable, rows
 from vault.indexes.catalog import Mask
 from vault.model.archive import ArchivedEdge, ArchivedMemory
-from vault.model.vocabulary import Fate
+from vault.model.vocabulary import Fate, Level
 from vault.operations.retention import ArchiveRequest, ExportedPage, Paged, RetainedPage
 
 
 def search(call: Call, request: ArchiveRequest) -> RetainedPage:
-    matches = matching(call, request.query, lambda: _archived(call, request)) if request.query else None
+    matches = (
+        matching(call, request.query, lambda: _archived(call, request, request.level))
+        if request.query
+        else None
+    )
     with call.db.transaction():
         catalog = call.indexes.catalog
-        found = _archived(call, request)
+        found = _archived(call, request, request.level)
         if matches is not None:
             found &= catalog.mask_of(matches)
         nodes, cursor = page(call, found, -catalog.expires_at, request)
@@ -32,8 +36,8 @@ def export(call: Call, request: Paged) -> ExportedPage:
     return ExportedPage(memories=[_line(call, node) for node in admitted], next_cursor=cursor)
 
 
-def _archived(call: Call, request: Paged) -> Mask:
-    return readable(call, request.space) & call.indexes.catalog.due(call.now, Fate.ARCHIVED)
+def _archived(call: Call, request: Paged, level: Level | None = None) -> Mask:
+    return readable(call, request.space, level) & call.indexes.catalog.due(call.now, Fate.ARCHIVED)
 
 
 def _line(call: Call, node: Admitted) -> ArchivedMemory:

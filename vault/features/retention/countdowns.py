@@ -11,7 +11,7 @@ from vault.features.retention.matching import matching
 from vault.features.retention.rows import page, readable, rows, rows_without_audited_text
 from vault.indexes.catalog import Mask
 from vault.model.views import RetentionState
-from vault.model.vocabulary import Fate, Level
+from vault.model.vocabulary import Fate
 from vault.operations.retention import RetentionPage, RetentionRequest
 
 _NEVER = 1e12
@@ -62,9 +62,6 @@ def _graph_ends(call: Call) -> NDArray[np.float64]:
 def _by_state(call: Call, request: RetentionRequest) -> dict[RetentionState, Mask]:
     catalog, now = call.indexes.catalog, call.now.timestamp()
     live = readable(call, request.space, request.level)
-    if request.level is not None:
-        sealed = catalog.mask_of(call.graph.retention.sealed())
-        live &= sealed if request.level is Level.SECRET else ~sealed
     # A store's bare names have no countdown of their own.
     runs = [space.id for space in call.graph.spaces if space.kind == "run"]
     live &= catalog.recallable | catalog.in_spaces(runs) | np.isfinite(catalog.expires_at)

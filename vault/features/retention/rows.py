@@ -23,7 +23,7 @@ def readable(call: Call, space_id: str | None, level: Level | None = None) -> Ma
         if space is None or not call.gate.may_enter(space):
             raise NotFound("space: no store or run graph has that id here; leave it out to list them all")
     spaces = {space.id for space in call.gate.spaces() if space_id in (None, space.id)}
-    return call.indexes.catalog.where_label(
+    found = call.indexes.catalog.where_label(
         lambda label: (
             label.space in spaces
             and call.gate.may_read_label(label)
@@ -31,6 +31,10 @@ def readable(call: Call, space_id: str | None, level: Level | None = None) -> Ma
             and level in (None, Level.SECRET, label.level)
         )
     )
+    if level is None:
+        return found
+    sealed = call.indexes.catalog.mask_of(call.graph.retention.sealed())
+    return found & (sealed if level is Level.SECRET else ~sealed)
 
 
 def page(

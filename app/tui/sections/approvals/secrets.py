@@ -1,25 +1,27 @@
 """The Secrets view: the named secrets, and setting, rotating and forgetting one."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from textual.app import ComposeResult
-from textual.widget import Widget
-
-from app.tui.background import Job, if_confirmed
+from app.tui.actions import Action
+from app.tui.background import Job
+from app.tui.list_view import Done
+from app.tui.section import OpenSection
 from app.tui.sections.memories.filters import store_choices
-from app.tui.session import Session
+from app.tui.whole_list import WholeList
 from vault.errors import Conflict
+from vault.model.display import counted
+from vault.model.events import EventType
 from vault.model.vocabulary import Location
 from vault.operations.base import Nothing, Scoped
-from vault.operations.memory import FORGET, OneOrMore
+from vault.operations.memory import FORGET, UNDO, OneOrMore
 from vault.operations.secrets import LIST_SECRETS, SET_SECRET, NamedSecret, SetSecretRequest
 from vault.operations.status import SPACES
-from widgets.approvals.secrets import secret_columns, store_of
-from widgets.empty import Empty
+from widgets.approvals.secrets import secret_columns, secret_fields, store_of
+from widgets.detail_pane import Part
+from widgets.fields import labelled
 from widgets.form_dialog import FormDialog, FormField, Values
-from widgets.line_table import LineTable
-from widgets.memories.dialogs import ConfirmDialog
-from widgets.times import span
+from widgets.line_table import Column
 
 _VALUE = FormField(
     "value", "Value", placeholder="It is not shown", required=True, masked=True, whole_paste=True
@@ -27,35 +29,59 @@ _VALUE = FormField(
 _ANY_HOST = "Optional: the only host that it may be sent to"
 
 
-class Secrets(Widget):
-    DEFAULT_CSS = """
-    Secrets {
-        height: 1fr;
-        &.-none LineTable { height: 3; }
-    }
-    """
+class Secrets(WholeList[NamedSecret]):
+    NAME = "secrets"
+    TITLE = "Secrets"
+    DETAIL = "Secret"
+    SEARCH = "Search the names"
+    ABOUT = "Secrets that agents ask for by name. No value is shown or copied here."
+    ACTIONS = (
+        Action("Approvals", "new", "n", "New", "Store a value under a name"),
+        Action("Approvals", "rotate", "r,e", "Rotate", "Give the selected name a new value"),
+        Action("Approvals", "forget", "d", "Forget", "Forget the secrets; u brings them back"),
+    )
+    LACKS = frozenset({"file"})
+    RELOAD_ON = frozenset({EventType.FACT_CHANGED, EventType.FACT_STORED})
+    IS_STACKED = True
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.table = LineTable(secret_columns(session.clock), lambda secret: secret.id, id="secrets")
-        self.table.border_title = "Named secrets"
-        self.reading = Job(self, self._load)
+    def columns(self) -> Sequence[Column[NamedSecret]]:
+        return secret_columns(self.session.clock)
 
-    def compose(self) -> ComposeResult:
-        yield self.table
-        yield Empty()
+    def key(self, item: NamedSecret) -> str:
+        return item.id
 
-    def on_mount(self) -> None:
-        self.query_one(Empty).say(
-            "No secret has a name yet", "Press n to store one. Agents ask for it by name, and you approve."
+    def text(self, item: NamedSecret) -> str:
+        return item.name
+
+    def facets(self, item: NamedSecret) -> Values:
+        return {"store": store_of(item), "host": item.host or "none"}
+
+    def detail(self, item: NamedSecret) -> Sequence[Part]:
+        return [labelled(secret_fields(item, self.session.clock()))]
+
+    def nothing(self) -> tuple[str, str]:
+        return (
+            "No secret has a name yet",
+            "Press `n` to store one. Agents ask for it by name, and you approve.",
         )
 
-    def new(self) -> None:
+    async def everything(self) -> Sequence[NamedSecret]:
+        picked = self.session.space
+        return await self._listed(Scoped(space=picked.id if picked and picked.kind == "store" else None))
+
+    def open(self, item: NamedSecret) -> None:
+        self.post_message(OpenSection("memories", item.id))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return (
+            bool(self.chosen) if action in ("rotate", "forget") else super().check_action(action, parameters)
+        )
+
+    def action_new(self) -> None:
         Job(self, self._offer_new).start()
 
-    def rotate(self) -> None:
-        if (secret := self.table.current) is None or not self.screen.is_active:
+    def action_rotate(self) -> None:
+        if (secret := self.current) is None or not self.screen.is_active:
             return
 
         async def save(values: Values) -> None:
@@ -66,26 +92,24 @@ class Secrets(Widget):
         note = f"The value in {store_of(secret)} is replaced, and its grants end."
         self.app.push_screen(FormDialog(f"Rotate {secret.name}", fields, "Rotate", submit=save, note=note))
 
-    def forget(self) -> None:
-        if (secret := self.table.current) is None or not self.screen.is_active:
-            return
+    def action_forget(self) -> None:
+        async def forget(secrets: list[NamedSecret]) -> Done:
+            named = secrets[0].name if len(secrets) == 1 else counted(len(secrets), "secret")
+            request = OneOrMore.parse({"ids": [secret.id for secret in secrets]})
 
-        async def work() -> None:
-            until = (await self._session.call(FORGET, OneOrMore(id=secret.id))).undo_until
-            self.notify(
-                f"Forgotten. For {span(until - self._session.clock())}, u in Memories brings it back."
-            )
-            self.reading.start()
+            async def bring_back() -> Done:
+                await self.session.call(UNDO, request)
+                return Done(f"Restored {named}.", show=secrets[0].id)
 
-        subject, effect = f"{secret.name} in {store_of(secret)}", "No agent can use it any more."
-        self.app.push_screen(
-            ConfirmDialog("Forget this secret?", subject, effect, "Forget"), if_confirmed(self, work)
-        )
+            await self.session.call(FORGET, request)
+            return Done(f"Forgot {named}.", bring_back)
+
+        self.act(forget, removes=True)
 
     async def _offer_new(self) -> None:
-        spaces = (await self._session.call(SPACES, Nothing())).spaces
+        spaces = (await self.session.call(SPACES, Nothing())).spaces
         # The stores of this project and of all projects are made by their first write.
-        checkout = self._session.reviewer.identity.checkout
+        checkout = self.session.reviewer.identity.checkout
         usual = {Location.PROJECT.value: checkout.name} if checkout else {}
         usual[Location.GLOBAL.value] = "global"
         stores = usual | {
@@ -103,30 +127,17 @@ class Secrets(Widget):
             FormField("name", "Name", placeholder="STRIPE_KEY", required=True),
             _VALUE,
             FormField("host", "Host", placeholder=_ANY_HOST),
-            FormField(
-                "store", "Store", self._session.space.id if self._session.space else "", choices=stores
-            ),
+            FormField("store", "Store", self.session.space.id if self.session.space else "", choices=stores),
         ]
         if self.screen.is_active:
             self.app.push_screen(FormDialog("New secret", fields, "Store", submit=save))
 
     async def _set(self, values: Values, where: dict[str, Any], done: str) -> None:
         entered = {"name": values["name"], "value": values["value"], "host": values["host"] or None}
-        secret = await self._session.call(SET_SECRET, SetSecretRequest.parse(entered | where))
+        secret = await self.session.call(SET_SECRET, SetSecretRequest.parse(entered | where))
         replaces = " It replaces the value that had this name." * (bool(secret.replaced) and done == "Stored")
         shadows = " Here it comes before the global one." * secret.shadows
-        self.notify(f"{done} {secret.name}.{replaces}{shadows}", markup=False)
-        await self._load()
-        self.table.point_at(secret.id)
+        self.did(Done(f"{done} {secret.name}.{replaces}{shadows}", show=secret.id))
 
     async def _listed(self, scope: Scoped) -> list[NamedSecret]:
-        return (await self._session.call(LIST_SECRETS, scope)).secrets
-
-    async def _load(self) -> None:
-        picked = self._session.space
-        secrets = await self._listed(Scoped(space=picked.id if picked and picked.kind == "store" else None))
-        self.table.show(secrets)
-        self.table.border_subtitle = str(len(secrets) or "none")
-        self.set_class(not secrets, "-none")
-        self.query_one(Empty).display = not secrets
-        self.refresh_bindings()
+        return (await self.session.call(LIST_SECRETS, scope)).secrets

@@ -20,7 +20,9 @@ def read_filter(text: str, now: datetime) -> AuditRequest:
         if field is None:
             fields.setdefault("containing", []).append(word)
         elif field == "event":
-            fields.setdefault(field, []).extend(part for part in value.lower().split(",") if part)
+            fields.setdefault(field, []).extend(
+                "_".join(part.split()) for part in value.lower().split(",") if part.strip()
+            )
         elif value:
             fields[field] = _moment(value, now) if field in ("since", "until") else value
     return AuditRequest.parse(fields)

@@ -1,42 +1,61 @@
 """The audit log, a page at a time. A search or a check of the chain never holds up the app's other calls."""
 
+from dataclasses import dataclass
+
 from textual.content import Content
 
+from app.tui.actions import Action
 from app.tui.background import Job
-from app.tui.sections.audit.filter_syntax import read_filter
-from app.tui.sections.audit.view import JournalView
+from app.tui.sections.audit.journal import JournalView, Page, page_of
 from app.tui.session import Session
-from vault.errors import Invalid, Limit
 from vault.model.display import counted
 from vault.operations.audit import AUDIT, VERIFY_AUDIT, AuditRequest, ChainState, VerifyRequest
-from widgets.audit.journal import Journal, JournalEntry
+from widgets.audit.journal import JournalEntry
+from widgets.text import dotted
 
-PAGE = 100
 _POLL_SECONDS = 2
 
 
+@dataclass(frozen=True)
+class _Search:
+    """A search as far as entry `end`. It may have read the whole log, so it is carried on, not repeated."""
+
+    listing: object
+    end: int
+    page: Page
+
+
 class LogView(JournalView):
-    KEY = "a"
+    NAME = "log"
     TITLE = "Audit log"
+    ABOUT = (
+        "The tamper-evident record of who asked for what. It holds no content: a title is looked up when "
+        "it is shown, and is not searched. Enter on an entry opens its memory."
+    )
+    ACTIONS = (Action("Audit", "verify", "V", "Verify chain", "Check the whole audit log again"),)
 
     def __init__(self, session: Session) -> None:
-        super().__init__(
-            session, Journal("Newest first", "Filter: words, event:denied, agent:NAME, since:2h")
-        )
-        self._listed: tuple[str, str | None] | None = None
-        self._request = AuditRequest()
-        self._entries: list[JournalEntry] = []
+        super().__init__(session)
+        self._searched: _Search | None = None
         self._read_to = 0
-        self._has_older = self._wants_older = False
-        self._ticks = 0
         self._chain: ChainState | None = None
         self._awaits_first_page = True
         self._is_verifying = False
         self._check = VerifyRequest()
         self._verifying = Job(self, self._verify)
+        self._polling = Job(self, self._poll)
+
+    def nothing(self) -> tuple[str, str]:
+        return "Nothing is on record yet", "Requests, decisions and reads of secrets are kept here."
 
     @property
     def state(self) -> Content:
+        # A broken chain comes before all else.
+        parts = super().state, self._chain_state
+        return dotted(*(reversed(parts) if self._chain and self._chain.broken else parts))
+
+    @property
+    def _chain_state(self) -> Content:
         if self._awaits_first_page:
             return Content()
         if self._is_verifying:
@@ -50,81 +69,63 @@ class LogView(JournalView):
             return Content.assemble((f"✓ chain intact: {sound}", "$verified"), f", {newer:,} since")
         return Content.styled(f"✓ chain intact: {sound}", "$verified")
 
-    def offers(self, action: str) -> bool:
-        return action == "verify" or super().offers(action)
-
     def tick(self) -> None:
         # Some entries, such as a refusal, come with no event.
         self._ticks += 1
         if self._ticks % _POLL_SECONDS == 0:
-            self.reload()
+            self._polling.start()
 
-    def on_row_list_near_end(self) -> None:
-        self._wants_older = True
-        self.reload()
+    def leave(self) -> None:
+        self._searched = None
 
     def action_verify(self, *, resume: bool = False) -> None:
         self._is_verifying, self._check = True, VerifyRequest(resume=resume)
         self.post_message(self.Changed())
         self._verifying.start()
 
-    async def load(self) -> None:
-        wanted = (self.journal.filter.value.strip(), self.session.space.id if self.session.space else None)
-        newest = (await self.session.call(AUDIT, AuditRequest(limit=1))).entries
-        end = newest[0].seq if newest else 0
-        try:
-            if wanted != self._listed or (end - self._read_to > PAGE and not self.journal.rows.highlighted):
-                await self._load_afresh(wanted, end)
-            elif end > self._read_to:
-                await self._load_newer(end)
-        except (Invalid, Limit) as error:
-            self.journal.show_problem(error.message)
-            return
-        if self._wants_older and self._has_older:
-            older, self._has_older = await self._page(before=self._entries[-1].number)
-            self._entries += older
-            self.journal.extend(older)
-        self._wants_older = False
+    async def entries(self, wanted: AuditRequest, limit: int, before: int | None) -> Page:
+        if before is not None:
+            return await self._page(wanted, limit, before)
+        listing, known, end = self.listing, self._searched, await self._end()
+        if known and known.listing == listing and end - known.end <= limit:
+            newer, _ = await self._page(wanted.model_copy(update={"after": known.end}), limit, end + 1)
+            page = page_of([*newer, *known.page[0]], limit, has_older=known.page[1] is not None)
+        else:
+            page = await self._page(wanted, limit, end + 1)
+        self._searched = _Search(listing, end, page) if self.words or self.filters else None
+        self._read_to = end
         if self._awaits_first_page:
             # Only now, so that a long check doesn't slow the page down.
             self._awaits_first_page = False
             self.action_verify(resume=True)
-        self.journal.show_problem("")
-        self.journal.show_count(f"{len(self._entries):,}{'+' * self._has_older}")
-        self.post_message(self.Changed())
+        return page
 
-    async def _load_afresh(self, wanted: tuple[str, str | None], end: int) -> None:
-        text, space = wanted
-        self._listed = None
-        self._request = read_filter(text, self.session.clock()).model_copy(update={"space": space})
-        self._entries, self._has_older = await self._page(before=end + 1)
-        self._listed, self._read_to, self._wants_older = wanted, end, False
-        self._show(from_top=True)
+    async def _end(self) -> int:
+        newest = (await self.session.call(AUDIT, AuditRequest(limit=1))).entries
+        return newest[0].seq if newest else 0
 
-    async def _load_newer(self, end: int) -> None:
-        newer, more = await self._page(after=self._read_to, before=end + 1)
-        self._read_to = newer[0].number if more else end
-        self._entries = newer + self._entries
-        if len(self._entries) > 3 * PAGE and not self.journal.rows.highlighted:
-            self._entries, self._has_older = self._entries[:PAGE], True
-        self._show(from_top=False)
+    async def _poll(self) -> None:
+        if await self._end() > self._read_to:
+            self.reload()
 
-    def _show(self, *, from_top: bool) -> None:
-        nothing = ("Nothing matches", "Try other words, or press `esc` to see everything.")
-        if not self.journal.filter.value.strip():
-            nothing = ("Nothing is on record yet", "Requests, decisions and reads of secrets are kept here.")
-        self.journal.show(self._entries, nothing, from_top=from_top)
-
-    async def _page(self, **place: int) -> tuple[list[JournalEntry], bool]:
-        request = self._request.model_copy(update={**place, "limit": PAGE})
+    async def _page(self, wanted: AuditRequest, limit: int, before: int) -> Page:
+        request = wanted.model_copy(update={"before": before, "limit": limit, "titled": True})
         reply = await self.session.run(self.session.reviewer.call_aside, AUDIT, request)
         places = await self.places({entry.space for entry in reply.entries})
-        return [
+        entries = [
             JournalEntry(
-                each.seq, each.at, each.event, each.agent, each.memory, places[each.space], each.details
+                e.seq,
+                e.at,
+                e.event,
+                e.agent,
+                e.memory,
+                places[e.space],
+                e.details,
+                reply.titles.get(e.memory or ""),
             )
-            for each in reversed(reply.entries)
-        ], reply.more
+            for e in reversed(reply.entries)
+        ]
+        return page_of(entries, limit, has_older=reply.more)
 
     async def _verify(self) -> None:
         self._chain = None

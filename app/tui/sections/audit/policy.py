@@ -8,16 +8,19 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from app.tui.actions import Action
 from app.tui.background import Job
-from app.tui.policy_draft import PolicyDraft, draft_of
-from app.tui.sections.audit.view import View
+from app.tui.drafts import PolicyDraft, drafts_of
 from app.tui.session import Session
+from app.tui.views import View
 from vault.errors import Invalid, Limit
 from vault.model.display import counted
+from vault.model.events import EventType
 from vault.operations.base import Nothing
 from vault.operations.policy import PREVIEW_POLICY, SET_POLICY, SHOW_POLICY, SetPolicyRequest
-from widgets.audit.dialogs import ApplyPolicyDialog, DiscardDialog
+from widgets.audit.dialogs import ApplyPolicyDialog
 from widgets.audit.yaml_editor import YamlEditor
+from widgets.discard_dialog import DiscardDialog
 from widgets.text import block
 
 _PLACE = re.compile(r"^policy, line (\d+)", re.MULTILINE)
@@ -25,8 +28,18 @@ _PLACE = re.compile(r"^policy, line (\d+)", re.MULTILINE)
 
 class PolicyView(View):
     DEFAULT_CSS = "PolicyView .problem { height: auto; max-height: 6; padding: 0 2; color: $error; }"
-    KEY = "p"
+    NAME = "policy"
     TITLE = "Policy"
+    ABOUT = (
+        "The whole policy. Your edits are kept, and change nothing until you have reviewed and applied them."
+    )
+    ACTIONS = (
+        Action("Audit", "edit", "i,enter", "Edit", "Edit the policy", priority=True),
+        Action("Audit", "apply", "ctrl+s", "Apply", "See what your edits change, then apply them"),
+        Action("Audit", "stop", "escape", "Stop editing", "Leave the editor; your edits are kept"),
+        Action("Audit", "discard", "u", "Discard edits", "Go back to the policy in force"),
+    )
+    RELOAD_ON = frozenset({EventType.POLICY_CHANGED})
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -60,9 +73,9 @@ class PolicyView(View):
 
     @property
     def _draft(self) -> PolicyDraft:
-        return draft_of(self.app)
+        return drafts_of(self.app).policy
 
-    def offers(self, action: str) -> bool:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_editing, is_edited = not self._editor.read_only, self._draft.is_edited
         offered = {
             "edit": not is_editing and bool(self._in_force),
@@ -74,6 +87,9 @@ class PolicyView(View):
 
     def reload(self) -> None:
         self._reading.start()
+
+    def on_view_changed(self) -> None:
+        self.refresh_bindings()
 
     def on_text_area_changed(self) -> None:
         self._draft.text = self._editor.text

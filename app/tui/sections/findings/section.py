@@ -54,7 +54,7 @@ class Findings(RunGraphSection):
     )
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, _VIEWS, ticking=False)
+        super().__init__(session, _VIEWS)
         self._graphs.border_title = "Run graphs"
         self._contents = GraphContents(self, self._draw)
         self._detail = NotePane(id="detail")

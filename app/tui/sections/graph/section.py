@@ -177,7 +177,9 @@ class Graph(Section):
             self._look(as_of=last_moment(parse_day_or_time(values["date"]), UTC) if values["date"] else None)
 
         entry = FormField("date", "Date", placeholder="2026-03-01, or nothing for now")
-        self.app.push_screen(FormDialog("Draw the graph as of", [entry], "Draw", submit=apply))
+        self.app.push_screen(
+            FormDialog("Draw the graph as of", [entry], "Draw", submit=apply, is_draft=False)
+        )
 
     def action_earlier(self) -> None:
         now = self.session.clock()

@@ -56,7 +56,14 @@ class EditActions(MemoryActions):
         }
         shown = {name: printable(value) for name, value in old.items()}
         entries = [
-            FormField("text", "Text", "" if memory.sealed else shown["text"], lines=5, required=True),
+            FormField(
+                "text",
+                "Text",
+                "" if memory.sealed else shown["text"],
+                lines=5,
+                required=True,
+                secret=memory.sealed,
+            ),
             FormField("title", "Title", shown["title"], required=memory.sealed),
         ]
         if not memory.sealed:
