@@ -1,14 +1,15 @@
 """A pane of text that is wrapped only as far as it is read. Showing other text needs no layout pass."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.geometry import Region
+from textual.selection import Selection
 from textual.strip import Strip
-from textual.visual import Visual
 from textual.widget import Widget
 
 Part = Content | Callable[[int], Iterable[Content]]
@@ -42,7 +43,6 @@ def rule(width: int) -> list[Content]:
 
 
 class DetailPane(Widget, can_focus=True):
-    ALLOW_SELECT = False
     DEFAULT_CSS = "DetailPane { height: 1fr; text-wrap: nowrap; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "step(1)", show=False),
@@ -56,20 +56,22 @@ class DetailPane(Widget, can_focus=True):
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id, classes="pane")
         self._parts: Sequence[Part] = ()
-        self._subject = ""
+        self.subject = ""
         self._lines: list[Content] = []
         self._unread: Iterator[Content] = iter(())
-        self._top = 0
+        self._in_view: list[Content] = []
+        self._top = self._width = 0
 
     def show(self, parts: Sequence[Part], subject: str = "") -> None:
         """Shows the parts, from the top if the subject is a new one."""
-        top = self._top if subject == self._subject else 0
-        self._parts, self._subject = parts, subject
-        self._lines, self._unread = [], lines_of(parts, self.size.width) if self.size else iter(())
+        top = self._top if subject == self.subject else 0
+        self._parts, self.subject = parts, subject
+        self._width = self.size.width
+        self._lines, self._unread = [], lines_of(parts if self._width else (), self._width)
         self._go_to(top)
 
     def on_resize(self) -> None:
-        self.show(self._parts, self._subject)
+        self.show(self._parts, self.subject)
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self.action_step(_WHEEL_LINES)
@@ -84,9 +86,15 @@ class DetailPane(Widget, can_focus=True):
         self.action_step(pages * max(1, self.size.height - 1))
 
     def render_line(self, y: int) -> Strip:
-        width, place = self.size.width, self._top + y
-        text = self._lines[place] if place < len(self._lines) else Content(" ")
-        return Visual.to_strips(self, text.truncate(width, pad=True), width, 1, self.visual_style)[0]
+        text, style = self._in_view[y] if y < len(self._in_view) else Content(), self.visual_style
+        if (selection := self.text_selection) and (span := selection.get_span(y)):
+            selected = self.screen.get_visual_style("screen--selection", partial=True)
+            text = text.stylize(selected, span[0], None if span[1] == -1 else span[1])
+        strip = Strip(text.render_segments(style) if text else []).apply_offsets(0, y)
+        return strip.adjust_cell_length(self._width, style.rich_style)
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        return selection.extract("\n".join(each.plain for each in self._in_view)), "\n"
 
     def _go_to(self, top: int) -> None:
         height = self.size.height
@@ -96,4 +104,11 @@ class DetailPane(Widget, can_focus=True):
         subtitle = f"{beyond} more" if beyond else ""
         if subtitle != (self.border_subtitle or ""):
             self.border_subtitle = subtitle
-        self.refresh()
+        before, self._in_view = self._in_view, self._lines[self._top : self._top + height]
+        changed = [
+            Region(0, y, self._width, 1)
+            for y, (old, new) in enumerate(zip_longest(before, self._in_view, fillvalue=Content()))
+            if not old.is_same(new)
+        ]
+        if changed:
+            self.refresh(*changed)

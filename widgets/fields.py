@@ -1,18 +1,18 @@
 """Labelled values in two columns. A value wraps within its own column."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from widgets.detail_pane import Part, hanging
+from widgets.detail_pane import hanging
 
 Field = tuple[str, Content]
 
 
-def labelled(fields: Sequence[Field]) -> Part:
+def labelled(fields: Sequence[Field]) -> Callable[[int], Iterator[Content]]:
     """The fields that have a value, for a `DetailPane`."""
 
     def lines(width: int) -> Iterator[Content]:

@@ -5,6 +5,8 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
 
+_HELP = "question_mark"
+
 
 class KeyBar(Widget):
     DEFAULT_CSS = """
@@ -29,6 +31,9 @@ class KeyBar(Widget):
             if active.binding.show and active.enabled:
                 offered.setdefault(active.binding.action, active.binding)
         parts = [self._part(binding) for binding in offered.values()]
+        # Help leads to all that has no room, so it is the last to go.
+        while len(parts) > 1 and sum(label.cell_length for _, label in parts) > self.size.width + 1:
+            parts.pop(-2 if parts[-1][0] == _HELP else -1)
         palette = self._part(Binding(self.app.COMMAND_PALETTE_BINDING, "", "Palette"))
         spare = self.size.width - sum(label.cell_length for _, label in (*parts, palette))
         if spare >= 0:

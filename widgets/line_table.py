@@ -4,22 +4,22 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, Self, TypeVar
 
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 
 ItemT = TypeVar("ItemT")
 
 _ROWS_AHEAD = 10
 _GAP = "  "
 _GUTTER = 2
+_ROWS_KEPT = 500
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,14 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
         """The last rows are coming into view: time for the next page."""
 
     def __init__(self, columns: Sequence[Column[ItemT]], key: Callable[[ItemT], str], *, id: str) -> None:
+        self._drawn: dict[tuple[int, bool, bool, int], Strip] = {}
+        self._is_scrolling = False
         super().__init__(id=id, classes="pane")
         self.items: Sequence[ItemT] = ()
         self.marked: set[str] = set()
         self.key = key
+        self.follow: Callable[[], None] = lambda: None
+        """Called within each move, so that what it draws shares the cursor's frame."""
         self.heading: Callable[[ItemT], str] | None = None
         """Sets the rows under headings. The top one stays in view, in place of the columns' titles."""
         self._columns = columns
@@ -107,9 +111,17 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
             steps = (1 + (one != other) for one, other in pairwise(map(self.heading, items)))
             self._lines = list(accumulate(steps, initial=0))
         self.virtual_size = Size(0, self._lines[-1] + 2 if items else 1)
+        self.refresh()
         if from_top or place != self._cursor or place >= len(items):
             self._move(place)
-        self.refresh(layout=True)
+
+    def refresh(
+        self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False
+    ) -> Self:
+        """Draws the cells anew, unless the rows have only scrolled or the cursor has moved."""
+        if not (regions or self._is_scrolling):
+            self._drawn.clear()
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def point_at(self, key: str) -> bool:
         place = next((place for place, item in enumerate(self.items) if self.key(item) == key), None)
@@ -145,17 +157,26 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
         self._scroll_to_cursor()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        self._is_scrolling = len(self._drawn) < _ROWS_KEPT
         super().watch_scroll_y(old_value, new_value)
+        self._is_scrolling = False
         if new_value > old_value and new_value >= self.max_scroll_y - _ROWS_AHEAD:
             self.post_message(self.NearEnd(self))
 
     def render_line(self, y: int) -> Strip:
         width, line = self.scrollable_content_region.width, self.scroll_offset.y + y - 1
-        place = bisect_left(self._lines, line)
+        place = bisect_left(self._lines, line) if y or self.heading else 0
+        is_title = y == 0 or (place < len(self.items) and self._lines[place] != line)
+        key = place, is_title, place == self._cursor, width
+        if key not in self._drawn:
+            self._drawn[key] = self._draw(place, is_title, width)
+        return self._drawn[key]
+
+    def _draw(self, place: int, is_title: bool, width: int) -> Strip:
         style, row = self.visual_style, Content(" ")
-        if self.heading and place < len(self.items) and (y == 0 or self._lines[place] != line):
+        if is_title and self.heading and place < len(self.items):
             row = Content.styled(self.heading(self.items[place]), "bold $primary")
-        elif y == 0:
+        elif is_title:
             row = Content(" " * _GUTTER) + self._row(width, lambda c, _: Content.styled(c.title, "$muted"))
         elif place < len(self.items):
             item, is_current = self.items[place], place == self._cursor
@@ -163,7 +184,7 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
             row = Content.styled(gutter, "$primary") + self._row(width, lambda c, room: c.cell(item, room))
             if is_current:
                 style = self.get_visual_style("line-table--cursor")
-        return Visual.to_strips(self, row.truncate(width, pad=True), width, 1, style)[0]
+        return Strip(row.truncate(width, pad=True).render_segments(style), width)
 
     @property
     def _rows_shown(self) -> int:
@@ -183,16 +204,25 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
         return Content(_GAP).join(cells)
 
     def _move(self, place: int) -> None:
-        self._cursor = max(0, min(place, len(self.items) - 1))
-        self._scroll_to_cursor()
-        self.call_after_refresh(self._scroll_to_cursor)
-        self.refresh()
+        before, self._cursor = self._cursor, max(0, min(place, len(self.items) - 1))
+        if not self._scroll_to_cursor():
+            self.call_after_refresh(self._scroll_to_cursor)
+        for row in (
+            self._lines[each] - self.scroll_offset.y
+            for each in (before, self._cursor)
+            if each < len(self.items)
+        ):
+            if 0 <= row < self._rows_shown:
+                self.refresh(Region(0, row + 1, self.size.width, 1))
+        self.follow()
         self.post_message(self.Moved(self))
         if self._cursor >= len(self.items) - _ROWS_AHEAD:
             self.post_message(self.NearEnd(self))
 
-    def _scroll_to_cursor(self) -> None:
+    def _scroll_to_cursor(self) -> bool:
+        """False if it can't until the layout has caught up with the rows."""
         line = self._lines[self._cursor] if self.items else 0
         top = min(max(self.scroll_offset.y, line - self._rows_shown + 1), line)
         if self.size and top != self.scroll_offset.y:
             self.scroll_to(y=top, animate=False, immediate=True)
+        return bool(self.size) and top == self.scroll_offset.y

@@ -1,7 +1,9 @@
 """Someone else's Markdown, as lines to read. Nothing in it is followed, fetched, obeyed or hidden."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -20,8 +22,11 @@ _PARSER.disable(["reference", "image", "entity", "autolink", "lheading", "text_j
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}
 _CODE = "$primary"
 _ESCAPED = frozenset("*_`[]#|<>")
+_CELL_WALL = re.compile(r"(?<!\\)\|")
 _GAP = Content("  ")
 _NARROWEST_COLUMN = 8
+_WRAPPED_AT = 55
+"""A line this long was broken by an editor, and a shorter one on purpose."""
 
 
 def markdown(text: str, matched: str = "") -> Part:
@@ -29,7 +34,10 @@ def markdown(text: str, matched: str = "") -> Part:
 
     def lines(width: int) -> Iterator[Content]:
         cut = len(text) if len(text) <= LONGEST else text.rfind("\n", 0, LONGEST) + 1
-        blocks = SyntaxTreeNode(_PARSER.parse(printable(text[:cut]))).children
+        tokens = _PARSER.parse(source := printable(text[:cut]))
+        if _loses_words(tokens, source.split("\n")):
+            tokens, cut = [], 0
+        blocks = SyntaxTreeNode(tokens).children
         rest = (
             Content(printable(each[start : start + LONGEST]))
             for each in (text[cut:].split("\n") if cut < len(text) else ())
@@ -45,6 +53,19 @@ def markdown(text: str, matched: str = "") -> Part:
 def inline(text: str) -> Content:
     """A short text on one line, with its code and emphasis but no blocks."""
     return _inline(_PARSER.parseInline(printable(text, one_line=True))[0].children or [])
+
+
+def _loses_words(tokens: list[Token], lines: list[str]) -> bool:
+    """The parser drops what is nested too deep, and the cells for which a table has no column."""
+    cells = columns = 0
+    for before, token in pairwise(tokens):
+        if token.type == "tr_open" and token.map:
+            row = lines[token.map[0]].lstrip("> ").strip()
+            cells = len(_CELL_WALL.split(row.removeprefix("|").removesuffix("|")))
+            columns = cells if before.type == "thead_open" else columns
+        if cells > columns or token.level >= _PARSER.options["maxNesting"] - 1:
+            return True
+    return False
 
 
 def _parts(blocks: Sequence[SyntaxTreeNode], *, spaced: bool = True) -> Iterator[Part]:
@@ -81,7 +102,7 @@ def _words(block: SyntaxTreeNode) -> Content:
 
 
 def _inline(tokens: Iterable[Token]) -> Content:
-    text, spans = "", []
+    text, spans, line_start = "", [], 0
     opened: list[tuple[int, Token] | None] = []
     for token in tokens:
         kind = token.type.rpartition("_")[0]
@@ -101,8 +122,12 @@ def _inline(tokens: Iterable[Token]) -> Content:
             spans.append(Span(len(text), len(text := text + token.content), _CODE))
         elif token.type == "text_special":
             text += token.content if token.content in _ESCAPED else token.markup
+        elif token.type.endswith("break"):
+            is_wrapped = token.type == "softbreak" and len(text) - line_start >= _WRAPPED_AT
+            text += " " if is_wrapped else "\n"
+            line_start = len(text)
         else:
-            text += "\n" if token.type.endswith("break") else token.content
+            text += token.content
     return Content(text, spans)
 
 

@@ -21,6 +21,15 @@ def relative(moment: datetime, now: datetime) -> str:
     return f"in {span(moment - now)}" if moment > now else f"{span(moment - now)} ago"
 
 
+def age(moment: datetime, now: datetime) -> str:
+    """For a narrow column, as in `12d`."""
+    seconds = (now - moment).total_seconds()
+    for unit, size in _UNITS:
+        if abs(seconds) >= size:
+            return f"{'+' if seconds < 0 else ''}{int(abs(seconds) // size)}{unit[0]}"
+    return "now"
+
+
 def countdown(end: datetime, now: datetime) -> str:
     minutes, seconds = divmod(max(0, int((end - now).total_seconds())), 60)
     return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}h {minutes % 60:02}m"

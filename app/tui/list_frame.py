@@ -60,6 +60,7 @@ class ListFrame(View, Generic[ItemT]):
         """The filter form's values that are not blank."""
         self.table = LineTable(self.columns(), self.key, id=f"{self.NAME}-rows")
         self.table.border_title = self.TITLE
+        self.table.follow = self._moved
         self.pane = DetailPane()
         self.pane.border_title = self.DETAIL
         self.pager = Pager(self, self.fetch, self.key, self._loaded)
@@ -71,7 +72,8 @@ class ListFrame(View, Generic[ItemT]):
         self._visitor: ItemT | None = None
         """What was pointed at although the list does not have it. It stands first."""
         self._full: tuple[str, Sequence[Part]] | None = None
-        self._changes = self._ticks = 0
+        self._is_moving = self._is_behind = False
+        self._ticks = 0
         self._resting = Job(self, self._rest)
         self._finding = Job(self, self._find_wanted)
 
@@ -171,15 +173,18 @@ class ListFrame(View, Generic[ItemT]):
     def on_input_blurred(self) -> None:
         self._search.set_class(bool(self._search.value), "-in-use")
 
-    def on_line_table_moved(self) -> None:
-        self._show_detail()
-
     def on_line_table_near_end(self) -> None:
         self.pager.more()
 
+    def _moved(self) -> None:
+        if self.current is not None and self.key(self.current) != self.pane.subject:
+            self._is_moving = True
+            self._show_detail()
+
     def _loaded(self, is_new: bool) -> None:
-        if is_new:
+        if is_new or (self._visitor is not None and self.key(self._visitor) in self.pager.items):
             self._visitor = None
+        if is_new:
             self.table.marked.clear()
         if self._visitor is not None and self._wanted is None:
             self._finding.start()
@@ -204,11 +209,15 @@ class ListFrame(View, Generic[ItemT]):
 
     def _show_rows(self, *, from_top: bool = False) -> None:
         items = self.pager.items
+        count = f"{len(items.keys() - self._leaving):,}{'+' if self.pager.cursor else ''}"
         if self._visitor is not None and self.key(self._visitor) not in items:
+            count += ", and the first row from elsewhere"
             items = {self.key(self._visitor): self._visitor} | items
         rows = [item for key, item in items.items() if key not in self._leaving]
+        was_moving = self._is_moving
         self.table.show(rows, from_top=from_top)
-        self.table.border_subtitle = f"{len(rows):,}{'+' if self.pager.cursor else ''}"
+        self._is_moving = was_moving
+        self.table.border_subtitle = count
         self.set_class(not rows, "-empty")
         if not rows:
             self._empty.say(*(self.no_match() if self.words or self.filters else self.nothing()))
@@ -224,17 +233,19 @@ class ListFrame(View, Generic[ItemT]):
         if self._full is None or self._full[0] != key:
             self._full = None
             self.pane.show(() if item is None else self.detail(item), key)
-        self._changes += 1
+        self._is_behind = True
         self._resting.start()
 
     async def _rest(self) -> None:
-        changes = self._changes
-        await asyncio.sleep(REST_SECONDS)
-        if changes != self._changes:
+        while self._is_moving:
+            self._is_moving = False
+            await asyncio.sleep(REST_SECONDS)
+        if not self._is_behind:
             return
+        self._is_behind = False
         self._keys.refresh()
         if (item := self.current) is not None and self.is_on_show:
             parts = await self.full_detail(item)
-            if parts is not None and changes == self._changes:
+            if parts is not None and self.pane.subject == self.key(item):
                 self._full = self.key(item), parts
                 self.pane.show(parts, self.key(item))

@@ -26,7 +26,7 @@ SHARED = (
     _shown("mark", "space", "Mark", "Mark the row; actions then apply to all that are marked"),
     _listed("mark_all", "ctrl+a", "Mark all", "Mark every row that is loaded"),
     _listed("clear", "escape", "Clear", "Clear the marks, then the search, then the filter"),
-    _shown("undo", "u", "Undo", "Take the last action back"),
+    _listed("undo", "u", "Undo", "Take the last action back"),
     _listed("copy", "y", "Copy", "Copy the text, over SSH too"),
     _listed("copy_id", "Y", "Copy id", "Copy the id"),
     _listed("open", "enter", "Open", "Open the row"),
@@ -101,6 +101,8 @@ class ListView(ListFrame[ItemT]):
                 done = await work(items)
                 for key in keys:
                     self.pager.items.pop(key, None)
+                if self._visitor is not None and self.key(self._visitor) in keys:
+                    self._visitor = None
                 return done
             finally:
                 self._leaving -= keys

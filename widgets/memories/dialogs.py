@@ -8,11 +8,11 @@ from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import Input, Static
 
 from vault.errors import VaultError
 from widgets.choice_dialog import ChoiceDialog
-from widgets.row_list import RowList
+from widgets.line_table import Column, LineTable
 from widgets.text import line
 
 Rows = Mapping[str, Content]
@@ -46,8 +46,7 @@ class MemoryPicker(ModalScreen[str | None]):
     DEFAULT_CSS = """
     MemoryPicker {
         .dialog { height: 20; }
-        Input { margin-bottom: 1; }
-        RowList, RowList:focus { border: none; padding: 0; background: $background; }
+        LineTable.pane, LineTable.pane:focus { border: none; padding: 0; }
     }
     """
     AUTO_FOCUS = "Input"
@@ -57,7 +56,10 @@ class MemoryPicker(ModalScreen[str | None]):
         super().__init__()
         self._title, self._find = title, find
         self._words = Input(placeholder=placeholder, max_length=500, compact=True)
-        self._rows = RowList()
+        self._rows = LineTable[tuple[str, Content]](
+            [Column("", lambda row, _: row[1], share=1)], lambda row: row[0], id="choices"
+        )
+        self._rows.can_focus = False
         self._remark = Static(classes="muted")
         self._shown_for: str | None = None
         self._searching = False
@@ -78,15 +80,14 @@ class MemoryPicker(ModalScreen[str | None]):
 
     def on_input_submitted(self) -> None:
         # Rows found for earlier words are not what the person means.
-        if not self._searching and self._rows.current_id and self.is_active:
-            self.dismiss(self._rows.current_id)
+        if not self._searching and self._rows.current and self.is_active:
+            self.dismiss(self._rows.current[0])
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if self.is_active:
-            self.dismiss(event.option.id)
+    def on_line_table_chosen(self) -> None:
+        self.on_input_submitted()
 
     def action_move(self, step: int) -> None:
-        (self._rows.action_cursor_down if step > 0 else self._rows.action_cursor_up)()
+        self._rows.action_step(step)
 
     async def _search(self) -> None:
         while (words := self._words.value.strip()) != self._shown_for:
@@ -95,7 +96,7 @@ class MemoryPicker(ModalScreen[str | None]):
             except VaultError as error:
                 rows, remark = {}, error.message
             self._shown_for = words
-            self._rows.show(rows, from_top=True)
+            self._rows.show(list(rows.items()), from_top=True)
             self._remark.update(line(remark))
             self._remark.display = not rows
         self._searching = False

@@ -8,7 +8,7 @@ from textual.content import Content
 from vault.model.approvals import SecretContent
 from vault.model.graph import CONTRADICTS
 from vault.model.skills import STEPS
-from vault.model.views import MemoryDetail
+from vault.model.views import Link, Memory, MemoryDetail
 from vault.model.vocabulary import Fate, Mode, State
 from widgets.fields import Field
 from widgets.memories.rows import MODES, holds, level_badge, link_row, store_name
@@ -35,32 +35,45 @@ class Match:
         return _lines([how, line(", ".join(self.words), "$primary")]) if self.words else how
 
 
-def facts(
-    memory: MemoryDetail, source: MemoryDetail | SecretContent, now: datetime, match: Match | None
-) -> list[Field]:
-    writers = ", ".join(dict.fromkeys([memory.author, *memory.agents]))
-    links = sorted(memory.links, key=lambda link: (link.type, link.text))
-    against = [link for link in links if link.type == CONTRADICTS and holds(link, now)]
-    more = [line(f"and {memory.more_links:,} more", "$muted")] if memory.more_links else []
+def facts(memory: Memory, source: Memory | SecretContent, now: datetime, match: Match | None) -> list[Field]:
+    """What a row knows comes first, so that little moves when the rest arrives."""
     metadata = {key: value for key, value in source.metadata.items() if key != STEPS or not memory.steps}
+    against, written, writers = [other.text for other in memory.contradicted_by], memory.at, []
+    if isinstance(memory, MemoryDetail):
+        against = sorted(link.text for link in memory.links if _disputes(link, now))
+        written, writers = memory.created_at, list(dict.fromkeys([memory.author, *memory.agents]))
     fields = [
         ("Matched", match.explained() if match else line("")),
         ("Outdated", line("a correction has replaced it" if memory.superseded_by else "", "$warning")),
-        ("Conflicts", _lines(line(f"≠ {link.text}", "$warning") for link in against)),
+        ("Conflicts", _lines(line(f"≠ {text}", "$warning") for text in against)),
         ("Record", line(str(memory.record or ""))),
+        ("Written", dotted(line(relative(written, now)), line(", ".join(writers), "$agent"))),
         ("Store", line(store_name(memory))),
         ("Level", dotted(level_badge(memory.level) or line(memory.level), line(memory.kind or memory.tier))),
-        ("Written", dotted(line(writers, "$agent"), line(relative(memory.created_at, now)))),
-        ("Happened", line(relative(memory.at, now) if memory.at != memory.created_at else "")),
-        ("Lifetime", line(_lifetime(memory, now))),
         ("About", line(", ".join(source.about))),
         ("Tags", line(" ".join(f"#{tag}" for tag in source.tags), "$primary")),
         ("Session", line(memory.session or "")),
         ("Metadata", _lines(line(f"{key}: {as_text(value)}") for key, value in metadata.items())),
-        ("Links", _lines([*(link_row(link, now) for link in links if link not in against), *more])),
-        ("History", _history(memory, now)),
     ]
-    return [(label, value) for label, value in fields if value]
+    return [*fields, *_provenance(memory, now)] if isinstance(memory, MemoryDetail) else fields
+
+
+def _disputes(link: Link, now: datetime) -> bool:
+    return link.type == CONTRADICTS and holds(link, now)
+
+
+def _provenance(memory: MemoryDetail, now: datetime) -> list[Field]:
+    links = sorted(
+        (link for link in memory.links if not _disputes(link, now)), key=lambda link: (link.type, link.text)
+    )
+    more = [line(f"and {memory.more_links:,} more", "$muted")] if memory.more_links else []
+    return [
+        ("Happened", line(relative(memory.at, now) if memory.at != memory.created_at else "")),
+        ("Lifetime", line(_lifetime(memory, now))),
+        ("Links", _lines([*(link_row(link, now) for link in links), *more])),
+        ("History", _history(memory, now)),
+        ("Id", line(memory.id, "$muted")),
+    ]
 
 
 def _history(memory: MemoryDetail, now: datetime) -> Content:

@@ -1,13 +1,16 @@
-"""One memory in two lines. A level is spelled out, never told by colour alone."""
+"""One memory on one line. A level is spelled out, never told by colour alone."""
 
 from datetime import datetime
 
 from textual.content import Content
 
-from vault.model.views import Link, Memory, Retained
+from vault.clock import Clock
+from vault.model.views import Link, Memory
 from vault.model.vocabulary import Level, Mode
+from widgets.line_table import Column
+from widgets.memories.gist import gist
 from widgets.text import dotted, line, place_name
-from widgets.times import relative
+from widgets.times import age
 
 MODES = {
     Mode.KEYWORD: "words",
@@ -16,6 +19,7 @@ MODES = {
     Mode.PATTERN: "pattern",
     Mode.COMMUNITY: "community",
 }
+_PICKER_WIDTH = 64
 _BADGES = {Level.SECRET: ("◆ secret", "$secret"), Level.SENSITIVE: ("▲ sensitive", "$sensitive")}
 
 
@@ -27,23 +31,31 @@ def store_name(memory: Memory) -> str:
     return place_name(f"{memory.project or memory.location.value}/{memory.context}")
 
 
-def memory_row(memory: Memory, now: datetime) -> Content:
-    facts = dotted(
+def memory_columns(clock: Clock) -> list[Column[Memory]]:
+    return [
+        Column("Memory", memory_cell, share=1),
+        Column("Store", lambda memory, _: line(store_name(memory), "$muted"), width=10, needs=72),
+        Column("Age", lambda memory, _: line(age(memory.at, clock()), "$muted"), width=4, right=True),
+    ]
+
+
+def memory_cell(memory: Memory, width: int) -> Content:
+    return dotted(
         level_badge(memory.level),
         line("≠ disputed", "$warning") if memory.contradicted_by else None,
         line("skill", "$muted") if memory.steps else None,
-        line("+".join(MODES[mode] for mode in memory.modes[:2]), "$primary"),
-        line(store_name(memory), "$muted"),
-        line(relative(memory.at, now), "$muted"),
         line("dormant", "$muted") if memory.dormant else None,
+        line(memory.title or memory.text) if memory.sealed else gist(memory.title, memory.text, width),
     )
-    return Content.assemble(line(memory.title or memory.text), "\n", facts)
 
 
-def forgotten_row(memory: Retained, now: datetime) -> Content:
-    end = f"deleted {relative(memory.expires_at, now)}" if memory.expires_at else ""
-    facts = dotted(level_badge(memory.level), line(memory.place, "$muted"), line(end, "$muted"))
-    return Content.assemble(line(memory.text), "\n", facts)
+def memory_row(memory: Memory) -> Content:
+    return dotted(memory_cell(memory, _PICKER_WIDTH), line(store_name(memory), "$muted"))
+
+
+def undo_row(what: str, level: Level, text: str, before: str = "") -> Content:
+    was = line(f"was: {before}" if before else "", "$muted")
+    return dotted(line(what, "$muted"), level_badge(level), gist(None, text, _PICKER_WIDTH), was)
 
 
 def holds(link: Link, now: datetime) -> bool:

@@ -10,7 +10,8 @@ def open_app(session: Session) -> None:
     require_terminal()
     from app.tui.launch import run_app
 
-    run_app(session.home, session.identity)
+    # What is done in the app is the person's doing, and not that of an agent in a shell.
+    run_app(session.home, session.identity.model_copy(update={"agent": session.agent or "reviewer"}))
 
 
 def require_terminal() -> None:

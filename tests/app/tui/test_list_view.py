@@ -83,6 +83,26 @@ async def test_actions_apply_to_the_marked_rows_or_the_current_one_and_are_undon
         assert "nothing to undo" in await press(pilot, "u")
 
 
+async def test_a_move_draws_from_the_row_without_a_layout_pass(vault, words, monkeypatch):
+    async with running(vault, section="memories/words") as pilot:
+        layouts = []
+        monkeypatch.setattr(pilot.app.screen._compositor, "reflow", lambda *given: layouts.append(given))
+        shown = await press(pilot, *"j" * 15, "k")
+        assert "▌ word 014" in shown
+        assert shown.count("▌ word") == 1
+        assert "About word 014" in shown
+        assert not layouts
+
+
+async def test_the_detail_can_be_selected_by_dragging(vault, words):
+    async with running(vault, section="memories/words") as pilot:
+        pane = pilot.app.screen.section.view.pane
+        await pilot.mouse_down(pane, (8, 1))
+        await pilot.hover(pane, (30, 1))
+        await pilot.mouse_up(pane, (30, 1))
+        assert pilot.app.screen.get_selected_text().strip() == "word 000"
+
+
 async def test_rows_come_back_when_the_action_fails(vault, words):
     async with running(vault, "ctrl+a", "d", section="memories/words") as pilot:
         await see(pilot, "That one stays.")

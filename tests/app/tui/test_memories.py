@@ -2,7 +2,6 @@ from textual.events import Key
 
 from app.tui.pager import PAGE
 from tests.app.tui.driving import running, screen_text, see, settle, until
-from widgets.memories.detail import MemoryPane
 
 
 async def test_search_covers_every_project_and_escape_clears_it(vault, coder):
@@ -10,13 +9,13 @@ async def test_search_covers_every_project_and_escape_clears_it(vault, coder):
     vault.clock.advance(minutes=1)
     newest = coder.remember("Prices are whole cents")
     async with running(vault, section="memories") as pilot:
-        detail = pilot.app.screen.query_one(MemoryPane)
-        assert detail.memory.id == newest
+        view = pilot.app.workspace.section.view
+        assert view.whole.id == newest
         await pilot.press("slash", *"hugo")
-        await until(pilot, lambda: detail.memory and detail.memory.id == wanted)
+        await until(pilot, lambda: view.whole and view.whole.id == wanted)
         await see(pilot, "writer")
         await pilot.press("escape")
-        await until(pilot, lambda: detail.memory.id == newest)
+        await until(pilot, lambda: view.whole.id == newest)
 
 
 async def test_the_list_is_live_and_the_cursor_keeps_its_row(vault, coder):
@@ -27,7 +26,7 @@ async def test_the_list_is_live_and_the_cursor_keeps_its_row(vault, coder):
         vault.clock.advance(minutes=1)
         second = coder.remember("A later fact")
         await see(pilot, "A later fact")
-        assert pilot.app.screen.query_one("#memories RowList").current_id == first
+        assert pilot.app.workspace.section.view.current.id == first
         coder.do("forget", id=second)
         await until(pilot, lambda: "A later fact" not in screen_text(pilot.app))
 
@@ -35,10 +34,10 @@ async def test_the_list_is_live_and_the_cursor_keeps_its_row(vault, coder):
 async def test_the_next_page_loads_at_the_end(vault, coder):
     coder.do("remember", items=[{"text": f"note number {number}"} for number in range(PAGE + 7)])
     async with running(vault, section="memories") as pilot:
-        rows = pilot.app.screen.query_one("#memories RowList")
-        assert rows.option_count == PAGE
+        rows = pilot.app.workspace.section.view.table
+        assert len(rows.items) == PAGE
         await pilot.press("G")
-        await until(pilot, lambda: rows.option_count == PAGE + 7)
+        await until(pilot, lambda: len(rows.items) == PAGE + 7)
 
 
 async def test_a_secret_masks_itself_after_a_time_and_on_leaving(vault, coder, secret, token):

@@ -4,17 +4,16 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from app.tui.background import Job, if_confirmed
-from app.tui.section import Section
-from vault.model.display import printable
+from app.tui.list_view import ListView
 from vault.model.views import Memory
 from widgets.form_dialog import FormDialog, FormField, Values
 from widgets.memories.dialogs import ConfirmDialog, MemoryPicker
 
 
 class MemoryActions:
-    def __init__(self, section: Section) -> None:
-        self.section = section
-        self.session = section.session
+    def __init__(self, view: ListView[Memory]) -> None:
+        self.view = view
+        self.session = view.session
 
     def form(
         self,
@@ -27,27 +26,21 @@ class MemoryActions:
     ) -> None:
         if self._may_open():
             dialog = FormDialog(title, entries, verb, submit=submit, note=note)
-            self.section.app.push_screen(dialog, lambda values: then(values) if values else None)
+            self.view.app.push_screen(dialog, lambda values: then(values) if values else None)
 
     def confirm(
         self, question: str, memory: Memory | str, effect: str, yes: str, work: Callable[[], Awaitable[None]]
     ) -> None:
         if self._may_open():
             dialog = ConfirmDialog(question, memory if isinstance(memory, str) else memory.text, effect, yes)
-            self.section.app.push_screen(dialog, if_confirmed(self.section, work))
+            self.view.app.push_screen(dialog, if_confirmed(self.view, work))
 
     def choose(self, dialog: MemoryPicker, work: Callable[[str], Awaitable[None]]) -> None:
         if self._may_open():
-            self.section.app.push_screen(
-                dialog, lambda key: Job(self.section, partial(work, key)).start() if key else None
+            self.view.app.push_screen(
+                dialog, lambda key: Job(self.view, partial(work, key)).start() if key else None
             )
-
-    def done(self, outcome: str, show: str | None = None) -> None:
-        self.section.notify(printable(outcome), markup=False)
-        if show:
-            self.section.point_at(show)
-        self.section.reload()
 
     def _may_open(self) -> bool:
         """Two quick keys open one dialog."""
-        return self.section.screen.is_active and self.section.display
+        return self.view.screen.is_active and self.view.is_on_show

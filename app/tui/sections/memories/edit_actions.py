@@ -1,13 +1,17 @@
 """Adding, correcting and reclassifying. Each is a form that stays open until the vault has accepted it."""
 
+from functools import partial
 from typing import Any
 
+from app.tui.list_view import Done
 from app.tui.sections.memories.base_actions import MemoryActions
 from app.tui.sections.memories.filters import LEVELS, TIERS, names_in, store_choices, tags_in
+from app.tui.sections.memories.retention_actions import RetentionActions
+from vault.errors import Invalid
 from vault.model.display import printable
 from vault.model.skills import STEPS, steps_in
 from vault.model.views import MemoryDetail
-from vault.model.vocabulary import Tier
+from vault.model.vocabulary import NodeType, Tier
 from vault.operations.base import Nothing
 from vault.operations.memory import REMEMBER, RememberRequest
 from vault.operations.policy import ReclassifyRequest
@@ -47,6 +51,8 @@ class EditActions(MemoryActions):
         self.form("Add a memory", entries, "Add", submit)
 
     async def correct(self, memory: MemoryDetail) -> None:
+        if memory.type is not NodeType.FACT or memory.superseded_by:
+            raise Invalid("only a fact that nothing has replaced can be corrected")
         old = {
             "text": memory.text,
             "title": memory.title or "",
@@ -94,7 +100,7 @@ class EditActions(MemoryActions):
 
         async def change(request: ReclassifyRequest) -> None:
             changed = await self.session.run(self.session.reviewer.reclassify, request)
-            self.done(f"It is now {changed.level}.", changed.id)
+            self.view.did(Done(f"It is now {changed.level}.", show=changed.id))
 
         def asked(values: Values) -> ReclassifyRequest:
             return ReclassifyRequest.parse({"id": memory.id, **_given(values)})
@@ -129,7 +135,12 @@ class EditActions(MemoryActions):
         reply = await self.session.call(REMEMBER, RememberRequest.parse(_given(note)))
         assert reply.id is not None
         said = f"{outcome} as {reply.level}." if reply.status == "stored" else "That text was already stored."
-        self.done(" ".join([said, *reply.warnings]), reply.id)
+        undo, old = None, note.get("supersedes")
+        if old not in (None, reply.id):
+            undo = partial(RetentionActions(self.view).reinstate, old)
+        elif old is None and reply.status == "stored":
+            undo = partial(RetentionActions(self.view).hide, [reply.id])
+        self.view.did(Done(" ".join([said, *reply.warnings]), undo, reply.id))
         return reply.id
 
 

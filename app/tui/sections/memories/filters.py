@@ -1,11 +1,9 @@
 """What the list is narrowed to. The keeper applies it before it ranks or cuts."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from vault.model.views import SpaceSummary
 from vault.model.vocabulary import Level, Tier
-from vault.operations.recall import RecallRequest
 from widgets.form_dialog import FormField, Values
 from widgets.text import place_name
 
@@ -31,45 +29,28 @@ def store_choices(spaces: list[SpaceSummary]) -> dict[str, str]:
     return {space.id: store_label(space) for space in sorted(stores, key=store_label)}
 
 
-@dataclass(frozen=True)
-class Filters:
-    space: SpaceSummary | None = None
-    """Overrides the space switcher."""
-    level: str = ""
-    tier: str = ""
-    tags: tuple[str, ...] = ()
-    agent: str = ""
+def fields(stores: dict[str, str]) -> list[FormField]:
+    return [
+        FormField("tags", "Tags", placeholder="all of these, with commas between"),
+        FormField("agent", "Agent", placeholder="who wrote it"),
+        FormField("since", "Since", placeholder="a date, such as 2030-01-31"),
+        FormField("level", "Level", choices=_ANY | LEVELS),
+        FormField("tier", "Tier", choices=_ANY | TIERS),
+        FormField("space", "Space", choices={"": "as in the top bar"} | stores),
+    ]
 
-    @classmethod
-    def entered(cls, values: Values, spaces: list[SpaceSummary]) -> "Filters":
-        space = next((space for space in spaces if space.id == values["space"]), None)
-        filters = cls(space, values["level"], values["tier"], tuple(tags_in(values["tags"])), values["agent"])
-        RecallRequest.parse(filters.arguments())
-        return filters
 
-    def entries(self, spaces: list[SpaceSummary]) -> list[FormField]:
-        stores = {"": "as in the top bar"} | store_choices(spaces)
-        return [
-            FormField("tags", "Tags", ", ".join(self.tags), "all of these, with commas between"),
-            FormField("agent", "Agent", self.agent, "who wrote it"),
-            FormField("level", "Level", self.level, choices=_ANY | LEVELS),
-            FormField("tier", "Tier", self.tier, choices=_ANY | TIERS),
-            FormField("space", "Space", self.space.id if self.space else "", choices=stores),
-        ]
+def arguments(filters: Values) -> dict[str, Any]:
+    """Those of a recall, but for the space."""
+    given = {name: filters.get(name) for name in ("level", "tier", "since")}
+    return given | {"by": filters.get("agent"), "tags": tags_in(filters.get("tags", ""))}
 
-    def arguments(self) -> dict[str, Any]:
-        given = {"level": self.level, "tier": self.tier, "tags": list(self.tags), "by": self.agent}
-        return {name: value for name, value in given.items() if value}
 
-    def __bool__(self) -> bool:
-        return self != Filters()
-
-    def __str__(self) -> str:
-        parts = [
-            f"in {store_label(self.space)}" if self.space else "",
-            self.level,
-            self.tier,
-            *(f"#{tag}" for tag in self.tags),
-            self.agent and f"by {self.agent}",
-        ]
-        return " · ".join(filter(None, parts))
+def in_words(filters: Values, stores: dict[str, str]) -> str:
+    words = filters | {
+        "tags": " ".join(f"#{tag}" for tag in tags_in(filters.get("tags", ""))),
+        "agent": f"by {filters.get('agent')}",
+        "since": f"since {filters.get('since')}",
+        "space": f"in {stores.get(filters.get('space', ''), 'a store that is gone')}",
+    }
+    return " · ".join(words[name] for name in filters)

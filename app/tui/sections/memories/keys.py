@@ -1,4 +1,4 @@
-"""The section's keys."""
+"""The Memories view's own keys."""
 
 from functools import partial
 
@@ -10,22 +10,17 @@ _shown = partial(Action, TITLE)
 _listed = partial(Action, TITLE, in_footer=False)
 
 ACTIONS = (
-    _shown("search", "slash", "Search", "Search as you type; enter goes to results", priority=True),
-    _shown("filter", "f", "Filter", "Narrow by tag, agent, level, tier or space"),
-    _listed("clear", "escape", "Clear", "Mask the secret, or clear the search, then the filters"),
     _shown("add", "a", "Add", "Store a new memory or skill"),
     _shown("correct", "e", "Correct", "Replace its wording, and keep the old as history"),
+    _shown("forget", "d", "Forget", "Hide it; u brings it back"),
     # Not a letter, so that typing into the wrong window uncovers nothing.
     _listed("unmask", "ctrl+r", "Show secret", "Show the selected secret briefly; this is audited"),
-    _listed("follow", "enter", "Follow a link", "Go to something that it is linked to"),
+    _listed("open", "enter", "Follow a link", "Go to something that it is linked to"),
     _listed("back", "b,backspace", "Back", "Return to where you followed a link from"),
-    _shown("graph", "o", "Graph", "Open it in the Graph"),
     _listed("link", "L", "Link", "Link it to a memory, a name or a path"),
     _listed("unlink", "U", "Unlink", "Remove one of its links"),
     _listed("reclassify", "c", "Reclassify", "Raise or lower its level"),
     _listed("pin", "p", "Pin", "Pin it so that it does not expire, or unpin it"),
-    _listed("forget", "d", "Forget", "Hide it; this can be undone for a time"),
-    _listed("undo", "u", "Undo", "Bring back something that was forgotten"),
     _listed("revert", "R", "Revert", "Take a correction back; the original returns"),
     _listed("purge", "X", "Purge", "Erase it for good"),
 )

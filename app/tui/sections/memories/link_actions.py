@@ -1,7 +1,6 @@
 """Drawing, following and removing a memory's links."""
 
-from textual.content import Content
-
+from app.tui.list_view import Done
 from app.tui.sections.memories.base_actions import MemoryActions
 from vault.model.views import MemoryDetail
 from vault.operations.recall import RECALL, RecallRequest
@@ -9,7 +8,7 @@ from vault.operations.relations import LINK, UNLINK, LinkRequest, Relationship, 
 from widgets.form_dialog import FormField, Values
 from widgets.memories.dialogs import MemoryPicker, Rows, search_among
 from widgets.memories.rows import link_row, memory_row
-from widgets.text import line
+from widgets.text import dotted, line
 
 _CANDIDATES = 20
 _RELATIONS = {kind.value: kind.replace("_", " ") for kind in Relationship}
@@ -28,8 +27,8 @@ class LinkActions(MemoryActions):
                 each for each in (await self.session.call(RECALL, request)).results if each.id != memory.id
             ]
             texts.update({other.id: other.title or other.text for other in others})
-            rows = {other.id: memory_row(other, self.session.clock()) for other in others}
-            as_name = Content.assemble(line(words), "\n", line("as a name or a path", "$muted"))
+            rows = {other.id: memory_row(other) for other in others}
+            as_name = dotted(line(words), line("as a name or a path", "$muted"))
             return rows | ({words: as_name} if words else {})
 
         async def describe(other: str) -> None:
@@ -40,7 +39,13 @@ class LinkActions(MemoryActions):
                     {"source": ends[0], "target": ends[1], "space": memory.space, **edge}
                 )
                 linked = await self.session.call(LINK, request)
-                self.done("Linked." if linked.created else "They were already linked that way.")
+
+                async def undo() -> Done:
+                    ends = {name: getattr(request, name) for name in UnlinkRequest.model_fields}
+                    await self.session.call(UNLINK, UnlinkRequest(**ends))
+                    return Done("Unlinked.")
+
+                self.view.did(Done("Linked.", undo) if linked.created else Done("They were linked already."))
 
             entries = [
                 FormField("rel_type", "Relation", choices=_RELATIONS),
@@ -56,9 +61,13 @@ class LinkActions(MemoryActions):
 
     async def follow(self, memory: MemoryDetail) -> None:
         async def go(number: str) -> None:
-            self.section.point_at(memory.links[int(number)].id)
+            self.view.point_at(memory.links[int(number)].id)
+            self.view.reload()
 
-        self.choose(MemoryPicker("Go to", search_among(self._rows(memory))), go)
+        if memory.links:
+            self.choose(MemoryPicker("Go to", search_among(self._rows(memory))), go)
+        else:
+            self.view.action_zoom()
 
     async def unlink(self, memory: MemoryDetail) -> None:
         async def ask(number: str) -> None:
@@ -68,12 +77,15 @@ class LinkActions(MemoryActions):
             async def work() -> None:
                 request = UnlinkRequest(source=source, target=target, rel_type=link.type)
                 reply = await self.session.call(UNLINK, request)
-                self.done(" ".join(["Unlinked." if reply.removed else "No link was removed.", *reply.notes]))
+                said = "Unlinked." if reply.removed else "No link was removed."
+                self.view.did(Done(" ".join([said, *reply.notes])))
 
             self.confirm("Remove this link?", rows[number].plain, "Both of its ends stay.", "Remove", work)
 
-        rows = self._rows(memory)
-        self.choose(MemoryPicker("Remove a link", search_among(rows)), ask)
+        if rows := self._rows(memory):
+            self.choose(MemoryPicker("Remove a link", search_among(rows)), ask)
+        else:
+            self.view.notify("It has no links.")
 
     def _rows(self, memory: MemoryDetail) -> Rows:
         return {str(number): link_row(link, self.session.clock()) for number, link in enumerate(memory.links)}
