@@ -47,6 +47,7 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
         text-wrap: nowrap;
         & > .line-table--cursor { background: $block-cursor-blurred-background; }
         &:focus > .line-table--cursor { background: $block-cursor-background; }
+        &:nocolor > .line-table--cursor { text-style: bold underline; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
