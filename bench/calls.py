@@ -1,4 +1,4 @@
-"""Compares the `calls` edges of `ingest` with what jedi and the TypeScript compiler resolve.
+"""Compares the `calls` edges of `ingest` with what jedi, the TypeScript compiler and go/types resolve.
 
 `python -m bench.calls DIR...` measures other folders, and `--differences` lists the edges that differ.
 """
@@ -18,6 +18,7 @@ _PYTHON = ("click", "rich")
 _COMPILER = "typescript@5.9.3"
 _TYPESCRIPT = {"immer": "10.1.1", "rxjs": "7.8.2"}
 """Packages that ship their sources."""
+_HERE = Path(__file__).parent
 
 Edges = set[tuple[str, str]]
 
@@ -35,15 +36,21 @@ def _ours(folder: Path, files: list[Path]) -> Edges:
 
 
 def _by_compiler(folder: Path, files: list[Path], tools: Path) -> Edges:
-    script = Path(__file__).with_name("calls_tsc.cjs")
-    command: list[str | Path] = ["node", script, tools / "node_modules" / "typescript", folder, *files]
-    return {(caller, callee) for caller, callee in json.loads(subprocess.check_output(command))}
+    command: list[str | Path] = ["node", _HERE / "calls_tsc.cjs", tools / "node_modules/typescript", folder]
+    if files[0].suffix == ".go":
+        command = [tools / "calls"]
+        subprocess.run(["go", "build", "-o", command[0], _HERE / "calls_go.go"], check=True)
+    found = json.loads(subprocess.check_output([*command, *files], cwd=folder))
+    return {(caller, callee) for caller, callee in found}
 
 
 def _compare(label: str, folder: Path, tools: Path, *, differences: bool) -> None:
-    sources = [file for file, error in source_files(folder, folder, {".py", ".ts", ".tsx"}) if not error]
+    suffixes = {".go"} if (folder / "go.mod").exists() else {".py", ".ts", ".tsx"}
+    sources = [file for file, error in source_files(folder, folder, suffixes) if not error]
     python = [file for file in sources if file.suffix == ".py"]
-    files = python or [file for file in sources if ".test." not in file.name]
+    files = python or [file for file in sources if not file.stem.endswith((".test", "_test"))]
+    if not files:
+        raise SystemExit(f"{folder} has no Python, TypeScript or Go module; check the path")
     ours = _ours(folder.parent if python else folder, files)
     theirs = calls_jedi.edges(folder.parent, files) if python else _by_compiler(folder, files, tools)
     theirs = {(caller, callee) for caller, callee in theirs if caller != callee}
@@ -60,7 +67,7 @@ def _compare(label: str, folder: Path, tools: Path, *, differences: bool) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.calls", description=__doc__)
-    parser.add_argument("folders", nargs="*", type=Path, metavar="DIR", help="a package, or a src folder")
+    parser.add_argument("folders", nargs="*", type=Path, metavar="DIR", help="a package, src or module")
     parser.add_argument("--differences", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
