@@ -29,6 +29,9 @@ class Report(Model):
     duplicates: int = 0
     sealed: int = 0
     sessions: int = 0
+    statuses_kept: int = omitted_if_empty(0)
+    still_reported: int = omitted_if_empty(0)
+    """Of a SARIF report: results that had been triaged, and those of them that are marked fixed."""
     superseded: list[FileRetired] = []
     removed: list[FileRetired] = []
     problems: list[FileProblem] = []
@@ -67,6 +70,8 @@ class Report(Model):
         sessions = f" and {counted(self.sessions, 'session')}" if self.sessions else ""
         summary = f"{verb} {self.imported} ({self.sealed} sealed){sessions}; {self.duplicates} already known."
         lines = [f"{summary} {counted(len(self.problems), 'problem')}." if self.problems else summary]
+        if self.statuses_kept:
+            lines.append(f"Kept the status of {counted(self.statuses_kept, 'finding')}.")
         for what, facts in (("Superseded", self.superseded), ("Removed from recall", self.removed)):
             lines += [f"{what}: {fact.id}  {_own_words(fact.text)}" for fact in facts]
         if self.import_id and (self.imported or self.superseded or self.removed):

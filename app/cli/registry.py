@@ -33,6 +33,8 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Runs": {
         "runs": "runs:runs",
+        "findings": "triage:findings",
+        "triage": "triage:triage",
         "pipeline": "pipeline:pipeline",
     },
     "Secrets": {

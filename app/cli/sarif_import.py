@@ -1,18 +1,27 @@
-"""Sends a SARIF report's findings to a run graph, through the same door as an agent's."""
+"""Sends a SARIF report's results to a run graph."""
 
 import os
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
+from app.cli.import_report import Report
 from app.cli.progress import progress_bar
 from app.cli.session import Session
+from vault import limits
 from vault.errors import Invalid, Limit, Rejected
 from vault.formats.checkout import common_git_folder
-from vault.formats.sarif import SarifFinding, SarifReport
-from vault.operations.importing import BATCH_ENTRIES, ImportReply, Problem
-from vault.operations.runs.findings import ADD, AddRequest
+from vault.formats.sarif import SarifReport
+from vault.model.display import counted
+from vault.operations.importing import BATCH_ENTRIES, Problem
 from vault.operations.runs.graphs import CREATE_GRAPH, CreateGraphRequest
+from vault.operations.runs.triage import IMPORT_RESULTS, ImportResultsRequest, ReportedResult
+
+_LARGEST_SOURCE_BYTES = 8 * 2**20
+_Batch = list[list[ReportedResult]]
+"""Whole files, since a file's results are matched with its earlier findings together."""
 
 
 def open_report(session: Session, path: Path) -> SarifReport:
@@ -33,55 +42,70 @@ def open_report(session: Session, path: Path) -> SarifReport:
         inside = (file.relative_to(root) for file in spellings for root in roots if file.is_relative_to(root))
         return next((file.as_posix() for file in inside), name)
 
-    return SarifReport(path, locate)
+    @lru_cache(maxsize=64)
+    def source(name: str) -> list[str]:
+        """The lines of a file of the project, unless it has changed since the report was written."""
+        with suppress(OSError, ValueError):
+            file = (roots[0] / name).resolve()
+            if file.is_relative_to(roots[0].resolve()) and file.is_file():
+                stat = file.stat()
+                if stat.st_size <= _LARGEST_SOURCE_BYTES and stat.st_mtime <= path.stat().st_mtime:
+                    return file.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+        return []
+
+    return SarifReport(path, locate, source)
 
 
-def import_report(session: Session, report: SarifReport, graph_id: str) -> ImportReply:
-    """Adds the report's findings to a graph, which is made if the run has none of that id."""
+def import_report(session: Session, sarif: SarifReport, graph_id: str, report: Report) -> None:
+    """Adds the results to a graph, which is made if the run has none of that id."""
     session.client.call(CREATE_GRAPH, CreateGraphRequest.parse({"graph_id": graph_id}))
-    entries = list(report.entries())
-    findings = [entry for entry in entries if isinstance(entry, SarifFinding)]
-    total = ImportReply(problems=[entry for entry in entries if isinstance(entry, Problem)])
-    with progress_bar(report.path.name) as progress:
-        for start in range(0, len(findings), BATCH_ENTRIES):
+    entries = list(sarif.entries())
+    results = [entry for entry in entries if isinstance(entry, ReportedResult)]
+    problems = [entry for entry in entries if isinstance(entry, Problem)]
+    sent, still_reported = 0, report.still_reported
+    with progress_bar(sarif.path.name) as progress:
+        for batch in _batches(results):
             try:
-                _send(session, graph_id, findings[start : start + BATCH_ENTRIES], total)
+                problems += _send(session, graph_id, batch, report)
             except Limit as full:
-                left = f"{len(findings) - start} results from here on were not imported: {full.message}"
-                total.problems.append(Problem(line=findings[start].line, message=left))
+                left = f"{len(results) - sent} results from here on were not imported: {full.message}"
+                problems.append(Problem(line=batch[0][0].line, message=left))
                 break
-            progress(start + BATCH_ENTRIES, len(findings))
-    return total
+            sent += sum(map(len, batch))
+            progress(sent, len(results))
+    report.note_problems(sarif.path, problems)
+    if back := report.still_reported - still_reported:
+        report.warn(sarif.path, f"it still has {counted(back, 'finding')} marked fixed; triage again")
 
 
-def _send(session: Session, graph_id: str, findings: list[SarifFinding], total: ImportReply) -> None:
+def _batches(results: list[ReportedResult]) -> Iterator[_Batch]:
+    files: defaultdict[object, list[ReportedResult]] = defaultdict(list)
+    for result in results:
+        files[result.finding.metadata.get("file")].append(result)
+    batch: _Batch = []
+    most = limits.REQUEST_ITEMS - BATCH_ENTRIES
+    for some in (
+        each[start : start + most] for each in files.values() for start in range(0, len(each), most)
+    ):
+        batch.append(some)
+        if sum(map(len, batch)) >= BATCH_ENTRIES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _send(session: Session, graph_id: str, batch: _Batch, report: Report) -> list[Problem]:
+    request = ImportResultsRequest(graph_id=graph_id, results=[result for file in batch for result in file])
     try:
-        added = session.client.call(ADD, _request(graph_id, findings))
+        reply = session.client.call(IMPORT_RESULTS, request)
     except (Invalid, Rejected) as refusal:
-        if len(findings) == 1:
-            total.problems.append(Problem(line=findings[0].line, message=_reason(refusal.message)))
-            return
-        # A batch is all or none, and one bad result must not cost the others.
-        for half in (findings[: len(findings) // 2], findings[len(findings) // 2 :]):
-            _send(session, graph_id, half, total)
-    else:
-        total.imported += added.nodes_added
-        total.duplicates += added.nodes_merged
-
-
-def _request(graph_id: str, findings: list[SarifFinding]) -> AddRequest:
-    named = {f"result {number}": finding for number, finding in enumerate(findings)}
-    nodes = [
-        {"id": name, "type": "finding", "label": finding.label, "metadata": finding.metadata}
-        for name, finding in named.items()
-    ]
-    edges = [
-        {"type": "found_in", "source": name, "target": finding.metadata["file"]}
-        for name, finding in named.items()
-        if "file" in finding.metadata
-    ]
-    return AddRequest.parse({"graph_id": graph_id, "nodes": nodes, "edges": edges})
-
-
-def _reason(message: str) -> str:
-    return message.removeprefix("nodes[0]").removeprefix("edges[0]").lstrip(".: ")
+        if len(batch) == 1:
+            return [Problem(line=result.line, message=refusal.message) for result in batch[0]]
+        # A batch is all or none, and one bad file must not cost the others.
+        return [problem for file in batch for problem in _send(session, graph_id, [file], report)]
+    report.imported += reply.imported
+    report.duplicates += reply.duplicates
+    report.statuses_kept += reply.statuses_kept
+    report.still_reported += reply.still_reported
+    return reply.problems

@@ -149,7 +149,7 @@ def test_no_edit_of_an_archive_opens(tmp_path):
 def test_a_sarif_report_is_read_or_refused(tmp_path):
     def entries(content):
         (tmp_path / "a.sarif").write_bytes(content)
-        return list(SarifReport(tmp_path / "a.sarif", str).entries())
+        return list(SarifReport(tmp_path / "a.sarif", str, str.splitlines).entries())
 
     @settings(max_examples=300)
     @given(st.data())

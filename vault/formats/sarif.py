@@ -1,15 +1,14 @@
 """Reads SARIF 2.1, the report format of static analysers, into findings.
 
-Snippets of source are left behind: the line that a scanner flags often holds the credential itself.
+Snippets of source are only hashed: the line that a scanner flags often holds the credential itself.
 """
 
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from pydantic import ValidationError
@@ -17,27 +16,21 @@ from pydantic import ValidationError
 from vault.errors import Invalid, Limit, NotFound
 from vault.formats import sarif_schema as schema
 from vault.formats.json_spans import JsonContainer
+from vault.formats.sarif_severity import cwe_of, is_about_security, severity_of
 from vault.model.base import describe_problem
-from vault.model.vocabulary import Severity
 from vault.operations.importing import Problem
+from vault.operations.runs.triage import ReportedResult
 
+OWN_PROPERTY = "lockleaf"
+"""In Lockleaf's own export, this property of a result holds the finding as it was stored."""
+OWN_FINGERPRINT = "lockleaf/v1"
 _REMEDY = "--graph takes a SARIF 2.1 report, as its tool wrote it"
 _LARGEST_BYTES = 256 * 2**20
 _SNIFFED_BYTES = 64 * 1024
 _LONGEST_LABEL = 300
 _LONGEST_DESCRIPTION = 2000
 _OPENING = re.compile(r'\s*\{\s*("(\$schema|version)"\s*:\s*"[^"]*"\s*,\s*)*"runs"\s*:')
-_BY_LEVEL = {"error": Severity.HIGH, "warning": Severity.MEDIUM, "note": Severity.LOW, "none": Severity.INFO}
-_BY_SCORE = [(9, Severity.CRITICAL), (7, Severity.HIGH), (4, Severity.MEDIUM), (0.1, Severity.LOW)]
 _CONFIDENCE = {"very-high": 0.95, "high": 0.9, "medium": 0.6, "low": 0.3}
-
-
-@dataclass(frozen=True)
-class SarifFinding:
-    line: int
-    """Where it stands in the report."""
-    label: str
-    metadata: dict[str, Any]
 
 
 def recognises(path: Path) -> bool:
@@ -54,10 +47,14 @@ def recognises(path: Path) -> bool:
 
 
 class SarifReport:
-    def __init__(self, path: Path, locate: Callable[[str], str]) -> None:
-        """Refuses a file that is not SARIF 2.1. `locate` turns a tool's path into the project's."""
+    def __init__(self, path: Path, locate: Callable[[str], str], source: Callable[[str], list[str]]) -> None:
+        """Refuses a file that is not SARIF 2.1.
+
+        `locate` turns a tool's path into the project's, and `source` gives that file's lines, if known.
+        """
         self.path = path
         self._locate = locate
+        self._source = source
         text = _read(path)
         try:
             self._log = schema.Log.model_validate(json.loads(text))
@@ -73,7 +70,7 @@ class SarifReport:
     def _runs(self) -> JsonContainer:
         return JsonContainer(self._text).child("runs")
 
-    def entries(self) -> Iterator[SarifFinding | Problem]:
+    def entries(self) -> Iterator[ReportedResult | Problem]:
         for number, run in enumerate(self._log.runs):
             lines = self._runs.child(number).child("results").lines() if run.results else []
             rules = {rule.id: rule for tool in (*run.tool.extensions, run.tool.driver) for rule in tool.rules}
@@ -81,37 +78,66 @@ class SarifReport:
                 where = f"runs[{number}].results[{place}]"
                 try:
                     result = schema.SarifResult.model_validate(raw)
-                    if result.is_open:
+                    if result.is_open or isinstance(result.properties.get(OWN_PROPERTY), dict):
                         yield self._finding(line, run, result, _rule(run, rules, result))
                 except ValidationError as error:
                     yield Problem(line=line, message=f"{where}: {_first_problem(error)}")
-                except Invalid as error:
+                except (Invalid, Limit) as error:
                     yield Problem(line=line, message=f"{where}: {error.message}")
 
     def _finding(
         self, line: int, run: schema.SarifRun, result: schema.SarifResult, rule: schema.SarifRule
-    ) -> SarifFinding:
-        tool = run.tool.driver.name
-        message = _message(result.message, rule, run.tool.driver)
-        label = f"{rule.id}: {message}" if rule.id else message
+    ) -> ReportedResult:
         place = next((at.physical_location for at in result.locations if at.physical_location), None)
-        file = _path(run, place.artifact_location) if place else None
-        confidence = result.properties.get("issue_confidence") or rule.properties.get("precision")
-        cwe = re.search(r"\bcwe[-/]0*(\d+)", str(rule.properties.get("tags", "")), re.I)
-        short = _cut(label.splitlines()[0], _LONGEST_LABEL)
-        metadata = {
-            "file": self._locate(file) if file else None,
-            "line": place.region.start_line if place else None,
-            "severity": _severity(result, rule).value,
-            "confidence": _CONFIDENCE.get(str(confidence).lower()),
-            "agent": tool,
-            "agent_type": tool,
-            "rule": rule.id,
-            "cwe": cwe and f"CWE-{cwe[1]}",
-            "help": rule.help_uri,
-            "description": None if short == label else _cut(message, _LONGEST_DESCRIPTION),
-        }
-        return SarifFinding(line, short, {name: value for name, value in metadata.items() if value})
+        named = _path(run, place.artifact_location) if place else None
+        file, region = named and self._locate(named), place.region if place else schema.Region()
+        finding = result.properties.get(OWN_PROPERTY)
+        if not isinstance(finding, dict):
+            finding = _described(run, result, rule) | {"file": file, "line": region.start_line}
+        prints = result.fingerprints or result.partial_fingerprints
+        theirs = sorted(f"{name}={value}" for name, value in prints.items() if name != OWN_FINGERPRINT)
+        return ReportedResult.parse(
+            {
+                "line": line,
+                "finding": finding | {"type": "finding"},
+                "fingerprint": _digest(" ".join(theirs)),
+                "code": _digest(self._code(file, region)),
+            }
+        )
+
+    def _code(self, file: str | None, region: schema.Region) -> str:
+        """The first line that a result points at."""
+        if region.snippet.text.strip():
+            return region.snippet.text.strip().splitlines()[0]
+        lines, number = self._source(file) if file else [], region.start_line or 0
+        return lines[number - 1] if 0 < number <= len(lines) else ""
+
+
+def _described(run: schema.SarifRun, result: schema.SarifResult, rule: schema.SarifRule) -> dict[str, object]:
+    tool = run.tool.driver.name
+    message = _message(result.message, rule, run.tool.driver)
+    label = f"{rule.id}: {message}" if rule.id else message
+    confidence = result.properties.get("issue_confidence") or rule.properties.get("precision")
+    short = _cut(label.splitlines()[0], _LONGEST_LABEL)
+    metadata = {
+        "severity": severity_of(result, rule).value,
+        "security": is_about_security(result, rule),
+        "confidence": _CONFIDENCE.get(str(confidence).lower()),
+        "agent": tool,
+        "agent_type": tool,
+        "rule": rule.id,
+        "cwe": cwe_of(result, rule),
+        "help": rule.help_uri,
+        "description": None if short == label else _cut(message, _LONGEST_DESCRIPTION),
+        "fix": _cut(result.fixes[0].description.text, _LONGEST_LABEL) if result.fixes else None,
+    }
+    return {"label": short, "metadata": {k: v for k, v in metadata.items() if v not in (None, "")}}
+
+
+def _digest(text: str) -> str | None:
+    """Blind to white space, which a formatter changes."""
+    squeezed = "".join(text.split())
+    return sha256(squeezed.encode(errors="replace")).hexdigest() if squeezed else None
 
 
 def _read(path: Path) -> str:
@@ -156,15 +182,6 @@ def _message(message: schema.Message, rule: schema.SarifRule, driver: schema.Com
     if not values:
         return text
     return re.sub(r"\{\{|\}\}|\{(\d+)\}", lambda m: values.get(m[1], m[0]) if m[1] else m[0][0], text)
-
-
-def _severity(result: schema.SarifResult, rule: schema.SarifRule) -> Severity:
-    """A security score, which is CVSS, says more than the level."""
-    score = str((rule.properties | result.properties).get("security-severity", ""))
-    if re.fullmatch(r"\d{1,2}(\.\d+)?", score):
-        return next((severity for least, severity in _BY_SCORE if float(score) >= least), Severity.INFO)
-    default = (rule.default_configuration.level or "warning") if result.kind == "fail" else "none"
-    return _BY_LEVEL[result.level or default]
 
 
 def _path(run: schema.SarifRun, location: schema.ArtifactLocation) -> str | None:

@@ -32,8 +32,23 @@ class Configuration(SarifObject):
     level: Level | None = None
 
 
-class SarifRule(SarifObject):
+class Named(SarifObject):
+    name: str = ""
+
+
+class Taxon(SarifObject):
     id: str = ""
+    tool_component: Named = Named()
+
+
+class Relationship(SarifObject):
+    target: Taxon = Taxon()
+
+
+class SarifRule(Named):
+    id: str = ""
+    short_description: Message = Message()
+    relationships: list[Relationship] = []
     index: int = -1
     help_uri: str | None = None
     default_configuration: Configuration = Configuration()
@@ -64,6 +79,7 @@ class Artifact(SarifObject):
 
 class Region(SarifObject):
     start_line: int | None = None
+    snippet: Message = Message()
 
 
 class PhysicalLocation(SarifObject):
@@ -79,6 +95,10 @@ class Suppression(SarifObject):
     status: Word = "accepted"
 
 
+class Fix(SarifObject):
+    description: Message = Message()
+
+
 class SarifResult(SarifObject):
     message: Message = Message()
     rule_id: str = ""
@@ -88,6 +108,10 @@ class SarifResult(SarifObject):
     level: Level | None = None
     locations: list[SarifLocation] = []
     suppressions: list[Suppression] = []
+    taxa: list[Taxon] = []
+    fixes: list[Fix] = []
+    fingerprints: dict[str, Any] = {}
+    partial_fingerprints: dict[str, Any] = {}
     baseline_state: Word = "new"
     properties: dict[str, Any] = {}
 

@@ -63,6 +63,8 @@ class WorkPrevented(Model):
 class Synthesis(Model):
     graph_stats: ReportStats
     findings_summary: list[SeverityGroup] | None = omitted_if_none()
+    still_reported: list[str] = omitted_if_empty([])
+    """Findings that are marked fixed, but have been reported again since."""
     duplicate_work_prevented: WorkPrevented
     architecture_insights: list[str] | None = omitted_if_none()
     output_format: str | None = omitted_if_none()
@@ -86,7 +88,7 @@ class ExportLayout(Request):
 
 
 class ExportOptions(Request):
-    format: Annotated[Literal[ExportFormat, "aim"], _spelled(**_FORMAT_NAMES)] = "json"
+    format: Annotated[Literal[ExportFormat, "sarif", "aim"], _spelled(**_FORMAT_NAMES)] = "json"
     filters: ExportFilters = ExportFilters()
     layout: ExportLayout = ExportLayout()
     output_path: Annotated[Name | None, Field(description="By default, outside the repository.")] = None

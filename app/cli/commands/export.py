@@ -27,6 +27,7 @@ _BY_SUFFIX = {
     ".cyjs": "cytoscape",
     ".jsonl": "jsonl",
     ".md": "markdown",
+    ".sarif": "sarif",
 }
 _STORE_OPTIONS = ("location", "context", "all_projects")
 
@@ -45,7 +46,9 @@ def _choices(names: object) -> str:
 @click.option("--context", metavar="NAME", help="Only this part of a store.")
 @click.option("--all-projects", is_flag=True, help="Every project's store. Needs the passphrase.")
 @click.option(
-    "--format", metavar=f"{_choices(ExportFormat)}|aim", help="By default as the file's suffix says, or json."
+    "--format",
+    metavar=f"{_choices(ExportFormat)}|sarif|aim",
+    help="By default as the file's suffix says, or json.",
 )
 @click.option("-o", "--output", "--output-path", "output_path", metavar="PATH", help="The same as FILE.")
 @click.option("--overwrite", "--force", is_flag=True, help="Replace the file if it exists.")
@@ -96,7 +99,8 @@ def export(session: Session, file: str | None, include_secrets: bool, **options:
 
 
 def _request(options: dict[str, Any]) -> tuple[Operation[Any, Exported], dict[str, Any]]:
-    options["format"] = options["format"] or _BY_SUFFIX.get(Path(options["output_path"] or "").suffix.lower())
+    name = (options["output_path"] or "").lower().replace(".sarif.json", ".sarif")
+    options["format"] = options["format"] or _BY_SUFFIX.get(Path(name).suffix)
     options["node_types"], options["agents"] = ",".join(options["node_types"]), list(options["agents"])
     options["filters"] = {name: options.pop(name) for name in ExportFilters.model_fields}
     options["layout"] = {name: options.pop(name) for name in ExportLayout.model_fields}

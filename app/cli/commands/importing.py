@@ -94,10 +94,7 @@ def import_files(
         )
     else:
         for findings in [open_report(session, path) for path in paths]:
-            reply = import_report(session, findings, graph)
-            report.imported += reply.imported
-            report.duplicates += reply.duplicates
-            report.note_problems(findings.path, reply.problems)
+            import_report(session, findings, graph, report)
     if not session.as_json:
         report.tell()
     session.print(report, report.describe(dry_run))

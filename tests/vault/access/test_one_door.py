@@ -55,6 +55,7 @@ def examples(ids):
         "when": {"pattern": "(a)-[:found_in]->(b)"},
         "then": {"create_finding": {"label": "Follows"}},
     }
+    reported = {"type": "finding", "label": "Payments finding", "file": "src/pay.ts", "line": 2}
     shared = [{"key": "payments"}, {"key": "hidden"}]
     return {
         "context.get": shared,
@@ -70,6 +71,7 @@ def examples(ids):
         "graph.create": [{"graph_id": "review"}, {"graph_id": "payments"}],
         "graph.infer": [{"graph_id": "review", "rules": [rule]}],
         "graph.scan_and_filter": [{"graph_id": "review", "dry_run": True, "filter_config": MATCH_PAYMENTS}],
+        "graph.import_results": [{"graph_id": "review", "results": [{"line": 1, "finding": reported}]}],
         "graph.triage": [{"graph_id": "review", "ids": [each], "status": "fixed"} for each in ids[8:10]],
         "hook": [
             {"moment": moment, "session": "s1", "prompt": "payments retry"}

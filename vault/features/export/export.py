@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vault.access.call import Call
 from vault.access.scope import stores_to_read
-from vault.errors import Conflict, Denied, NotFound, VaultError
+from vault.errors import Conflict, Denied, Invalid, NotFound, VaultError
 from vault.features.export.approval import content_digest, obtain_approval
 from vault.features.export.assembly import dry_run_size, for_export
 from vault.features.export.destination import destination, write_file
@@ -29,6 +29,8 @@ def export_graph(call: Call, request: ExportGraphRequest) -> Exported:
 
 
 def export_store(call: Call, request: ExportStoreRequest) -> Exported:
+    if request.format == "sarif":
+        raise Invalid("format: sarif is for the findings of a run graph; name one with --graph ID")
     if request.all_projects and not call.caller.is_reviewer:
         raise Denied("Access denied: all_projects: a person must give the passphrase")
     with call.db.reading():

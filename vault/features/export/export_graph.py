@@ -1,6 +1,7 @@
 """A graph as it is written out. Every format, layout and cluster works on this."""
 
 import posixpath
+import re
 from datetime import datetime
 from typing import Any
 
@@ -84,3 +85,17 @@ def fields_of(item: ExportNode | ExportEdge) -> dict[str, Any]:
 
 def directory_of(file: str) -> str:
     return (posixpath.dirname(file) or ".").rstrip("/") + "/"
+
+
+def line_of(node: ExportNode) -> int | None:
+    """Its line, or the first of a range such as `47-52`."""
+    found = re.match(r"\d{1,9}", str(node.metadata.get("line")))
+    return int(found[0]) if found else None
+
+
+def locate_findings(export: ExportGraph) -> None:
+    """A finding that names no file is where its `found_in` edge leads."""
+    nodes = {node.id: node for node in export.nodes}
+    for edge in export.edges:
+        if edge.type == "found_in" and not nodes[edge.source].file:
+            nodes[edge.source].file = nodes[edge.target].file

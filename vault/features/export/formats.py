@@ -10,6 +10,7 @@ from vault.features.export.export_graph import ExportGraph, fields_of
 from vault.features.export.graphml import as_graphml
 from vault.features.export.notebook import as_notebook
 from vault.features.export.peer_lines import as_aim_lines, as_peer_lines, keep_current
+from vault.features.export.sarif import keep_findings, sarif_log
 from vault.model.display import printable_json
 
 
@@ -64,4 +65,5 @@ FORMATS = {
     "jsonl": Format(".jsonl", as_peer_lines, keep_current),
     "aim": Format(".jsonl", as_aim_lines, keep_current),
     "markdown": Format(".md", as_notebook),
+    "sarif": Format(".sarif", lambda export: json_text(sarif_log(export)), keep_findings),
 }

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from vault.features.export.export_graph import ExportGraph, ExportNode, directory_of
+from vault.model.triage import Status
 
 _DEPENDENCIES = ("depends_on", "uses")
 _MOST_OF_A_KIND = 3
@@ -66,7 +67,8 @@ def _hubs(dependencies: set[tuple[str, str]], nodes: dict[str, ExportNode]) -> l
 
 
 def _hot_spots(export: ExportGraph) -> list[str]:
-    findings = Counter(node.file for node in export.nodes if node.type == "finding" and node.file)
+    current = (node for node in export.nodes if not Status.of(node.metadata).is_dismissed)
+    findings = Counter(node.file for node in current if node.type == "finding" and node.file)
     return [f"{count} findings are in {file}" for file, count in _leading(findings)]
 
 

@@ -12,6 +12,9 @@ from vault.model.policy.run_graphs import ExportRules
 from vault.model.vocabulary import Level, NodeType
 from vault.operations.export import ExportFilters, ExportOptions
 
+_RULED_AS = {"aim": "jsonl", "sarif": "json"}
+"""Formats that the policy knows under another's name."""
+
 
 @dataclass
 class Selection:
@@ -42,7 +45,7 @@ def select(call: Call, source: ExportSource, request: ExportOptions) -> Selectio
     if request.include_restricted and not any(map(is_restricted, levels)):
         _refuse_if_all_are_others(source)
     for level in sorted(levels, key=lambda level: level.rank):
-        _check_format(policy, level, "jsonl" if request.format == "aim" else request.format)
+        _check_format(policy, level, _RULED_AS.get(request.format, request.format))
     asking = {level for level in levels if _needs_approval(policy, level)}
     selection.guarded = [node for node in selection.nodes if node.read_level in asking]
     return selection

@@ -6,16 +6,17 @@ from collections import Counter, defaultdict
 from vault.access.call import Call
 from vault.features.export.assembly import for_report
 from vault.features.export.destination import destination, write_file
-from vault.features.export.export_graph import PLACEHOLDER, ExportGraph, ExportNode
+from vault.features.export.export_graph import PLACEHOLDER, ExportGraph, ExportNode, locate_findings
 from vault.features.export.graphml import as_graphml
 from vault.features.export.insights import insights
-from vault.features.export.markdown import as_markdown
+from vault.features.export.markdown import ORDER, UNRATED, UNREADABLE, as_markdown
 from vault.features.export.source import admit_source, is_restricted, read_source
 from vault.features.runs.findings.coverage import files_skipped
 from vault.features.runs.findings.fields import reporters, severity_of
 from vault.features.runs.run_graph import RunGraph, find_graph, open_graph
 from vault.model.graph import Node
-from vault.model.vocabulary import NodeType, Severity
+from vault.model.triage import STATUS, STILL_REPORTED, Status, is_still_reported
+from vault.model.vocabulary import NodeType
 from vault.operations.export import (
     Exported,
     ReportStats,
@@ -25,10 +26,6 @@ from vault.operations.export import (
     WorkPrevented,
 )
 from vault.operations.runs.review import SaveReportRequest
-
-_UNRATED = "unspecified"
-_UNREADABLE = "restricted"
-_ORDER = [*(severity.value for severity in reversed(Severity)), _UNRATED, _UNREADABLE]
 
 
 def synthesize(call: Call, request: SynthesizeRequest) -> Synthesis:
@@ -41,10 +38,12 @@ def synthesize(call: Call, request: SynthesizeRequest) -> Synthesis:
     shown = admit_source(call, source, [node for node in current if node.key not in hidden])
     unreadable = [n for n in source.refused if is_restricted(n.level) and n.key not in source.superseded]
     export = for_report(graph.space.name, shown, [*redacted, *unreadable], source.edges)
-    _locate_findings(export)
+    locate_findings(export)
+    findings = _findings(export, redacted, unreadable)
     report = Synthesis(
         graph_stats=_stats(export, current),
-        findings_summary=_by_severity(export, redacted, unreadable),
+        findings_summary=_by_severity(findings),
+        still_reported=[_described(each) for each in findings if is_still_reported(each.metadata)],
         duplicate_work_prevented=_work_prevented(call, graph),
         architecture_insights=insights(export),
     )
@@ -57,16 +56,8 @@ def synthesize(call: Call, request: SynthesizeRequest) -> Synthesis:
         output_format=request.output_format,
         content=as_graphml(export)
         if request.output_format == "graphml"
-        else as_markdown(export.name, report),
+        else as_markdown(export.name, report, findings),
     )
-
-
-def _locate_findings(export: ExportGraph) -> None:
-    """A finding that names no file is where its `found_in` edge leads."""
-    nodes = {node.id: node for node in export.nodes}
-    for edge in export.edges:
-        if edge.type == "found_in" and not nodes[edge.source].file:
-            nodes[edge.source].file = nodes[edge.target].file
 
 
 def _stats(export: ExportGraph, readable: list[Node]) -> ReportStats:
@@ -81,19 +72,32 @@ def _stats(export: ExportGraph, readable: list[Node]) -> ReportStats:
     )
 
 
-def _by_severity(export: ExportGraph, redacted: list[Node], unreadable: list[Node]) -> list[SeverityGroup]:
+def _findings(export: ExportGraph, redacted: list[Node], unreadable: list[Node]) -> list[ExportNode]:
+    """Those of the report. A placeholder keeps its severity and status only if the caller may read it."""
+
+    def placeholder(severity: str | None, metadata: dict[str, object]) -> ExportNode:
+        label = PLACEHOLDER.format(NodeType.FINDING)
+        return ExportNode(id="", type=NodeType.FINDING, label=label, severity=severity, metadata=metadata)
+
+    return [
+        *(node for node in export.nodes if node.type == NodeType.FINDING and not node.redacted),
+        *(
+            placeholder(severity_of(node), {key: node.metadata.get(key) for key in (STATUS, STILL_REPORTED)})
+            for node in redacted
+            if node.type is NodeType.FINDING
+        ),
+        *(placeholder(UNREADABLE, {}) for node in unreadable if node.type is NodeType.FINDING),
+    ]
+
+
+def _by_severity(findings: list[ExportNode]) -> list[SeverityGroup]:
     groups: dict[str, list[str]] = defaultdict(list)
-    placeholder = PLACEHOLDER.format(NodeType.FINDING)
-    for finding in export.nodes:
-        if finding.type == NodeType.FINDING and not finding.redacted:
-            groups[finding.severity or _UNRATED].append(_described(finding))
-    for node in redacted:
-        if node.type is NodeType.FINDING:
-            groups[severity_of(node) or _UNRATED].append(placeholder)
-    groups[_UNREADABLE] = [placeholder for node in unreadable if node.type is NodeType.FINDING]
+    for finding in sorted(findings, key=lambda finding: finding.metadata.get("security") is False):
+        if not Status.of(finding.metadata).is_dismissed:
+            groups[finding.severity or UNRATED].append(_described(finding))
     return [
         SeverityGroup(severity=name, count=len(groups[name]), items=groups[name])
-        for name in _ORDER
+        for name in ORDER
         if groups[name]
     ]
 

@@ -2,7 +2,17 @@
 
 from vault.access.handler import bind
 from vault.features.runs import end, isolation, listing, retention
-from vault.features.runs.findings import add, coverage, create, neighbors, scan, search, stats, triage
+from vault.features.runs.findings import (
+    add,
+    coverage,
+    create,
+    neighbors,
+    results,
+    scan,
+    search,
+    stats,
+    triage,
+)
 from vault.features.runs.inference import infer
 from vault.features.runs.queries import select
 from vault.features.runs.review import files, findings
@@ -13,7 +23,7 @@ from vault.operations.runs.lifecycle import END_RUN, KEEP_GRAPH, LIST_RUNS, RETE
 from vault.operations.runs.queries import STRUCTURED_QUERY
 from vault.operations.runs.reads import CHECK_COVERED, FIND, NEIGHBORS, SCAN, SEARCH, STATS
 from vault.operations.runs.review import LIST_COVERAGE, LIST_FINDINGS, LIST_GRAPHS
-from vault.operations.runs.triage import TRIAGE
+from vault.operations.runs.triage import IMPORT_RESULTS, TRIAGE
 
 HANDLERS = [
     bind(END_RUN, end.end_run),
@@ -26,6 +36,7 @@ HANDLERS = [
     bind(SEARCH, search.search),
     bind(STATS, stats.stats),
     bind(TRIAGE, triage.triage),
+    bind(IMPORT_RESULTS, results.import_results),
     bind(INFER, infer.infer),
     bind(LIST_RUNS, listing.list_runs),
     bind(STRUCTURED_QUERY, select.answer),

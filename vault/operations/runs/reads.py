@@ -101,6 +101,7 @@ class GraphStats(Model):
     nodes_by_type: dict[str, int]
     edges_by_type: dict[str, int]
     findings_by_severity: dict[str, int]
+    findings_by_status: dict[str, int]
     agents_contributed: int
     files_covered: int
     files_skipped: int

@@ -153,7 +153,7 @@ def test_a_cluster_over_the_threshold_becomes_one_node_that_keeps_its_edges(lead
 @pytest.mark.parametrize(
     ("arguments", "wording"),
     [
-        ({"format": "pdf"}, "format: .*'markdown' or 'aim'"),
+        ({"format": "pdf"}, "format: .*'sarif' or 'aim'"),
         ({"filters": {"node_types": ["bug"]}}, r"filters.node_types\[0\]: .*'finding'"),
         ({"filters": {"min_severity": "awful"}}, "filters.min_severity: .*'critical'"),
         ({"layout": {"algorithm": "spiral"}}, "layout.algorithm: .*'radial'"),

@@ -90,20 +90,26 @@ def _screen(
             f"{place}.classification: is required by enforce_classification; "
             "give public, internal or restricted"
         )
-    node_type = NodeType(new.type)
     shared = {"agent": request.agent or call.caller.agent, "agent_type": request.agent_type}
-    metadata = {k: v for k, v in (shared | {"focus": request.focus}).items() if v} | new.metadata
-    if "file" in metadata:
-        metadata["file"] = paths.file(metadata["file"])
-    label = new.label.strip()
-    if node_type in (NodeType.ENTITY, NodeType.DATA):
-        label = paths.file(label) if is_mark else paths.label(label)
-    content = Content(text=label, metadata=metadata, tags=_tags(node_type, metadata))
-    level = Level(new.classification) if new.classification else None
+    given = new.model_copy(update={"label": paths.file(new.label)}) if is_mark else new
     try:
-        return call.screen(content, graph.space, level, node_type), node_type
+        return screen_node(call, graph, paths, given, shared | {"focus": request.focus}), NodeType(new.type)
     except Rejected as refusal:
         raise Rejected(f"{place}: {refusal.message}") from None
+
+
+def screen_node(
+    call: Call, graph: RunGraph, paths: PathNormaliser, new: NewGraphNode, defaults: dict[str, str | None]
+) -> Screened:
+    """`defaults` stand in where its metadata has none."""
+    node_type = NodeType(new.type)
+    metadata = {name: value for name, value in defaults.items() if value} | new.metadata
+    if "file" in metadata:
+        metadata["file"] = paths.file(metadata["file"])
+    label = paths.label(new.label) if node_type in (NodeType.ENTITY, NodeType.DATA) else new.label.strip()
+    content = Content(text=label, metadata=metadata, tags=_tags(node_type, metadata))
+    level = Level(new.classification) if new.classification else None
+    return call.screen(content, graph.space, level, node_type)
 
 
 def _tags(node_type: NodeType, metadata: dict[str, Any]) -> list[str]:

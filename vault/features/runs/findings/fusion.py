@@ -71,11 +71,19 @@ class Fusion:
                 )
         return stored
 
+    def store_anew(self, screened: Screened) -> tuple[Node, bool]:
+        """Adds a finding without comparing it with any other."""
+        fields = {"type": NodeType.FINDING, "reporters": [screened.visible.metadata["agent"]]}
+        return self._call.write.add_all(self.space, [Addition(screened, fields, ("unique", random_id()))])[0]
+
     def _add_or_merge(self, new: Addition) -> tuple[Node, bool]:
         screened, fields, identity = new.screened, new.fields, new.identity
         content, call = screened.visible, self._call
         assert identity is not None
-        if (same := self._stored_as(identity)) is None:
+        while (same := self._stored_as(identity)) and self._has_moved(same, content):
+            identity = ("after", identity)
+            new = new._replace(identity=identity)
+        if same is None:
             similar = self._near_duplicate(screened, fields["type"])
             [(node, is_new)] = call.write.add_all(self.space, [new])
             return (node, is_new) if similar is None else (self._fuse(similar, node), False)
@@ -113,6 +121,13 @@ class Fusion:
             return not node.placeholder and is_matchable(self._call, node)
 
         return self._call.graph.find_generation(self.space.id, identity, is_same)[1]
+
+    def _has_moved(self, node: Node, content: Content) -> bool:
+        """Whether a later report took this finding away from the line that gave it its id."""
+        if node.type is not NodeType.FINDING or "metadata.line" not in self._rules.content_hash.fields:
+            return False
+        was = content.metadata.get("line")
+        return was is not None and node.metadata.get("line") != was
 
     def _is_compared(self, node_type: NodeType) -> bool:
         # An entity's label is a name in the code, where one letter makes another thing.
