@@ -157,7 +157,7 @@ def test_a_sarif_report_is_read_or_refused(tmp_path):
         with suppress(VaultError):
             assert all(entry.line >= 1 for entry in entries(variant_of(SARIF, data)))
 
-    assert entries(json.dumps(SARIF).encode())[0].label == "R1: Bad name"
+    assert entries(json.dumps(SARIF).encode())[0].finding.label == "R1: Bad name"
     check()
 
 

@@ -209,3 +209,12 @@ def test_a_newer_format_of_the_file_or_of_its_database_is_refused(monkeypatch):
     for data in (newer, pieces(LATEST_FORMAT + 1)):
         with pytest.raises(Unavailable, match="upgrade Lockleaf"):
             read(b"".join(data))
+
+
+def test_a_findings_status_and_note_come_back_from_a_backup(vault, tmp_path, restore):
+    ids = [vault.put_in_run("Weak hash").id]
+    vault.agent().do("graph.triage", graph_id="review", ids=ids, status="accepted", note="A cache key")
+    path = vault.agent().do("backup", output_path=str(tmp_path / "copy"))["path"]
+    vault.agent().do("graph.triage", graph_id="review", ids=ids, status="open")
+    [found] = restore(vault, path).agent().do("graph.find", graph_id="review", query={"id": ids[0]})["nodes"]
+    assert (found["status"], found["metadata"]["triage_note"]) == ("accepted", "A cache key")

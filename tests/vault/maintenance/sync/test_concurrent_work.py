@@ -96,3 +96,38 @@ def test_a_model_folder_that_a_machine_lacks_leaves_recall_working_there(replica
     assert [state["problems"] for state in replicas.settle()] == [[], []]
     assert pair[1].services.policy == pair[0].services.policy
     assert pair[1].coder.texts("quokkas") == ["Quokkas guard the cluster"]
+
+
+def test_a_status_set_on_one_outlasts_a_report_imported_on_the_other(replicas, pair):
+    def report(replica, line):
+        finding = {"type": "finding", "label": "Weak hash", "file": "a.py", "line": line}
+        replica.coder.do("graph.import_results", graph_id="g", results=[{"line": 1, "finding": finding}])
+
+    pair[0].coder.do("graph.create", graph_id="g")
+    report(pair[0], 3)
+    replicas.settle()
+    [found] = pair[0].coder.do("graph.find", graph_id="g", query={"type": "finding"})["nodes"]
+    pair[0].coder.do("graph.triage", graph_id="g", ids=[found["id"]], status="accepted", note="A cache key")
+    pair[1].clock.advance(minutes=1)
+    report(pair[1], 9)
+    replicas.settle()
+    for replica in pair:
+        [found] = replica.coder.do("graph.find", graph_id="g", query={"status": "accepted"})["nodes"]
+        assert (found["metadata"]["line"], found["metadata"]["triage_note"]) == (9, "A cache key")
+
+
+def test_the_later_of_two_statuses_stands_although_the_earlier_was_reported_again(replicas, pair):
+    finding = {"type": "finding", "label": "Weak hash", "file": "a.py", "line": 3}
+    pair[0].coder.do("graph.create", graph_id="g")
+    ids = [pair[0].coder.do("graph.add", graph_id="g", nodes=[finding])["nodes"][0]["id"]]
+    pair[0].coder.do("graph.triage", graph_id="g", ids=ids, status="accepted")
+    replicas.settle()
+    pair[0].clock.advance(minutes=1)
+    pair[0].coder.do("graph.triage", graph_id="g", ids=ids, status="false_positive")
+    pair[1].clock.advance(minutes=2)
+    pair[1].coder.do(
+        "graph.import_results", graph_id="g", results=[{"line": 1, "finding": finding | {"line": 9}}]
+    )
+    replicas.settle()
+    for replica in pair:
+        assert replica.coder.do("graph.stats", graph_id="g")["findings_by_status"] == {"false_positive": 1}

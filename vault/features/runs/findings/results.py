@@ -154,7 +154,11 @@ def _store(
     for each in arrivals:
         screened = each.screened
         if each.earlier and each.earlier.text == screened.visible.text:
-            node = annotate(call, each.earlier, screened.visible.metadata, "merged", screened.level)
+            metadata = screened.visible.metadata
+            if all(metadata.get(name) == each.earlier.metadata.get(name) for name in TRIAGE_KEYS):
+                # Written again, it would overrule a later decision that another replica has yet to send.
+                metadata = {name: value for name, value in metadata.items() if name not in TRIAGE_KEYS}
+            node = annotate(call, each.earlier, metadata, "merged", screened.level)
             for rule, action in screened.actions.items():
                 call.audit(action, node, rule=rule)
             moved.append((each, node, False))
