@@ -61,7 +61,7 @@ def _set_up(app: "LockleafApp", session: Session) -> None:
     if not app.HAS_PASSPHRASE:
         app.notify("This vault goes when the demo ends. For your own, run `lockleaf`.")
         return
-    app.push_screen(NextStepsScreen(app.command_line, partial(nullcontext, session.reviewer)))
+    app.push_screen(NextStepsScreen(app.command_line, lambda: nullcontext(session.reviewer)))
 
 
 def _import(app: "LockleafApp", _: Session) -> None:

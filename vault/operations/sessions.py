@@ -82,6 +82,9 @@ class BrowsedSession(ListedSession):
     passage_at: datetime | None = None
     erased_at: datetime | None = None
     """When a forgotten one will be."""
+    request: str = ""
+    outcome: str = ""
+    """How it began and how it ended, when it was asked for by its id."""
 
 
 class BrowsedSessions(Model):

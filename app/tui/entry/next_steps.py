@@ -41,7 +41,7 @@ class NextStepsScreen(EntryScreen[None]):
         self._command_line, self._reviewing = command_line, reviewing
         self._list = OfferList()
         self._field = PathInput(placeholder="a path, such as ~/memory.jsonl", compact=True)
-        self._yes = Button("Set up", id="yes", compact=True, disabled=True)
+        self._yes = Button("Set up what is ticked", id="yes", compact=True, disabled=True)
         self._leave = Button("Not now", id="leave", compact=True)
         self._is_working = False
         self._described: Offer | None = None
@@ -81,9 +81,7 @@ class NextStepsScreen(EntryScreen[None]):
         self._list.show(current)
         if self._is_working:
             self._described = current
-        ticked = len(self._ticked())
-        self._yes.label = f"Set up the {ticked} ticked" if ticked else "Set up"
-        self._yes.disabled = self._is_working or not ticked
+        self._yes.disabled = self._is_working or not self._ticked()
 
     def on_option_list_option_highlighted(self) -> None:
         # Only a move of the person's own takes the place of the progress or the result.

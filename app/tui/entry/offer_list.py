@@ -56,6 +56,11 @@ class OfferList(OptionList):
             number = next((n for n, offer in enumerate(self.offers) if offer is current), 0)
             self.highlighted = self.get_option_index(str(number))
 
+    def on_option_list_option_highlighted(self) -> None:
+        # The cursor can't rest on the first heading, which would stay out of view.
+        if self.highlighted == 1:
+            self.scroll_home(animate=False)
+
     def on_resize(self) -> None:
         if self.offers:
             self.show(self.current)

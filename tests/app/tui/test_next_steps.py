@@ -128,7 +128,7 @@ def test_the_offers(snap_compare, vault, shop, size):
         await opened(pilot)
         await offered(pilot, vault, shop)
         await pilot.press("down", "space", "up")
-        await see(pilot, "Set up the 7 ticked")
+        await see(pilot, "[ ] Codex")
         await see(pilot, "~/.claude/settings.json")
 
     assert snap_compare(make_app(vault), terminal_size=size, run_before=show)

@@ -112,6 +112,17 @@ async def test_another_view_can_point_at_one_that_is_not_loaded(vault):
         await until(pilot, lambda: len(view(pilot).table.items) == 55)
 
 
+async def test_titles_from_one_template_show_where_they_differ(vault):
+    for n, title in enumerate(
+        ["Work on the ticket that is called A-1", "Work on the ticket that is called B-2"]
+    ):
+        capture(vault, title, source_id=f"s{n}")
+    capture(vault, "Work on the docs", source_id="s2")
+    async with running(vault, section=HERE) as pilot:
+        for row in ("…A-1", "…B-2", "Work on the docs"):
+            await see(pilot, row)
+
+
 async def test_capture_is_turned_on_and_off_and_its_sessions_arrive(vault, tmp_path, monkeypatch):
     ClaudeCode(use_home(tmp_path / "you", monkeypatch)).person("Fix the login timeout")
     async with running(vault, section=HERE) as pilot:
@@ -145,7 +156,8 @@ def test_it_looks_right(snap_compare, vault, three, in_utc, size, is_read):
         await pilot.app.workspace.action_open(HERE)
         await lists(pilot, *three)
         await pilot.press(*["enter"] * is_read)
-        await see(pilot, "▌ • After: 0.3 s" if is_read else "outside Look up")
+        await see(pilot, "▌ • Before: 12 s" if is_read else "outside Look up")
+        await see(pilot, "You ·" if is_read else "It began")
         await see(pilot, "db/pool.ini")
         await pilot.pause(0.3)
         await settle(pilot)

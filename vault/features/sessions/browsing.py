@@ -8,7 +8,7 @@ from vault.access.call import Call
 from vault.access.cursors import cursor_at, offset_in
 from vault.errors import NotFound
 from vault.features.sessions.parts import Said, said_in, utterance
-from vault.features.sessions.reading import listed, newest_first, readable_heads
+from vault.features.sessions.reading import listed, newest_first, readable_heads, unasked
 from vault.features.sessions.search import search, shown
 from vault.graph import index_rows
 from vault.indexes.catalog import Keys
@@ -43,7 +43,11 @@ def browse(call: Call, request: BrowseSessions) -> BrowsedSessions:
         is_wanted = _narrowing(call, request)
         if request.id:
             heads = [node for node in call.graph.nodes.by_ids([request.id]) if node.head]
-            return BrowsedSessions(sessions=_rows(call, heads), next_cursor=None)
+            rows = _rows(call, heads)
+            for head in call.gate.admit(heads, as_use=False):
+                ends = unasked(call, head)
+                rows[0].request, rows[0].outcome = ends.request, ends.outcome or ""
+            return BrowsedSessions(sessions=rows, next_cursor=None)
         if request.forgotten:
             heads = _forgotten(call, is_wanted, request.query or "")
             rows, count = _rows(call, heads[start:end]), len(heads)

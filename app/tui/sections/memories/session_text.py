@@ -1,9 +1,11 @@
 """How a session reads: its row, its summary, and a page of its turns."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import partial
+from itertools import pairwise
 
 from textual.content import Content
 
@@ -20,7 +22,8 @@ from widgets.times import relative
 Row = BrowsedSession | ErasedSession
 
 _HIGHLIGHT = "bold underline $primary"
-_WORDS_BEFORE = 20
+_LEAD_IN = 12
+_LONG_OPENING = 24
 _WORD = re.compile(r"\w+")
 
 
@@ -33,16 +36,27 @@ def matched(query: str, text: str) -> str:
     return rf"\b(?:{'|'.join(map(re.escape, words))})\b" if words else ""
 
 
-def headline(row: Row, query: str) -> Content:
+def shortened(titles: Iterable[str]) -> dict[str, str]:
+    """The titles that open as another does, as a template makes them, from the first word that differs."""
+    short: dict[str, str] = {}
+    for one, other in pairwise(sorted(set(titles))):
+        shared = os.path.commonprefix([one, other]).rfind(" ") + 1  # noqa: RUF071 (words, not paths)
+        if shared >= _LONG_OPENING:
+            for title in (one, other):
+                short[title] = min(short.get(title, title), f"…{title[shared:]}", key=len)
+    return short
+
+
+def headline(row: Row, query: str, short: Mapping[str, str]) -> Content:
     """Its title or, in a search, the passage from just before its first match."""
     if isinstance(row, ErasedSession):
         return line(f"Erased session {row.id}", "$muted")
     marks = [("outside ", "$warning")] * row.outside + [("dormant ", "$muted")] * row.dormant
-    text = " ".join((row.passage or row.title).split())
+    text = " ".join((row.passage or short.get(row.title, row.title)).split())
     if not (row.passage and (pattern := matched(query, text))):
         return Content.assemble(*marks, line(text))
     first = re.search(pattern, text)
-    start = text.rfind(" ", 0, max(0, first.start() - _WORDS_BEFORE)) + 1 if first else 0
+    start = text.rfind(" ", 0, max(0, first.start() - _LEAD_IN)) + 1 if first else 0
     shown = line(f"…{text[start:]}" if start else text).highlight_regex(pattern, style=_HIGHLIGHT)
     return Content.assemble(*marks, shown)
 
@@ -58,12 +72,19 @@ def summary(row: Row, query: str, now: datetime) -> list[Part]:
     ]
     fields = [
         ("Project", dotted(line(row.place), line(row.branch or ""))),
-        ("Client", dotted(line(row.client, "$agent"), line(_moment(row.at), "$muted"))),
+        ("Client", line(row.client, "$agent")),
+        ("Last turn", line(_moment(row.at))),
         ("Changed", Content("\n").join(map(line, row.files))),
     ]
     passage = [markdown(row.passage, matched(query, row.passage)), rule] if row.passage else []
     warnings = [Content.styled(note, "$warning") for note in notes if note]
-    return [line(" ".join(row.title.split()), "bold"), *passage, *warnings, labelled(fields)]
+    return [*passage, line(" ".join(row.title.split()), "bold"), *warnings, labelled(fields)]
+
+
+def ends(row: BrowsedSession) -> Iterator[Part]:
+    for heading, text in (("It began", row.request), ("It ended", row.outcome)):
+        if text:
+            yield from (Content(), Content.styled(heading, "$muted"), markdown(text))
 
 
 def transcript(row: BrowsedSession, page: SessionPage, query: str, now: datetime) -> Iterator[Part]:

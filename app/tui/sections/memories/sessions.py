@@ -59,6 +59,7 @@ class SessionsView(ListView[Row]):
     DETAIL = "Session"
     ACTIONS = (
         _action("open", "enter", "Read", "Read the whole session, from the passage that was found"),
+        _action("stop_reading", "q", "Back", "Go back to the list; so does esc"),
         _action("turn_page(1)", "n", "Next page", "Read the next page"),
         _action("turn_page(-1)", "p", "Previous", "Read the page before"),
         _action("forget", "d", "Forget", "Hide the session, and erase it in 7 days"),
@@ -73,6 +74,7 @@ class SessionsView(ListView[Row]):
         super().__init__(session)
         self._capture = CaptureBar(session)
         self._projects: dict[str, str] = {}
+        self._short: dict[str, str] = {}
         self._asked: ReadSession | None = None
         self.page: SessionPage | None = None
         """What is being read."""
@@ -93,7 +95,7 @@ class SessionsView(ListView[Row]):
             return line(f"…{text[1 - width :]}" if len(text) > width and "/" in text else text, style)
 
         return [
-            Column("Session", lambda row, _: session_text.headline(row, self.words), share=1),
+            Column("Session", lambda row, _: session_text.headline(row, self.words, self._short), share=1),
             Column("Project", partial(field, "place", "$muted"), width=10, needs=60),
             Column("Client", partial(field, "client", "$agent"), width=11, needs=72),
             Column("Age", age, width=10, right=True),
@@ -123,6 +125,8 @@ class SessionsView(ListView[Row]):
             cursor=cursor,
         )
         page = await self.session.call(BROWSE_SESSIONS, request)
+        earlier = [row for row in self.pager.items.values() if cursor and isinstance(row, BrowsedSession)]
+        self._short = session_text.shortened(row.title for row in (*earlier, *page.sessions))
         return page.sessions, page.next_cursor
 
     async def find(self, key: str) -> Row | None:
@@ -134,6 +138,12 @@ class SessionsView(ListView[Row]):
         if self.page and self._asked and self._asked.id == item.id and isinstance(item, BrowsedSession):
             return list(session_text.transcript(item, self.page, self.words, now))
         return session_text.summary(item, self.words, now)
+
+    async def full_detail(self, item: Row) -> Sequence[Part] | None:
+        whole = None if self._asked or _is_gone(item) else await self.find(item.id)
+        if self._asked or not isinstance(whole, BrowsedSession):
+            return None
+        return [*self.detail(item), *session_text.ends(whole)]
 
     def nothing(self) -> tuple[str, str]:
         return "No sessions here yet", "Press `c` to capture your coding sessions, past and future."
@@ -158,6 +168,8 @@ class SessionsView(ListView[Row]):
             )
         if action in ("open", "zoom", "forget", "file"):
             return row is not None and not _is_gone(row) and not (action == "open" and self._asked)
+        if action == "stop_reading":
+            return self._asked is not None
         if action == "bring_back":
             return row is not None and _is_gone(row)
         if action in ("filter", "mark") and self._asked:
@@ -191,6 +203,9 @@ class SessionsView(ListView[Row]):
         elif self._asked:
             self._asked = None
             self._turn_to(None)
+
+    def action_stop_reading(self) -> None:
+        self.zoom(False)
 
     def action_turn_page(self, step: int) -> None:
         if self.page and self._asked:
