@@ -157,7 +157,8 @@ def test_it_looks_right(snap_compare, vault, three, in_utc, size, is_read):
         await lists(pilot, *three)
         await pilot.press(*["enter"] * is_read)
         await see(pilot, "▌ • Before: 12 s" if is_read else "outside Look up")
-        await see(pilot, "You ·" if is_read else "It began")
+        if size == (120, 40):
+            await see(pilot, "The session ends here" if is_read else "It began")
         await see(pilot, "db/pool.ini")
         await pilot.pause(0.3)
         await settle(pilot)

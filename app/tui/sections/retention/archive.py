@@ -69,7 +69,7 @@ def _export_form(section: Section) -> FormDialog:
         )
 
     entries = [
-        FormField("file", "File", placeholder="old.archive", required=True),
+        FormField("file", "File", placeholder="old.archive", required=True, is_path=True),
         FormField("passphrase", "Passphrase", required=True, masked=True),
         FormField("overwrite", "Overwrite", choices={"": "no", "yes": "yes"}),
     ]
