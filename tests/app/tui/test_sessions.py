@@ -106,7 +106,7 @@ async def test_another_view_can_point_at_one_that_is_not_loaded(vault):
     oldest, *_ = [capture(vault, f"Request {n}", source_id=f"s{n}").id for n in range(55)]
     async with running(vault) as pilot:
         pilot.app.workspace.post_message(OpenSection(HERE, oldest))
-        await see(pilot, "Request 0")
+        await see(pilot, "Last turn")
         await until(pilot, lambda: view(pilot).current.id == oldest)
         await pilot.press("end")
         await until(pilot, lambda: len(view(pilot).table.items) == 55)
