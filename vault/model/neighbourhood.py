@@ -12,6 +12,7 @@ class DrawnNode(Model):
     """Its beginning. For a sealed memory, that of its stub."""
     type: NodeType
     kind: str | None = None
+    """An entity's own type, or else what its name shows it to be, such as `file` or `method`."""
     severity: Severity | None = None
     sealed: bool = False
     space: str = ""

@@ -34,7 +34,7 @@ def neighbourhood_legend(items: list[Item], colouring: Colouring) -> Content:
 def spot_row(spot: DrawnNode) -> Content:
     look = Colouring().look(spot)
     return Content.assemble(
-        (f"{look.tag:<10}", look.colour), line(spot.text), "  ", line(place_name(spot.place), "$muted")
+        (f"{look.tag:<11} ", look.colour), line(spot.text), "  ", line(place_name(spot.place), "$muted")
     )
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from vault.model.neighbourhood import DrawnNode
 from vault.model.vocabulary import NodeType, Severity
-from widgets.graph.canvas import NodeStyle, plain
+from widgets.graph.canvas import NodeStyle, fit, plain
 
 ColourBy = Literal["type", "severity", "community"]
 UNCOLOURED = NodeStyle("", "$muted")
@@ -21,6 +21,22 @@ _TYPES = {
     NodeType.DATA: NodeStyle("■ data", "$series-6"),
     NodeType.FINDING: NodeStyle("▲ finding", "$series-5"),
 }
+_CODE = {
+    "package": NodeStyle("▣ package", "$series-6"),
+    "file": NodeStyle("□ file", "$series-1"),
+    "class": NodeStyle("◈ class", "$series-4"),
+    "type": NodeStyle("◈ type", "$series-4"),
+    "function": NodeStyle("ƒ function", "$series-3"),
+    "method": NodeStyle("ƒ method", "$series-7"),
+}
+_LONGEST_KIND = 14
+
+
+def _of_type(spot: DrawnNode) -> NodeStyle:
+    look = _TYPES[spot.type]
+    if spot.type is NodeType.ENTITY and spot.kind:
+        return _CODE.get(spot.kind) or NodeStyle(f"◆ {fit(plain(spot.kind), _LONGEST_KIND)}", look.colour)
+    return look
 
 
 def community_look(rank: int) -> NodeStyle:
@@ -42,7 +58,7 @@ class Colouring:
 
     def look(self, spot: DrawnNode) -> NodeStyle:
         if self.by == "type":
-            return _TYPES[spot.type]
+            return _of_type(spot)
         if self.by == "severity":
             return NodeStyle(f"▲ {spot.severity}", f"${spot.severity}") if spot.severity else UNCOLOURED
         return _lettered(self.ranks[spot.id]) if spot.id in self.ranks else UNCOLOURED
@@ -55,4 +71,8 @@ class Colouring:
         if self.by == "severity":
             present = {spot.severity for spot in drawn}
             return [NodeStyle(f"▲ {each}", f"${each}") for each in reversed(Severity) if each in present]
-        return [look for kind, look in _TYPES.items() if any(spot.type is kind for spot in drawn)]
+        # An entity's own kinds share one colour, and so one entry.
+        present_looks = {
+            look if (look := _of_type(spot)) in _CODE.values() else _TYPES[spot.type] for spot in drawn
+        }
+        return [look for look in (*_CODE.values(), *_TYPES.values()) if look in present_looks]

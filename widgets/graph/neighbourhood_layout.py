@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from rich.cells import cell_len
 
 from vault.model.neighbourhood import Branch, DrawnNode, Hub, Neighbourhood, Side
-from widgets.graph.canvas import DOTTED, DOUBLE, FRAME_WIDTH, ROUND, Box, Canvas, Label, fit, plain, wrap
+from widgets.graph.canvas import DOTTED, DOUBLE, FRAME_WIDTH, ROUND, Box, Canvas, Label, fit, plain
 from widgets.graph.colouring import UNCOLOURED, Colouring
+from widgets.graph.names import ShortName, short_names, told_apart
 
 CENTRE = "centre"
 _NARROWEST, _WIDEST = 14, 42
@@ -31,12 +32,23 @@ class Item:
     hub: Hub | None = None
     parent: "Item | None" = field(default=None, repr=False, compare=False)
     children: list["Item"] = field(default_factory=list)
+    short: ShortName | None = None
 
     @property
     def text(self) -> str:
         if self.hub:
             return f"{self.hub.count:,}{'' if self.hub.exact else '+'} more" if self.hub.count else "more"
-        return plain(self.spot.text) if self.spot else ""
+        return self.short.text if self.short else plain(self.spot.text) if self.spot else ""
+
+    @property
+    def note(self) -> str:
+        """What stands in its lower edge."""
+        notes = [
+            "↺" if self.branch and self.branch.repeated else "",
+            "sealed" if self.spot and self.spot.sealed else "",
+            self.short.file if self.short else "",
+        ]
+        return " ".join(filter(None, notes))
 
     @property
     def edge_type(self) -> str:
@@ -53,6 +65,9 @@ def items_of(around: Neighbourhood) -> dict[str, Item]:
     centre = Item(CENTRE, 0, around.centre)
     _attach(centre, around.inbound, -1)
     _attach(centre, around.outbound, 1)
+    names = short_names([item.spot for item in centre.walk() if item.spot])
+    for item in centre.walk():
+        item.short = names.get(item.spot.id) if item.spot else None
     return {item.id: item for item in centre.walk()}
 
 
@@ -86,12 +101,13 @@ class _Layout:
         self.canvas = Canvas()
         self._colouring = colouring
         self._measure(list(items.values()), width)
-        self._lines = {
-            item.id: wrap(
-                item.text, self._widths[item.column] - FRAME_WIDTH, most_lines if item.column else 5
-            )
-            for item in items.values()
-        }
+        self._lines = told_apart(
+            {item.id: item.text for item in items.values()},
+            {
+                item.id: (self._widths[item.column] - FRAME_WIDTH, most_lines if item.column else 5)
+                for item in items.values()
+            },
+        )
         centre = items[CENTRE]
         self._add(centre, -((len(self._lines[CENTRE]) + 1) // 2))
         for way in (-1, 1):
@@ -108,7 +124,9 @@ class _Layout:
         wanted: dict[int, int] = {}
         self._gaps: dict[int, int] = {}
         for item in items:
-            wanted[item.column] = max(wanted.get(item.column, _NARROWEST), cell_len(item.text) + FRAME_WIDTH)
+            tag = self._colouring.look(item.spot).tag if item.spot else ""
+            needed = max(map(cell_len, (item.text, item.note, tag))) + FRAME_WIDTH
+            wanted[item.column] = max(wanted.get(item.column, _NARROWEST), needed)
             if item.column:
                 gap = cell_len(fit(item.edge_type, _LONGEST_TYPE)) + _WIRE
                 self._gaps[item.column] = max(self._gaps.get(item.column, 0), gap)
@@ -148,10 +166,6 @@ class _Layout:
         return next((row for row in rows[1:-1] if abs(row - middle) == 1), middle)
 
     def _add(self, item: Item, top: int) -> None:
-        notes = [
-            "↺" if item.branch and item.branch.repeated else "",
-            "sealed" if item.spot and item.spot.sealed else "",
-        ]
         self.canvas.add(
             Box(
                 item.id,
@@ -161,7 +175,7 @@ class _Layout:
                 self._lines[item.id],
                 self._colouring.look(item.spot) if item.spot else UNCOLOURED,
                 DOTTED if item.hub else ROUND if item.column else DOUBLE,
-                " ".join(filter(None, notes)),
+                item.note,
             )
         )
 

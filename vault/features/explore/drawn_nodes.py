@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from vault.access.call import Call
 from vault.access.gate import Admitted
+from vault.features.explore.kinds import kind_of
 from vault.model.graph import Node
 from vault.model.neighbourhood import DrawnNode
 from vault.model.vocabulary import Severity
@@ -24,7 +25,7 @@ def _drawn_node(call: Call, node: Admitted) -> DrawnNode:
         id=node.id,
         text=node.text if len(node.text) <= _LONGEST else beginning(node.text, _LONGEST) + "…",
         type=node.type,
-        kind=node.kind,
+        kind=kind_of(call, node),
         severity=Severity(severity) if severity in list(Severity) else None,
         sealed=node.sealed,
         space=space.id,
