@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from vault.model.base import Model, Request
 from vault.model.fields import Id, Name, NameOrBlank
+from vault.model.triage import Status
 from vault.model.vocabulary import Severity
 from vault.operations.base import Operation
 from vault.operations.retention import Paged
@@ -62,7 +63,7 @@ class FileEntry(Model):
     at: datetime | None = None
     sealed: bool = False
     severity: Severity | None = None
-    status: str | None = None
+    status: Status | None = None
     line: str | None = None
     other: str | None = None
     """The path of the other file: the one that calls, imports or is imported."""

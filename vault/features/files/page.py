@@ -12,10 +12,11 @@ from vault.features.files.imported import imported_from
 from vault.features.files.places import File, Places
 from vault.features.rules.globs import matches
 from vault.features.rules.rulebook import Rulebook
-from vault.features.runs.findings.fields import FOUND_IN, reporters, severity_of
+from vault.features.runs.findings.fields import FOUND_IN, reporters, severity_of, status_of
 from vault.features.runs.findings.lookup import superseded_among
 from vault.graph.paths import Role, paths_of
 from vault.model.graph import BETWEEN_TURNS, Node
+from vault.model.triage import Status
 from vault.model.vocabulary import NodeType
 from vault.operations.files import GROUPS, FileEntry, FilePage, FileRequest, Group
 from vault.operations.ingest import PREFIX
@@ -128,14 +129,15 @@ class _Gathering:
         ]
 
     def _findings(self) -> list[_Tie]:
-        """The most severe first."""
+        """Open ones first, and of those the most severe."""
         found = {n.key: n for n in (*self._nodes["finding"], *self._linked(NodeType.FINDING, FOUND_IN))}
         for key in superseded_among(self._call, list(found)):
             del found[key]
 
-        def order(node: Node) -> tuple[int, int, int]:
+        def order(node: Node) -> tuple[bool, int, int, int]:
             severity, line = severity_of(node), node.metadata.get("line")
-            return -severity.rank if severity else 1, line if isinstance(line, int) else 0, node.key
+            is_settled = status_of(node) is not Status.OPEN
+            return is_settled, -severity.rank if severity else 1, line if isinstance(line, int) else 0, node.key
 
         spaces = self._call.graph.spaces
         return [_Tie(node, spaces[node.space].name) for node in sorted(found.values(), key=order)]
@@ -173,5 +175,6 @@ def _entry(call: Call, group: Group, node: Admitted, note: str) -> FileEntry:
     entry.by, entry.at = ", ".join(reporters(node)), node.happened_at
     if group == "findings":
         line = node.metadata.get("line")
-        entry.severity, entry.line = severity_of(node), None if line is None else str(line)
+        entry.severity, entry.status = severity_of(node), status_of(node)
+        entry.line = None if line is None else str(line)
     return entry

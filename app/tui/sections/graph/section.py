@@ -25,10 +25,12 @@ from app.tui.sections.graph.scenes import (
 )
 from app.tui.session import Session
 from vault.errors import Denied, NotFound
+from vault.model.display import printable
 from vault.model.events import EventType
 from vault.model.neighbourhood import DrawnNode
 from vault.model.times import last_moment, parse_day_or_time
 from vault.operations.explore import DEEPEST, FIND_BY_NAME, NameRequest
+from vault.operations.memory import SHOW, OneMemory
 from widgets.empty import Empty
 from widgets.form_dialog import FormDialog, FormField, Values
 from widgets.graph.captions import community_caption, item_caption
@@ -100,7 +102,7 @@ class Graph(Section):
         able = {
             "follow": self._view.cursor,
             "back": self._trail,
-            "open": self._item and self._item.spot,
+            **dict.fromkeys(("open", "file", "copy"), self._item and self._item.spot),
             "page": self.scene.next_page,
         }
         return bool(able.get(action, True))
@@ -148,6 +150,22 @@ class Graph(Section):
         if spot := self._item and self._item.spot:
             there = ("findings", spot.space) if spot.in_run else ("memories", spot.id)
             self.post_message(OpenSection(*there))
+
+    def action_file(self) -> None:
+        if spot := self._item and self._item.spot:
+            self.post_message(OpenSection("memories/files", spot.id))
+
+    def action_copy(self, what: str) -> None:
+        async def copy() -> None:
+            if spot := self._item and self._item.spot:
+                text = spot.id if what == "id" else spot.text
+                # A box has only the beginning of a long text.
+                if text.endswith("…"):
+                    text = (await self.session.call(SHOW, OneMemory(id=spot.id))).text
+                self.app.copy_to_clipboard(printable(text))
+                self.notify(f"Copied the {what}.")
+
+        Job(self, copy).start()
 
     def action_jump(self) -> None:
         async def search(text: str) -> list[DrawnNode]:
