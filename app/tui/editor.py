@@ -1,4 +1,4 @@
-"""Opens a finding's file in the person's editor.
+"""Opens a project's file in the person's editor.
 
 The file's name is an agent's text. No shell sees it, it is passed as an absolute path so that it can't be
 an option, and it must lie inside the project once every link is resolved.
@@ -46,7 +46,7 @@ async def edit(app: App[Any], folders: Sequence[str], file: str, line: str | Non
 
 def locate(folders: Sequence[str], file: str) -> Path:
     if not folders:
-        raise NotFound("this graph has no project folder on this machine, so its files can't be opened")
+        raise NotFound("that file has no project folder on this machine, so it can't be opened")
     is_inside = False
     for folder in folders:
         try:
@@ -57,7 +57,7 @@ def locate(folders: Sequence[str], file: str) -> Path:
                 if path.is_file():
                     return path
         except (OSError, ValueError, RuntimeError):
-            raise Invalid("what this finding gives as its file is not a name that can be opened") from None
+            raise Invalid("what is given as the file is not a name that can be opened") from None
     if is_inside:
         raise NotFound(f"{folders[0]} has no such file; it may have moved, or be on another branch")
     raise Denied("that file lies outside its project's folder, so it was not opened")

@@ -122,7 +122,9 @@ def _tie(entry: FileEntry | None) -> Content:
     if entry is None:
         return Content()
     if entry.status:
-        return dotted(line(entry.status.words, "$muted"), line(f"line {entry.line}" * bool(entry.line), "$muted"))
+        return dotted(
+            line(entry.status.words, "$muted"), line(f"line {entry.line}" * bool(entry.line), "$muted")
+        )
     return line(entry.note, "$muted")
 
 
@@ -132,5 +134,7 @@ def _path(path: str, width: int) -> Content:
     whole = line(folder + slash, "$muted") + line(name)
     if whole.cell_length <= width:
         return whole
-    start = next(at for at in range(max(len(whole) - width, 0), len(whole) + 1) if whole[at:].cell_length < width)
+    start = next(
+        at for at in range(max(len(whole) - width, 0), len(whole) + 1) if whole[at:].cell_length < width
+    )
     return Content.styled("…", "$muted") + whole[start:]

@@ -27,7 +27,9 @@ def short_names(spots: Sequence[DrawnNode]) -> dict[str, ShortName]:
             parts[spot.id] = path, symbol
     paths = {path for path, _ in parts.values()}
     packages = {parts[spot.id][0] for spot in spots if spot.id in parts and spot.kind == "package"}
-    names = {path: path.rpartition("/")[0] + "/" if path in packages and "/" in path else path for path in paths}
+    names = {
+        path: path.rpartition("/")[0] + "/" if path in packages and "/" in path else path for path in paths
+    }
     endings = {path: _own_ending(name, set(names.values()) - {name}) for path, name in names.items()}
     return {
         node: ShortName(symbol, endings[path]) if symbol else ShortName(endings[path])
@@ -38,7 +40,9 @@ def short_names(spots: Sequence[DrawnNode]) -> dict[str, ShortName]:
 def _own_ending(path: str, others: set[str]) -> str:
     starts = [at + 1 for at, letter in enumerate(path[:-1]) if letter == "/"]
     endings = (path[start:] for start in reversed(starts))
-    return next((end for end in endings if not any(f"/{other}".endswith(f"/{end}") for other in others)), path)
+    return next(
+        (end for end in endings if not any(f"/{other}".endswith(f"/{end}") for other in others)), path
+    )
 
 
 def told_apart(texts: Mapping[str, str], room: Mapping[str, tuple[int, int]]) -> dict[str, list[str]]:

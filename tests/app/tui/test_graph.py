@@ -72,3 +72,34 @@ async def test_a_run_graph_is_coloured_by_severity(vault, coder):
         await see(pilot, "─found_in─")
         assert "[b]SQL injection" in screen_text(pilot.app)
         assert "▲ critical" in await press(pilot, "c")
+
+
+async def test_boxes_show_what_differs_and_its_kind_and_can_be_copied(vault, coder):
+    def imports(path):
+        return {"source": "", "relation": "imports", "path": path, "symbol": ""}
+
+    paths = ["app/tui/audit/section.py", "app/tui/graph/section.py", "app/tui/entry/__init__.py"]
+    coder.do("code.store", files=[{"path": "app/tui/main.py", "edges": list(map(imports, paths))}])
+    async with running(vault, section="graph", size=(80, 24)) as pilot:
+        await see(pilot, "Around main.py")
+        boxes = pilot.app.screen.query_one(GraphView).canvas.boxes.values()
+        assert {(*box.lines, box.look.tag) for box in boxes} == {
+            ("main.py", "□ file"),
+            ("audit/section.py", "□ file"),
+            ("graph/section.py", "□ file"),
+            ("entry/", "▣ package"),
+        }
+        await press(pilot, "y")
+        assert pilot.app.clipboard == "code:app/tui/main.py"
+        await press(pilot, "Y")
+        assert vault.reviewer().do("show", id=pilot.app.clipboard)["text"] == "code:app/tui/main.py"
+
+
+async def test_a_long_text_is_copied_whole(vault, coder):
+    text = "The export job " + "runs at night and " * 30 + "then stops."
+    memory = coder.remember(text, about=["export"])
+    async with running(vault) as pilot:
+        await pilot.app.screen.action_open("graph", memory)
+        await see(pilot, "Around The export")
+        await press(pilot, "y")
+        assert pilot.app.clipboard == text

@@ -48,3 +48,24 @@ def test_what_is_forgotten_is_not_drawn_or_found_and_agents_may_not_look(vault):
         assert [node["text"] for node in reviewer.do("explore.find", text=text)["nodes"]] == found
     with pytest.raises(Denied):
         agent.do("explore.around")
+
+
+def test_code_is_drawn_as_what_it_is(vault):
+    kinds = {
+        "a/__init__.py": {"": "package"},
+        "a/b.py": {"": "file", "run": "function", "_Job": "class", "_Job.stop": "method"},
+        "a/c.go": {"Bag": "type", "Bag.Get": "method", "Use": "function", "Id": "symbol"},
+        "a/d.tsx": {"Page": "function", "Store": "class", "Store.load": "method", "draw": "function"},
+    }
+    calls = {"a/c.go": ("Use", "Bag.Get"), "a/d.tsx": ("Page", "draw")}
+    files = [{"path": path, "symbols": list(filter(None, symbols))} for path, symbols in kinds.items()]
+    for file in files[2:]:
+        source, symbol = calls[file["path"]]
+        file["edges"] = [{"source": source, "relation": "calls", "path": file["path"], "symbol": symbol}]
+    vault.agent().do("code.store", files=files)
+
+    drawn = {
+        node["text"]: node["kind"] for node in vault.reviewer().do("explore.find", text="code:")["nodes"]
+    }
+    for path, symbols in kinds.items():
+        assert {name: drawn[f"code:{path}::{name}".removesuffix("::")] for name in symbols} == symbols

@@ -137,7 +137,12 @@ class _Gathering:
         def order(node: Node) -> tuple[bool, int, int, int]:
             severity, line = severity_of(node), node.metadata.get("line")
             is_settled = status_of(node) is not Status.OPEN
-            return is_settled, -severity.rank if severity else 1, line if isinstance(line, int) else 0, node.key
+            return (
+                is_settled,
+                -severity.rank if severity else 1,
+                line if isinstance(line, int) else 0,
+                node.key,
+            )
 
         spaces = self._call.graph.spaces
         return [_Tie(node, spaces[node.space].name) for node in sorted(found.values(), key=order)]

@@ -140,12 +140,15 @@ class FilesView(ListView[Row]):
             return "Nothing is known about this file", "Press `b` to go back, or `/` to find another."
         if self._position.subject:
             return "That names no file", "Press `b` to go back, or `/` to find a file."
-        return "No files yet", "They appear as memories, sessions and findings name them. Run `lockleaf ingest .`"
+        return (
+            "No files yet",
+            "They appear as agents name them. To add your code, run `lockleaf ingest PATH`.",
+        )
 
     async def filter_fields(self) -> Sequence[FormField]:
         if self._position.file:
-            return [FormField("kind", "Kind", choices=("", *GROUPS))]
-        return [FormField("with", "Files with", choices=("", *KNOWN))]
+            return [FormField("kind", "Kind", choices={"": "any"} | {group: group for group in GROUPS})]
+        return [FormField("with", "Files with", choices={"": "anything"} | {kind: kind for kind in KNOWN})]
 
     def filter_words(self) -> str:
         return self.filters.get("kind") or super().filter_words()
