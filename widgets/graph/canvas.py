@@ -34,7 +34,9 @@ def wrap(text: str, width: int, most_lines: int) -> list[str]:
     lines: list[str] = []
     while cell_len(text) > width and len(lines) < most_lines - 1:
         head = chop_cells(text, width)[0]
-        cut = max(text.rfind(" ", 0, len(head) + 1), *(head.rfind(joint) + 1 for joint in "/-_."))
+        # A name breaks before its dot, as `.py` reads better than `py`.
+        cut = text.rfind(" " if " " in text else ".", 0, len(head) + 1)
+        cut = max(cut, *(head.rfind(joint) + 1 for joint in ("/-_." if " " in text else "/-_")))
         cut = cut if cut > len(head) // 3 else len(head)
         lines.append(text[:cut].rstrip())
         text = text[cut:].lstrip()

@@ -14,8 +14,8 @@ _JOINTS = " /-_.:"
 
 class ShortName(NamedTuple):
     text: str
-    file: str = ""
-    """A symbol's file, in short."""
+    within: str = ""
+    """A symbol's file, or a file's folder, in short."""
 
 
 def short_names(spots: Sequence[DrawnNode]) -> dict[str, ShortName]:
@@ -32,9 +32,14 @@ def short_names(spots: Sequence[DrawnNode]) -> dict[str, ShortName]:
     }
     endings = {path: _own_ending(name, set(names.values()) - {name}) for path, name in names.items()}
     return {
-        node: ShortName(symbol, endings[path]) if symbol else ShortName(endings[path])
+        node: ShortName(symbol, endings[path]) if symbol else _file(names[path], endings[path])
         for node, (path, symbol) in parts.items()
     }
+
+
+def _file(path: str, ending: str) -> ShortName:
+    folder = path.removesuffix(ending).removesuffix("/").rpartition("/")[2]
+    return ShortName(ending, f"{folder}/" if folder and "/" not in ending[:-1] else "")
 
 
 def _own_ending(path: str, others: set[str]) -> str:
@@ -53,7 +58,7 @@ def told_apart(texts: Mapping[str, str], room: Mapping[str, tuple[int, int]]) ->
         alike[tuple(shown)].append(box)
     for boxes in alike.values():
         if len({texts[box] for box in boxes}) > 1:
-            shared = commonprefix([texts[box].removeprefix("…")[:-1] for box in boxes])
+            shared = commonprefix([texts[box].removeprefix("…")[:-1] for box in boxes])  # noqa: RUF071
             # A whole word is kept if it leaves room for what differs.
             start = max(map(shared.rfind, _JOINTS)) + 1
             start = start if start and len(shared) - start < room[boxes[0]][0] // 2 else len(shared)

@@ -46,7 +46,7 @@ class Item:
         notes = [
             "↺" if self.branch and self.branch.repeated else "",
             "sealed" if self.spot and self.spot.sealed else "",
-            self.short.file if self.short else "",
+            self.short.within if self.short else "",
         ]
         return " ".join(filter(None, notes))
 

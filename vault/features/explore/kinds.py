@@ -1,4 +1,4 @@
-"""What kind of thing a named node is. The code graph stores only names, so that is read from name and edges."""
+"""What kind of thing a node is. The code graph stores none, so it is read from the name and the edges."""
 
 import posixpath
 import re
