@@ -7,6 +7,7 @@ from math import ceil, sqrt
 from vault.operations.communities import Community
 from widgets.graph.canvas import DOWN, FRAME_WIDTH, LEFT, RIGHT, UP, Box, Canvas, Point, fit, plain, wrap
 from widgets.graph.colouring import community_look
+from widgets.graph.names import last_part
 from widgets.text import place_name
 
 _BOX_WIDTH, _WIDEST, _BOX_HEIGHT = 20, 34, 4
@@ -43,7 +44,7 @@ def lay_out_communities(communities: Sequence[Community], first_rank: int, width
     inner, largest = box_width - FRAME_WIDTH, max(each.size for each in communities)
     stores = {each.store for each in communities}
     for rank, each in enumerate(communities, first_rank):
-        central = fit(plain(each.members[0].text), inner) if each.members else ""
+        central = fit(last_part(each.members[0].text), inner) if each.members else ""
         name = [*wrap(plain(each.name), inner, name_lines), central][:name_lines]
         size = f" {each.size:,}"
         bar = "■" * ceil(each.size / largest * (inner - len(f" {largest:,}")))

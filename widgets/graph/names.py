@@ -37,6 +37,11 @@ def short_names(spots: Sequence[DrawnNode]) -> dict[str, ShortName]:
     }
 
 
+def last_part(text: str) -> str:
+    """Of a name in the code graph, the symbol or the file's own name. Any other text stays whole."""
+    return plain(text.rpartition("::")[2].rpartition("/")[2] if text.startswith(PREFIX) else text)
+
+
 def _file(path: str, ending: str) -> ShortName:
     folder = path.removesuffix(ending).removesuffix("/").rpartition("/")[2]
     return ShortName(ending, f"{folder}/" if folder and "/" not in ending[:-1] else "")
