@@ -87,7 +87,7 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
         """Called within each move, so that what it draws shares the cursor's frame."""
         self.heading: Callable[[ItemT], str] | None = None
         """Sets the rows under headings. The top one stays in view, in place of the columns' titles."""
-        self._columns = columns
+        self.columns = columns
         self._lines: Sequence[int] = ()
         """The line of each item. Those between are headings."""
         self._cursor = 0
@@ -192,7 +192,7 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
         return max(1, self.scrollable_content_region.height - 1)
 
     def _row(self, width: int, draw: Callable[[Column[ItemT], int], Content]) -> Content:
-        columns = [column for column in self._columns if column.needs <= width]
+        columns = [column for column in self.columns if column.needs <= width]
         spare = width - _GUTTER - sum(column.width for column in columns) - len(_GAP) * (len(columns) - 1)
         spare -= self.show_vertical_scrollbar
         shares = sum(column.share for column in columns) or 1

@@ -39,6 +39,8 @@ class Session:
         """The requests that wait, oldest first. The workspace keeps it current."""
         self.space: SpaceSummary | None = None
         """What the space switcher has picked. None is all of them."""
+        self.came_from = ""
+        """The section or view that last sent the person to another."""
         self.sync_url: str | None = None
         """Where the vault syncs. The workspace keeps it current."""
         self.recent: deque[tuple[int, Event]] = deque(maxlen=_EVENTS_KEPT)

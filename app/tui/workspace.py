@@ -106,6 +106,7 @@ class Workspace(Screen[None]):
         await self.action_open(event.section)
 
     async def on_open_section(self, event: OpenSection) -> None:
+        self.session.came_from = self.place
         await self.action_open(event.name, event.subject)
 
     async def on_narrow_to(self, event: NarrowTo) -> None:

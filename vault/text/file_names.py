@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from vault.operations.ingest import PREFIX
 
 _LONGEST = 1000
-_MOST_NAMED = 20
+_MOST_TRIED, _MOST_NAMED = 200, 20
 _FILE_URI = re.compile(r"file:(?://(?:localhost)?)?(?=/)", re.IGNORECASE)
 _PLACE_IN_FILE = re.compile(r"::.*|(?::\d+){1,2}(?:-\d+)?$|#[\w-]+$")
 _CONTROL = re.compile(r"[\x00-\x1f]")
@@ -51,4 +51,4 @@ def named_in(text: str) -> list[str]:
     if not _MAY_NAME.search(text):
         return []
     words = (word.rstrip(".:!?*").lstrip("@*") for word in _WORD.findall(text) if _MAY_NAME.search(word))
-    return list(dict.fromkeys(islice(filter(None, map(as_file, words)), _MOST_NAMED)))
+    return list(dict.fromkeys(islice(filter(None, map(as_file, islice(words, _MOST_TRIED))), _MOST_NAMED)))

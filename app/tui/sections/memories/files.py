@@ -219,7 +219,9 @@ class FilesView(ListView[Row]):
         async def run() -> None:
             if file:
                 folders = (await self._page(file, 1, "rules")).folders
-                await edit(self.app, folders, (entry and entry.other) or file.path, entry.line if entry else None)
+                await edit(
+                    self.app, folders, (entry and entry.other) or file.path, entry.line if entry else None
+                )
 
         Job(self, run).start()
 
@@ -237,7 +239,9 @@ class FilesView(ListView[Row]):
             return []
 
     def _go(self, position: _Position, filters: Values | None = None) -> None:
-        here = _Step(self._position, self.words, self.filters, self.key(self.current) if self.current else None)
+        here = _Step(
+            self._position, self.words, self.filters, self.key(self.current) if self.current else None
+        )
         self._trail.append(here)
         self._arrive(replace(here, position=position, words="", filters=filters or {}, row=None))
         self.reload()

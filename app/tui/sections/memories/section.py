@@ -1,5 +1,6 @@
 """The Memories section's views."""
 
+from app.tui.sections.memories.files import FilesView
 from app.tui.sections.memories.projects import ProjectsView
 from app.tui.sections.memories.sessions import SessionsView
 from app.tui.sections.memories.view import MemoriesView
@@ -9,4 +10,4 @@ from app.tui.views import ViewsSection
 class Memories(ViewsSection):
     NAME = "memories"
     TITLE = "Memories"
-    VIEWS = (MemoriesView, SessionsView, ProjectsView)
+    VIEWS = (MemoriesView, SessionsView, FilesView, ProjectsView)
