@@ -2,33 +2,28 @@ import pytest
 
 from tests.app.tui.driving import fill, make_app, running, screen_text, see, settle, until
 from tests.app.tui.staging import opening_on, staged, still
-from tests.vault.features.sessions.records import capture
+from tests.vault.features.sessions.records import record
 from tests.vault.features.test_files import CART, ingest
 
 both_sizes = pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
 
 
-def plant(vault, coder):
+def plant(coder):
     ingest(coder)
-    ids = {
-        "memories": coder.remember("Totals are in **cents**, never in `float`", about=[CART]),
-        "memories/rules": coder.remember("Round half up, once, at the end", paths=["src/cart*"]),
-    }
-    ids["memories/sessions"] = capture(vault, "Fix the total", "Done", files_changed=[CART]).id
+    coder.remember("Totals are in **cents**, never in `float`", about=[CART])
+    coder.remember("Round half up, once, at the end", paths=["src/cart*"])
+    coder.do("sessions.import", record=record("Fix the total", files_changed=[CART]).model_dump(mode="json"))
     coder.do("graph.create", graph_id="review")
     findings = [
         {"label": "The coupon goes into SQL unescaped", "severity": "high", "line": 48},
         {"label": "Unused import", "severity": "low", "line": 3},
     ]
     coder.do("graph.add", graph_id="review", nodes=[{"type": "finding", "file": CART, **f} for f in findings])
-    ids["findings"] = vault.reviewer().do("explore.find", text="The coupon goes")["nodes"][0]["id"]
-    ids["graph"] = vault.reviewer().do("explore.find", text=f"code:{CART}::Cart")["nodes"][0]["id"]
-    return ids
 
 
 @pytest.fixture
-def ids(vault, coder):
-    return plant(vault, coder)
+def known(coder):
+    plant(coder)
 
 
 async def press(pilot, *keys):
@@ -50,7 +45,7 @@ async def open_cart(pilot):
     await see(pilot, "Findings 2")
 
 
-async def test_searching_opening_following_and_going_back(vault, ids):
+async def test_searching_opening_following_and_going_back(vault, known):
     async with running(vault, section="memories/files", size=(100, 30)) as pilot:
         await see(pilot, "src/tax.py")
         await open_cart(pilot)
@@ -73,7 +68,7 @@ async def test_searching_opening_following_and_going_back(vault, ids):
         (8, "graph"),
     ],
 )
-async def test_a_row_opens_in_its_own_view_and_f_leads_back_to_the_file(vault, ids, downs, place):
+async def test_a_row_opens_in_its_own_view_and_f_leads_back_to_the_file(vault, known, downs, place):
     async with running(vault, section="memories/files", size=(100, 30)) as pilot:
         await open_cart(pilot)
         await press(pilot, *["down"] * downs, "enter")
@@ -109,7 +104,7 @@ async def test_a_long_group_opens_by_itself_and_the_page_is_live(vault, coder):
         assert "… 3 more" in await press(pilot, "b")
 
 
-async def test_the_editor_opens_at_a_findings_line(vault, ids, tmp_path, monkeypatch):
+async def test_the_editor_opens_at_a_findings_line(vault, known, tmp_path, monkeypatch):
     file = vault.folder / "projects/shop" / CART
     file.parent.mkdir()
     file.touch()
@@ -140,5 +135,5 @@ def test_pictures(snap_compare, tmp_path, screen, size):
 
     with staged(tmp_path) as stage, opening_on("memories"):
         if screen != "empty":
-            plant(stage, stage.agent("claude-code", "shop"))
+            plant(stage.agent("claude-code", "shop"))
         assert snap_compare(make_app(stage), terminal_size=size, run_before=run)
