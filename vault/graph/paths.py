@@ -4,6 +4,7 @@ A path is kept as it was written, apart from its spelling: an absolute one stays
 project lies differs between replicas.
 """
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from typing import Literal, cast
 
@@ -38,7 +39,9 @@ def paths_of(node: Node) -> tuple[Role, list[str], list[str]]:
     elif node.type is NodeType.FINDING:
         role = "finding"
     elif node.type is NodeType.FACT:
-        role, named = "memory", named_in(node.text)
+        # Only its own document knows where a link such as `../a/b.md` begins.
+        named = [posixpath.basename(p) if p.startswith("../") else p for p in named_in(node.text)]
+        role = "memory"
         paths += [*map(as_file, node.about), *(path for path in named if "/" in path)]
         bare = [path for path in named if "/" not in path]
     else:

@@ -6,7 +6,7 @@ from datetime import datetime
 from textual.content import Content
 
 from vault.model.triage import Status
-from vault.operations.files import FileEntry, FilePage, Group, ListedFile
+from vault.operations.files import KNOWN, FileEntry, FilePage, Group, ListedFile
 from widgets.detail_pane import Part, rule
 from widgets.fields import labelled
 from widgets.findings.tables import badge
@@ -50,19 +50,20 @@ def page_rows(page: FilePage, *, is_whole: bool, is_start: bool) -> list[PageRow
     return rows
 
 
-def file_columns() -> list[Column[ListedFile]]:
-    return [
-        Column("File", lambda file, width: _path(file.path, width), share=5),
-        Column("Known", lambda file, _: line(" ".join(file.known), "$muted"), share=4),
+def file_columns(*, with_project: bool) -> list[Column[ListedFile]]:
+    columns: list[Column[ListedFile]] = [
+        Column("File", lambda file, width: _path(file.path, width), share=1),
+        Column("Known", lambda file, _: line(" ".join(file.known), "$muted"), len(" ".join(KNOWN))),
         Column("Project", lambda file, _: line(file.place, "$muted"), 10),
     ]
+    return columns if with_project else columns[:-1]
 
 
 def page_columns() -> list[Column[PageRow]]:
     return [
-        Column("", lambda row, _: _heading(row), 13),
-        Column("", _what, share=5),
-        Column("", lambda row, _: _tie(row.entry), share=2),
+        Column("Kind", lambda row, _: _heading(row), 14),
+        Column("What", _what, share=2),
+        Column("How", lambda row, _: _tie(row.entry), share=1),
     ]
 
 
@@ -92,7 +93,7 @@ def entry_detail(row: PageRow, now: datetime) -> list[Part]:
         ("Severity", badge(entry.severity) if entry.severity else Content()),
         ("Status", line(entry.status.words if entry.status else "")),
         ("Line", line(entry.line or "")),
-        ({"findings": "Graph", "rules": "For"}.get(row.group, "Link"), line(entry.note)),
+        ({"findings": "Graph", "rules": "For"}.get(row.group, "How"), line(entry.note)),
         ("Level", line("secret" * entry.sealed, "$secret")),
         ("By", dotted(line(entry.by, "$agent"), line(relative(entry.at, now) if entry.at else "", "$muted"))),
     ]

@@ -123,6 +123,9 @@ def test_a_bare_name_counts_for_the_only_file_that_has_it(vault):
     assert entries(vault, "memories") == [("cart.py is slow", "names it")]
     assert files_of(vault, memory) == [CART]
 
+    assert files_of(vault, coder.remember("See [the tax](../tax.py)")) == ["src/tax.py"]
+    assert listed(vault, search="../") == []
+
     coder.do("code.store", files=[{"path": "old/cart.py"}])
     assert entries(vault, "memories") == []
     assert files_of(vault, memory) == ["old/cart.py", CART]

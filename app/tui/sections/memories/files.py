@@ -66,7 +66,8 @@ class _Step:
 class FilesView(ListView[Row]):
     DEFAULT_CSS = """
     FilesView.-page { .panes > LineTable { height: 5fr; } }
-    FilesView.-page.-wide .panes > LineTable { height: 1fr; width: 4fr; }
+    FilesView.-page.-wide .panes > LineTable { height: 1fr; }
+    FilesView.-wide .panes > LineTable.pane { width: 4fr; }
     """
     NAME, TITLE = "files", "Files"
     ABOUT = (
@@ -89,7 +90,7 @@ class FilesView(ListView[Row]):
         """Earlier positions, and the views from which this one was entered."""
 
     def columns(self) -> Sequence[Column[Row]]:
-        return cast(Sequence[Column[Row]], file_columns())
+        return cast(Sequence[Column[Row]], file_columns(with_project=False))
 
     def key(self, row: Row) -> str:
         if isinstance(row, ListedFile):
@@ -255,7 +256,9 @@ class FilesView(ListView[Row]):
     def _loaded(self, is_new: bool) -> None:
         # The columns change only with the rows, which they must fit.
         file, subject = self._position.file, self._position.subject
-        self.table.columns = cast(Sequence[Column[Row]], page_columns() if file else file_columns())
+        projects = {row.project for row in self.pager.items.values() if isinstance(row, ListedFile)}
+        columns = page_columns() if file else file_columns(with_project=len(projects) > 1)
+        self.table.columns = cast(Sequence[Column[Row]], columns)
         self.table.border_title = line(file.path if file else "Which file?" if subject else self.TITLE)
         self.set_class(file is not None, "-page")
         super()._loaded(is_new)
