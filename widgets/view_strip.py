@@ -45,6 +45,11 @@ class ViewStrip(Widget):
         for name, tab in self._tabs.items():
             tab.set_class(name == view, "-current")
 
+    def retitle(self, view: str, title: Content) -> None:
+        if (old := str(self._tabs[view].content)) != title.plain:
+            self._taken += len(title) - len(old)
+            self._tabs[view].update(title)
+
     def room(self, width: int) -> int:
         """What is left for the summary, in a strip this wide."""
         return width - self._taken

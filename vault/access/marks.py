@@ -94,7 +94,8 @@ class Marks:
 
     def losses(self, nodes: list[Node]) -> dict[int, list[str]]:
         """Every reason why each of these is stale, by its key. Call it outside any transaction."""
-        self.settled(lambda: list(map(self.of, nodes)))
+        # No agent waits for this, so git may take longer.
+        self.settled(lambda: list(map(self.of, nodes)), 5 * PATIENCE_SECONDS)
         return {n.key: found.lost for n in nodes if (found := self._known.get(n.id)) and found.lost}
 
     def demotes(self, node: Node) -> bool:

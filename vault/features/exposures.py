@@ -60,8 +60,12 @@ def exposure_notice(db: Database) -> str | None:
     )
 
 
+def stored_exposures(db: Database) -> list[Exposure]:
+    return [Exposure.model_validate_json(row) for row in db.column(f"SELECT value {_ALL}")]
+
+
 def list_all(call: Call, request: Nothing) -> Exposures:
-    exposures = [Exposure.model_validate_json(row) for row in call.db.column(f"SELECT value {_ALL}")]
+    exposures = stored_exposures(call.db)
     for exposure in exposures:
         # Not through `admit`: the credential of a forgotten memory needs rotating like any other.
         if node := call.graph.nodes.get(exposure.id):

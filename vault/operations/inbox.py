@@ -117,6 +117,12 @@ class DismissLeaksRequest(Request):
     """False takes it back."""
 
 
+class InboxCount(Model):
+    count: int
+    """Of credentials and rules. Facts in doubt are too slow to count."""
+
+
+COUNT_INBOX = Operation("inbox.count", Scoped, InboxCount, reviewer_only=True, only_reads=True)
 DOUBTS = Operation("inbox.doubts", DoubtsRequest, Doubts, reviewer_only=True, stepwise=True)
 UPHOLD = Operation("inbox.uphold", UpholdRequest, Done, reviewer_only=True)
 REPLACE = Operation("inbox.replace", ReplaceRequest, Replaced, reviewer_only=True)

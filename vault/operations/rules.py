@@ -33,6 +33,8 @@ class ListedRule(Rule):
     left_out: bool = omitted_if_empty(False)
     """It does not fit in a briefing with the default budget."""
     project: str | None = omitted_if_empty(None)
+    at: datetime | None = omitted_if_empty(None)
+    """Only the reviewer is given this and the project."""
 
 
 class ConfirmRequest(SomeMemories):

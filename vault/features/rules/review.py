@@ -75,6 +75,7 @@ def _listed(call: Call, node: Admitted, left_out: bool) -> ListedRule:
         in_force=not is_waiting(call, node),
         left_out=left_out,
         project=call.graph.project_name(call.graph.spaces[node.space]) if call.caller.is_reviewer else None,
+        at=node.created_at if call.caller.is_reviewer else None,
     )
 
 

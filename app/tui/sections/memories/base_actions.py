@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from typing import Any
 
 from app.tui.background import Job, if_confirmed
 from app.tui.list_view import ListView
@@ -11,7 +12,7 @@ from widgets.memories.dialogs import ConfirmDialog, MemoryPicker
 
 
 class MemoryActions:
-    def __init__(self, view: ListView[Memory]) -> None:
+    def __init__(self, view: ListView[Any]) -> None:
         self.view = view
         self.session = view.session
 

@@ -25,9 +25,6 @@ _COMMAS = "with commas between"
 
 class EditActions(MemoryActions):
     async def add(self, space_id: str | None) -> None:
-        stores = store_choices((await self.session.call(SPACES, Nothing())).spaces)
-        usual = {"": "this folder's project, or else global"}
-        stores = usual | ({} if _GLOBAL in stores.values() else {_GLOBAL: _GLOBAL}) | stores
         entries = [
             FormField(
                 "text", "Text", placeholder="One fact that makes sense on its own", lines=4, required=True
@@ -35,7 +32,7 @@ class EditActions(MemoryActions):
             FormField("title", "Title", placeholder="a secret needs one; it stays visible"),
             FormField("about", "About", placeholder=f"names, {_COMMAS}"),
             FormField("tags", "Tags", placeholder=_COMMAS),
-            FormField("store", "Store", space_id or "", choices=stores),
+            await self._store_field(space_id),
             FormField("level", "Level", choices={"": "as detected"} | LEVELS),
             FormField("tier", "Tier", Tier.SEMANTIC.value, choices=TIERS),
             FormField("ttl", "Delete in", placeholder="12h, 7d; empty follows the policy"),
@@ -44,8 +41,7 @@ class EditActions(MemoryActions):
 
         async def submit(values: Values) -> None:
             note: dict[str, Any] = {**values, **_lists_in(values), "text": values["text"].strip()}
-            store = note.pop("store")
-            note["location" if store == _GLOBAL else "space"] = store
+            note |= self._place(note.pop("store"))
             await self._remember(note | ({"tier": Tier.PROCEDURAL} if note["steps"] else {}), "Stored")
 
         self.form("Add a memory", entries, "Add", submit)
@@ -119,6 +115,16 @@ class EditActions(MemoryActions):
                 )
 
         self.form("Reclassify", entries, "Change", submit, then=confirm_lowering)
+
+    async def _store_field(self, space_id: str | None) -> FormField:
+        stores = store_choices((await self.session.call(SPACES, Nothing())).spaces)
+        usual = {"": "this folder's project, or else global"}
+        stores = usual | ({} if _GLOBAL in stores.values() else {_GLOBAL: _GLOBAL}) | stores
+        return FormField("store", "Store", space_id or "", choices=stores)
+
+    @staticmethod
+    def _place(store: str) -> dict[str, str]:
+        return {"location" if store == _GLOBAL else "space": store}
 
     async def _carried_over(self, memory: MemoryDetail) -> dict[str, Any]:
         left = memory.ttl_at - self.session.clock() if memory.ttl_at else None

@@ -31,7 +31,9 @@ class RetentionActions(MemoryActions):
         return Done((await change(do)).said, partial(change, undo))
 
     async def forget(self, memories: Sequence[Memory]) -> Done:
-        ids = [memory.id for memory in memories]
+        return await self.forget_ids([memory.id for memory in memories])
+
+    async def forget_ids(self, ids: list[str]) -> Done:
         return Done((await self.hide(ids)).said, partial(self.bring_back, ids))
 
     async def hide(self, ids: list[str]) -> Done:
