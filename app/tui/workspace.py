@@ -13,6 +13,7 @@ from app.tui.background import Job
 from app.tui.section import NarrowTo, OpenSection, Section
 from app.tui.sections import SECTIONS
 from app.tui.sections.approvals.section import QUEUE, Approvals
+from app.tui.sections.overview.inbox.notices import in_the_app, rule_news
 from app.tui.session import Session
 from app.tui.textual_internals import is_being_removed
 from app.tui.vault_commands import VAULT_COMMANDS
@@ -199,15 +200,15 @@ class Workspace(Screen[None]):
         if chosen and all(store.id != chosen.id for store in self._stores):
             self._switch_to(ALL_SPACES)
         self._show_space()
-        warnings = [*status.problems, *(status.capture.notes if status.capture else [])]
+        warnings = list(
+            map(in_the_app, [*status.problems, *(status.capture.notes if status.capture else [])])
+        )
         for problem in warnings:
             if problem not in self._problems:
                 self.notify(printable(problem), severity="warning", timeout=10, markup=False)
         self._problems = warnings
-        if status.rules and status.rules != self._rules:
-            news = [f"Rules: {status.rules.summary()}"] if status.rules.unconfirmed else []
-            for line in [*news, *status.rules.warnings()]:
-                self.notify(line, timeout=10, markup=False)
+        for line in rule_news(status.rules, self._rules):
+            self.notify(line, timeout=10, markup=False)
         self._rules = status.rules
         self._bar.show_problems(status.problems)
         self.session.problems = status.problems

@@ -23,7 +23,7 @@ def differing(older: str, newer: str) -> tuple[Content, Content]:
     words = [list(_WORD.finditer(text)) for text in texts]
     ours, theirs = ([word[0].casefold() for word in some] for some in words)
     same = next((n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), 0)
-    matcher = SequenceMatcher(None, *(some[same : same + _MOST_WORDS] for some in (ours, theirs)), False)
+    matcher = SequenceMatcher(None, ours[same:][:_MOST_WORDS], theirs[same:][:_MOST_WORDS], autojunk=False)
     spans: tuple[list[Span], list[Span]] = [], []
     for change, *ends in matcher.get_opcodes():
         for side, (start, end) in enumerate((ends[:2], ends[2:])):
