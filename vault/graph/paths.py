@@ -47,7 +47,7 @@ def paths_of(node: Node) -> tuple[Role, list[str], list[str]]:
     else:
         role = "code" if node.text.startswith(PREFIX) else "name"
         paths.append(as_file(node.text))
-    return role, list(dict.fromkeys(filter(None, paths))), bare
+    return role, [path for path in dict.fromkeys(paths) if path and not path.startswith("../")], bare
 
 
 def path_facets(node: Node) -> Iterator[Facet]:

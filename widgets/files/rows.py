@@ -73,17 +73,15 @@ def file_detail(file: ListedFile, page: FilePage | None = None) -> list[Part]:
     if page is None:
         return parts
     rows = page_rows(page, is_whole=False, is_start=True)
-    counts = (_heading(row) for row in rows if row.is_first)
-    parts += [dotted(*counts), Content.styled("enter opens its page", "$muted"), rule]
 
     def first_entries(width: int) -> list[Content]:
         lines = []
         for row in rows:
-            lines += [Content.styled(row.group.title(), "$muted")] if row.is_first else []
+            lines += [_heading(row)] if row.is_first else []
             lines.append(_what(row, width - 2).truncate(width - 2, ellipsis=True).pad_left(2))
         return lines
 
-    return [*parts, first_entries]
+    return [*parts, first_entries, Content.styled("enter opens its page", "$muted")]
 
 
 def entry_detail(row: PageRow, now: datetime) -> list[Part]:

@@ -42,7 +42,7 @@ async def open_cart(pilot):
     await fill(pilot, "cart")
     await settle(pilot)
     await press(pilot, "enter")
-    await see(pilot, "Findings 2")
+    await see(pilot, "open · line 48")
 
 
 async def test_searching_opening_following_and_going_back(vault, known):
@@ -75,7 +75,7 @@ async def test_a_row_opens_in_its_own_view_and_f_leads_back_to_the_file(vault, k
         await until(pilot, lambda: pilot.app.workspace.place.startswith(place))
         await still(pilot)
         await press(pilot, "F")
-        await see(pilot, "Findings 2")
+        await see(pilot, "open · line 48")
         assert pilot.app.workspace.place == "memories/files" and title(pilot) == CART
         await press(pilot, "b")
         assert pilot.app.workspace.place.startswith(place)
@@ -127,10 +127,11 @@ def test_pictures(snap_compare, tmp_path, screen, size):
     async def run(pilot):
         await until(pilot, lambda: pilot.app.workspace and pilot.app.focused)
         await pilot.app.workspace.action_open("memories/files")
-        await see(pilot, "No files yet" if screen == "empty" else "enter opens its page")
+        await see(pilot, "No files yet" if screen == "empty" else "Sessions 1")
         if screen == "page":
             await press(pilot, "enter")
             assert title(pilot) == CART and len(pilot.app.workspace.section.view.table.items) == 10
+        pilot.app.clear_notifications()
         await still(pilot)
 
     with staged(tmp_path) as stage, opening_on("memories"):

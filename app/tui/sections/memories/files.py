@@ -65,9 +65,8 @@ class _Step:
 
 class FilesView(ListView[Row]):
     DEFAULT_CSS = """
-    FilesView.-page { .panes > LineTable { height: 5fr; } }
-    FilesView.-page.-wide .panes > LineTable { height: 1fr; }
-    FilesView.-wide .panes > LineTable.pane { width: 4fr; }
+    FilesView.-page .panes > DetailPane { height: 1.2fr; }
+    FilesView.-wide .panes > DetailPane { width: 1.5fr; height: 1fr; }
     """
     NAME, TITLE = "files", "Files"
     ABOUT = (
