@@ -1,20 +1,6 @@
-"""Helpers for sections whose views take turns in one place. Their `FIRST_FOCUS` is `.-main`."""
-
-from collections.abc import Iterable
-
-from textual.widget import Widget
+"""The keys that a section offers in the footer."""
 
 from app.tui.section import Section
-
-
-def show_only(section: Section, main: Widget, panes: Iterable[Widget]) -> None:
-    """Shows `main` and hides the other panes. Focus follows, since the section's keys depend on it."""
-    for pane in panes:
-        pane.display = pane is main
-        pane.set_class(pane is main, "-main")
-    focused = section.screen.focused
-    if section.display and (focused is None or not focused.display):
-        section.screen.set_focus(main)
 
 
 class OfferedKeys:

@@ -1,9 +1,6 @@
 """Listing, keeping and ending run graphs, which both Findings and Retention offer."""
 
-from functools import partial
-
-from app.tui.background import Job, if_confirmed
-from app.tui.panes import OfferedKeys
+from app.tui.background import if_confirmed
 from app.tui.section import Section
 from app.tui.session import Session
 from vault.errors import Conflict
@@ -13,43 +10,10 @@ from vault.operations.base import Nothing
 from vault.operations.runs.graphs import GraphRequest
 from vault.operations.runs.lifecycle import END_RUN, KEEP_GRAPH, EndRunRequest
 from vault.operations.runs.review import LIST_GRAPHS
-from widgets.empty import Empty
-from widgets.findings.graphs import graph_table, named
+from widgets.findings.graphs import named
 from widgets.retention.dialogs import DestroyDialog
 from widgets.text import line
 from widgets.times import relative
-from widgets.view_strip import ViewStrip
-
-
-class RunGraphSection(Section):
-    """A section with a strip of views and a table of run graphs, which can be kept or ended."""
-
-    FIRST_FOCUS = ".-main"
-
-    def __init__(self, session: Session, views: dict[str, str]) -> None:
-        super().__init__(session)
-        self._graphs = graph_table(session.clock)
-        self._keys = OfferedKeys(self)
-        self._strip = ViewStrip(views)
-        self._empty = Empty(classes="pane -main")
-        self._empty.can_focus = True
-
-    def on_view_strip_picked(self, event: ViewStrip.Picked) -> None:
-        self._open(event.view)
-
-    def action_view(self, step: int) -> None:
-        self._open(self._strip.neighbour(step))
-
-    def action_keep(self) -> None:
-        if graph := self._graphs.current:
-            Job(self, partial(keep, self, graph)).start()
-
-    def action_end_run(self) -> None:
-        if graph := self._graphs.current:
-            Job(self, partial(ask_to_end, self, graph)).start()
-
-    def _open(self, view: str) -> None:
-        raise NotImplementedError
 
 
 async def graphs_in_space(session: Session) -> list[ListedGraph]:

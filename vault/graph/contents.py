@@ -62,6 +62,21 @@ class SpaceContents:
             (*facet, space_id, limit, *(also or ())),
         )
 
+    def facet_values(self, space_id: str, facet: str) -> dict[int, str]:
+        """By key, for a facet of which a node has one value."""
+        return dict(
+            self._db.rows("SELECT node, value FROM facets WHERE name = ? AND space = ?", (facet, space_id))
+        )
+
+    def keys_saying(self, space_id: str, folded: str, facets: Iterable[str]) -> list[int]:
+        """The keys of the findings that have this text in their label, or in one of these facets."""
+        return self._db.column(
+            """SELECT key FROM nodes WHERE space = ?1 AND type = 'finding' AND instr(name, ?2)
+               UNION SELECT node FROM facets
+               WHERE name IN (SELECT value FROM json_each(?3)) AND space = ?1 AND instr(facets.value, ?2)""",
+            (space_id, folded, as_list(facets)),
+        )
+
     def headers(self, space_id: str) -> Iterator[NodeHeader]:
         query = """SELECT key, type, read_level, tier, author, fate, expires_at, archived_at IS NOT NULL
             FROM nodes WHERE space = ? AND NOT hidden"""

@@ -1,7 +1,7 @@
 """A run graph as the reviewer browses it."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from vault.model.base import Model
 from vault.model.runs import GraphSummary
@@ -12,6 +12,7 @@ UNRATED = "unrated"
 SUPERSEDED = "superseded"
 GROUPS = (*(severity.value for severity in reversed(Severity)), UNRATED, SUPERSEDED)
 """Findings are listed in this order. A superseded one is in no other group."""
+Grouping = Literal["rule", "file", "tool"]
 
 
 class ListedGraph(GraphSummary):
@@ -30,6 +31,7 @@ class RelatedNode(Model):
 
 class ListedFinding(Model):
     id: str
+    space: str
     label: str
     level: Level
     severity: Severity | None
@@ -47,8 +49,43 @@ class ListedFinding(Model):
     inferred_from: list[RelatedNode]
 
 
+class FindingGroup(Model):
+    """The findings of one rule, file or tool."""
+
+    by: Grouping
+    value: str
+    """Picks them in a request's `within`. It is empty for those that name none."""
+    first: ListedFinding
+    ids: list[str]
+    open: int
+    files: int
+
+    @staticmethod
+    def id_for(by: Grouping, value: str) -> str:
+        return f"{by}:{value}"
+
+    @property
+    def id(self) -> str:
+        return self.id_for(self.by, self.value)
+
+    @property
+    def space(self) -> str:
+        return self.first.space
+
+    @property
+    def name(self) -> str:
+        metadata = self.first.metadata
+        names = {"rule": metadata.get("rule"), "file": self.first.file, "tool": metadata.get("agent")}
+        return str(names[self.by]) if self.value else ""
+
+
+FindingRow = ListedFinding | FindingGroup
+
+
 class CoveredFile(Model):
     file: str
+    node: str | None
+    """The id of a node in it, or of its own."""
     covered: bool
     """False if the graph names the file, but nobody has reported on it."""
     findings: int

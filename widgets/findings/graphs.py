@@ -7,7 +7,7 @@ from textual.content import Content
 from vault.clock import Clock
 from vault.model.display import counted
 from vault.model.review import ListedGraph
-from widgets.line_table import Column, LineTable
+from widgets.line_table import Column
 from widgets.retention.countdown import CLOCK_WIDTH, bar, clock
 from widgets.text import dotted, line
 from widgets.times import relative
@@ -19,13 +19,12 @@ _CAUSES = {
 }
 
 
-def graph_table(now: Clock) -> LineTable[ListedGraph]:
-    columns: list[Column[ListedGraph]] = [
+def graph_columns(now: Clock) -> list[Column[ListedGraph]]:
+    return [
         *_naming_columns(project_needs=0),
         Column("Used", lambda g, _: line(relative(g.last_accessed_at, now()), "$muted"), 14, needs=100),
         Column("Expires", lambda graph, _: _expiry(graph, now()), 15),
     ]
-    return LineTable(columns, lambda graph: graph.space, id="graphs")
 
 
 def countdown_columns(now: Clock) -> list[Column[ListedGraph]]:

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from textual.widgets import Markdown
 
 from tests.app.tui.driving import armed, fill, running, screen_text, see, settle, until
 from tests.support import make_project
@@ -37,13 +36,11 @@ async def test_findings_coverage_and_synthesis_follow_the_agents(vault, scanner)
         text = screen_text(pilot.app)
         assert text.index("SQL injection") < text.index("Session lacks") < text.index("Slow loop")
         assert text.index("Slow loop") < text.index("superseded  Cookie may be unsafe")
-        assert "Merged with    SQL Injection in login! · auditor" in text
+        assert "Merged with SQL Injection in login! · auditor" in text
         await pilot.press("G")
-        await see(pilot, "Superseded by  Session lacks the Secure flag")
+        await see(pilot, "Superseded by Session lacks the Secure flag")
 
-        await pilot.press("s")
-        await until(pilot, lambda: "Slow loop" not in screen_text(pilot.app))
-        await pilot.press("u")
+        await pilot.press("g", "m")
         await see(pilot, "Undo a merge")
         await pilot.click("#submit")
         await until(pilot, lambda: "+1 merged" not in screen_text(pilot.app))
@@ -53,17 +50,18 @@ async def test_findings_coverage_and_synthesis_follow_the_agents(vault, scanner)
         await see(pilot, "4 of 4 files covered")
         assert "✓ clean" in screen_text(pilot.app)
         await pilot.press("G", "enter")
-        await see(pilot, "web/session.py · esc lists all")
+        await see(pilot, "web/session.py · 2 findings of review")
         await settle(pilot)
         assert "SQL injection" not in screen_text(pilot.app)
+        await pilot.press("escape")
+        await see(pilot, "SQL injection")
 
-        await pilot.press("[")
-        await see(pilot, "Findings of review")
+        await pilot.press("v", "v")
+        await see(pilot, "open findings")
         scanner.do("graph.add", graph_id="review", nodes=[finding(MARKED_UP, "critical", "a.py")])
         await see(pilot, MARKED_UP)
-        paragraphs = pilot.app.screen.query_one(Markdown).query("MarkdownParagraph")
-        assert paragraphs
-        assert not [span for paragraph in paragraphs for span in paragraph.content.spans]
+        await pilot.press("y")
+        assert pilot.app.clipboard.startswith("# Findings of review")
 
 
 async def test_editing_exporting_keeping_and_ending(vault, scanner, tmp_path, monkeypatch):
@@ -80,8 +78,9 @@ async def test_editing_exporting_keeping_and_ending(vault, scanner, tmp_path, mo
         await see(pilot, "lies outside")
         assert heard.read_text().splitlines() == ["+47", str((project / "-c login.py").resolve())]
 
-        await pilot.press("o")
+        await pilot.press("E")
         await see(pilot, "Export review")
+        pilot.app.screen.query_one("#format").value = "json"
         pilot.app.screen.query_one("#min_severity").value = "critical"
         await fill(pilot, str(heard))
         await see(pilot, "exists")
@@ -92,13 +91,15 @@ async def test_editing_exporting_keeping_and_ending(vault, scanner, tmp_path, mo
         assert "Slow loop" not in labels
 
         await settle(pilot)
-        await pilot.press("o")
-        await see(pilot, "Export review")
-        pilot.app.screen.query_one("#format").value = "markdown"
-        await fill(pilot, str(tmp_path / "review.md"))
+        await pilot.press("w")
         await see(pilot, "Wrote the synthesis")
-        assert "## Critical (1)" in (tmp_path / "review.md").read_text()
+        await pilot.press("W")
+        await see(pilot, "Wrote 3 findings")
+        written = {path.suffix: path.read_text() for path in vault.home.exports.rglob("review*")}
+        assert "## Critical (1)" in written[".md"]
+        assert json.loads(written[".sarif"])["version"] == "2.1.0"
 
+        await pilot.press("[")
         await see(pilot, "in 20 days")
         await pilot.press("r")
         await see(pilot, "Kept review")

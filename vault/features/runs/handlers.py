@@ -22,7 +22,7 @@ from vault.operations.runs.inference import INFER
 from vault.operations.runs.lifecycle import END_RUN, KEEP_GRAPH, LIST_RUNS, RETENTION_STATUS, VERIFY_ISOLATION
 from vault.operations.runs.queries import STRUCTURED_QUERY
 from vault.operations.runs.reads import CHECK_COVERED, FIND, NEIGHBORS, SCAN, SEARCH, STATS
-from vault.operations.runs.review import LIST_COVERAGE, LIST_FINDINGS, LIST_GRAPHS
+from vault.operations.runs.review import LIST_COVERAGE, LIST_FINDINGS, LIST_GRAPHS, SHOW_FINDING
 from vault.operations.runs.triage import IMPORT_RESULTS, TRIAGE
 
 HANDLERS = [
@@ -42,6 +42,7 @@ HANDLERS = [
     bind(STRUCTURED_QUERY, select.answer),
     bind(LIST_COVERAGE, files.list_files),
     bind(LIST_FINDINGS, findings.list_findings),
+    bind(SHOW_FINDING, findings.show_finding),
     bind(LIST_GRAPHS, listing.list_graphs),
     bind(KEEP_GRAPH, retention.keep),
     bind(RETENTION_STATUS, retention.retention_status),

@@ -6,7 +6,8 @@ from pydantic import Field
 
 from vault.model.base import Model, Request
 from vault.model.fields import Id, Name, Text
-from vault.model.review import CoveredFile, ListedFinding, ListedGraph
+from vault.model.review import CoveredFile, FindingGroup, Grouping, ListedFinding, ListedGraph
+from vault.model.triage import Status
 from vault.operations.base import Nothing, Operation
 from vault.operations.export import Exported
 from vault.operations.retention import LONGEST_PAGE
@@ -19,20 +20,33 @@ class ListedGraphs(Model):
 
 class GraphPage(Request):
     space: Id
+    words: Name | None = None
     limit: Annotated[int, Field(ge=1, le=LONGEST_PAGE)] = 50
     cursor: Text | None = None
 
 
 class FindingsRequest(GraphPage):
     group: Name | None = None
-    file: Text | None = None
+    status: Status | None = None
+    """A fixed finding that is still reported counts as open too."""
+    tool: Name | None = None
+    rule: Name | None = None
+    within: dict[Grouping, str] = {}
+    by: Grouping | None = None
+    """The reply has groups in place of findings."""
+
+
+class OneFinding(Request):
+    id: Text
 
 
 class FindingsPage(Model):
     findings: list[ListedFinding]
+    groups: list[FindingGroup]
     total: int
     counts: dict[str, int]
-    """By group, of the whole graph."""
+    """The whole graph's open findings, by severity."""
+    triaged: int
     folders: list[str]
     """Where its project has been seen on this machine, the caller's own checkout first."""
     next_cursor: str | None
@@ -43,6 +57,7 @@ class CoveragePage(Model):
     total: int
     covered: int
     skipped: int
+    folders: list[str]
     next_cursor: str | None
 
 
@@ -54,5 +69,6 @@ class SaveReportRequest(Request):
 
 LIST_GRAPHS = Operation("review.graphs", Nothing, ListedGraphs, reviewer_only=True)
 LIST_FINDINGS = Operation("review.findings", FindingsRequest, FindingsPage, reviewer_only=True)
+SHOW_FINDING = Operation("review.finding", OneFinding, ListedFinding, reviewer_only=True)
 LIST_COVERAGE = Operation("review.coverage", GraphPage, CoveragePage, reviewer_only=True, stepwise=True)
 SAVE_REPORT = Operation("review.save_report", SaveReportRequest, Exported, reviewer_only=True, stepwise=True)

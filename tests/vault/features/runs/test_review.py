@@ -38,7 +38,7 @@ def test_pages_of_findings_come_by_severity_and_audit_what_is_restricted(vault, 
     assert vault.sql("SELECT memory FROM audit WHERE event = 'read' AND agent = 'reviewer'") == [
         (found[-1]["id"],)
     ]
-    assert every(reviewer, "review.findings", "findings", file="src/linked.py") == found[-1:]
+    assert every(reviewer, "review.findings", "findings", within={"file": "src/linked.py"}) == found[-1:]
     assert found[-1]["file"] == "src/linked.py"
 
 

@@ -4,6 +4,7 @@ from vault.access.call import Call
 from vault.features.runs.findings.coverage import coverage_of, covered_files, files_skipped
 from vault.features.runs.findings.fields import FOUND_IN, file_of, severity_of, superseded_keys
 from vault.features.runs.findings.lookup import visible_graph
+from vault.features.runs.review.findings import folders_of
 from vault.features.runs.run_graph import RunGraph, find_graph
 from vault.model.graph import Edge, Node
 from vault.model.review import CoveredFile
@@ -14,11 +15,19 @@ from vault.operations.runs.review import CoveragePage, GraphPage
 def list_files(call: Call, request: GraphPage) -> CoveragePage:
     with call.db.transaction(durable=False):
         graph = RunGraph(find_graph(call, request.space))
+        folders = folders_of(call, graph.space)
     nodes, edges = visible_graph(call, graph)
     covered = covered_files(nodes, edges)
     named = {file: node for node in nodes.values() if (file := file_of(node)) and file not in covered}
     files = sorted([*covered, *named])
-    later = [file for file in files if request.cursor is None or file > request.cursor]
+    words = (request.words or "").casefold().split()
+    later = [
+        file
+        for file in files
+        if (request.cursor is None or file > request.cursor)
+        and all(word in file.casefold() for word in words)
+    ]
+    ids = {file_of(node) or node.text: node.id for node in nodes.values()}
     worst, rows = _worst_by_file(nodes, edges), []
     for file in later[: request.limit]:
         with call.db.transaction(durable=False):
@@ -29,6 +38,7 @@ def list_files(call: Call, request: GraphPage) -> CoveragePage:
         rows.append(
             CoveredFile(
                 file=file,
+                node=ids.get(file),
                 covered=file in covered,
                 findings=coverage.findings_count,
                 worst=worst.get(file),
@@ -41,6 +51,7 @@ def list_files(call: Call, request: GraphPage) -> CoveragePage:
         total=len(files),
         covered=len(covered),
         skipped=files_skipped(call, graph),
+        folders=folders,
         next_cursor=rows[-1].file if len(later) > len(rows) else None,
     )
 

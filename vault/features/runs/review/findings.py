@@ -1,55 +1,87 @@
-"""A graph's findings, the most severe first. Order and counts come from indexes; only a page is read."""
+"""A graph's findings, or their groups. Order and counts come from indexes; only a page is read."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 
 from vault.access.call import Call
+from vault.access.cursors import cursor_at, offset_in
 from vault.access.gate import Admitted
+from vault.errors import NotFound
 from vault.features.retention.rows import page
 from vault.features.runs.findings.fields import FOUND_IN, file_of, reporters, severity_of
-from vault.features.runs.findings.lookup import keys_found_in, labelled
+from vault.features.runs.review.selection import GraphFindings
 from vault.features.runs.run_graph import find_graph
-from vault.graph.facets import metadata_facet
-from vault.model.graph import SUPERSEDES, Edge, Node, Space
-from vault.model.review import GROUPS, SUPERSEDED, UNRATED, ListedFinding, RelatedNode
+from vault.indexes.catalog import Mask
+from vault.model.graph import Edge, Node, Space
+from vault.model.review import GROUPS, SUPERSEDED, FindingGroup, Grouping, ListedFinding, RelatedNode
 from vault.model.triage import Status
-from vault.model.vocabulary import Fate, NodeType, Severity
+from vault.model.vocabulary import NodeType
 from vault.operations.retention import Paged
-from vault.operations.runs.review import FindingsPage, FindingsRequest
+from vault.operations.runs.review import FindingsPage, FindingsRequest, OneFinding
 
 _MOST_RELATED = 20
 
 
 def list_findings(call: Call, request: FindingsRequest) -> FindingsPage:
-    space, catalog, nodes = find_graph(call, request.space), call.indexes.catalog, call.graph.nodes
-    live = catalog.in_spaces([space.id]) & ~catalog.due(call.now, Fate.DELETED)
-    listed = live & catalog.mask_of(call.graph.contents.keys([space.id], NodeType.FINDING))
-    edges = call.graph.contents.edges([space.id], SUPERSEDES)
-    replacements = [edge for edge in edges if edge.is_valid(call.now) and live[edge.source_key]]
-    group = np.full(len(catalog), GROUPS.index(UNRATED), np.float64)
-    for severity in Severity:
-        keys = nodes.keys_with(*metadata_facet("severity", severity.value), [space.id])
-        group[keys] = GROUPS.index(severity)
-    group[[edge.target_key for edge in replacements]] = GROUPS.index(SUPERSEDED)
-    counts = np.bincount(group[listed].astype(np.intp), minlength=len(GROUPS)).tolist()
-    if request.group:
-        listed &= group == (GROUPS.index(request.group) if request.group in GROUPS else -1)
-    if request.file:
-        listed &= catalog.mask_of(_keys_in_file(call, space, request.file))
-    found, cursor = page(call, listed, group, Paged(limit=request.limit, cursor=request.cursor))
+    space = find_graph(call, request.space)
+    graph = GraphFindings(call, space)
+    listed, paged = graph.picked(request), Paged(limit=request.limit, cursor=request.cursor)
+    groups: list[FindingGroup] = []
+    found: list[Node] = []
+    if request.by:
+        groups, cursor = _groups(call, graph, listed, request.by, paged)
+    else:
+        found, cursor = page(call, listed, graph.order(), paged)
+    counts = np.bincount(graph.group[graph.open], minlength=len(GROUPS)).tolist()
     return FindingsPage(
-        findings=[_finding(call, node, replacements) for node in call.gate.admit(found, as_use=False)],
+        findings=[_finding(call, node, graph.replacements) for node in call.gate.admit(found, as_use=False)],
+        groups=groups,
         total=int(np.count_nonzero(listed)),
         counts=dict(zip(GROUPS, counts, strict=True)),
-        folders=_folders(call, space),
+        triaged=int(np.count_nonzero(graph.all & ~graph.open & (graph.group != GROUPS.index(SUPERSEDED)))),
+        folders=folders_of(call, space),
         next_cursor=cursor,
     )
 
 
-def _keys_in_file(call: Call, space: Space, file: str) -> list[int]:
-    linked = keys_found_in(call, labelled(call, [space.id], file))
-    return linked + call.graph.nodes.keys_with(*metadata_facet("file", file), [space.id])
+def show_finding(call: Call, request: OneFinding) -> ListedFinding:
+    node = call.gate.find(request.id)
+    if node.type is not NodeType.FINDING:
+        raise NotFound("id: that is no finding; the Graph section shows other nodes")
+    graph = GraphFindings(call, call.graph.spaces[node.space])
+    return _finding(call, call.gate.require(node, as_use=False), graph.replacements)
+
+
+def _groups(
+    call: Call, graph: GraphFindings, listed: Mask, by: Grouping, paged: Paged
+) -> tuple[list[FindingGroup], str | None]:
+    """In the order of their first findings, and among equals the largest first."""
+    values, files, order = graph.values(by), graph.values("file"), graph.order()
+    keys = np.flatnonzero(listed)
+    members: defaultdict[str, list[int]] = defaultdict(list)
+    for key in keys[np.argsort(order[keys], kind="stable")].tolist():
+        members[values[key]].append(key)
+    ranked = sorted(members, key=lambda value: (order[members[value][0]], -len(members[value]), value))
+    start = offset_in(paged.cursor)
+    shown = [members[value] for value in ranked[start : start + paged.limit]]
+    nodes = call.graph.nodes
+    ids = {key: node_id for key, node_id, _ in nodes.last_uses_by_key(key for some in shown for key in some)}
+    groups = [
+        FindingGroup(
+            by=by,
+            value=values[first.key],
+            first=_finding(call, first, graph.replacements),
+            ids=[ids[key] for key in some],
+            open=int(np.count_nonzero(graph.open[some])),
+            files=len({files[key] for key in some} - {""}),
+        )
+        for first in call.gate.admit(nodes.by_keys(some[0] for some in shown), as_use=False)
+        for some in [members[values[first.key]]]
+    ]
+    end = start + paged.limit
+    return groups, cursor_at(end) if end < len(ranked) else None
 
 
 def _finding(call: Call, node: Admitted, replacements: list[Edge]) -> ListedFinding:
@@ -60,6 +92,7 @@ def _finding(call: Call, node: Admitted, replacements: list[Edge]) -> ListedFind
 
     return ListedFinding(
         id=node.id,
+        space=node.space,
         label=node.text,
         level=node.level,
         severity=severity_of(node),
@@ -99,7 +132,7 @@ def _linked_file(call: Call, node: Node) -> str | None:
     return next((file_of(place) or place.text for place in places), None)
 
 
-def _folders(call: Call, space: Space) -> list[str]:
+def folders_of(call: Call, space: Space) -> list[str]:
     folders = [seen.path for seen in call.services.checkouts.sightings() if seen.project == space.project]
     here = f"{call.caller.folder}/"
     return sorted(folders, key=lambda folder: (not here.startswith(f"{folder}/"), folder))

@@ -1,5 +1,6 @@
-"""The form that exports a run graph."""
+"""Writing a run graph or its synthesis to a file, at once or from a form."""
 
+from functools import partial
 from typing import get_args
 
 from app.tui.section import Section
@@ -12,15 +13,16 @@ from vault.operations.runs.review import SAVE_REPORT, SaveReportRequest
 from widgets.form_dialog import FormDialog, FormField, Values
 
 _REPORT = "markdown"
+_NOT_ENCRYPTED = "The file is not encrypted."
 
 
 def _optional(nothing: str, names: tuple[str, ...]) -> dict[str, str]:
     return {"": nothing} | {str(name): name.replace("_", " ") for name in names}
 
 
-_FORMATS = {name: name for name in get_args(GraphFormat)} | {_REPORT: "markdown (the synthesis)"}
+_FORMATS = {_REPORT: "markdown (the synthesis)"} | {name: name for name in ("sarif", *get_args(GraphFormat))}
 _ENTRIES = (
-    FormField("output_path", "File", placeholder="by default, in the vault's exports folder"),
+    FormField("output_path", "File", placeholder="by default, in the vault's exports folder", is_path=True),
     FormField("format", "Format", choices=_FORMATS),
     FormField("overwrite", "Overwrite", choices={"": "no", "yes": "yes"}),
     FormField("include_restricted", "Restricted", choices={"": "leave out", "yes": "include"}),
@@ -35,22 +37,24 @@ _ENTRIES = (
 
 
 def export_form(section: Section, graph: ListedGraph) -> FormDialog:
-    aside = section.session.reviewer.call_aside
+    submit = partial(write, section, graph)
+    return FormDialog(f"Export {graph.graph_id}", _ENTRIES, "Export", submit=submit, note=_NOT_ENCRYPTED)
 
-    async def export(values: Values) -> None:
-        given = {name: value for name, value in values.items() if value}
-        if given["format"] == _REPORT:
-            done = await section.session.run(aside, SAVE_REPORT, _report_request(graph, given))
-            what = "the synthesis"
-        else:
-            done = await section.session.run(aside, EXPORT_GRAPH, _graph_request(graph, given))
-            what = f"{counted(done.node_count, 'node')} and {counted(done.edge_count, 'edge')}"
-        withheld = f" {done.withheld:,} withheld by level." if done.withheld else ""
-        section.notify(printable(f"Wrote {what} to {done.output_path}.{withheld}"), markup=False, timeout=10)
 
-    return FormDialog(
-        f"Export {graph.graph_id}", _ENTRIES, "Export", submit=export, note="The file is not encrypted."
+async def write(section: Section, graph: ListedGraph, values: Values) -> None:
+    aside, given = (
+        section.session.reviewer.call_aside,
+        {name: value for name, value in values.items() if value},
     )
+    if given["format"] == _REPORT:
+        done = await section.session.run(aside, SAVE_REPORT, _report_request(graph, given))
+        what = "the synthesis"
+    else:
+        done = await section.session.run(aside, EXPORT_GRAPH, _graph_request(graph, given))
+        what = f"{counted(done.node_count, 'node')} and {counted(done.edge_count, 'edge')}"
+        what = counted(done.node_count, "finding") if done.format == "sarif" else what
+    withheld = f" {done.withheld:,} withheld by level." if done.withheld else ""
+    section.notify(printable(f"Wrote {what} to {done.output_path}.{withheld}"), markup=False, timeout=10)
 
 
 def _report_request(graph: ListedGraph, given: Values) -> SaveReportRequest:
