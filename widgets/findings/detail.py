@@ -45,7 +45,7 @@ def _group(group: FindingGroup) -> Sequence[Part]:
             Content(f"in {counted(group.files, 'file')}" if group.files > 1 else ""),
         ),
         labelled([("First", dotted(line(group.first.label), line(place(group.first), "$muted")))]),
-        Content.styled(f"enter lists them · for all: {_KEYS}", "$muted"),
+        Content.styled(f"enter lists them · {_KEYS}", "$muted"),
     ]
 
 

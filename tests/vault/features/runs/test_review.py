@@ -49,6 +49,19 @@ def test_coverage_includes_files_that_nobody_has_read(vault, scanner):
     assert [file for file, row in files.items() if not row["covered"]] == ["src/unread.py"]
 
 
+def test_a_files_fixed_findings_no_longer_count_against_it(vault, scanner):
+    worst = scanner.do("graph.find", graph_id="review", query={"file": "src/0.py", "severity": "critical"})
+    scanner.do("graph.triage", graph_id="review", ids=[worst["nodes"][0]["id"]], status="fixed")
+    [row] = every(vault.reviewer(), "review.coverage", "files", words="0.PY")
+    assert (row["findings"], row["worst"]) == (4, "high")
+
+
+def test_groups_are_paged_and_a_linked_finding_is_under_its_file(vault, scanner):
+    groups = every(vault.reviewer(), "review.findings", "groups", by="file")
+    sizes = [(group["value"], len(group["ids"])) for group in groups]
+    assert sizes == [*((f"src/{n}.py", 5) for n in range(4)), ("src/linked.py", 1)]
+
+
 def test_countdowns_can_be_ordered_by_the_end_of_their_graph(vault, scanner):
     scanner.remember("In forty days", ttl="40d")
     for by_first_end, place in ((False, 1), (True, -1)):

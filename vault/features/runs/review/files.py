@@ -8,6 +8,7 @@ from vault.features.runs.review.findings import folders_of
 from vault.features.runs.run_graph import RunGraph, find_graph
 from vault.model.graph import Edge, Node
 from vault.model.review import CoveredFile
+from vault.model.triage import Status, is_still_reported
 from vault.model.vocabulary import NodeType, Severity
 from vault.operations.runs.review import CoveragePage, GraphPage
 
@@ -28,20 +29,21 @@ def list_files(call: Call, request: GraphPage) -> CoveragePage:
         and all(word in file.casefold() for word in words)
     ]
     ids = {file_of(node) or node.text: node.id for node in nodes.values()}
-    worst, rows = _worst_by_file(nodes, edges), []
+    standing, rows = _standing_by_file(nodes, edges), []
     for file in later[: request.limit]:
         with call.db.transaction(durable=False):
             # What goes into the reply must be admitted, so that a restricted node's read is audited.
             if file in named:
                 call.gate.admit([named[file]], as_use=False)
             coverage = coverage_of(call, graph, file)
+        severities = standing.get(file, {}).values()
         rows.append(
             CoveredFile(
                 file=file,
                 node=ids.get(file),
                 covered=file in covered,
-                findings=coverage.findings_count,
-                worst=worst.get(file),
+                findings=len(severities),
+                worst=max(filter(None, severities), key=lambda each: each.rank, default=None),
                 agents=coverage.agents,
                 focus=coverage.focus,
             )
@@ -56,13 +58,14 @@ def list_files(call: Call, request: GraphPage) -> CoveragePage:
     )
 
 
-def _worst_by_file(nodes: dict[int, Node], edges: list[Edge]) -> dict[str, Severity]:
+def _standing_by_file(nodes: dict[int, Node], edges: list[Edge]) -> dict[str, dict[int, Severity | None]]:
+    """The severity of each finding, by key, that is neither superseded, fixed nor a false positive."""
     places = [(node, file_of(node)) for node in nodes.values()]
     places += [(nodes[e.source_key], nodes[e.target_key].text) for e in edges if e.type == FOUND_IN]
     superseded = superseded_keys(edges)
-    worst: dict[str, Severity] = {}
+    standing: dict[str, dict[int, Severity | None]] = {}
     for node, file in places:
-        is_current = node.type is NodeType.FINDING and node.key not in superseded
-        if file and is_current and (severity := severity_of(node)):
-            worst[file] = max(severity, worst.get(file, severity), key=lambda each: each.rank)
-    return worst
+        is_dismissed = Status.of(node.metadata).is_dismissed and not is_still_reported(node.metadata)
+        if file and node.type is NodeType.FINDING and node.key not in superseded and not is_dismissed:
+            standing.setdefault(file, {})[node.key] = severity_of(node)
+    return standing
