@@ -138,3 +138,12 @@ def test_pictures(snap_compare, tmp_path, screen, size):
         if screen != "empty":
             plant(stage.agent("claude-code", "shop"))
         assert snap_compare(make_app(stage), terminal_size=size, run_before=run)
+
+
+@pytest.mark.parametrize("place", ["overview/activity", "overview/inbox", "retention"])
+async def test_f_leads_to_the_file_from_other_lists(vault, coder, place):
+    coder.remember("Round half up", about=[CART], paths=["src/cart*"], ttl="2d")
+    async with running(vault, section=place) as pilot:
+        await see(pilot, "Round half up")
+        await press(pilot, "F")
+        await until(pilot, lambda: pilot.app.workspace.place == "memories/files" and title(pilot) == CART)

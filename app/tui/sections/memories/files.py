@@ -65,7 +65,7 @@ class _Step:
 
 class FilesView(ListView[Row]):
     DEFAULT_CSS = """
-    FilesView.-page .panes > DetailPane { height: 1.2fr; }
+    FilesView.-page .panes > DetailPane { height: 6; }
     FilesView.-wide .panes > DetailPane { width: 1.5fr; height: 1fr; }
     """
     NAME, TITLE = "files", "Files"
