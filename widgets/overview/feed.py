@@ -12,7 +12,8 @@ from vault.model.vocabulary import Level
 from widgets.detail_pane import Part, hanging, rule
 from widgets.fields import labelled
 from widgets.markdown import markdown
-from widgets.text import dotted, line, place_name, unbroken
+from widgets.overview.panel import justified
+from widgets.text import dotted, line, place_name
 
 _VERBS: dict[FeedKind, tuple[str, str]] = {
     "learned": ("learned", "$verified"),
@@ -51,8 +52,8 @@ def sentence(entry: FeedEntry) -> Content:
 def detail(entry: FeedEntry, zone: tzinfo) -> list[Part]:
     session = entry.session
     occasion = f"{_time(entry.at, zone)}, {_MOMENTS[session.moment]}" if session else _time(entry.at, zone)
-    parts: list[Part] = [dotted(_who_did_what(entry), line(unbroken(occasion), "$muted"))]
-    parts += [labelled([("Session", _session(session))]), rule] if session else [rule]
+    parts: list[Part] = [dotted(_who_did_what(entry), line(occasion, "$muted"))]
+    parts += [_session(session), rule] if session else [rule]
     bullet = Content.styled("• " if entry.count > 1 else "", "$muted")
     parts += [partial(hanging, bullet, _item(item)) for item in entry.items]
     if entry.count > 1:
@@ -81,7 +82,7 @@ def _who_did_what(entry: FeedEntry) -> Content:
         _name(entry.agent, "bold $agent") if entry.agent else ("You", "bold"),
         (f" {verb}", style),
         what,
-        *([(" in ", "$muted"), _name(entry.project, "")] if entry.project else []),
+        Content.styled(" in ", "$muted") + _name(entry.project, "") if entry.project else "",
     )
 
 
@@ -127,7 +128,9 @@ def _item(item: FeedItem) -> list[Part]:
     return parts
 
 
-def _session(session: FeedSession) -> Content:
-    if session.id is None:
-        return dotted(line(session.client), Content.styled("not captured", "italic $muted"))
-    return dotted(line(session.title, "bold"), line(session.client), line(unbroken("s opens it"), "$muted"))
+def _session(session: FeedSession) -> Part:
+    title = line(session.title, "bold") if session.id else Content.styled("not captured", "italic $muted")
+    key = line("s opens it" if session.id else "", "$muted")
+    return lambda width: [
+        justified(dotted(line("Session", "$muted"), line(session.client), title), key, width)
+    ]

@@ -149,6 +149,8 @@ def day(tmp_path):
         ):
             stage.clock.advance(minutes=17)
             step()
+        reviewer = RunningVault.reviewer(stage)
+        reviewer.do("rules.confirm", ids=[rule["id"] for rule in reviewer.do("rules.list")["rules"]])
         stage.settle()
         yield stage
 
@@ -157,7 +159,12 @@ def day(tmp_path):
 def test_picture(snap_compare, day, size):
     async def run(pilot):
         await until(pilot, lambda: pilot.app.workspace and pilot.app.focused)
-        for shown in ("codex was told in orchard-shop: Stripe", "The checkout page", "● claude-code"):
+        for shown in (
+            "codex was told in orchard-shop: Stripe",
+            "The checkout page",
+            "s opens it",
+            "● claude-code",
+        ):
             await see(pilot, shown)
         await still(pilot)
 

@@ -30,7 +30,6 @@ from widgets.text import dotted, line
 class ActivityView(ListView[FeedEntry]):
     DEFAULT_CSS = """
     ActivityView #glance { height: 1; padding: 0 2; text-wrap: nowrap; text-overflow: ellipsis; }
-    ActivityView.-wide .panes > LineTable { width: 4fr; }
     """
     NAME, TITLE = "activity", "Activity"
     ABOUT = (
@@ -38,6 +37,7 @@ class ActivityView(ListView[FeedEntry]):
         "Press enter on a row with several memories to list them one by one."
     )
     SEARCH, DETAIL = "Search the memories and the sessions' titles", "What happened"
+    IS_STACKED = True
     ACTIONS = (
         Action(TITLE, "forget", "d", "Forget", "Forget the memory or session", in_footer=False),
         Action(
@@ -157,7 +157,7 @@ class ActivityView(ListView[FeedEntry]):
     def on_line_table_moved(self) -> None:
         # New rows push the cursor down with its own, so that a key never hits a newcomer. Left alone,
         # it returns to the top before the newest rows would scroll out of view.
-        table, key = self.table, self.current and self.key(self.current)
+        table, key = self.table, self.key(self.current) if self.current else None
         if table.items and self.current is table.items[0]:
             self._was_top = key
         elif key != self._was_top or table.marked or not self.pager.is_current:
