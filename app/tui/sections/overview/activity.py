@@ -30,6 +30,7 @@ from widgets.text import dotted, line
 class ActivityView(ListView[FeedEntry]):
     DEFAULT_CSS = """
     ActivityView #glance { height: 1; padding: 0 2; text-wrap: nowrap; text-overflow: ellipsis; }
+    ActivityView.-stacked .panes > DetailPane.pane { height: 2fr; }
     """
     NAME, TITLE = "activity", "Activity"
     ABOUT = (
@@ -39,7 +40,7 @@ class ActivityView(ListView[FeedEntry]):
     SEARCH, DETAIL = "Search the memories and the sessions' titles", "What happened"
     IS_STACKED = True
     ACTIONS = (
-        Action(TITLE, "forget", "d", "Forget", "Forget the memory or session", in_footer=False),
+        Action(TITLE, "forget", "d", "Forget", "Forget the memory or session"),
         Action(
             TITLE, "mute", "i", "Mute", "Don't inject this again, or allow it again; recall still finds it"
         ),
@@ -162,7 +163,7 @@ class ActivityView(ListView[FeedEntry]):
             self._was_top = key
         elif key != self._was_top or table.marked or not self.pager.is_current:
             self._was_top = None
-        elif table.scroll_offset.y:
+        elif table.scroll_offset.y or self.current not in table.in_view:
             table.action_first()
 
     def action_clear(self) -> None:
