@@ -112,6 +112,13 @@ async def test_another_view_can_point_at_one_that_is_not_loaded(vault):
         await until(pilot, lambda: len(view(pilot).table.items) == 55)
 
 
+async def test_its_files_are_one_key_away(vault, three):
+    async with running(vault, "F", section=HERE) as pilot:
+        await until(pilot, lambda: view(pilot).NAME == "files")
+        await settle(pilot)
+        await see(pilot, "db/pool.ini")
+
+
 async def test_titles_from_one_template_show_where_they_differ(vault):
     for n, title in enumerate(
         ["Work on the ticket that is called A-1", "Work on the ticket that is called B-2"]
