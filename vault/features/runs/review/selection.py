@@ -30,7 +30,9 @@ class GraphFindings:
         for severity in Severity:
             self.group[self._with("severity", severity.value)] = GROUPS.index(severity)
         self.group[[edge.target_key for edge in self.replacements]] = GROUPS.index(SUPERSEDED)
-        self._statuses = {s: self._with(STATUS, s.value) for s in Status if s is not Status.OPEN}
+        self._statuses: dict[Status, Mask] = {
+            s: self._with(STATUS, s.value) for s in Status if s is not Status.OPEN
+        }
         settled = np.logical_or.reduce(list(self._statuses.values()))
         self._statuses[Status.OPEN] = ~settled | (
             self._statuses[Status.FIXED] & self._with(STILL_REPORTED, True)
@@ -41,7 +43,7 @@ class GraphFindings:
     def order(self) -> NDArray[np.float64]:
         """The open ones first; then by severity, and a linter's last within theirs."""
         places = (~self.open * len(GROUPS) + self.group) * 2 + self._with("security", False)
-        return places.astype(np.float64)
+        return np.asarray(places, np.float64)
 
     def picked(self, request: FindingsRequest) -> Mask:
         picked, call = self.all.copy(), self._call
