@@ -85,7 +85,11 @@ def _parts(blocks: Sequence[SyntaxTreeNode], *, spaced: bool = True) -> Iterator
                 bar = Content.styled("▎ ", "$muted")
                 yield partial(hanging, bar, list(_parts(block.children)), rest=bar)
             case "table":
-                rows = [[_words(cell) for cell in row] for group in block.children for row in group.children]
+                rows = [
+                    [_words(cell) for cell in row.children]
+                    for group in block.children
+                    for row in group.children
+                ]
                 yield partial(_table, rows)
             case "hr":
                 yield rule

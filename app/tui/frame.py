@@ -1,5 +1,6 @@
 """The app's base class: the theme, the smallest window size, and locking when idle."""
 
+import gc
 import os
 from datetime import timedelta
 
@@ -14,6 +15,7 @@ from widgets.frame.too_small import TooSmall, fits
 
 _SIGNS_OF_LIFE = (events.Key, events.MouseDown, events.MouseScrollDown, events.MouseScrollUp, events.Paste)
 _ALWAYS_HEARD = ("ctrl+q", "ctrl+l")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Frame(GuardedApp):
@@ -23,6 +25,8 @@ class Frame(GuardedApp):
         # Textual takes an empty NO_COLOR for a set one, which its standard does not.
         if os.environ.get("NO_COLOR") == "":
             del os.environ["NO_COLOR"]
+        # A frame makes thousands of objects. At the usual pace, collecting takes a sixth of a cursor move.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         super().__init__()
         self.settings = Settings.load()
         self.idle_clock: Clock = system_clock

@@ -175,6 +175,14 @@ async def test_undo_in_a_fresh_window_offers_what_agents_corrected_or_forgot_lat
     assert sorted(coder.texts()) == ["Prices are whole cents", "The API listens on port 8000"]
 
 
+async def test_the_file_of_a_memory_is_one_key_away(vault, coder):
+    coder.remember("Totals are rounded last", about=["app/cart.py"])
+    async with running(vault, "F", section="memories") as pilot:
+        await until(pilot, lambda: pilot.app.workspace.section.view.NAME == "files")
+        await see(pilot, "app/cart.py")
+        await see(pilot, "Totals are rounded last")
+
+
 async def test_copying_gives_the_text_or_the_id_and_a_secret_only_while_it_is_shown(vault, secret, token):
     async with running(vault, "Y", section="memories") as pilot:
         assert pilot.app.clipboard == secret
