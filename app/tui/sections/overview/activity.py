@@ -161,7 +161,7 @@ class ActivityView(ListView[FeedEntry]):
         table, key = self.table, self.key(self.current) if self.current else None
         if table.items and self.current is table.items[0]:
             self._was_top = key
-        elif key != self._was_top or table.marked or not self.pager.is_current:
+        elif key is None or key != self._was_top or table.marked or not self.pager.is_current:
             self._was_top = None
         elif table.scroll_offset.y or self.current not in table.in_view:
             table.action_first()
