@@ -107,9 +107,8 @@ class InboxView(ListView[Item]):
         narrowed, self._narrowed = self._narrowed, (self.words, self.filters)
         if self._facts.space != (self.session.space and self.session.space.id):
             self._facts = Examination(self.session, super().reload)
-        if narrowed == self._narrowed:
-            self._is_outdated = True
-            self._examining.start()
+        # A search or a filter needs nothing new from the keeper.
+        self._is_outdated |= narrowed == self._narrowed
         super().reload()
 
     def leave(self) -> None:
@@ -120,6 +119,8 @@ class InboxView(ListView[Item]):
         if self._is_outdated:
             self._is_outdated = False
             self._quick = await self._quick_items()
+            # Only now, so that those had the keeper to themselves.
+            self._examining.start()
         facts = [Item.of(each) for found in self._facts.found.values() for each in found]
         facts.sort(key=lambda item: (item.kind == "conflict", item.at), reverse=True)
         self.waiting = self._quick + [item for item in facts if item.key not in self._settled]
