@@ -67,6 +67,7 @@ class FilesView(ListView[Row]):
     DEFAULT_CSS = """
     FilesView.-page .panes > DetailPane { height: 6; }
     FilesView.-wide .panes > DetailPane { width: 1.5fr; height: 1fr; }
+    FilesView.-zoomed .panes > DetailPane { width: 1fr; height: 1fr; }
     """
     NAME, TITLE = "files", "Files"
     ABOUT = (
