@@ -31,7 +31,7 @@ _TICKS_A_REDRAW = 30
 class ListFrame(View, Generic[ItemT]):
     DEFAULT_CSS = """
     ListFrame {
-        & > Input { display: none; margin: 0 1; }
+        & > Input { display: none; }
         & > Input.-in-use { display: block; }
         .panes { & > LineTable { height: 3fr; } & > DetailPane { height: 2fr; } }
         &.-wide .panes { layout: horizontal; & > LineTable { width: 3fr; } & > DetailPane { width: 2fr; } }
@@ -41,7 +41,7 @@ class ListFrame(View, Generic[ItemT]):
         &.-zoomed .panes > LineTable { display: none; }
         .panes > Empty { display: none; }
         &.-empty .panes { & > Empty { display: block; } & > DetailPane { display: none; } }
-        &.-empty .panes > LineTable.pane { dock: top; width: 0; height: 0; border: none; padding: 0; }
+        &.-empty .panes > LineTable { dock: top; width: 0; height: 0; }
     }
     """
     SEARCH: ClassVar[str] = "Search"
@@ -219,6 +219,8 @@ class ListFrame(View, Generic[ItemT]):
         self._is_moving = was_moving
         self.table.border_subtitle = count
         self.set_class(not rows, "-empty")
+        # An empty table keeps the focus, and so the view's keys, but takes no room.
+        self.table.set_class(bool(rows), "pane")
         if not rows:
             self._empty.say(*(self.no_match() if self.words or self.filters else self.nothing()))
             self.zoom(False)

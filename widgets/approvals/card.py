@@ -19,8 +19,9 @@ _CLAIMS = (
 
 
 def request_card(case: Case, now: datetime) -> list[Part]:
+    held = "It is held until you decide." if case.request.kind == "write" else ""
     return [
-        labelled(case.fields()),
+        labelled([*case.fields(), ("Waits", Content.styled(held, "$pending"))]),
         Content(),
         Content.styled(_CLAIMS, "$muted"),
         Content(),

@@ -14,7 +14,6 @@ from widgets.line_table import Column
 from widgets.text import block, dotted, line, place_name
 from widgets.times import countdown
 
-_HELD = "held until you decide"
 _SOON = timedelta(minutes=1)
 _MOST_PREVIEW_LINES = 200
 _STORES = ("Store", "Kept in", "Sealed in")
@@ -74,7 +73,7 @@ def project_of(request: Approval | PastRequest) -> str:
 
 def time_left(request: Approval, now: datetime) -> Content:
     if request.kind == "write":
-        return line(_HELD, "$pending")
+        return line("held", "$pending")
     role = "$expiring" if request.expires_at - now < _SOON else "$pending"
     return line(f"{countdown(request.expires_at, now)} left", role)
 
@@ -84,9 +83,9 @@ def request_columns(now: Clock) -> list[Column[Approval]]:
         return line("gone", "$warning") if request.gone else time_left(request, now())
 
     return [
-        Column("Agent", lambda request, _: line(request.agent, "bold $agent"), 8, share=1),
-        Column("Project", lambda request, _: line(project_of(request)), 7, share=1),
+        Column("Agent", lambda request, _: line(request.agent, "bold $agent"), 10, share=1),
+        Column("Project", lambda request, _: line(project_of(request)), 10, share=1),
         Column("Kind", lambda request, _: line(request.kind, "$muted"), 9, needs=90),
         Column("Asks for", lambda request, _: line(request.title), 12, share=6),
-        Column("", state, len(_HELD), right=True),
+        Column("", state, 11, right=True),
     ]

@@ -11,6 +11,7 @@ from textual.content import Content
 from widgets.line_table import Column
 from widgets.text import dotted, line
 
+_ROOM_FOR_BOTH = 45
 _IDS = frozenset({"approval", "into", "connection", "edge", "source", "target"})
 # The first whose word is in an entry's name gives its mark and colour.
 _LOOKS = (
@@ -37,21 +38,23 @@ class JournalEntry:
 
 def described(entry: JournalEntry) -> Content:
     when = f"{entry.at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
-    about = {"by": entry.agent, "in": entry.place, "memory": entry.memory}
+    about = {"at": when, "by": entry.agent, "in": entry.place, "memory": entry.memory}
     lines = [
         dotted(line(f"{entry.number:,}", "$muted"), _what(entry), line(entry.title or "", "bold")),
-        dotted(*_pairs({"reason": None, **entry.details})),
-        dotted(Content(when), *_pairs(about)),
+        _pairs({"reason": None, **entry.details}),
+        _pairs(about, "$muted"),
     ]
     return Content("\n").join(part for part in lines if part)
 
 
-def _pairs(values: Mapping[str, Any]) -> list[Content]:
-    return [
-        Content.assemble(line(f"{key.replace('_', ' ')} ", "$muted"), line(_spelled(value)))
+def _pairs(values: Mapping[str, Any], style: str = "") -> Content:
+    """In one style, since every change of style makes a line slower to draw."""
+    pairs = (
+        line(f"{key.replace('_', ' ')} {_spelled(value)}").plain
         for key, value in values.items()
         if value not in (None, "", [], {})
-    ]
+    )
+    return Content.styled(" · ".join(pairs), style)
 
 
 def _spelled(value: Any) -> str:
@@ -68,13 +71,14 @@ def _what(entry: JournalEntry) -> Content:
 
 def _gist(entry: JournalEntry, width: int) -> Content:
     details = {"reason": None} | {key: value for key, value in entry.details.items() if key not in _IDS}
-    title = line(entry.title or "").truncate(max(width * 2 // 3, 24), ellipsis=True)
-    return dotted(title, *_pairs({**details, "in": entry.place}))
+    room = width * 2 // 3 if width >= _ROOM_FOR_BOTH else width + 1
+    title = line(entry.title or "").truncate(room, ellipsis=True)
+    return dotted(title, _pairs({**details, "in": entry.place}, "$muted"))
 
 
 COLUMNS: list[Column[JournalEntry]] = [
     Column("When (UTC)", lambda e, _: Content.styled(f"{e.at.astimezone(UTC):%b %d %H:%M:%S}", "$muted"), 15),
-    Column("  What", lambda e, _: _what(e), 14, share=1),
-    Column("Who", lambda e, _: line(e.agent or "", "$agent"), 10, share=1),
-    Column("Details", _gist, 18, share=8),
+    Column("  What", lambda e, _: _what(e), 15, share=1),
+    Column("Who", lambda e, _: line(e.agent or "", "$agent"), 11, share=1),
+    Column("Details", _gist, 16, share=8),
 ]

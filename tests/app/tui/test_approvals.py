@@ -1,4 +1,5 @@
 import os
+from datetime import timedelta
 
 import pytest
 
@@ -200,6 +201,34 @@ async def test_grants_are_revoked_and_every_ending_is_listed(vault, coder, secre
     ]
     reviewer.do("purge", ids=[secret])
     assert "deploy token" not in str(reviewer.do("approvals.history"))
+
+
+async def test_several_grants_are_revoked_and_the_next_request_is_answered(vault, coder, secret):
+    reviewer = vault.reviewer()
+    for name in ("coder", "tester", "writer"):
+        ask(vault.agent(name), secret)
+        waiting = reviewer.do("approvals.list")["approvals"][0]["id"]
+        reviewer.approve(waiting, reviewer.examine(waiting)[1], timedelta(hours=1))
+
+    async def revoke(*keys):
+        await pilot.press(*keys)
+        await settle(pilot)
+        await pilot.press("ctrl+a", "r")
+        await armed(pilot)
+        await pilot.press("right", "enter")
+        await settle(pilot)
+
+    async with running(vault, section="approvals/grants") as pilot:
+        await revoke("slash", *"tester", "enter")
+        assert {each["agent"] for each in reviewer.do("approvals.grants")["grants"]} == {"coder", "writer"}
+        await revoke("escape")
+        await see(pilot, "Revoked 2 grants")
+        ask(coder, secret)
+        await see(pilot, "verified")
+        await pilot.press("d")
+        await armed(pilot)
+        await pilot.press("enter", "right", "enter")
+        await see(pilot, "Denied: coder")
 
 
 async def test_a_request_is_marked_once_its_client_has_gone(vault, secret):

@@ -2,7 +2,7 @@ import pytest
 from textual.widgets import Input
 
 from app.tui.drafts import drafts_of
-from tests.app.tui.driving import armed, ask, fill, opened, running, screen_text, see, settle, until
+from tests.app.tui.driving import armed, ask, fill, opened, reveal, running, screen_text, see, settle, until
 from tests.support import PASSPHRASE
 from widgets.audit.yaml_editor import YamlEditor
 
@@ -50,6 +50,21 @@ async def test_the_log_pages_filters_follows_and_shows_a_broken_chain(vault, cod
         vault.sql("UPDATE audit SET agent = 'other' WHERE seq = 3")
         await pilot.press("escape", "V")
         await see(pilot, "chain broken: entry 3 changed")
+
+
+async def test_a_disclosure_names_its_secret_and_the_form_filters(vault, coder, token):
+    secret = coder.remember(f"Push with {token}", title="Deploy token", level="secret")
+    ask(coder, secret)
+    vault.reviewer().approve_next()
+    reveal(coder, secret)
+    async with running(vault, "f", section="audit") as pilot:
+        await see(pilot, "Show only")
+        await fill(pilot, "disclosed, use started")
+        await settle(pilot)
+        rows = pilot.app.workspace.section.view.table.items
+        assert [(row.name, row.title) for row in rows] == [("disclosed", "Deploy token")]
+        await pilot.press("Y")
+        assert pilot.app.clipboard == secret
 
 
 async def test_events_are_live_and_can_be_paused_and_filtered(vault, coder):

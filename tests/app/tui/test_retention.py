@@ -52,6 +52,22 @@ async def test_countdowns_tick_and_are_extended_pinned_and_purged(vault, coder):
         assert "lasting" not in vault.dump()
 
 
+async def test_countdowns_are_searched_and_a_pin_or_a_forget_is_taken_back(vault, coder):
+    coder.remember("Invoices go out on Fridays")
+    coder.remember("Refunds take five days")
+    async with running(vault, "slash", section="retention") as pilot:
+        await fill(pilot, "refund")
+        await until(pilot, lambda: "Invoices" not in screen_text(pilot.app))
+        for key, field, value in (("p", "pinned", True), ("d", "state", "forgotten")):
+            before = countdowns(vault)
+            await pilot.press(key)
+            await settle(pilot)
+            assert countdowns(vault)["Refunds take five days"][field] == value
+            await pilot.press("u")
+            await settle(pilot)
+            assert countdowns(vault) == before
+
+
 async def test_the_archive_is_searched_exported_and_restored(vault, coder, tmp_path):
     coder.remember("Salary bands are in the wiki", level="sensitive")
     coder.remember("The audit is on Friday", level="sensitive")

@@ -30,7 +30,7 @@ LEVEL = FormField("level", "Level", choices={"": "any"} | {level.value: level.va
 class RetainedList(ListView[Retained]):
     ACTIONS: ClassVar[tuple[Action, ...]] = (
         Action("Retention", "restore", "r", "Restore", "Give archived or forgotten memories back to agents"),
-        Action("Retention", "purge", "x", "Purge", "Erase them for good, after asking"),
+        Action("Retention", "purge", "x", "Purge", "Erase them for good, after asking", in_footer=False),
         Action("Retention", "mark_all", "a", "Mark loaded", "Mark every row that is loaded", False, False),
     )
     RELOAD_ON = CHANGES
