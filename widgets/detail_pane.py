@@ -73,6 +73,10 @@ class DetailPane(Widget, can_focus=True):
     def on_resize(self) -> None:
         self.show(self._parts, self.subject)
 
+    def on_show(self) -> None:
+        """What it was given while hidden had no width, and coming back at the old size is no resize."""
+        self.on_resize()
+
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self.action_step(_WHEEL_LINES)
 

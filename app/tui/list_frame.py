@@ -12,8 +12,8 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from app.tui.background import Job
+from app.tui.offered_keys import OfferedKeys
 from app.tui.pager import Pager
-from app.tui.panes import OfferedKeys
 from app.tui.session import Session
 from app.tui.views import View
 from widgets.detail_pane import DetailPane, Part
