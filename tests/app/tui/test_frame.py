@@ -165,3 +165,11 @@ async def test_a_key_in_the_footer_can_be_clicked(vault):
     async with running(vault) as pilot:
         await pilot.click("KeyBar", offset=(screen_text(pilot.app).splitlines()[-1].index("Help"), 0))
         await see(pilot, "esc closes")
+
+
+async def test_a_short_toast_takes_one_line(vault):
+    async with running(vault, size=(80, 24)) as pilot:
+        pilot.app.notify("Copied the text.")
+        await see(pilot, "Copied the text.")
+        region = pilot.app.screen.query("Toast").last().region
+        assert region.height == 1 and region.width < 25
