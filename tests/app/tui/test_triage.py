@@ -138,6 +138,13 @@ async def test_another_section_can_point_at_a_finding_of_any_graph(vault, lint):
         await see(pilot, "findings of lint")
 
 
+async def test_a_finding_leads_to_all_that_is_known_of_its_file(vault, lint):
+    async with running(vault, "F", section="findings") as pilot:
+        await until(pilot, lambda: view(pilot).NAME == "files")
+        await see(pilot, "B108")
+        assert "B101" not in screen_text(pilot.app)
+
+
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])
 @pytest.mark.parametrize(
     ("keys", "shown"),
