@@ -11,6 +11,7 @@ from app.cli.session import Session
 from vault import limits
 from vault.errors import NotFound
 from vault.model.display import counted
+from vault.model.review import GROUPS, UNRATED
 from vault.model.triage import Status, is_still_reported, note_of
 from vault.operations.runs.reads import FIND, FindRequest, FoundNode
 from vault.operations.runs.triage import TRIAGE, TriageRequest
@@ -31,7 +32,7 @@ def _filters(function: _Command) -> _Command:
     return function
 
 
-@command(example="lockleaf findings review --tool Bandit --status open")
+@command(example="lockleaf findings review --tool bandit --status open")
 @click.argument("graph_id")
 @_filters
 def findings(session: Session, graph_id: str, **filters: Any) -> None:
@@ -81,15 +82,27 @@ def triage(
 def _find(
     session: Session, graph_id: str, rule: str | None, tool: str | None, **rest: Any
 ) -> list[FoundNode]:
-    query = {"type": "finding", "agent": tool, "metadata": {"rule": rule} if rule else {}, **rest}
+    """The most severe first, and a linter's last within theirs. Rules and tools match in any letter case."""
+    query = {"type": "finding", **rest}
     request = FindRequest.parse({"graph_id": graph_id, "query": query, "limit": limits.REQUEST_ITEMS})
     found: list[FoundNode] = []
     while True:
         page = session.client.call(FIND, request)
-        found += [node for node in page.nodes if not node.superseded]
+        found += [
+            node
+            for node in page.nodes
+            if not node.superseded
+            and (not rule or rule.casefold() == str(node.metadata.get("rule", "")).casefold())
+            and (not tool or tool.casefold() in map(str.casefold, node.agents))
+        ]
         if page.next_cursor is None:
-            return found
+            return sorted(found, key=_rank)
         request.cursor = page.next_cursor
+
+
+def _rank(node: FoundNode) -> tuple[int, bool]:
+    severity = node.metadata.get("severity")
+    return GROUPS.index(severity if severity in GROUPS else UNRATED), node.metadata.get("security") is False
 
 
 def _row(node: FoundNode) -> list[object]:

@@ -136,6 +136,11 @@ def test_a_linters_errors_come_after_a_scanners_notes(vault, cli):
     rules = [(group["severity"], item.partition(":")[0]) for group in summary for item in group["items"]]
     assert rules[:3] == [("high", "B602"), ("high", "B602"), ("low", "B404")]
     assert {severity for severity, _ in rules[3:]} == {"low"}
+    assert (
+        list(listed(cli))[:3]
+        == list(listed(cli, "--tool", "bandit"))
+        == [("B602", 6), ("B602", 11), ("B404", 2)]
+    )
 
 
 @pytest.mark.parametrize(
