@@ -6,6 +6,7 @@ from typing import ClassVar, Generic
 
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.content import Content
 from textual.widget import Widget
@@ -26,6 +27,10 @@ REST_SECONDS = 0.15
 _LONGEST_SEARCH = 1000
 _SIDE_BY_SIDE = 110
 _TICKS_A_REDRAW = 30
+
+
+class _SearchField(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "Go to the results")]
 
 
 class ListFrame(View, Generic[ItemT]):
@@ -64,7 +69,7 @@ class ListFrame(View, Generic[ItemT]):
         self.pane = DetailPane()
         self.pane.border_title = self.DETAIL
         self.pager = Pager(self, self.fetch, self.key, self._loaded)
-        self._search = Input(placeholder=self.SEARCH, max_length=_LONGEST_SEARCH, compact=True)
+        self._search = _SearchField(placeholder=self.SEARCH, max_length=_LONGEST_SEARCH, compact=True)
         self._empty = Empty(classes="pane")
         self._keys = OfferedKeys(self)
         self._leaving: set[str] = set()

@@ -46,7 +46,6 @@ class MemoryPicker(ModalScreen[str | None]):
     DEFAULT_CSS = """
     MemoryPicker {
         .dialog { height: 20; }
-        LineTable.pane, LineTable.pane:focus { border: none; padding: 0; }
     }
     """
     AUTO_FOCUS = "Input"
@@ -60,6 +59,7 @@ class MemoryPicker(ModalScreen[str | None]):
             [Column("", lambda row, _: row[1], share=1)], lambda row: row[0], id="choices"
         )
         self._rows.can_focus = False
+        self._rows.remove_class("pane")
         self._remark = Static(classes="muted")
         self._shown_for: str | None = None
         self._searching = False

@@ -34,7 +34,7 @@ def store_name(memory: Memory) -> str:
 def memory_columns(clock: Clock) -> list[Column[Memory]]:
     return [
         Column("Memory", memory_cell, share=1),
-        Column("Store", lambda memory, _: line(store_name(memory), "$muted"), width=10, needs=72),
+        Column("Store", lambda memory, _: line(store_name(memory), "$muted"), width=12, needs=72),
         Column("Age", lambda memory, _: line(age(memory.at, clock()), "$muted"), width=4, right=True),
     ]
 

@@ -46,7 +46,8 @@ async def test_a_memory_is_added_corrected_forgotten_and_purged(vault, coder):
         await submit(pilot, ttl="7d", store="global")
         first = await shown(pilot, view, lambda memory: memory.steps)
         await see(pilot, "2. Push it")
-        await pilot.press("p")
+        await pilot.press("y", "p")
+        assert pilot.app.clipboard == "Release the shop\n1. Tag it\n2. Push it"
         await shown(pilot, view, lambda memory: memory.pinned)
         await submit(pilot, "e", text="Release the store")
         second = await shown(pilot, view, lambda memory: memory.id != first.id and memory.pinned)

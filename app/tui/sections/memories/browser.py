@@ -66,7 +66,8 @@ class Browser(ListView[Memory]):
         return item.id
 
     def text(self, item: Memory) -> str:
-        return (self._secret_of(item) or item).text
+        steps = (f"{number}. {step}" for number, step in enumerate(item.steps, 1))
+        return "\n".join([(self._secret_of(item) or item).text, *steps])
 
     async def fetch(self, limit: int, cursor: str | None) -> tuple[list[Memory], str | None]:
         request = RecallRequest(
