@@ -1,97 +1,137 @@
-"""Is the app as quick on a large vault as on a small one? Headless, against real keepers."""
+"""Is the app as quick on a large vault as on a small one, and cheaper to move in than the release's?"""
 
-import asyncio
-import gc
+import json
 import os
 import statistics
+import subprocess
+import sys
 import tempfile
-import time
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
-from unittest.mock import patch
 
-from textual.events import Key
-from textual.pilot import Pilot
-
-from app.tui.application import LockleafApp
 from app.tui.sections import SECTIONS
-from app.tui.workspace import Workspace
-from bench.filling import locked_copy
+from bench import app_vault, filling, notes, release
 from bench.report import Report, table
-from bench.sandbox import Sandbox
-from vault.crypto.header_file import read_header
-from vault.crypto.keys import Passphrase, ReviewerKeys
-from vault.formats.checkout import find_checkout
-from vault.home import Home
-from vault.model.caller import Identity
+from bench.sandbox import Sandbox, sandbox
 
-SIZES = (1_000, 100_000)
-_MOST_RATIO = 2
-_ROUNDS = 7
-_KEYS = ("down",) * 4 + ("up",) * 2
+SIZES = ((1_000, 30), (100_000, 3_000))
+"""Memories and sessions."""
+_MOST_GROWTH = 1.5
+_MOST_CPU = 1 / 3
+_OPENINGS, _RUNS_OF_MOVES = 7, 3
+_TREE = Path(__file__).resolve().parents[1]
 
-Times = dict[str, list[float]]
-
-
-async def _drawn(pilot: Pilot[None]) -> None:
-    """Until every call is answered and shown. The pilot's own pauses would pad each time."""
-    app, quiet = pilot.app, 0
-    while quiet < 2:
-        await asyncio.sleep(0.001)
-        await pilot._wait_for_screen()
-        quiet = 0 if any(worker.group == "job" for worker in app.workers) else quiet + 1
-    refreshed = asyncio.Event()
-    app.screen.call_after_refresh(refreshed.set)
-    await refreshed.wait()
-    if failures := [note.message for note in app._notifications if note.severity == "error"]:
-        raise RuntimeError(f"the app reported: {failures}")
-
-
-async def _visit_all(box: Sandbox, keys: ReviewerKeys, times: Times) -> None:
-    identity = Identity(agent="reviewer", checkout=find_checkout(box.folder))
-    app = LockleafApp(Home(box.home), identity, keys=keys)
-    async with app.run_test(size=(120, 40), notifications=True) as pilot:
-        while not (isinstance(workspace := app.screen, Workspace) and app.focused):
-            await pilot.pause()
-        await _drawn(pilot)
-        # The app starts on the first section, so that one is opened last.
-        for section in (*SECTIONS[1:], SECTIONS[0]):
-            started = time.perf_counter()
-            await workspace.action_open(section.NAME)
-            await _drawn(pilot)
-            times[f"open {section.TITLE}"].append(time.perf_counter() - started)
-            for key in _KEYS:
-                started = time.perf_counter()
-                app.post_message(Key(key, None))
-                await _drawn(pilot)
-                times[f"move in {section.TITLE}"].append(time.perf_counter() - started)
+_BASELINES = {
+    "memories/memories": "memories",
+    "findings/findings": "findings",
+    "retention/countdowns": "retention",
+    "approvals/queue": "approvals",
+    "audit/log": "audit",
+    **dict.fromkeys(
+        (
+            "overview/activity",
+            "overview/inbox",
+            "memories/rules",
+            "memories/sessions",
+            "memories/files",
+            "memories/projects",
+            "approvals/secrets",
+        ),
+        "memories",
+    ),
+}
+"""Each list, and the release's that it is held against. For a new list, that is Memories."""
 
 
-def _unlock(box: Sandbox) -> ReviewerKeys:
-    box.open()
-    box.wait_until_settled()
-    return read_header(Home(box.home)).open(Passphrase(box.passphrase_file.read_text())).reviewer
+@dataclass
+class _App:
+    tree: Path
+    box: Sandbox
+    screens: Sequence[str]
+    seconds: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+
+    def time(self, what: str) -> None:
+        paths = (_TREE / "bench/app_driver.py", what, self.tree, self.box.home, self.box.folder)
+        with tempfile.TemporaryDirectory() as no_settings:
+            done = subprocess.run(
+                [sys.executable, "-P", *map(str, paths), *self.screens],
+                env={**os.environ, "XDG_CONFIG_HOME": no_settings},
+                stdout=subprocess.PIPE,
+                check=True,
+            )
+        for screen, seconds in json.loads(done.stdout).items():
+            self.seconds[screen].append(seconds)
+
+    def milliseconds(self, screen: str) -> float:
+        return statistics.median(self.seconds[screen]) * 1000
+
+
+def _screens() -> list[str]:
+    """The app starts on the first, so that one is opened last."""
+    first, *others = (
+        section.NAME + view
+        for section in SECTIONS
+        for view in [f"/{each.NAME}" for each in getattr(section, "VIEWS", ())] or [""]
+    )
+    return [*others, first]
+
+
+def _time_in_turns(what: str, apps: list[_App], rounds: int) -> None:
+    """So that other load on the machine falls on all alike."""
+    for app in apps:
+        app.box.wait_until_settled()
+    for app in apps * rounds:
+        app.time(what)
+
+
+def _opening(report: Report, keep: Path | None) -> None:
+    apps = []
+    with ExitStack() as stack:
+        for memories, sessions in SIZES:
+            box = stack.enter_context(filling.locked_copy(memories, keep))
+            box.open()
+            stack.callback(box.run, "lock")
+            app_vault.add_later_kinds(box, sessions)
+            app_vault.add_released_kinds(box)
+            apps.append(_App(_TREE, box, _screens()))
+        _time_in_turns("open", apps, _OPENINGS)
+    sizes = " and with ".join(
+        f"{memories:,} memories and {sessions:,} sessions" for memories, sessions in SIZES
+    )
+    table(f"Opening a screen, with {sizes}", ["median", "measured", "target", ""])
+    for screen in _screens():
+        less, more = (app.milliseconds(screen) for app in apps)
+        measured = f"{less:.0f} ms, {more:.0f} ms: {more / less:.2f} times"
+        report.target(f"open {screen}", measured, f"at most {_MOST_GROWTH}", more <= less * _MOST_GROWTH)
+
+
+def _moving(report: Report, released_tree: Path, released: list[str]) -> None:
+    memories, sessions = SIZES[0]
+    with sandbox() as box, sandbox(command=released) as old_box:
+        for each in (box, old_box):
+            with each.mcp() as server:
+                filling.store(server, notes.stored(memories))
+            app_vault.add_released_kinds(each)
+        app_vault.add_later_kinds(box, sessions)
+        now = _App(_TREE, box, list(_BASELINES))
+        before = _App(released_tree, old_box, list(dict.fromkeys(_BASELINES.values())))
+        _time_in_turns("move", [now, before], _RUNS_OF_MOVES)
+    table(
+        f"The app's CPU for a cursor move, against {release.COMMIT[:7]}", ["median", "measured", "target", ""]
+    )
+    for screen, baseline in _BASELINES.items():
+        new, old = now.milliseconds(screen), before.milliseconds(baseline)
+        measured = f"{new:.1f} ms, {old:.1f} ms in {baseline}: {new / old:.2f} times"
+        report.target(f"move in {screen}", measured, f"at most {_MOST_CPU:.2f}", new <= old * _MOST_CPU)
 
 
 def measure(report: Report, keep: Path | None) -> None:
-    few, many = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
-    with (
-        locked_copy(SIZES[0], keep) as small,
-        locked_copy(SIZES[1], keep) as large,
-        tempfile.TemporaryDirectory() as no_settings,
-        patch.dict(os.environ, XDG_CONFIG_HOME=no_settings),
-    ):
-        try:
-            turns = [(small, _unlock(small), few), (large, _unlock(large), many)]
-            # In turns, so that other load on the machine falls on both alike.
-            for box, keys, times in turns * _ROUNDS:
-                gc.collect()  # Or the previous round's app is collected in the middle of this one.
-                asyncio.run(_visit_all(box, keys, times))
-        finally:
-            small.run("lock")
-            large.run("lock")
-    table(f"The app, with {SIZES[0]:,} and {SIZES[1]:,} memories", ["median", "measured", "target", ""])
-    for what in few:
-        less, more = (statistics.median(times[what]) * 1000 for times in (few, many))
-        measured = f"{less:.0f} ms, {more:.0f} ms: {more / less:.2f} times"
-        report.target(what, measured, f"at most {_MOST_RATIO} times", more <= less * _MOST_RATIO)
+    with tempfile.TemporaryDirectory(prefix="lockleaf-release-") as folder:
+        if released := release.unpack(Path(folder)):
+            _moving(report, Path(folder), released)
+        else:
+            report.skipped.append(f"cursor moves against the release: {release.MISSING}")
+    _opening(report, keep)

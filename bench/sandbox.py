@@ -45,9 +45,11 @@ class Sandbox:
         other.passphrase_file = self.passphrase_file
         return other
 
-    def run(self, *arguments: str) -> Any:
+    def run(self, *arguments: str, stdin: str = "") -> Any:
         command = [*self._command, *arguments, "--json"]
-        done = subprocess.run(command, env=self._env, cwd=self.folder, stdout=subprocess.PIPE, check=True)
+        done = subprocess.run(
+            command, env=self._env, cwd=self.folder, input=stdin.encode(), stdout=subprocess.PIPE, check=True
+        )
         return json.loads(done.stdout)
 
     def run_as_reviewer(self, *arguments: str) -> Any:

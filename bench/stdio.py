@@ -33,6 +33,10 @@ class StdioServer:
             raise RuntimeError(f"{tool} failed: {result['content'][0]['text']}")
         return json.loads(result["content"][0]["text"])
 
+    def refusal(self, tool: str, **arguments: Any) -> str:
+        """The text of a call that is meant to fail."""
+        return str(self._request("tools/call", {"name": tool, "arguments": arguments})["content"][0]["text"])
+
     def _request(self, method: str, parameters: dict[str, Any]) -> Any:
         assert self._process.stdout
         self._requests += 1
