@@ -47,7 +47,7 @@ def anchors(page):
 def command_lines(page):
     """The words of each `lockleaf` command in a shell block or a code span."""
     for token in tokens(page):
-        lines = token.content.splitlines() if token.info == "sh" else []
+        lines = token.content.replace("\\\n", " ").splitlines() if token.info == "sh" else []
         lines += [child.content for child in token.children or [] if child.type == "code_inline"]
         for line in lines:
             if line.startswith("lockleaf "):

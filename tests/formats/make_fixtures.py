@@ -27,6 +27,10 @@ SECRET = "The door opens to plum and anvil"
 ARCHIVED = "Salary bands are in the wiki"
 FINDING = "The cart total is not checked"
 RULE = "Migrations never drop a column"
+NAMED = {"name": "MAIL_KEY", "host": "api.mail.example", "value": "walnut and lantern"}
+MUTED = "The kettle is in the back room"
+UPHELD, DISPUTING = "The cache holds 500 items", "The cache now holds 900 items"
+VERDICT = {"status": "accepted", "note": "The gateway checks it"}
 _SHOP = Checkout(path="/home/dev/shop", name="shop", remote="example.com/acme/shop", mark=None)
 
 
@@ -93,6 +97,12 @@ def _fill(laptop, desktop):
     coder.do("graph.create", graph_id="review")
     place = {"file": "cart.py", "line": 7, "severity": "high"}
     coder.do("graph.add", graph_id="review", nodes=[{"type": "finding", "label": FINDING, "metadata": place}])
+    (finding,) = coder.do("graph.find", graph_id="review")["nodes"]
+    coder.do("graph.triage", graph_id="review", ids=[finding["id"]], **VERDICT)
+    reviewer.do("secret.set", **NAMED)
+    reviewer.do("injections.mute", ids=[coder.remember(MUTED)])
+    reviewer.do("inbox.uphold", ids=[coder.remember(UPHELD)], evidence=[[coder.remember(DISPUTING)]])
+    coder.do("hook", moment="start", client="claude-code", session="s1")
     reviewer.do("rules.confirm", ids=[coder.remember(RULE, always=True, paths=["*.sql"])])
     coder.do("sessions.import", record=record().model_dump(mode="json"))
     regretted = coder.remember("Quokkas guard the cluster")

@@ -9,7 +9,20 @@ from pathlib import Path
 import pytest
 
 from app.admin import restoring
-from tests.formats.make_fixtures import ARCHIVED, FINDING, MADE_AT, RECOVERY, RULE, SECRET, Shop
+from tests.formats.make_fixtures import (
+    ARCHIVED,
+    DISPUTING,
+    FINDING,
+    MADE_AT,
+    MUTED,
+    NAMED,
+    RECOVERY,
+    RULE,
+    SECRET,
+    UPHELD,
+    VERDICT,
+    Shop,
+)
 from tests.support import PASSPHRASE
 from tests.vault.features.sessions.records import FOUND, found
 from vault.crypto.envelope import open_envelope
@@ -116,6 +129,37 @@ def test_rules_and_sessions_are_kept(shop, files):
     (rule,) = shop.agent().do("rules.list")["rules"]
     assert (rule["text"], rule["paths"], rule["confirmed"]) == (RULE, ["*.sql"], True)
     assert [FOUND in session["passage"] for session in found(shop.agent())] == [True]
+
+
+@pytest.mark.parametrize("files", range(4, LATEST_FORMAT + 1), indirect=True)
+@pytest.mark.parametrize("way", ["vault", "sync"])
+def test_named_secrets_and_verdicts_are_kept(shop, files, way):
+    if way == "vault":
+        place_vault(shop, files)
+        shop.start()
+    else:
+        join(shop, files)
+    (named,) = shop.agent().do("secret.list")["secrets"]
+    assert (named["name"], named["host"], named["stored_by"]) == (NAMED["name"], NAMED["host"], "the person")
+    assert shop.reviewer().read_secret(named["id"]).text == NAMED["value"]
+    with shop.services.db.transaction():
+        nodes = {node.text: node for node in shop.services.graph.nodes.where("1")}
+    assert [text for text, node in nodes.items() if node.muted] == [MUTED]
+    assert list(nodes[UPHELD].upheld) == [nodes[DISPUTING].id]
+    decided = nodes[FINDING].metadata
+    assert {"status": decided["triage_status"], "note": decided["triage_note"]} == VERDICT
+
+
+@pytest.mark.parametrize("files", range(4, LATEST_FORMAT + 1), indirect=True)
+def test_the_feed_is_kept(shop, files):
+    place_vault(shop, files)
+    shop.start()
+    entries = shop.reviewer().do("feed", limit=100)["entries"]
+    newest = {entry["kind"]: entry for entry in reversed(entries)}
+    (correction,), (muted,) = newest["corrected"]["items"], newest["muted"]["items"]
+    assert (correction["text"], correction["replaced"]["text"]) == ("The port is 81", "The port is 80")
+    assert (muted["text"], newest["muted"]["agent"]) == (MUTED, None)
+    assert newest["briefed"]["session"]["client"] == "claude-code"
 
 
 def test_the_archive_is_read(files):

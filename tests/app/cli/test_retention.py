@@ -67,7 +67,7 @@ def test_an_exported_archive_opens_without_the_vault(vault, cli, tmp_path):
     shutil.rmtree(vault.home.root)
 
     first, _, ciphertext = file.read_bytes().partition(b"\n")
-    assert (json.loads(first)["version"], file.stat().st_mode & 0o777) == (1, 0o600)
+    assert (json.loads(first)["version"], file.stat().st_mode & 0o777) == (2, 0o600)
     lines = gzip.decompress(
         decrypt(vault.keyring.derive(Purpose.ARCHIVE), Purpose.ARCHIVE, ciphertext, first)
     )
@@ -84,7 +84,7 @@ def test_an_exported_archive_opens_without_the_vault(vault, cli, tmp_path):
     ("damage", "wording"),
     [
         (lambda data: data[:-1], "cut short"),
-        (lambda data: data.replace(b'"version":1', b'"version":2'), "upgrade"),
+        (lambda data: data.replace(b'"version":2', b'"version":3'), "upgrade"),
         (lambda data: b"\xff" + data, "not an archive"),
         (lambda data: b"", "not an archive"),
     ],
