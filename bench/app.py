@@ -14,7 +14,7 @@ from pathlib import Path
 
 from app.tui.sections import SECTIONS
 from bench import app_vault, filling, notes, release
-from bench.report import Report, table
+from bench.report import Report, row, table
 from bench.sandbox import Sandbox, sandbox
 
 SIZES = ((1_000, 30), (100_000, 3_000))
@@ -106,6 +106,8 @@ def _opening(report: Report, keep: Path | None) -> None:
         less, more = (app.milliseconds(screen) for app in apps)
         measured = f"{less:.0f} ms, {more:.0f} ms: {more / less:.2f} times"
         report.target(f"open {screen}", measured, f"at most {_MOST_GROWTH}", more <= less * _MOST_GROWTH)
+    less, more = (app.milliseconds("checked") for app in apps)
+    row("the Inbox has checked its facts", f"{less:.0f} ms, {more:.0f} ms: {more / less:.2f} times", "", "")
 
 
 def _moving(report: Report, released_tree: Path, released: list[str]) -> None:

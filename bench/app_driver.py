@@ -2,6 +2,7 @@
 
 Arguments: `open` or `move`, the source tree, the vault's home, the project's folder, and the screens.
 Prints JSON: for each screen, the seconds that it took to open, or the CPU seconds of a cursor move in it.
+`checked` is the seconds until the Inbox had checked its facts.
 """
 
 import asyncio
@@ -21,13 +22,14 @@ _REST_SECONDS = 0.4
 """Long enough that what a list does once the cursor rests counts as part of the move."""
 
 
-async def _drawn(pilot: Pilot[None]) -> None:
-    """Until every call is answered and shown. The pilot's own pauses would pad each time."""
+async def _drawn(pilot: Pilot[None], *, but: Any = None) -> None:
+    """Until every call is answered and shown, `but` for one job's. The pilot's pauses would pad each time."""
     app, quiet = pilot.app, 0
     while quiet < 2:
         await asyncio.sleep(0.001)
         await pilot._wait_for_screen()
-        quiet = 0 if any(worker.group == "job" for worker in app.workers) else quiet + 1
+        jobs = sum(worker.group == "job" for worker in app.workers) - bool(but and but._running)
+        quiet = 0 if jobs > 0 else quiet + 1
     refreshed = asyncio.Event()
     app.screen.call_after_refresh(refreshed.set)
     await refreshed.wait()
@@ -56,8 +58,15 @@ async def _visit(app: Any, screens: list[str], moving: bool) -> dict[str, float]
             gc.collect()
             started = time.perf_counter()
             await workspace.action_open(screen)
-            await _drawn(pilot)
-            times[screen] = await _cost_of_a_move(pilot) if moving else time.perf_counter() - started
+            # The Inbox is in use while it goes on checking facts.
+            checking = getattr(getattr(workspace.section, "view", None), "_examining", None)
+            await _drawn(pilot, but=checking)
+            times[screen] = time.perf_counter() - started
+            if checking:
+                await _drawn(pilot)
+                times["checked"] = time.perf_counter() - started
+            if moving:
+                times[screen] = await _cost_of_a_move(pilot)
     return times
 
 
