@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from pathlib import Path
 
 from textual.content import Content
 
@@ -36,6 +37,11 @@ def as_text(value: object) -> str:
 def place_name(place: str) -> str:
     """A store's name for people. A project's usual store goes by the project's name."""
     return place.removesuffix(f"/{DEFAULT_CONTEXT}")
+
+
+def from_home(path: Path) -> str:
+    """With `~` for the home folder."""
+    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
 
 
 def unbroken(words: str) -> str:

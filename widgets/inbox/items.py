@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from textual.content import Content
 
@@ -17,7 +17,7 @@ from widgets.key_hints import key_hints
 from widgets.line_table import Column
 from widgets.markdown import markdown
 from widgets.memories.rules import rule_detail, rule_place
-from widgets.text import dotted, line, place_name
+from widgets.text import dotted, from_home, line, place_name
 from widgets.times import relative
 
 Subject = OpenLeak | Exposure | ListedRule | Dispute | StaleFact
@@ -101,7 +101,7 @@ def _evidence(subject: Subject, now: datetime) -> list[Part]:
         case OpenLeak():
             fields = [
                 ("Kind", line(subject.kind)),
-                ("Where", line(f"{subject.file}:{subject.line}")),
+                ("Where", line(f"{from_home(Path(subject.file))}:{subject.line}")),
                 ("Written", line(relative(subject.at, now))),
             ]
             advice = "A credential lies in a client's plaintext transcript. Rotate it."

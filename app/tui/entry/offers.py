@@ -18,6 +18,7 @@ from vault.errors import Unavailable, VaultError
 from vault.model.display import counted
 from vault.operations.base import Nothing
 from vault.operations.capture import CAPTURE_STATUS
+from widgets.text import from_home
 
 Reviewing = Callable[[], AbstractContextManager[Reviewer]]
 Step = Literal["connect", "import", "capture"]
@@ -112,4 +113,4 @@ def _capture(reviewing: Reviewing, client: str, past: int) -> str:
 def _short(path: Path, project: Path | None = None) -> str:
     if project and path.is_relative_to(project):
         return str(path.relative_to(project))
-    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
+    return from_home(path)

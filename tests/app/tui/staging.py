@@ -103,11 +103,13 @@ async def still(pilot):
         await settle(pilot)
 
 
-def write_past(folder):
+def write_past(folder, more_scenes=lambda sample, now: ()):
     """The slow part, which `staged` copies."""
     past = Stage(folder)
     with _seeded(1):
-        write_history(past.sample, past.keyring.everyday, past.clock())
+        write_history(
+            past.sample, past.keyring.everyday, past.clock(), more_scenes(past.sample, past.clock())
+        )
     return past
 
 
@@ -116,7 +118,8 @@ def staged(folder, past=None):
     """A running vault: the demo's, or without `past` an empty one."""
     stage = Stage(folder)
     if past:
-        shutil.copytree(past.home.root, stage.home.root, dirs_exist_ok=True)
+        if past.folder != folder:
+            shutil.copytree(past.home.root, stage.home.root, dirs_exist_ok=True)
         stage.sample.ids = past.sample.ids
     with (
         _seeded(2),
