@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from vault.errors import Unavailable
 from vault.formats.transcripts.conversation import Conversation, Turn
@@ -14,6 +14,7 @@ from vault.formats.transcripts.gemini_cli import GeminiCli
 from vault.formats.transcripts.lines import Appended, Document
 from vault.formats.transcripts.masking import Credentials, Found
 from vault.formats.transcripts.opencode import OpenCode, Rows
+from vault.formats.transcripts.paths import from_the_top
 from vault.model.sessions import Leak, Passage, SessionRecord
 from vault.text.detection import Detector
 from vault.text.passage import beginning, split
@@ -162,12 +163,8 @@ class Follower:
         ]
 
     def _files(self, paths: Iterable[str], folder: str | None) -> list[str]:
-        """Those inside the working folder are given from there."""
-        names = []
-        for path in map(PurePosixPath, dict.fromkeys(paths)):
-            inside = path.relative_to(folder) if folder and path.is_relative_to(folder) else path
-            names.append(self._credentials.masked(str(inside)))
-        return list(dict.fromkeys(names))
+        names = from_the_top(dict.fromkeys(paths), folder)
+        return list(dict.fromkeys(map(self._credentials.masked, names)))
 
 
 def _source(part: Part) -> Appended | Document | Rows:

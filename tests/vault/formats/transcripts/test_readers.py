@@ -39,6 +39,20 @@ def test_words_files_and_outcomes_are_kept_and_the_rest_is_dropped(session):
 
 
 @pytest.mark.parametrize("client", WRITERS)
+@pytest.mark.parametrize("way_in", ["shop/src", "link"])
+def test_files_are_named_from_the_top_of_the_project(client, way_in, tmp_path):
+    shop = tmp_path / "shop"
+    for folder in (shop / "src", shop / ".lockleaf"):
+        folder.mkdir(parents=True)
+    (tmp_path / "link").symlink_to(shop / "src")
+    session = WRITERS[client](tmp_path / "home", tmp_path / way_in).person("Fix the total")
+    for path in (f"{session.folder}/cart.py", "tax.py", "../Makefile", f"{shop}/README.md", "/etc/hosts"):
+        session.edit(path)
+    changed = record_of(session.home).files_changed
+    assert changed == ["src/cart.py", "src/tax.py", "Makefile", "README.md", "/etc/hosts"]
+
+
+@pytest.mark.parametrize("client", WRITERS)
 def test_each_client_is_found_where_it_writes(client, tmp_path):
     session = WRITERS[client](tmp_path).person("Hello")
     assert [found.client for found in find(*folders({"HOME": str(tmp_path)})[client])] == [client]
