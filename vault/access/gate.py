@@ -17,6 +17,7 @@ from vault.model.base import Model
 from vault.model.graph import Node, SessionHead, Space
 from vault.model.label import Label
 from vault.model.vocabulary import Level, State, Tier
+from vault.operations.by_name import ID
 
 if TYPE_CHECKING:
     from vault.access.call import Call
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
 Admitted = NewType("Admitted", Node)
 """A node as this caller may see it. Only the gate makes one, and whatever builds a reply takes no other."""
 _Part = TypeVar("_Part", bound=Model)
+_NO_SUCH_ID = "no memory has that id here. It may have been forgotten, or have expired; use recall"
+NO_SUCH_NAME = (
+    "no memory has that id here, and no secret that name or title. It may have been forgotten, "
+    "or have expired; use recall or `lockleaf secret list`"
+)
 
 
 class Gate:
@@ -186,7 +192,7 @@ class Gate:
                 return node
         elif node is not None and not node.session_id:
             self._note_cross_run(self._graph.spaces[node.space])
-        raise NotFound("no memory has that id here. It may have been forgotten, or have expired; use recall")
+        raise NotFound(_NO_SUCH_ID if ID.fullmatch(node_id) else NO_SUCH_NAME)
 
     def _may_read_given(self, head: SessionHead) -> bool:
         if self._caller.is_reviewer or not head.given:

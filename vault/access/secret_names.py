@@ -6,6 +6,7 @@ A name comes before any title, so that no `remember` can take one over.
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from vault.access.gate import NO_SUCH_NAME
 from vault.errors import Conflict, NotFound
 from vault.model.graph import Node, Space
 from vault.model.label import Label
@@ -22,10 +23,7 @@ def find_secret(call: "Call", id_or_name: str) -> Node:
     try:
         return call.gate.find(ids_for(call, [id_or_name])[0])
     except NotFound:
-        raise NotFound(
-            "no memory has that id here, and no secret that name or title. It may have been forgotten, "
-            "or have expired; use recall or `lockleaf secret list`"
-        ) from None
+        raise NotFound(NO_SUCH_NAME) from None
 
 
 def ids_for(call: "Call", words: Sequence[str], *, forgotten: bool = False) -> list[str]:

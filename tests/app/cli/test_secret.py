@@ -79,6 +79,13 @@ def test_the_list_has_no_value(vault, cli):
     assert "DOOR" in cli("secret", "list").out and VALUE not in vault.dump()
 
 
+@pytest.mark.parametrize("command", ["show", "forget", "revert"])
+def test_a_mistyped_name_points_to_the_list(vault, cli, command):
+    store(cli, "DOOR")
+    assert "`lockleaf secret list`" in cli.error(command, "DORO")["message"]
+    assert "secret" not in cli.error(command, "a" * 16)["message"]
+
+
 def test_a_name_works_wherever_an_id_does(vault, cli):
     first = store(cli, "DOOR")["id"]
     assert cli.json("show", "DOOR")["id"] == first
