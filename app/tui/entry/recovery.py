@@ -12,6 +12,12 @@ from app.tui.textual_internals import GuardedApp
 from vault.crypto.recovery import RecoveryKey
 
 
+class _Saved(Checkbox):
+    """Only space and a click tick it, so that enter can go on."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [("enter", "screen.go_on")]
+
+
 class RecoveryScreen(EntryScreen[None]):
     DEFAULT_CSS = """
     RecoveryScreen {
@@ -48,7 +54,7 @@ class RecoveryScreen(EntryScreen[None]):
             "Keep it on paper or in a password manager, where no agent can read it."
         )
         yield Static(self._key.printed(), id="key")
-        yield Checkbox("I have saved my recovery key", compact=True)
+        yield _Saved("I have saved my recovery key", compact=True)
         yield Static(id="message")
         with Horizontal(classes="buttons"):
             yield Button("Continue", disabled=True, compact=True)
@@ -61,6 +67,13 @@ class RecoveryScreen(EntryScreen[None]):
             "$warning",
         )
         self.query_one("#message").display = True
+
+    def action_go_on(self) -> None:
+        if self.query_one(Checkbox).value:
+            self.on_button_pressed()
+        else:
+            self.say("Once you have saved the key, press space to tick the box.")
+            self.query_one("#message").display = True
 
     def on_unmount(self) -> None:
         if isinstance(self.app, GuardedApp):

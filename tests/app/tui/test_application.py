@@ -38,7 +38,7 @@ async def test_the_first_run_creates_a_vault_even_with_no_model(keychain, machin
         await see(pilot, "I have saved")
         await pilot.press("enter", "enter", "ctrl+q")
         printed = re.search(r"(\w{7}-){7}\w{7}", screen_text(app))[0]
-        await pilot.press("space", "tab", "enter")
+        await pilot.press("space", "enter")
         await see(pilot, "Use the keychain")
         await until(pilot, lambda: not app.screen.query_one(".yes").disabled)
         await pilot.press("right", "enter")
