@@ -13,6 +13,7 @@ from app.tui.background import Job
 from app.tui.list_frame import ListFrame
 from app.tui.section import OpenSection
 from app.tui.session import Session
+from app.tui.textual_internals import tell_outcome
 from vault.model.display import counted, printable
 from widgets.form_dialog import FormDialog, FormField, Values
 from widgets.line_table import ItemT
@@ -79,7 +80,7 @@ class ListView(ListFrame[ItemT]):
 
     async def undo_earlier(self) -> None:
         """`u` was pressed, and this window has nothing to take back."""
-        self.notify("There is nothing to undo.")
+        tell_outcome(self, "There is nothing to undo.")
 
     @property
     def chosen(self) -> list[ItemT]:
@@ -126,7 +127,7 @@ class ListView(ListFrame[ItemT]):
         """Says what was done, and keeps its undo. `act` and `perform` call it; a form does so itself."""
         if done.undo:
             self._undoable.append(done.undo)
-        self.notify(printable(done.said) + (" u undoes it." if done.undo else ""), markup=False)
+        tell_outcome(self, printable(done.said) + (" u undoes it." if done.undo else ""))
         if done.show:
             self._wanted = done.show
         self.reload()
@@ -233,4 +234,4 @@ class ListView(ListFrame[ItemT]):
     def _copy(self, texts: list[str], between: str, noun: str) -> None:
         # It may be pasted into a terminal, which would obey what the screen only spelled out.
         self.app.copy_to_clipboard(printable(between.join(texts)))
-        self.notify(f"Copied {f'the {noun}' if len(texts) == 1 else counted(len(texts), noun)}.")
+        tell_outcome(self, f"Copied {f'the {noun}' if len(texts) == 1 else counted(len(texts), noun)}.")

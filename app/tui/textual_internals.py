@@ -13,6 +13,7 @@ from textual.app import App
 from textual.await_remove import AwaitRemove
 from textual.css.query import NoMatches
 from textual.dom import DOMNode
+from textual.notifications import Notification
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.worker import WorkerFailed
@@ -20,6 +21,19 @@ from textual.worker import WorkerFailed
 
 def is_being_removed(node: object) -> bool:
     return isinstance(node, DOMNode) and node._pruning
+
+
+def tell_outcome(node: DOMNode, message: str) -> None:
+    """A toast in place of the last outcome's, so that quick keys never pile them up."""
+    app = node.app
+    for earlier in [each for each in app._notifications if isinstance(each, _Outcome)]:
+        app._unnotify(earlier, refresh=False)
+    app._notifications.add(_Outcome(message, timeout=app.NOTIFICATION_TIMEOUT, markup=False))
+    app._refresh_notifications()
+
+
+class _Outcome(Notification):
+    pass
 
 
 class GuardedApp(App[None]):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input, OptionList
@@ -13,7 +14,7 @@ from app.tui.background import Job
 from app.tui.section import NarrowTo, OpenSection, Section
 from app.tui.sections import SECTIONS
 from app.tui.sections.approvals.section import QUEUE, Approvals
-from app.tui.sections.overview.inbox.notices import in_the_app, rule_news
+from app.tui.sections.overview.inbox.notices import in_the_app, notices
 from app.tui.session import Session
 from app.tui.textual_internals import is_being_removed
 from app.tui.vault_commands import VAULT_COMMANDS
@@ -203,13 +204,11 @@ class Workspace(Screen[None]):
         warnings = list(
             map(in_the_app, [*status.problems, *(status.capture.notes if status.capture else [])])
         )
-        for problem in warnings:
-            if problem not in self._problems:
-                self.notify(printable(problem), severity="warning", timeout=10, markup=False)
-        self._problems = warnings
-        for line in rule_news(status.rules, self._rules):
-            self.notify(line, timeout=10, markup=False)
-        self._rules = status.rules
+        new = [warning for warning in warnings if warning not in self._problems]
+        for text, warns in notices(new, status.rules, self._rules):
+            severity: SeverityLevel = "warning" if warns else "information"
+            self.notify(printable(text), severity=severity, timeout=10, markup=False)
+        self._problems, self._rules = warnings, status.rules
         self._bar.show_problems(status.problems)
         self.session.problems = status.problems
         self.session.sync_url = status.sync.url if status.sync else None

@@ -1,9 +1,11 @@
 import pytest
 
+from app.tui.sections.overview.inbox.notices import in_the_app, notices
 from tests.app.tui.driving import make_app, opened, running, screen_text, see, settle, until
 from tests.app.tui.staging import staged, still
 from tests.credentials import github_token
 from tests.vault.features.capture.writing import say
+from vault.operations.rules import RuleCounts
 from widgets.inbox.comparison import differing, from_first_difference
 
 OLD, NEW = "The API listens on port 8080", "The API now listens on port 9090"
@@ -118,6 +120,16 @@ async def test_the_strip_counts_what_waits_and_the_notice_points_there(vault, co
         assert "Inbox" in notice and "lockleaf" not in notice
         await pilot.app.screen.action_open(INBOX)
         await see(pilot, "Inbox 2 ")
+
+
+def test_leaks_and_rules_share_one_notice_and_other_problems_keep_theirs():
+    warnings = ["Run `lockleaf leaks`.", "The disk is full.", "Run `lockleaf exposed list`."]
+    rules = RuleCounts.model_construct(unconfirmed=1, waiting=1, left_out=0)
+    assert notices(list(map(in_the_app, warnings)), rules, None) == [
+        ("The disk is full.", True),
+        ("In Overview's Inbox: leaked credentials and 2 rules to confirm.", True),
+    ]
+    assert notices([], rules, rules) == []
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)], ids=["80x24", "120x40"])

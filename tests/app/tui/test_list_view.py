@@ -81,6 +81,7 @@ async def test_actions_apply_to_the_marked_rows_or_the_current_one_and_are_undon
         assert "About word 000" in await press(pilot, "u", "u")
         assert len(words) == 120
         assert "nothing to undo" in await press(pilot, "u")
+        assert [toast.message for toast in pilot.app._notifications] == ["There is nothing to undo."]
 
 
 async def test_a_move_draws_from_the_row_without_a_layout_pass(vault, words, monkeypatch):

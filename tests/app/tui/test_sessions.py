@@ -6,6 +6,7 @@ from textual.widgets import Select
 from app.tui.section import OpenSection
 from tests.app.connect.homes import use_home
 from tests.app.tui.driving import armed, make_app, opened, running, screen_text, see, settle, until
+from tests.credentials import github_token
 from tests.transcripts import ClaudeCode
 from tests.vault.features.sessions.records import ASKED, FOUND, capture
 
@@ -131,7 +132,9 @@ async def test_titles_from_one_template_show_where_they_differ(vault):
 
 
 async def test_capture_is_turned_on_and_off_and_its_sessions_arrive(vault, tmp_path, monkeypatch):
-    ClaudeCode(use_home(tmp_path / "you", monkeypatch)).person("Fix the login timeout")
+    ClaudeCode(use_home(tmp_path / "you", monkeypatch)).person("Fix the login timeout").shell(
+        "env", github_token()
+    )
     async with running(vault, section=HERE) as pilot:
         await see(pilot, "Capture is off · 0 sessions")
         await see(pilot, "No sessions here yet")
@@ -140,6 +143,7 @@ async def test_capture_is_turned_on_and_off_and_its_sessions_arrive(vault, tmp_p
         await pilot.press("right", "enter")
         await see(pilot, "Capturing claude-code · 1 session")
         await see(pilot, "Fix the login timeout")
+        await see(pilot, "Credentials lie in your clients' transcripts. See the Inbox")
         await pilot.press("C")
         await see(pilot, "Capture is off · 1 session")
         await pilot.press("u")

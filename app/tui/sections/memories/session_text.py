@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from textual.content import Content
 
+from app.tui.sections.overview.inbox.notices import in_the_app
 from vault.model.display import counted
 from vault.operations.capture import CaptureState
 from vault.operations.sessions import BrowsedSession, ErasedSession, SessionPage, Utterance
@@ -113,7 +114,7 @@ def capture_line(state: CaptureState) -> Content:
         first = dotted(line("○ Capture is off", "$warning"), kept, line("c turns it on", "$muted"))
     told = [
         *(line(f"✗ {each}", "$error") for each in state.problems),
-        *(line(n, "$warning") for n in state.notes),
+        *(line(in_the_app(note), "$warning") for note in state.notes),
     ]
     return Content("\n").join([first, *told])
 
