@@ -54,7 +54,7 @@ def file_columns(*, with_project: bool) -> list[Column[ListedFile]]:
     columns: list[Column[ListedFile]] = [
         Column("File", lambda file, width: _path(file.path, width), share=1),
         Column("Known", lambda file, _: line(" ".join(file.known), "$muted"), len(" ".join(KNOWN))),
-        Column("Project", lambda file, _: line(file.place, "$muted"), 10),
+        Column("Project", lambda file, _: line(file.place, "$muted"), 12),
     ]
     return columns if with_project else columns[:-1]
 

@@ -50,7 +50,7 @@ class NextStepsScreen(EntryScreen[None]):
         yield self._list
         yield Static("Looking for clients, rule files and transcripts…", id="message", classes="muted")
         with Horizontal(id="other"):
-            yield Static("Import another file", classes="muted")
+            yield Static("Import another file:", classes="muted")
             yield self._field
         with Horizontal(classes="buttons"):
             yield ProgressBar(show_eta=False)

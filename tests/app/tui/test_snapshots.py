@@ -34,7 +34,7 @@ def empty(tmp_path):
 
 @pytest.fixture
 def looks_right(snap_compare):
-    def compare(vault, section, size, *keys, theme=None):
+    def compare(vault, section, size, *keys, theme=None, shows=()):
         async def run(pilot):
             if theme:
                 pilot.app.theme = theme
@@ -46,6 +46,8 @@ def looks_right(snap_compare):
                 await settle(pilot)
             if isinstance(pilot.app.screen, ChoiceDialog):
                 await armed(pilot)
+            for text in shows:
+                await see(pilot, text)
             await still(pilot)
             assert not [note.message for note in pilot.app._notifications]
 
@@ -96,7 +98,7 @@ def test_use_card(looks_right, empty, size):
             reason="to refund the double charge",
             wait_seconds=0,
         )
-    assert looks_right(empty, "approvals", size)
+    assert looks_right(empty, "approvals", size, shows=["POST /v1/refunds", "api.payments.example"])
 
 
 @both_sizes
@@ -105,23 +107,28 @@ def test_secrets(looks_right, empty, size):
     person.do("secret.set", name="PAYMENTS_KEY", value=github_token(), host="api.payments.example")
     person.do("secret.set", name="NPM_TOKEN", value=github_token(), location="global")
     empty.agent("coder").do("secret.set", name="STAGING_DB_PASSWORD", value=github_token())
-    assert looks_right(empty, "approvals", size, "s")
+    names = ["PAYMENTS_KEY", "NPM_TOKEN", "STAGING_DB_PASSWORD"]
+    assert looks_right(empty, "approvals", size, "s", shows=names)
 
 
-def test_create(snap_compare, tmp_path):
+@both_sizes
+def test_create(snap_compare, tmp_path, size):
     app = LockleafApp(Home(tmp_path / "none"), Identity(agent="reviewer"))
-    assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: see(pilot, "Create your vault"))
+    assert snap_compare(app, terminal_size=size, run_before=lambda pilot: see(pilot, "Create your vault"))
 
 
-def test_recovery_key(snap_compare, tmp_path):
+@both_sizes
+def test_recovery_key(snap_compare, tmp_path, size):
     async def show(pilot):
         await see(pilot, "Create your vault")
         await pilot.app.push_screen(RecoveryScreen(RecoveryKey(bytes(32))))
+        await see(pilot, "AAAAAAA")
 
     app = LockleafApp(Home(tmp_path / "none"), Identity(agent="reviewer"))
-    assert snap_compare(app, terminal_size=SMALL, run_before=show)
+    assert snap_compare(app, terminal_size=size, run_before=show)
 
 
-def test_unlock(snap_compare, empty):
+@both_sizes
+def test_unlock(snap_compare, empty, size):
     app = make_app(empty, unlocked=False)
-    assert snap_compare(app, terminal_size=SMALL, run_before=lambda pilot: see(pilot, "Unlock your vault"))
+    assert snap_compare(app, terminal_size=size, run_before=lambda pilot: see(pilot, "Unlock your vault"))

@@ -96,7 +96,7 @@ class SessionsView(ListView[Row]):
 
         return [
             Column("Session", lambda row, _: session_text.headline(row, self.words, self._short), share=1),
-            Column("Project", partial(field, "place", "$muted"), width=10, needs=60),
+            Column("Project", partial(field, "place", "$muted"), width=12, needs=60),
             Column("Client", partial(field, "client", "$agent"), width=11, needs=72),
             Column("Age", age, width=10, right=True),
         ]
