@@ -43,4 +43,4 @@ class Answers(Horizontal):
 
     def offer(self, is_possible: Callable[[str], bool]) -> None:
         for button in self.query(Button):
-            button.disabled = not is_possible(button.name or "")
+            button.display = is_possible(button.name or "")
