@@ -215,7 +215,8 @@ def _are_parallel(older: _Words, newer: _Words) -> bool:
         return False
     (_, start, end, new_start, new_end), (_, _, frame_end, _, _) = steps[swaps[0] : swaps[0] + 2]
     ours, theirs = set(older.sequence[start:end]), set(newer.sequence[new_start:new_end])
-    is_reworded = ours & newer.terms or theirs & older.terms
+    # One's number that recurs in the other is chance, as in "shard 1 has 2 replicas, shard 2 has 3".
+    is_reworded = ours & newer.terms_but_numbers or theirs & older.terms_but_numbers
     # Past the first word it may be a verb that was swapped, unless a whole phrase follows in both.
     return not is_reworded and start < _SUBJECT_TERMS and frame_end - end >= (2 if start else 1)
 

@@ -48,6 +48,12 @@ def test_facts_that_hold_together_keep_their_order_and_get_no_mark(agent):
     assert "similar" not in agent.do("remember", text="Our mascot is an otter")
 
 
+def test_a_number_that_recurs_does_not_make_two_subjects_one(agent):
+    agent.remember("Build agent 1 runs with 2 cores")
+    agent.remember("Build agent 2 runs with 4 cores")
+    assert not agent.do("tidy").get("contradictions")
+
+
 def test_one_call_settles_it_and_revert_keeps_both(vault, agent):
     old, new = map(agent.remember, PORTS)
     vault.clock.advance(seconds=5)
