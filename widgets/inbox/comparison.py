@@ -14,7 +14,9 @@ _WORD = re.compile(r"\w+(?:[./:-]\w+)*|\S")
 _MOST_WORDS = 400
 """Comparing takes quadratic time, and runs on every move."""
 _LEAD = 60
+_LONGEST_LINE = 400
 _GAP = Content.styled(" │ ", "$outline")
+_AGAINST = Content.styled(" ≠ ", "$warning")
 _STYLES = ("bold underline $error", "bold underline $success")
 
 
@@ -37,6 +39,19 @@ def from_first_difference(text: Content) -> Content:
     """Without a long shared beginning, which would fill a small pane."""
     start = text.plain.rfind(" ", 0, max(text.spans[0].start - _LEAD, 0)) if text.spans else -1
     return Content.styled("…", "$muted") + text[start:] if start > _LEAD else text
+
+
+def on_one_line(newer: str, older: str, width: int) -> Content:
+    """The newer, then the older from where they part, since one fact may conflict with several."""
+    ours, theirs = (printable(text[:_LONGEST_LINE]).split() for text in (newer, older))
+    same = next((n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b), 0)
+    left, right = (
+        Content(" ".join(ours)),
+        Content.styled("…" * bool(same) + " ".join(theirs[same:]), "$muted"),
+    )
+    room = max(width - _AGAINST.cell_length, 2)
+    left = left.truncate(room - min(room // 4, right.cell_length), ellipsis=True)
+    return left + _AGAINST + right.truncate(room - left.cell_length, ellipsis=True)
 
 
 def side_by_side(left: Sequence[Part], right: Sequence[Part]) -> Part:

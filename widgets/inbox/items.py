@@ -12,7 +12,7 @@ from vault.operations.inbox import Dispute, DoubtedFact, OpenLeak, StaleFact
 from vault.operations.rules import ListedRule
 from widgets.detail_pane import Part, rule
 from widgets.fields import labelled
-from widgets.inbox.comparison import differing, from_first_difference, side_by_side
+from widgets.inbox.comparison import differing, from_first_difference, on_one_line, side_by_side
 from widgets.key_hints import key_hints
 from widgets.line_table import Column
 from widgets.markdown import markdown
@@ -70,7 +70,7 @@ class Item:
 def item_columns(clock: Callable[[], datetime]) -> list[Column[Item]]:
     return [
         Column("Kind", lambda item, _: line(item.kind, KINDS[item.kind]), width=8),
-        Column("What", lambda item, _: line(" ".join(item.text[:400].split())), share=1),
+        Column("What", _what, share=1),
         Column("Project", lambda item, _: line(place_name(item.place), "$muted"), width=12),
         Column(
             "When",
@@ -79,6 +79,12 @@ def item_columns(clock: Callable[[], datetime]) -> list[Column[Item]]:
             needs=90,
         ),
     ]
+
+
+def _what(item: Item, width: int) -> Content:
+    if isinstance(item.subject, Dispute):
+        return on_one_line(item.text, item.subject.older.text, width)
+    return line(" ".join(item.text[:400].split()))
 
 
 def item_detail(item: Item, now: datetime) -> list[Part]:

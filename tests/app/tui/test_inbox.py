@@ -6,7 +6,7 @@ from tests.app.tui.staging import staged, still
 from tests.credentials import github_token
 from tests.vault.features.capture.writing import say
 from vault.operations.rules import RuleCounts
-from widgets.inbox.comparison import differing, from_first_difference
+from widgets.inbox.comparison import differing, from_first_difference, on_one_line
 
 OLD, NEW = "The API listens on port 8080", "The API now listens on port 9090"
 SEAL = "pii_secret_filter: {secret_patterns: [{name: door, pattern: 'zq[0-9]{6}'}]}"
@@ -34,11 +34,27 @@ def test_the_words_that_differ_are_marked():
     assert (len(older) < 80, marked(older)[-1]) == (True, "red")
 
 
+@pytest.mark.parametrize(
+    ("newer", "older", "row"),
+    [
+        ("[b]one\ntwo", "three", "[b]one two ≠ three"),
+        ("a" * 50, "b" * 50, "aaaaaaaaaaaaaa… ≠ bbbb…"),
+        ("on port 9443", "on port 8443", "on port 9443 ≠ …8443"),
+        ("a" * 50, "bb", "aaaaaaaaaaaaaaaaa… ≠ bb"),
+        ("aa", "b" * 50, "aa ≠ bbbbbbbbbbbbbbbbb…"),
+    ],
+)
+def test_a_conflict_s_two_facts_share_its_row(newer, older, row):
+    assert on_one_line(newer, older, 23).plain == row
+
+
 @pytest.mark.parametrize(("key", "left"), [("n", [NEW]), ("s", [OLD]), ("b", [NEW, OLD])])
 async def test_one_key_settles_a_conflict_and_one_takes_it_back(vault, coder, key, left):
     coder.remember(OLD), coder.remember(NEW)
     async with running(vault, section=INBOX) as pilot:
         assert rows(pilot) == [("conflict", NEW)]
+        await see(pilot, "The API now listens")
+        await see(pilot, "≠ …listens on")
         await press(pilot, key)
         await see(pilot, "Nothing needs you")
         assert coder.texts("API port") in (left, left[::-1])
