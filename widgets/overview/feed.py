@@ -55,7 +55,7 @@ def detail(entry: FeedEntry, zone: tzinfo) -> list[Part]:
     parts: list[Part] = [dotted(_who_did_what(entry), line(occasion, "$muted"))]
     parts += [_session(session), rule] if session else [rule]
     bullet = Content.styled("• " if entry.count > 1 else "", "$muted")
-    parts += [partial(hanging, bullet, _item(item)) for item in entry.items]
+    parts += [partial(hanging, bullet, _item(item, entry.kind)) for item in entry.items]
     if entry.count > 1:
         more = entry.count - len(entry.items)
         advice = f"and {more:,} more; enter lists them all" if more else "enter lists them one by one"
@@ -95,11 +95,17 @@ def _gist(item: FeedItem, kind: FeedKind) -> Content:
     marks: list[str] = [item.state] if item.state in ("corrected", "forgotten") else []
     marks += ["muted"] * item.muted + ["secret"] * (item.level is Level.SECRET and bool(item.text))
     marks = [mark for mark in marks if mark != kind or mark == "corrected"]
+    marks += filter(None, [_undone(item, kind)])
     text = " ".join(item.text[:_LONGEST_GIST].split())
     return Content.assemble(
         (f"({', '.join(marks)}) " if marks else "", "$muted"),
         line(text, "" if item.state == "current" else "$muted") if text else _withheld(item),
     )
+
+
+def _undone(item: FeedItem, kind: FeedKind) -> str:
+    """An undo adds no row, so the row of the forgetting has to say it."""
+    return "brought back" if kind == "forgotten" and item.state in ("current", "corrected") else ""
 
 
 def _withheld(item: FeedItem) -> Content:
@@ -108,7 +114,7 @@ def _withheld(item: FeedItem) -> Content:
     return Content.styled(f"(a {item.level} {'session' if item.is_session else 'memory'})", "italic $muted")
 
 
-def _item(item: FeedItem) -> list[Part]:
+def _item(item: FeedItem, kind: FeedKind) -> list[Part]:
     if item.state == "gone":
         return [Content.styled("It is gone: purged or expired.", "italic $muted")]
     notes = dotted(
@@ -117,6 +123,7 @@ def _item(item: FeedItem) -> list[Part]:
         line(item.level if item.level.rank >= Level.SENSITIVE.rank else "", "$secret"),
         line(item.state if item.state != "current" else "", "$warning"),
         line("muted: the hook does not offer it" if item.muted else "", "$warning"),
+        line(_undone(item, kind), "$verified"),
     )
     parts = [markdown(item.text) if item.text else _withheld(item), notes]
     if was := item.replaced:

@@ -74,6 +74,7 @@ async def test_marked_rows_are_forgotten_and_brought_back(vault, coder):
         assert vault.reviewer().texts() == ["Keep this"]
         await pilot.press("u")
         await until(pilot, lambda: len(vault.reviewer().texts()) == 3)
+        await see(pilot, "You forgot 2 memories in shop: (brought back) Junk")
         await settle(pilot)
 
 
