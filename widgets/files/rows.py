@@ -67,9 +67,11 @@ def page_columns() -> list[Column[PageRow]]:
     ]
 
 
-def file_detail(file: ListedFile, page: FilePage | None = None) -> list[Part]:
+def file_detail(file: ListedFile, page: FilePage | None = None, *, is_missing: bool = False) -> list[Part]:
     """With its `page`, the first entries of each group too."""
     parts: list[Part] = [dotted(line(file.path, "bold"), line(file.place, "$muted"))]
+    if is_missing:
+        parts.append(Content.styled("Not in the project's folder", "$warning"))
     if page is None:
         return parts
     rows = page_rows(page, is_whole=False, is_start=True)

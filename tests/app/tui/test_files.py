@@ -45,6 +45,19 @@ async def open_cart(pilot):
     await see(pilot, "open · line 48")
 
 
+async def test_a_file_that_the_project_lacks_says_so(vault, coder, tmp_path):
+    coder.remember("Totals are in cents", about=["lib/a.py", "lib/b.py"])
+    folder = tmp_path / "projects" / "shop" / "lib"
+    folder.mkdir(parents=True)
+    (folder / "b.py").touch()
+    async with running(vault, section="memories/files") as pilot:
+        await see(pilot, "Not in the project's folder")
+        await press(pilot, "down")
+        await see(pilot, "lib/b.py · shop")
+        await see(pilot, "enter opens its page")
+        assert "Not in" not in screen_text(pilot.app)
+
+
 async def test_searching_opening_following_and_going_back(vault, known):
     async with running(vault, section="memories/files", size=(100, 30)) as pilot:
         await see(pilot, "src/tax.py")
@@ -137,6 +150,8 @@ def test_pictures(snap_compare, tmp_path, screen, size):
     with staged(tmp_path) as stage, opening_on("memories"):
         if screen != "empty":
             plant(stage.agent("claude-code", "shop"))
+            (cart := stage.sample.folder / CART).parent.mkdir(parents=True, exist_ok=True)
+            cart.touch()
         assert snap_compare(make_app(stage), terminal_size=size, run_before=run)
 
 

@@ -9,11 +9,11 @@ from textual.content import Content
 
 from app.tui.actions import Action
 from app.tui.background import Job
-from app.tui.editor import edit
+from app.tui.editor import edit, locate
 from app.tui.list_view import ListView
 from app.tui.section import OpenSection
 from app.tui.session import Session
-from vault.errors import NotFound
+from vault.errors import Denied, Invalid, NotFound
 from vault.model.events import EventType
 from vault.operations.files import (
     FILE_PAGE,
@@ -61,6 +61,17 @@ class _Step:
     words: str
     filters: Values
     row: str | None
+
+
+def _is_missing(page: FilePage) -> bool:
+    """Memories also name examples, and files that have moved. Of one outside a project, nothing is said."""
+    try:
+        locate(page.folders, page.file.path)
+    except NotFound:
+        return bool(page.folders)
+    except (Denied, Invalid):
+        return False
+    return False
 
 
 class FilesView(ListView[Row]):
@@ -134,7 +145,10 @@ class FilesView(ListView[Row]):
         return file_detail(row) if isinstance(row, ListedFile) else entry_detail(row, self.session.clock())
 
     async def full_detail(self, row: Row) -> Sequence[Part] | None:
-        return file_detail(row, await self._page(row, _IN_A_PREVIEW)) if isinstance(row, ListedFile) else None
+        if not isinstance(row, ListedFile):
+            return None
+        page = await self._page(row, _IN_A_PREVIEW)
+        return file_detail(row, page, is_missing=await self.session.run(_is_missing, page))
 
     def nothing(self) -> tuple[str, str]:
         if self._position.file:
