@@ -1,5 +1,6 @@
 """What an import tells the user. It names places and kinds, never a value."""
 
+import shlex
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -65,10 +66,11 @@ class Report(Model):
         for warning in self.warnings:
             streams.tell(f"warning: {warning}.")
 
-    def describe(self, is_dry: bool) -> str:
+    def describe(self, is_dry: bool, graph: str | None = None) -> str:
         verb = "Would import" if is_dry else "Imported"
-        sessions = f" and {counted(self.sessions, 'session')}" if self.sessions else ""
-        summary = f"{verb} {self.imported} ({self.sealed} sealed){sessions}; {self.duplicates} already known."
+        counts = [f"{self.imported} ({self.sealed} sealed)"] if self.imported or not self.sessions else []
+        counts += [counted(self.sessions, "session")] if self.sessions else []
+        summary = f"{verb} {' and '.join(counts)}; {self.duplicates} already known."
         lines = [f"{summary} {counted(len(self.problems), 'problem')}." if self.problems else summary]
         if self.statuses_kept:
             lines.append(f"Kept the status of {counted(self.statuses_kept, 'finding')}.")
@@ -76,6 +78,10 @@ class Report(Model):
             lines += [f"{what}: {fact.id}  {_own_words(fact.text)}" for fact in facts]
         if self.import_id and (self.imported or self.superseded or self.removed):
             lines.append(f"To take it back: lockleaf import --undo {self.import_id}")
+        if graph and self.imported:
+            lines.append(
+                f"To triage them, open Findings in the app, or: lockleaf findings {shlex.quote(graph)}"
+            )
         return "\n".join(lines)
 
 

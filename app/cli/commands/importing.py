@@ -97,7 +97,7 @@ def import_files(
             import_report(session, findings, graph, report)
     if not session.as_json:
         report.tell()
-    session.print(report, report.describe(dry_run))
+    session.print(report, report.describe(dry_run, graph))
     if report.problems:
         session.fail()
 

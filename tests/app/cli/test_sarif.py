@@ -52,6 +52,12 @@ def test_ruff_and_bandit_agree_on_the_file_and_leave_no_credential(vault, cli, m
     assert cli.json("import", "ruff.out", "bandit.out", "--graph", "g")["duplicates"] == 4
 
 
+def test_it_says_where_to_triage_what_is_new(vault, cli):
+    arguments = "import", report(result()), "--graph", "g"
+    assert cli(*arguments).out.endswith("lockleaf findings g\n")
+    assert "triage" not in cli(*arguments).out
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_what_a_result_takes_from_its_rule_and_its_run(vault, cli, encoding):
     rule = {

@@ -4,6 +4,7 @@ import pytest
 
 from tests.credentials import github_token
 from tests.support import PASSPHRASE
+from tests.vault.features.capture.writing import say
 from tests.vault.features.sessions.records import capture
 
 
@@ -55,3 +56,8 @@ def test_forgetting_sessions_takes_no_memory(vault, cli):
     memory = cli.json("remember", "Staging listens on port 8443")["id"]
     assert "is a memory" in cli("sessions", "forget", memory).err
     assert "8443" in cli("recall", "staging").out
+
+
+def test_an_import_of_transcripts_alone_counts_only_sessions(vault, cli, tmp_path):
+    say(tmp_path / "client", "one", tmp_path / "projects" / "shop", "Why does the push fail?")
+    assert cli("import", tmp_path / "client" / "projects").out == "Imported 1 session; 0 already known.\n"
