@@ -33,10 +33,17 @@ def store_name(memory: Memory) -> str:
 
 def memory_columns(clock: Clock) -> list[Column[Memory]]:
     return [
-        Column("Memory", memory_cell, share=1),
+        Column("Memory", _result_cell, share=1),
         Column("Store", lambda memory, _: line(store_name(memory), "$muted"), width=12, needs=72),
         Column("Age", lambda memory, _: line(age(memory.at, clock()), "$muted"), width=4, right=True),
     ]
+
+
+def _result_cell(memory: Memory, width: int) -> Content:
+    """A result that has none of the search's words must stand out before it is marked with the rest."""
+    if memory.modes and Mode.KEYWORD not in memory.modes:
+        return Content.styled("≈ ", "$warning") + memory_cell(memory, width - 2)
+    return memory_cell(memory, width)
 
 
 def memory_cell(memory: Memory, width: int) -> Content:

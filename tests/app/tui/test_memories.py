@@ -18,6 +18,19 @@ async def test_search_covers_every_project_and_escape_clears_it(vault, coder):
         await until(pilot, lambda: view.whole.id == newest)
 
 
+async def test_a_result_without_the_words_says_so_in_its_row(vault, coder):
+    coder.remember("The car needs new tyres")
+    coder.remember("The automobile needs new tyres")
+    coder.do("recall", query="waits for the model")
+    async with running(vault, section="memories") as pilot:
+        await see(pilot, "The automobile")
+        assert "≈" not in screen_text(pilot.app)
+        await pilot.press("slash", *"car")
+        await see(pilot, "≈ The automobile")
+        assert screen_text(pilot.app).count("≈") == 1
+        await settle(pilot)
+
+
 async def test_the_list_is_live_and_the_cursor_keeps_its_row(vault, coder):
     async with running(vault, section="memories") as pilot:
         await see(pilot, "No memories yet")
