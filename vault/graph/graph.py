@@ -8,9 +8,10 @@ from vault.crypto.keys import IdKey
 from vault.graph.contents import SpaceContents
 from vault.graph.edges import Edges
 from vault.graph.identity import Identity
+from vault.graph.index_rows import Paths
 from vault.graph.nodes import Nodes
 from vault.graph.observations import Observations
-from vault.graph.paths import PATHS_VERSION, Paths
+from vault.graph.paths import PATHS_VERSION
 from vault.graph.projects import ProjectDirectory
 from vault.graph.records import Records
 from vault.graph.relations import Relations

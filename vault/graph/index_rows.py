@@ -1,7 +1,9 @@
-"""The queries from which the indexes are built. They return bare columns, since they cover many nodes."""
+"""The queries that build and walk indexes. They return bare columns, since they cover many nodes."""
 
 from collections.abc import Iterable, Iterator
+from typing import cast
 
+from vault.graph.paths import FILE_NAME, PATH, Role
 from vault.model.graph import FOLLOWS
 from vault.storage.database import IN_LIST, Database, Row, as_list
 
@@ -80,3 +82,56 @@ def erased_sessions(db: Database) -> list[tuple[str, float]]:
         """SELECT id, at FROM local JOIN tombstones ON id = substr(name, length('erased_turns:') + 1)
            WHERE name GLOB 'erased_turns:*' ORDER BY at DESC, id"""
     )
+
+
+class Paths:
+    """The index of the files that nodes concern. Nothing here has passed the gate."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def between(self, first: str, end: str, words: Iterable[str] = (), skip: int = 0) -> Iterator[str]:
+        """The paths from `first` to before `end`, in order, at one step in the index for each.
+
+        Past its first `skip` characters, each holds all the words. Only ASCII letters match in any case.
+        """
+        words = list(words)
+        holds = " AND instr(lower(substr(value, ?4, instr(value, char(9)) - ?4)), lower(?{}))"
+        query = "SELECT value FROM facets WHERE name = ?1 AND value >= ?2 AND value < ?3 AND ?4"
+        query += "".join(holds.format(5 + n) for n in range(len(words))) + " ORDER BY value LIMIT 1"
+        while value := self._db.value(query, (PATH, first, end, skip + 1, *words)):
+            path = value.partition("\t")[0]
+            yield path
+            first = f"{path}\n"
+
+    def uses(self, path: str) -> Iterator[tuple[Role, str]]:
+        """Each role that nodes have for this path, with each space that holds such nodes."""
+        next_value = "SELECT min(value) FROM facets WHERE name = ? AND value > ? AND value < ?"
+        next_space = "SELECT min(space) FROM facets WHERE name = ? AND value = ? AND space > ?"
+        value = f"{path}\t"
+        while value := self._db.value(next_value, (PATH, value, f"{path}\n")):
+            space = ""
+            while space := self._db.value(next_space, (PATH, value, space)):
+                yield cast(Role, value.partition("\t")[2]), space
+
+    def keys(self, path: str, role: Role, space_id: str, most: int = -1) -> list[int]:
+        """Newest first."""
+        query = (
+            "SELECT node FROM facets WHERE name = ? AND value = ? AND space = ? ORDER BY node DESC LIMIT ?"
+        )
+        return self._db.column(query, (PATH, f"{path}\t{role}", space_id, most))
+
+    def keys_naming(self, file_name: str, space_ids: Iterable[str]) -> list[int]:
+        query = f"SELECT node FROM facets WHERE name = ? AND value = ? AND space {IN_LIST}"
+        return self._db.column(query, (FILE_NAME, file_name, as_list(space_ids)))
+
+    def spaces_with_imports(self) -> list[str]:
+        """Those that hold a memory from an imported file."""
+        next_file = "SELECT min(value) FROM facets WHERE name = 'file' AND value > ?"
+        next_space = "SELECT min(space) FROM facets WHERE name = 'file' AND value = ? AND space > ?"
+        spaces, value = set(), ""
+        while value := self._db.value(next_file, (value,)):
+            space = ""
+            while space := self._db.value(next_space, (value, space)):
+                spaces.add(space)
+        return sorted(spaces)
