@@ -3,12 +3,11 @@
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from itertools import count
 
 from tests.credentials import github_token
 from tests.faults.support import everything
-from vault.errors import Locked
+from vault.errors import Locked, Unavailable
 
 _WRITER_PAUSE_SECONDS = 0.01
 
@@ -92,9 +91,15 @@ class Activity:
 
 
 def repeat(step, agent):
-    with suppress(Locked):
+    """Until the keeper goes. One that is locked refuses the call under way before it hangs up."""
+    try:
         while True:
             step(agent)
+    except Locked:
+        pass
+    except Unavailable as error:
+        if "the vault is being locked" not in error.message:
+            raise
 
 
 def texts_in(vault):
