@@ -10,6 +10,7 @@ import gc
 import json
 import sys
 import time
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from textual.events import Key
 from textual.pilot import Pilot
 
 _KEYS = ("down",) * 4 + ("up",) * 2
-_REST_SECONDS = 0.4
+_REST_SECONDS = 1 / 3
 """Long enough that what a list does once the cursor rests counts as part of the move."""
 
 
@@ -32,19 +33,25 @@ async def _drawn(pilot: Pilot[None], *, but: Any = None) -> None:
         quiet = 0 if jobs > 0 else quiet + 1
     refreshed = asyncio.Event()
     app.screen.call_after_refresh(refreshed.set)
-    await refreshed.wait()
+    await asyncio.wait_for(refreshed.wait(), 30)  # An app that has crashed never draws again.
     if failures := [note.message for note in app._notifications if note.severity == "error"]:
         raise RuntimeError(f"the app reported: {failures}")
 
 
-async def _cost_of_a_move(pilot: Pilot[None]) -> float:
-    await asyncio.sleep(_REST_SECONDS)
+async def _cpu_for(pilot: Pilot[None], keys: Sequence[str | None]) -> float:
     gc.collect()
     started = time.process_time()
-    for key in _KEYS:
-        pilot.app.post_message(Key(key, None))
+    for key in keys:
+        if key:
+            pilot.app.post_message(Key(key, None))
         await asyncio.sleep(_REST_SECONDS)
-    return (time.process_time() - started) / len(_KEYS)
+    return time.process_time() - started
+
+
+async def _cost_of_a_move(pilot: Pilot[None]) -> float:
+    """Less what the screen takes in the same time with no key pressed, as for its ticking countdowns."""
+    await asyncio.sleep(_REST_SECONDS)
+    return (await _cpu_for(pilot, _KEYS) - await _cpu_for(pilot, [None] * len(_KEYS))) / len(_KEYS)
 
 
 async def _visit(app: Any, screens: list[str], moving: bool) -> dict[str, float]:

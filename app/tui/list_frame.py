@@ -7,7 +7,6 @@ from typing import ClassVar, Generic
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
@@ -17,6 +16,7 @@ from app.tui.offered_keys import OfferedKeys
 from app.tui.pager import Pager
 from app.tui.session import Session
 from app.tui.views import View
+from widgets.covered import Covered
 from widgets.detail_pane import DetailPane, Part
 from widgets.empty import Empty
 from widgets.form_dialog import Values
@@ -49,6 +49,7 @@ class ListFrame(View, Generic[ItemT]):
         &.-empty .panes > LineTable { dock: top; width: 0; height: 0; }
     }
     """
+    BLANK = True
     SEARCH: ClassVar[str] = "Search"
     """The search field's placeholder."""
     DETAIL: ClassVar[str] = "Detail"
@@ -141,7 +142,7 @@ class ListFrame(View, Generic[ItemT]):
 
     def compose(self) -> ComposeResult:
         yield self._search
-        yield Container(self.table, self.pane, self._empty, classes="panes")
+        yield Covered(self.table, self.pane, self._empty, classes="panes")
 
     def reload(self) -> None:
         self.pager.reload(self.listing)

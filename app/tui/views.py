@@ -38,6 +38,7 @@ class View(Section):
 class ViewsSection(Section):
     """It opens on the first of its `VIEWS`, and mounts each other one when that is first shown."""
 
+    BLANK = True
     VIEWS: ClassVar[tuple[type[View], ...]]
     ACTIONS: ClassVar[tuple[Action, ...]] = (
         Action("Views", "step_view(1)", "v,right_square_bracket", "View", "Show the next view", True, False),

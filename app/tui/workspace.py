@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from textual.app import ComposeResult
-from textual.containers import Container
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.widget import Widget
@@ -26,6 +25,7 @@ from vault.operations.approvals import LIST_APPROVALS
 from vault.operations.base import Nothing
 from vault.operations.rules import RuleCounts
 from vault.operations.status import SPACES, STATUS
+from widgets.covered import Covered
 from widgets.frame.space_picker import ALL_SPACES, SpacePicker, space_name
 from widgets.help_dialog import HelpDialog
 from widgets.key_bar import KeyBar
@@ -43,6 +43,7 @@ _JUMPS = tuple(
 
 class Workspace(Screen[None]):
     AUTO_FOCUS = ""
+    BLANK = True
     VERTICAL_BREAKPOINTS = [(0, "-short"), (26, "-tall")]
     ACTIONS = (*_JUMPS, *GENERAL, *(command.action for command in VAULT_COMMANDS), *MOVES)
     BINDINGS = bindings(ACTIONS)
@@ -64,7 +65,7 @@ class Workspace(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._bar
-        yield Container(self.section, id="sections")
+        yield Covered(self.section, id="sections")
         yield KeyBar()
 
     def on_mount(self) -> None:
