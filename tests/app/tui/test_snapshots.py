@@ -18,6 +18,15 @@ from widgets.choice_dialog import ChoiceDialog
 SMALL, LARGE = (80, 24), (120, 40)
 both_sizes = pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "120x40"])
 each_section = pytest.mark.parametrize("section", [kind.NAME for kind in SECTIONS])
+EMPTY = {
+    "overview": "No activity",
+    "memories": "No memories yet",
+    "graph": "Nothing to draw yet",
+    "findings": "No findings yet",
+    "retention": "No countdowns yet",
+    "approvals": "Nothing is waiting for you",
+    "audit": "Nothing is on record yet",
+}
 
 
 @pytest.fixture
@@ -66,7 +75,7 @@ def test_full(looks_right, full, section, size):
 @both_sizes
 @each_section
 def test_empty(looks_right, empty, section, size):
-    assert looks_right(empty, section, size)
+    assert looks_right(empty, section, size, shows=[EMPTY[section]])
 
 
 @pytest.mark.parametrize("theme", [palette.name for palette in PALETTES[1:]])
