@@ -46,6 +46,7 @@ class ListFrame(View, Generic[ItemT]):
         &.-zoomed .panes > LineTable { display: none; }
         .panes > Empty { display: none; }
         &.-empty .panes { & > Empty { display: block; } & > DetailPane { display: none; } }
+        &.-empty .panes > LineTable { dock: top; width: 0; height: 0; }
     }
     """
     BLANK = True

@@ -40,6 +40,7 @@ class Queue(WholeList[Approval]):
     Queue {
         .panes > #queue-rows { height: auto; max-height: 35%; }
         &.-stacked .panes > DetailPane.pane { height: 1fr; }
+        &.-empty .panes > #queue-rows { height: 0; }
         &.-empty Answers { display: none; }
     }
     """

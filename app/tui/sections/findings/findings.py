@@ -42,6 +42,7 @@ class FindingsView(ListView[FindingRow]):
     FindingsView.-wide .panes > DetailPane { width: 1fr; }
     FindingsView .panes > LineTable { height: 2fr; }
     FindingsView .panes > DetailPane { height: 1fr; }
+    FindingsView.-wide.-empty .panes > LineTable { width: 0; height: 0; }
     """
     NAME, TITLE = "findings", "Findings"
     ABOUT = f"What agents and analysers found: the open ones first, the most severe on top. {choice.ABOUT}"
