@@ -37,6 +37,7 @@ class InboxView(ListView[Item]):
         .panes, &.-wide .panes { layout: vertical; height: 1fr; }
         .panes > LineTable, &.-wide .panes > LineTable { width: 1fr; height: 1fr; }
         .panes > DetailPane, &.-wide .panes > DetailPane { width: 1fr; height: 1fr; }
+        &.-wide.-empty .panes > LineTable { width: 0; height: 0; }
         #reach { height: auto; max-height: 2; padding: 0 2; color: $muted; }
     }
     """
