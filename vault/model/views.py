@@ -93,6 +93,7 @@ class Retained(Model):
     id: str
     text: str
     """Its beginning. For a sealed memory, that of its stub."""
+    title: str | None = omitted_if_empty(None)
     level: Level
     sealed: bool
     space: str

@@ -40,7 +40,7 @@ def described(entry: JournalEntry) -> Content:
     when = f"{entry.at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
     about = {"at": when, "by": entry.agent, "in": entry.place, "memory": entry.memory}
     lines = [
-        dotted(line(f"{entry.number:,}", "$muted"), _what(entry), line(entry.title or "", "bold")),
+        dotted(line(f"{entry.number:,}", "$muted") + " " + _what(entry), line(entry.title or "", "bold")),
         _pairs({"reason": None, **entry.details}),
         _pairs(about, "$muted"),
     ]

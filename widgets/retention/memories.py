@@ -9,6 +9,7 @@ from vault.clock import Clock
 from vault.model.views import Retained, RetentionState
 from vault.model.vocabulary import Fate
 from widgets.line_table import Column
+from widgets.memories.gist import gist
 from widgets.memories.rows import level_badge
 from widgets.retention.countdown import CLOCK_WIDTH, bar, clock
 from widgets.text import dotted, line, place_name
@@ -38,7 +39,7 @@ def countdown_columns(now: Clock) -> list[Column[Retained]]:
         Column("", lambda m, width: _bar(m, now(), width), 6, share=1),
         Column("Then", lambda m, _: _then(m), 10),
         Column("Level", lambda m, _: _level(m), 11, needs=90),
-        Column("Memory", lambda m, _: _text(m), 12, share=8),
+        Column("Memory", _text, 12, share=8),
         Column("Where", lambda m, width: _place(m, width), 16, needs=105),
     ]
 
@@ -47,7 +48,7 @@ def archive_columns(now: Clock) -> list[Column[Retained]]:
     return [
         Column("Archived", lambda m, _: line(relative(m.expires_at or m.started_at, now()), "$muted"), 14),
         Column("Level", lambda m, _: _level(m), 11),
-        Column("Memory", lambda m, _: line(m.text), share=1),
+        Column("Memory", _text, share=1),
         Column("Where", lambda m, width: _place(m, width), 24, needs=90),
     ]
 
@@ -120,9 +121,9 @@ def _level(memory: Retained) -> Content:
     return level_badge(memory.level) or Content.styled(memory.level.value, "$muted")
 
 
-def _text(memory: Retained) -> Content:
+def _text(memory: Retained, width: int) -> Content:
     forgotten = Content.styled("forgotten: " if memory.state == "forgotten" else "", "$muted")
-    return forgotten + line(memory.text)
+    return forgotten + (line(memory.text) if memory.sealed else gist(memory.title, memory.text, width))
 
 
 def _place(memory: Retained, width: int | None = None) -> Content:

@@ -12,6 +12,13 @@ async def confirm(pilot):
     await pilot.press("right", "enter")
 
 
+async def test_a_row_shows_the_fact_and_not_its_headings(vault, coder):
+    headings = "Contributing to the shop > Before you push > Checks"
+    coder.remember(f"{headings}: Run `make lint` first.", title=headings)
+    async with running(vault, section="retention", size=(80, 24)) as pilot:
+        await see(pilot, "Checks: Run make lint first.")
+
+
 async def test_countdowns_tick_and_are_extended_pinned_and_purged(vault, coder):
     coder.remember("Lasting")
     coder.remember("Second", ttl="2h")

@@ -99,6 +99,7 @@ def _row(call: Call, node: Node, shown: Admitted | None) -> Retained:
     return Retained(
         id=node.id,
         text=beginning(shown.text, _TEXT_SHOWN) if shown else "",
+        title=shown.title if shown else None,
         level=node.level,
         sealed=node.sealed,
         space=node.space,
