@@ -67,9 +67,6 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
             super().__init__()
             self.table = table
 
-    class Moved(_About):
-        """The cursor is on another row."""
-
     class Chosen(_About):
         """A row was double-clicked."""
 
@@ -216,7 +213,6 @@ class LineTable(ScrollView, Generic[ItemT], can_focus=True):
             if 0 <= row < self._rows_shown:
                 self.refresh(Region(0, row + 1, self.size.width, 1))
         self.follow()
-        self.post_message(self.Moved(self))
         if self._cursor >= len(self.items) - _ROWS_AHEAD:
             self.post_message(self.NearEnd(self))
 

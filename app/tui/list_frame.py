@@ -66,7 +66,7 @@ class ListFrame(View, Generic[ItemT]):
         """The filter form's values that are not blank."""
         self.table = LineTable(self.columns(), self.key, id=f"{self.NAME}-rows")
         self.table.border_title = self.TITLE
-        self.table.follow = self._moved
+        self.table.follow = self.moved
         self.pane = DetailPane()
         self.pane.border_title = self.DETAIL
         self.pager = Pager(self, self.fetch, self.key, self._loaded)
@@ -182,7 +182,8 @@ class ListFrame(View, Generic[ItemT]):
     def on_line_table_near_end(self) -> None:
         self.pager.more()
 
-    def _moved(self) -> None:
+    def moved(self) -> None:
+        """Runs within each move of the cursor, also one that new rows cause."""
         if self.current is not None and self.key(self.current) != self.pane.subject:
             self._is_moving = True
             self._show_detail()

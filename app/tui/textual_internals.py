@@ -8,11 +8,13 @@ import traceback
 from typing import Any
 
 from rich.text import Text
+from textual._compositor import Compositor
 from textual._context import active_message_pump
 from textual.app import App
 from textual.await_remove import AwaitRemove
 from textual.css.query import NoMatches
 from textual.dom import DOMNode
+from textual.geometry import Region
 from textual.notifications import Notification
 from textual.screen import Screen
 from textual.widget import Widget
@@ -34,6 +36,25 @@ def tell_outcome(node: DOMNode, message: str) -> None:
 
 class _Outcome(Notification):
     pass
+
+
+class _TightCompositor(Compositor):
+    @property
+    def visible_widgets(self) -> dict[Widget, tuple[Region, Region]]:
+        if self._visible_widgets is None:
+            self._visible_widgets = {
+                widget: (region, clip.intersection(region))
+                for widget, (region, clip) in super().visible_widgets.items()
+            }
+        return self._visible_widgets
+
+
+class SparingScreen(Screen[None]):
+    """A screen that draws only the widgets a change touches. Textual's draws all their siblings too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._compositor = _TightCompositor()
 
 
 class GuardedApp(App[None]):

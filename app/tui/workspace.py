@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from textual.app import ComposeResult
 from textual.notifications import SeverityLevel
-from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input, OptionList
 
@@ -15,7 +14,7 @@ from app.tui.sections import SECTIONS
 from app.tui.sections.approvals.section import QUEUE, Approvals
 from app.tui.sections.overview.inbox.notices import in_the_app, notices
 from app.tui.session import Session
-from app.tui.textual_internals import is_being_removed
+from app.tui.textual_internals import SparingScreen, is_being_removed
 from app.tui.vault_commands import VAULT_COMMANDS
 from app.tui.views import ViewsSection
 from vault.model.display import printable
@@ -41,7 +40,7 @@ _JUMPS = tuple(
 )
 
 
-class Workspace(Screen[None]):
+class Workspace(SparingScreen):
     AUTO_FOCUS = ""
     BLANK = True
     VERTICAL_BREAKPOINTS = [(0, "-short"), (26, "-tall")]

@@ -3,13 +3,14 @@ import asyncio
 import pytest
 from textual.css.query import NoMatches
 from textual.events import Key
+from textual.screen import Screen
 from textual.widgets import Static
 from textual.worker import WorkerFailed
 
 from app.tui.sections import SECTIONS
-from app.tui.textual_internals import GuardedApp, is_being_removed
+from app.tui.textual_internals import GuardedApp, SparingScreen, is_being_removed
 from app.tui.workspace import Workspace
-from tests.app.tui.driving import ask, opened, running, see
+from tests.app.tui.driving import ask, opened, running, see, until
 
 
 async def start_opening(app, number, turns):
@@ -58,6 +59,27 @@ async def test_a_widget_is_known_to_be_going_and_its_workers_are_cancelled_at_on
         assert is_being_removed(widget)
         assert worker.is_cancelled
         await removal
+
+
+@pytest.mark.parametrize(("kind", "expected"), [(Screen, {"one", "other"}), (SparingScreen, {"one"})])
+async def test_only_a_sparing_screen_leaves_the_sibling_of_a_change_undrawn(kind, expected):
+    drawn = set()
+
+    class Watched(Static):
+        def render_lines(self, crop):
+            drawn.add(self.id)
+            return super().render_lines(crop)
+
+    app, one = GuardedApp(), Watched("one", id="one")
+    async with app.run_test() as pilot:
+        await app.push_screen(kind())
+        await app.screen.mount(one, Watched("other", id="other"))
+        await until(pilot, lambda: drawn == {"one", "other"})
+        await pilot.pause()
+        drawn.clear()
+        one.update("changed", layout=False)
+        await until(pilot, lambda: drawn)
+        assert drawn == expected
 
 
 async def test_the_apps_copy_of_the_clipboard_is_cleared():

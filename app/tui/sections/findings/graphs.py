@@ -52,7 +52,11 @@ class GraphsView(ListView[ListedGraph]):
     def nothing(self) -> tuple[str, str]:
         return chooser(self).nothing("", "")
 
-    def on_line_table_moved(self) -> None:
+    def moved(self) -> None:
+        super().moved()
+        self.call_later(self._choose_current)
+
+    def _choose_current(self) -> None:
         if self.current:
             chooser(self).wanted = self.current.space
 

@@ -155,7 +155,11 @@ class ActivityView(ListView[FeedEntry]):
             return current is not None
         return super().check_action(action, parameters)
 
-    def on_line_table_moved(self) -> None:
+    def moved(self) -> None:
+        super().moved()
+        self.call_later(self._keep_newest_in_view)
+
+    def _keep_newest_in_view(self) -> None:
         # New rows push the cursor down with its own, so that a key never hits a newcomer. Left alone,
         # it returns to the top before the newest rows would scroll out of view.
         table, key = self.table, self.key(self.current) if self.current else None
