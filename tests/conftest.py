@@ -23,6 +23,7 @@ _SLOW_PLACES = [
     Path(__file__).parent / place
     for place in (
         "app/admin",
+        "app/cli",
         "app/keeper/test_process.py",
         "app/mcp",
         "app/tui",
@@ -31,6 +32,7 @@ _SLOW_PLACES = [
         "formats",
         "test_install.py",
         "vault/access/test_one_door.py",
+        "vault/features",
         "vault/indexes",
         "vault/maintenance",
         "vault/text/detection/test_notes.py",
@@ -48,7 +50,7 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that start processes, replicas or the app, or try thousands of inputs, are slow."""
+    """Tests that start processes, replicas, the app or many keepers, or try thousands of inputs, are slow."""
     for item in items:
         if _SLOW_FIXTURES & {*item.fixturenames} or any(map(item.path.is_relative_to, _SLOW_PLACES)):
             item.add_marker("slow")
