@@ -7,7 +7,7 @@ from textual.dom import DOMNode
 
 from app.tui.background import Job
 from vault.operations.retention import LONGEST_PAGE
-from widgets.line_table import ItemT, LineTable
+from widgets.line_table import ItemT
 
 PAGE = 50
 
@@ -60,19 +60,3 @@ class Pager(Generic[ItemT]):
                 break
         self.items, self.cursor, self._shown = items, cursor, subject
         self._show(is_new)
-
-
-class TablePager(Pager[ItemT]):
-    """A pager that fills a table, and then calls `loaded`."""
-
-    def __init__(
-        self, owner: DOMNode, table: LineTable[ItemT], fetch: Fetch[ItemT], loaded: Callable[[], None]
-    ) -> None:
-        def show(is_new: bool) -> None:
-            if is_new:
-                table.marked.clear()
-            table.show(list(self.items.values()), from_top=is_new)
-            loaded()
-
-        super().__init__(owner, fetch, table.key, show)
-        self.table = table
